@@ -1,0 +1,27 @@
+//! The `+marker` lines of Kubernetes API comments: their grammar, the registry of
+//! those that shape a CRD, and the splitter that parts them from a description.
+//!
+//! ```
+//! use crdgen_markers::{LineKind, classify, parse};
+//!
+//! let doc = ["Name of the bucket.", "+kubebuilder:validation:MaxLength=63"];
+//! assert_eq!(classify(&doc), [LineKind::Text, LineKind::Marker]);
+//!
+//! let marker = parse(doc[1]).unwrap().unwrap();
+//! assert_eq!(marker.definition().name, "kubebuilder:validation:MaxLength");
+//! assert_eq!(marker.value(), 63);
+//! ```
+
+mod definition;
+mod doc;
+mod literal;
+mod marker;
+mod registry;
+mod suggest;
+
+pub use definition::{Applies, Argument, Definition, Role, Shape, Target, ValueType};
+pub use doc::{LineKind, classify, is_marker};
+pub use literal::Literal;
+pub use marker::{Marker, MarkerError, MarkerErrorKind, parse};
+pub use registry::{definitions, lookup};
+pub use suggest::{closest, closest_marker};

@@ -1,0 +1,341 @@
+//! Parses one marker line against the registry.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+use crate::definition::{Argument, Definition, Role, Shape, ValueType};
+use crate::literal::{Literal, Reader};
+use crate::registry::lookup;
+use crate::suggest::{closest, closest_marker, is_ours};
+
+/// A marker whose arguments have the types that its definition asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Marker {
+    definition: &'static Definition,
+    for_items: bool,
+    value: Value,
+    literal: Option<Literal>,
+}
+
+impl Marker {
+    /// Its entry in the registry.
+    pub fn definition(&self) -> &'static Definition {
+        self.definition
+    }
+
+    /// What it does.
+    pub fn role(&self) -> Role {
+        self.definition.role
+    }
+
+    /// Whether it was written in its `items:` form.
+    pub fn for_items(&self) -> bool {
+        self.for_items
+    }
+
+    /// The name as it was written.
+    pub fn name(&self) -> String {
+        let items_name = self.definition.items_name().filter(|_| self.for_items);
+        items_name.unwrap_or_else(|| self.definition.name.to_owned())
+    }
+
+    /// `true` for a flag, an object for named arguments, else the value.
+    pub fn value(&self) -> &Value {
+        &self.value
+    }
+
+    /// The value as written, for markers that are read by a field's type.
+    pub fn literal(&self) -> Option<&Literal> {
+        self.literal.as_ref()
+    }
+}
+
+/// Why a line is no valid marker.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MarkerError {
+    /// Whether the name or the arguments are at fault.
+    pub kind: MarkerErrorKind,
+    /// The cause.
+    pub message: String,
+    /// The remedy.
+    pub help: String,
+    /// The bytes of the line to point at.
+    pub range: Range<usize>,
+}
+
+/// The part of a marker that is wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MarkerErrorKind {
+    /// No marker has this name.
+    Unknown,
+    /// The name is right and what follows is not.
+    Arguments,
+}
+
+impl fmt::Display for MarkerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for MarkerError {}
+
+/// The name that a marker line starts with, and the text after it.
+pub(crate) fn split_name(line: &str) -> Option<(&str, &str)> {
+    let text = line.trim().strip_prefix('+')?;
+    let in_name = |c: char| c.is_ascii_alphanumeric() || ":_-./".contains(c);
+    let end = text.find(|c| !in_name(c)).unwrap_or(text.len());
+    text.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| text.split_at(end))
+}
+
+/// Parses a line such as `+listType=map`. Another tool's marker gives `Ok(None)`.
+pub fn parse(line: &str) -> Result<Option<Marker>, MarkerError> {
+    let Some((written, after)) = split_name(line) else { return Ok(None) };
+    let start = line.len() - line.trim_start().len();
+    // `name:=value` is `name=value`.
+    let name = written.strip_suffix(':').unwrap_or(written);
+
+    // The last segment of `kubebuilder:resource:scope=Cluster` names an argument.
+    let with_argument = || {
+        let (stem, argument) = name.rsplit_once(':')?;
+        let found = lookup(stem).filter(|(d, _)| !matches!(d.shape, Shape::Flag))?;
+        let fits = matches!(found.0.shape, Shape::Named(_)) || argument == "value";
+        fits.then_some((found, Some(argument)))
+    };
+    let Some(((definition, for_items), first)) =
+        lookup(name).map(|found| (found, None)).or_else(with_argument)
+    else {
+        if !is_ours(name) {
+            return Ok(None);
+        }
+        return Err(MarkerError {
+            kind: MarkerErrorKind::Unknown,
+            message: format!("there is no marker `{name}`"),
+            help: match closest_marker(name) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "`crdgen markers` lists them all".to_owned(),
+            },
+            range: start..start + 1 + name.len(),
+        });
+    };
+
+    let text = after.trim_start().strip_prefix('=').map(str::trim);
+    if matches!(definition.role, Role::Default { .. }) && text.is_some_and(is_go_reference) {
+        return Ok(None);
+    }
+    let parsed = match (&definition.shape, text) {
+        (_, None) if !after.is_empty() => Err(format!("`{}` follows its name", after.trim())),
+        (Shape::Flag, None | Some("true")) => Ok((Value::Bool(true), None)),
+        (Shape::Flag, Some(_)) => Err("it takes no value".to_owned()),
+        (Shape::Value(_), None) => Err("it needs a value".to_owned()),
+        (Shape::Value(wanted), Some(text)) => lone_value(*wanted, text),
+        (Shape::Named(arguments), _) => {
+            let text = match first {
+                Some(first) => format!("{first}{after}"),
+                None => text.unwrap_or_default().to_owned(),
+            };
+            named_values(arguments, &text).map(|values| (Value::Object(values), None))
+        }
+    };
+    match parsed {
+        Ok((value, literal)) => Ok(Some(Marker { definition, for_items, value, literal })),
+        Err(cause) => Err(MarkerError {
+            kind: MarkerErrorKind::Arguments,
+            message: format!("cannot read the marker `{}`: {cause}", definition.name),
+            help: format!("write it as `{}`", definition.usage()),
+            range: start..line.trim_end().len(),
+        }),
+    }
+}
+
+/// `ref(Name)` names a Go constant, for Kubernetes' own generators.
+fn is_go_reference(text: &str) -> bool {
+    text.starts_with("ref(")
+}
+
+fn lone_value(wanted: ValueType, text: &str) -> Result<(Value, Option<Literal>), String> {
+    if wanted == ValueType::Json {
+        let value = serde_json::from_str(text);
+        return Ok((value.map_err(|_| format!("`{text}` is not JSON"))?, None));
+    }
+    let mut reader = Reader::new(text);
+    let literal = reader.value()?;
+    if !reader.rest().is_empty() {
+        return Err(left_over(reader.rest()));
+    }
+    let value = typed(wanted, &literal)?;
+    Ok((value, matches!(wanted, ValueType::Any | ValueType::AnyList).then_some(literal)))
+}
+
+fn named_values(arguments: &[Argument], text: &str) -> Result<Map<String, Value>, String> {
+    let mut reader = Reader::new(text);
+    let mut values = Map::new();
+    while !reader.rest().is_empty() {
+        let before = reader.rest();
+        let name = reader.word();
+        reader.eat(':');
+        if !reader.eat('=') {
+            return Err(left_over(before));
+        }
+        let Some(argument) = arguments.iter().find(|a| a.name == name) else {
+            let meant = closest(name, arguments.iter().map(|a| a.name));
+            let hint = meant.map(|meant| format!(" (did you mean `{meant}`?)"));
+            return Err(format!("it has no argument `{name}`{}", hint.unwrap_or_default()));
+        };
+        let value = typed(argument.value, &reader.value()?);
+        let value = value.map_err(|cause| format!("in `{name}`, {cause}"))?;
+        if values.insert(name.to_owned(), value).is_some() {
+            return Err(format!("`{name}` is given twice"));
+        }
+        if !reader.eat(',') && !reader.rest().is_empty() {
+            return Err(left_over(reader.rest()));
+        }
+    }
+    match arguments.iter().find(|a| a.required && !values.contains_key(a.name)) {
+        Some(missing) => Err(format!("the argument `{}` is missing", missing.name)),
+        None => Ok(values),
+    }
+}
+
+fn left_over(rest: &str) -> String {
+    format!("`{rest}` is left over; a value that holds `,`, `;`, `:` or `}}` needs quotes")
+}
+
+fn typed(wanted: ValueType, literal: &Literal) -> Result<Value, String> {
+    let string = |literal: &Literal| literal.text().map(Value::from);
+    let (value, expected) = match wanted {
+        ValueType::Bool => (literal.boolean().map(Value::Bool), "`true` or `false`".to_owned()),
+        ValueType::Count => (
+            literal.number().filter(|n| n.is_u64()).map(Value::Number),
+            "a whole number, zero or more".to_owned(),
+        ),
+        ValueType::Number => (literal.number().map(Value::Number), "a number".to_owned()),
+        ValueType::String => (string(literal), "one string".to_owned()),
+        ValueType::Choice(choices) => (
+            literal.text().filter(|text| choices.contains(text)).map(Value::from),
+            format!("one of `{}`", choices.join("`, `")),
+        ),
+        ValueType::Strings => {
+            (literal.items().iter().map(string).collect(), "a list of strings".to_owned())
+        }
+        ValueType::AnyList => return Ok(literal.items().iter().map(Literal::to_json).collect()),
+        ValueType::Any | ValueType::Json => return Ok(literal.to_json()),
+    };
+    value.ok_or_else(|| format!("expected {expected}, found `{}`", literal.to_json()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn value(line: &str) -> Value {
+        parse(line).unwrap().unwrap().value
+    }
+
+    fn error(line: &str) -> String {
+        let error = parse(line).unwrap_err();
+        format!("{} / {}", error.message, error.help)
+    }
+
+    #[test]
+    fn strings_are_bare_quoted_or_raw() {
+        assert_eq!(value("+kubebuilder:title=Two words"), "Two words");
+        assert_eq!(value(r#"+kubebuilder:title="a,\"b\"\t\u00e9\101\x41""#), "a,\"b\"\téAA");
+        assert_eq!(value(r"+kubebuilder:validation:Pattern=`^\d{1,3}$`"), r"^\d{1,3}$");
+    }
+
+    #[test]
+    fn lists_have_two_spellings() {
+        assert_eq!(value("+kubebuilder:validation:Enum=a;\"b;c\";1"), json!(["a", "b;c", 1]));
+        assert_eq!(value("+kubebuilder:validation:Enum={a, b}"), json!(["a", "b"]));
+        assert_eq!(value("+kubebuilder:validation:Enum=a"), json!(["a"]));
+    }
+
+    #[test]
+    fn maps_nest() {
+        let line = r#"+kubebuilder:default:={a: {{b: 1.5}, {b: -2}}, "c:d": true, e: x;y}"#;
+        assert_eq!(
+            value(line),
+            json!({"a": [{"b": 1.5}, {"b": -2}], "c:d": true, "e": ["x", "y"]})
+        );
+    }
+
+    #[test]
+    fn first_argument_is_joined_by_a_colon() {
+        let line = "+kubebuilder:resource:shortName=a;b,scope=Cluster";
+        assert_eq!(value(line), json!({"shortName": ["a", "b"], "scope": "Cluster"}));
+        assert_eq!(value("+kubebuilder:deprecatedversion"), json!({}));
+    }
+
+    #[test]
+    fn items_form_shares_the_definition() {
+        let marker =
+            parse("+kubebuilder:validation:items:XValidation:rule=\"a\"").unwrap().unwrap();
+        assert!(marker.for_items());
+        assert_eq!(marker.role(), Role::Rule);
+    }
+
+    #[test]
+    fn markers_of_other_tools_are_dropped() {
+        for line in [
+            "+genclient",
+            "+genclient:nonNamespaced",
+            "+k8s:deepcopy-gen=package",
+            "+k8s:openapi-gen=true",
+            "+default=ref(Thing)",
+            "+kubebuilder:object:generate=true",
+            "+kubebuilder:rbac:groups=apps",
+            "+patchMergeKey=name",
+            "+enum",
+        ] {
+            assert_eq!(parse(line), Ok(None), "{line}");
+        }
+    }
+
+    #[test]
+    fn misspelt_names_get_a_suggestion() {
+        for (line, meant) in [
+            ("+kubebuilder:validation:maxLength=3", "kubebuilder:validation:MaxLength"),
+            ("+kubebuilder:validation:items:Patern=a", "kubebuilder:validation:items:Pattern"),
+            ("+kubebuidler:default=3", "kubebuilder:default"),
+            ("+kubebuilder:validation:default=3", "kubebuilder:default"),
+            ("+kubebuilder:printcolum:name=a", "kubebuilder:printcolumn"),
+            ("+kubebuilder:MaxItems=3", "kubebuilder:validation:MaxItems"),
+            ("+optinal", "optional"),
+            ("+listtype=map", "listType"),
+            ("+k8s:immutible", "k8s:immutable"),
+        ] {
+            assert!(error(line).ends_with(&format!("did you mean `{meant}`?")), "{}", error(line));
+        }
+    }
+
+    #[test]
+    fn bad_arguments_name_the_cause() {
+        for (line, cause) in [
+            ("+kubebuilder:validation:MaxLength=-1", "whole number"),
+            ("+kubebuilder:validation:MaxLength", "needs a value"),
+            ("+kubebuilder:validation:MaxLength 3", "follows its name"),
+            ("+optional=no", "takes no value"),
+            ("+listType=list", "one of `atomic`"),
+            ("+kubebuilder:resource:shortname=a", "did you mean `shortName`"),
+            ("+kubebuilder:printcolumn:name=a,type=string", "`JSONPath` is missing"),
+            ("+kubebuilder:validation:Pattern=a{1,2}", "needs quotes"),
+            (r#"+kubebuilder:validation:Pattern="\d""#, "backticks"),
+            ("+kubebuilder:default={a", "not closed"),
+            ("+kubebuilder:default={a, b: 1}", "both list items"),
+            ("+default=word", "not JSON"),
+        ] {
+            assert!(error(line).contains(cause), "{}", error(line));
+        }
+    }
+
+    #[test]
+    fn deep_braces_are_an_error() {
+        assert!(error(&format!("+kubebuilder:default={}", "{".repeat(100_000))).contains("nest"));
+    }
+}

@@ -1,0 +1,60 @@
+//! Did-you-mean, and the line between a misspelt marker and another tool's.
+
+use crate::registry::{OTHER_GENERATORS, definitions};
+
+fn distance(a: &str, b: &str) -> usize {
+    strsim::osa_distance(&a.to_ascii_lowercase(), &b.to_ascii_lowercase())
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let limit = (word.len() / 3).max(1);
+    let scored = candidates.into_iter().map(|c| (distance(word, c), c));
+    scored.filter(|(d, _)| *d <= limit).min_by_key(|(d, _)| *d).map(|(_, c)| c)
+}
+
+fn last_segment(name: &str) -> &str {
+    name.rsplit(':').next().unwrap_or(name)
+}
+
+/// The marker that `name` is most likely meant to be.
+pub fn closest_marker(name: &str) -> Option<String> {
+    let names: Vec<String> = definitions()
+        .iter()
+        .flat_map(|d| [Some(d.name.to_owned()), d.items_name()])
+        .flatten()
+        .collect();
+    // The name may have swallowed the marker's first argument.
+    let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)];
+    let whole = stems.iter().flatten().find_map(|stem| {
+        let scored = names.iter().map(|n| (distance(stem, n), n));
+        scored.filter(|(d, _)| *d <= 3.min(stem.len() / 3)).min_by_key(|(d, _)| *d)
+    });
+    if let Some((_, found)) = whole {
+        return Some(found.clone());
+    }
+    // A right word under a wrong prefix, such as `kubebuilder:validation:default`.
+    stems.iter().flatten().find_map(|stem| {
+        let word = closest(last_segment(stem), names.iter().map(|n| last_segment(n)))?;
+        names.iter().find(|n| last_segment(n) == word).cloned()
+    })
+}
+
+/// Whether a name that the registry lacks was still meant for it.
+pub(crate) fn is_ours(name: &str) -> bool {
+    let owned_by = |other: &&str| {
+        name.strip_prefix(other).is_some_and(|rest| rest.is_empty() || rest.starts_with(':'))
+    };
+    if OTHER_GENERATORS.iter().any(owned_by) {
+        return false;
+    }
+    let namespace = name.split(':').next().unwrap_or(name);
+    if distance(namespace, "kubebuilder") <= 2 {
+        return true;
+    }
+    // Other tools share `k8s:` and the bare names, so only a near miss counts there.
+    definitions().iter().any(|d| {
+        let slack = if last_segment(d.name).len() > 8 { 2 } else { 1 };
+        distance(name, d.name) <= slack
+    })
+}
