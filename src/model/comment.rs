@@ -1,0 +1,193 @@
+//! A comment, split into its description and its markers.
+
+use crdgen_markers::{LineKind, Marker, MarkerErrorKind, Role, Target};
+
+use super::Conventions;
+use crate::diagnostic::{Code, Diagnostic, Span};
+
+/// One line of a comment.
+#[derive(Clone)]
+pub(crate) struct CommentLine {
+    /// As schemars has it, with the stars of a block comment.
+    pub raw: String,
+    /// Without that decoration.
+    pub text: String,
+    /// Where `text` is, if it came from a file.
+    pub span: Option<Span>,
+}
+
+/// A marker and where it stands.
+#[derive(Clone, Debug)]
+pub(crate) struct Placed {
+    pub marker: Marker,
+    pub span: Option<Span>,
+    /// It is in another project's source, so its faults are not the user's to mend.
+    pub is_foreign: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Comment {
+    lines: Vec<(CommentLine, LineKind)>,
+    pub markers: Vec<Placed>,
+    pub faults: Vec<Diagnostic>,
+    is_foreign: bool,
+}
+
+impl CommentLine {
+    pub fn plain(text: &str, span: Option<Span>) -> Self {
+        Self { raw: text.to_owned(), text: text.to_owned(), span }
+    }
+
+    fn diagnose(&self, code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(code, message).or_at(self.span.as_ref())
+    }
+}
+
+impl Placed {
+    pub fn diagnose(&self, code: Code, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(code, message).or_at(self.span.as_ref())
+    }
+}
+
+impl Comment {
+    /// Splits `docs`. Of the `plain` lines only markers count.
+    pub fn new(docs: Vec<CommentLine>, plain: Vec<CommentLine>, is_foreign: bool) -> Self {
+        let classified = |lines: Vec<CommentLine>| {
+            let texts: Vec<&str> = lines.iter().map(|line| line.text.as_str()).collect();
+            let kinds = crdgen_markers::classify(&texts);
+            lines.into_iter().zip(kinds).collect::<Vec<_>>()
+        };
+        let (lines, plain) = (classified(docs), classified(plain));
+        let mut marker_lines: Vec<&CommentLine> = (plain.iter().chain(&lines))
+            .filter_map(|(line, kind)| (*kind == LineKind::Marker).then_some(line))
+            .collect();
+        marker_lines.sort_by_key(|line| line.span.as_ref().map(|span| span.range.start));
+        let mut comment = Self { is_foreign, ..Self::default() };
+        for line in marker_lines {
+            comment.read_marker(line);
+        }
+        comment.lines = lines;
+        comment.report_unclosed_fence();
+        comment
+    }
+
+    /// Splits a description that was not a doc comment.
+    pub fn from_text(text: &str, is_foreign: bool) -> Self {
+        let lines = text.split('\n').map(|line| CommentLine::plain(line, None));
+        Self::new(lines.collect(), Vec::new(), is_foreign)
+    }
+
+    fn read_marker(&mut self, line: &CommentLine) {
+        match crdgen_markers::parse(&line.text) {
+            Ok(None) => {}
+            Ok(Some(marker)) => {
+                let indent = line.text.len() - line.text.trim_start().len();
+                let span = line.span.as_ref().map(|s| s.part(indent..line.text.trim_end().len()));
+                self.markers.push(Placed { marker, span, is_foreign: self.is_foreign });
+            }
+            Err(error) => {
+                let code = match error.kind {
+                    MarkerErrorKind::Unknown => Code::UnknownMarker,
+                    _ => Code::BadMarker,
+                };
+                let span = line.span.as_ref().map(|span| span.part(error.range));
+                let fault = Diagnostic::new(code, error.message).or_at(span.as_ref());
+                self.report(fault.with_help(error.help));
+            }
+        }
+    }
+
+    /// A fence that is never closed would swallow the markers after it.
+    fn report_unclosed_fence(&mut self) {
+        let tail = self.lines.iter().rev().take_while(|(_, kind)| *kind == LineKind::Code);
+        let tail: Vec<&CommentLine> = tail.map(|(line, _)| line).collect();
+        let is_fence = |line: &CommentLine| line.text.trim_start().starts_with(['`', '~']);
+        let is_marker = |line: &&CommentLine| matches!(crdgen_markers::parse(&line.text), Ok(Some(_)));
+        if tail.iter().filter(|line| is_fence(line)).count() % 2 == 1
+            && let Some(line) = tail.into_iter().take_while(|line| !is_fence(line)).find(is_marker)
+        {
+            let fault = line
+                .diagnose(Code::MisplacedMarker, "this marker is inside a code fence that is never closed")
+                .with_help("close the fence above it");
+            self.report(fault);
+        }
+    }
+
+    pub fn report(&mut self, fault: Diagnostic) {
+        if !self.is_foreign {
+            self.faults.push(fault);
+        }
+    }
+
+    /// Reports and drops the markers that have no meaning on any of `targets`.
+    pub fn keep_for(mut self, targets: &[Target], place: &str) -> Self {
+        let fits = |p: &Placed| p.marker.definition().targets.iter().any(|t| targets.contains(t));
+        let (kept, misplaced) = std::mem::take(&mut self.markers).into_iter().partition(fits);
+        self.markers = kept;
+        for placed in misplaced {
+            let homes = placed.marker.definition().targets.iter().map(|target| match target {
+                Target::Module => "in a module's `//!` comment",
+                Target::Kind => "on the type that is a kind",
+                Target::Type => "on a type",
+                _ => "on a field",
+            });
+            let message = format!("`+{}` has no meaning on {place}", placed.marker.name());
+            let help = format!("it belongs {}", homes.collect::<Vec<_>>().join(" or "));
+            self.report(placed.diagnose(Code::MisplacedMarker, message).with_help(help));
+        }
+        self
+    }
+
+    pub fn find(&self, role: Role) -> Option<&Placed> {
+        self.markers.iter().rfind(|placed| placed.marker.role() == role)
+    }
+
+    pub fn has_text(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    /// The text for users: no markers, and nothing from the separator on.
+    pub fn description(&self, conventions: Conventions, keep_separators: bool) -> String {
+        let tidy = conventions == Conventions::ControllerGen;
+        let mut kept: Vec<String> = Vec::new();
+        for (line, kind) in &self.lines {
+            let text = if tidy { line.text.trim_end() } else { line.raw.as_str() };
+            let after_blank = kept.last().is_some_and(String::is_empty);
+            match kind {
+                LineKind::Separator if !keep_separators => break,
+                LineKind::Marker => {}
+                LineKind::Todo if tidy => {}
+                LineKind::Text if tidy && text.is_empty() && after_blank => {}
+                LineKind::EscapedSeparator => kept.push(text.replacen('\\', "", 1)),
+                _ => kept.push(text.to_owned()),
+            }
+        }
+        kept.join("\n").trim_ascii().to_owned()
+    }
+
+    /// Warns if the separator seems to part two documents of a YAML example.
+    pub fn check_cut(&self) -> Option<Diagnostic> {
+        let at = self.lines.iter().position(|(_, kind)| *kind == LineKind::Separator)?;
+        let (separator, _) = &self.lines[at];
+        let prose = |(line, kind): &(CommentLine, LineKind)| {
+            let text = line.text.trim();
+            (*kind == LineKind::Text && !text.is_empty() && !text.starts_with('#'))
+                .then(|| looks_like_yaml(text))
+        };
+        let mut after = self.lines[at + 1..].iter().filter_map(prose);
+        let before = self.lines[..at].iter().rev().find_map(prose);
+        let is_yaml = after.next() == Some(true) && (before == Some(true) || after.next() == Some(true));
+        (is_yaml && separator.text.trim() == "---" && !self.is_foreign).then(|| {
+            separator
+                .diagnose(Code::CutDescription, "the description ends here, inside what looks like YAML")
+                .with_help("put the example in a code fence, write `\\---`, or set `keep-separators = true`")
+        })
+    }
+}
+
+fn looks_like_yaml(line: &str) -> bool {
+    let Some((key, value)) = line.trim_start_matches("- ").split_once(':') else { return false };
+    key.starts_with(|c: char| c.is_ascii_lowercase())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+        && (value.is_empty() || value.starts_with(' '))
+}

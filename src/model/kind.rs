@@ -1,0 +1,72 @@
+//! One version of one kind, as its source declares it.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::Type;
+use crate::diagnostic::{Diagnostic, Span};
+
+/// Whose habits a kind's schema follows. The kind's root decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Conventions {
+    /// `#[derive(CustomResource)]`: those of kube's derive.
+    Kube,
+    /// `+kubebuilder:object:root=true`: those of controller-gen.
+    ControllerGen,
+}
+
+pub(crate) struct Kind {
+    pub facts: KindFacts,
+    pub conventions: Conventions,
+    /// The type of the whole object.
+    pub root: Type,
+    /// The title that kube gives the root schema.
+    pub title: Option<String>,
+    /// `schema = "disabled"` with no root marker: generated only when selected.
+    pub only_if_selected: bool,
+    pub faults: Vec<Diagnostic>,
+}
+
+/// All that a CRD says of one version, apart from its schema.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KindFacts {
+    /// `None` for a CRD that was supplied ready-made.
+    pub span: Option<Span>,
+    pub group: String,
+    pub kind: String,
+    pub version: String,
+    pub plural: String,
+    pub singular: String,
+    pub list_kind: Option<String>,
+    pub short_names: Vec<String>,
+    pub categories: Vec<String>,
+    pub cluster_scoped: bool,
+    /// Whether the names and scope were stated, so that they stand for other versions too.
+    pub states_names: bool,
+    pub annotations: BTreeMap<String, String>,
+    pub labels: BTreeMap<String, String>,
+    /// Marked as the storage version, or as not being it.
+    pub storage: Option<bool>,
+    /// The entries of this version in the CRD: `served`, `subresources` and so on.
+    pub entries: Map<String, Value>,
+    /// The entries of the CRD's spec that only a supplied CRD has, such as `conversion`.
+    pub spec_entries: Map<String, Value>,
+}
+
+impl KindFacts {
+    /// Appends to one of the version's lists.
+    pub fn push(&mut self, list: &str, entry: Value) {
+        let list = self.entries.entry(list).or_insert_with(|| Value::Array(Vec::new()));
+        if let Value::Array(list) = list {
+            list.push(entry);
+        }
+    }
+
+    pub fn add_subresource(&mut self, name: &str, value: Value) {
+        let all = self.entries.entry("subresources").or_insert_with(|| Map::new().into());
+        if let Value::Object(all) = all {
+            all.insert(name.to_owned(), value);
+        }
+    }
+}

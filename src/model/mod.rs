@@ -1,0 +1,45 @@
+//! API types as plain data. Nothing here knows syn or YAML.
+
+mod comment;
+mod definition;
+mod kind;
+mod kind_markers;
+pub(crate) mod plural;
+mod ty;
+
+pub(crate) use comment::{Comment, CommentLine, Placed};
+pub(crate) use definition::{
+    Body, CodeId, Edit, Edits, Field, Fields, Tagging, TypeDef, Variant, WAYS_OUT,
+};
+pub(crate) use kind::{Conventions, Kind, KindFacts};
+pub(crate) use kind_markers::apply_kind_markers;
+pub(crate) use ty::{DefId, ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use crate::diagnostic::Diagnostic;
+
+/// What the schema builder asks of the source, which is read only as far as it is asked.
+pub(crate) trait Definitions {
+    fn definition(&self, ty: &Named, conventions: Conventions) -> Rc<TypeDef>;
+
+    /// A built-in Kubernetes type, as the k8s-openapi that the project links has it.
+    fn linked(&self, ty: ExternId) -> Linked;
+
+    /// Runs code that makes a schema, or that edits `input`.
+    fn run(&self, code: CodeId, input: Option<Value>, schemas: &dyn Schemas) -> Result<Value, Diagnostic>;
+}
+
+/// What hand-written schema code asks back: `subschema_for`.
+pub(crate) trait Schemas {
+    fn schema_of(&self, ty: &Type) -> Value;
+}
+
+pub(crate) enum Linked {
+    Source(Named),
+    /// There is no source. The release is known if a lock file names it, and the
+    /// warning is there if the source should have been.
+    Absent { release: Option<semver::Version>, warning: Option<Diagnostic> },
+}

@@ -1,0 +1,311 @@
+//! Plain JSON Schema for any type of the model.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crdgen_markers::Role;
+use serde_json::Value;
+
+use super::node::{EMBEDDED, Node, PRESERVE, RULES};
+use super::{Options, builtin, json};
+use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::model::{Body, CodeId, Comment, Conventions, Definitions, Edit, Edits, Named, Schemas, Type, TypeDef, WAYS_OUT};
+
+/// etcd stores 1.5 MB, which is some 50,000 nodes at the very most.
+const MOST_NODES: usize = 200_000;
+const DEEPEST: usize = 100;
+
+pub(crate) struct Builder<'a> {
+    pub(super) source: &'a dyn Definitions,
+    pub(super) conventions: Conventions,
+    pub(super) options: Options,
+    built: RefCell<HashMap<Named, Node>>,
+    /// The types being built, outermost first.
+    stack: RefCell<Vec<(Named, Rc<TypeDef>)>>,
+    /// How often a schema turned out to be unknown.
+    unknowns: Cell<usize>,
+    /// Builds that gave no node to keep. Without a bound, a web of faulty types takes for ever.
+    wasted: Cell<usize>,
+    trails: json::Trails,
+    /// The errors in schemas that were lent to code, which may drop the nodes that hold them.
+    lent_errors: RefCell<Vec<Diagnostic>>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(source: &'a dyn Definitions, conventions: Conventions, options: Options) -> Self {
+        let (built, stack, unknowns, wasted, trails, lent_errors) = Default::default();
+        Self { source, conventions, options, built, stack, unknowns, wasted, trails, lent_errors }
+    }
+
+    /// Whether this builder, with what it remembers, can serve such a kind.
+    pub fn serves(&self, conventions: Conventions, options: &Options) -> bool {
+        self.conventions == conventions && self.options == *options
+    }
+
+    pub(super) fn is_kube(&self) -> bool {
+        self.conventions == Conventions::Kube
+    }
+
+    pub(super) fn build(&self, ty: &Type) -> Node {
+        match ty {
+            Type::Unit => Node::typed("null"),
+            Type::Bool => Node::typed("boolean"),
+            Type::Integer(integer) => builtin::integer(*integer, self.conventions),
+            Type::Float { bits } if self.is_kube() => Node::typed("number").with("format", if *bits == 32 { "float" } else { "double" }),
+            Type::Float { .. } => Node::typed("number"),
+            Type::Char => Node::typed("string").with("minLength", 1).with("maxLength", 1),
+            Type::Text(None) => Node::typed("string"),
+            Type::Text(Some(format)) => Node::typed("string").with("format", *format),
+            Type::Json if self.is_kube() => Node::anything().with("nullable", true),
+            Type::Json => Node::anything(),
+            Type::Option(inner) if self.is_kube() => allow_null(self.build(inner)),
+            Type::Option(inner) => self.build(inner),
+            Type::List { item, length: None, .. } => Node::list(self.build(item)),
+            Type::List { item, length: Some(length), .. } => Node::list(self.build(item)).with("minItems", *length).with("maxItems", *length),
+            Type::Map { key, value } => self.map(key, value),
+            Type::Tuple(types) => Node::tuple(types.iter().map(|ty| self.build(ty)).collect()),
+            Type::Library(library, args) => builtin::library(*library, args.iter().map(|ty| self.build(ty)).collect(), self.conventions),
+            Type::Kubernetes(which, path) => self.kubernetes(*which, *path),
+            Type::Named(named) | Type::Alias(named, _) => self.named(named),
+            Type::Stated(key) => json::read_supplied(self.options.stated.get(&**key).cloned().unwrap_or_default(), &self.options),
+            Type::Const(_) => self.unknown(Diagnostic::new(Code::UnresolvedType, "a constant stands where a type should").with_help("name a type")),
+            Type::Unknown(unknown) => self.unknown((*unknown.0).clone()),
+        }
+    }
+
+    /// A stand-in for a schema that is not known. It never reaches the output.
+    pub(super) fn unknown(&self, fault: Diagnostic) -> Node {
+        self.unknowns.set(self.unknowns.get() + 1);
+        let mut node = Node::anything().with(super::markers::UNKNOWN, true);
+        node.trail.faults.push(fault);
+        node
+    }
+
+    fn map(&self, key: &Type, value: &Type) -> Node {
+        let (mut key, value) = (self.build(key), self.build(value));
+        let names = key.enum_values().and_then(|names| names.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
+        let mut node = match names {
+            Some(names) if self.is_kube() && !key.has("pattern") => {
+                Node { required: Default::default(), ..Node::object(names.into_iter().map(|name| (name, value.clone()))) }
+            }
+            _ => Node::map(value),
+        };
+        if key.json_type() == Some("integer") || (self.is_kube() && key.has("pattern")) {
+            node.trail.faults.push(json::unchecked_keys());
+        }
+        // Whatever its type, a key is a string in JSON. Only a type that is not there is a fault.
+        node.trail.faults.extend(key.trail.faults.drain(..).filter(|fault| fault.code() == Code::UnresolvedType));
+        node
+    }
+
+    pub(super) fn named(&self, ty: &Named) -> Node {
+        if let Some(node) = self.built.borrow().get(ty) {
+            return node.clone();
+        }
+        let def = self.source.definition(ty, self.conventions);
+        if let Some(fault) = self.check_recursion(ty, &def) {
+            return self.unknown(fault);
+        }
+        let unknowns = self.unknowns.get();
+        self.stack.borrow_mut().push((ty.clone(), Rc::clone(&def)));
+        let mut node = self.definition(&def);
+        self.stack.borrow_mut().pop();
+        let size = node.size();
+        if size > MOST_NODES {
+            node = self.unknown(too_large(&def, format!("has more than {MOST_NODES} nodes")));
+        }
+        // A cycle's fault depends on where the cycle was entered.
+        if self.unknowns.get() == unknowns {
+            self.built.borrow_mut().insert(ty.clone(), node.clone());
+        } else {
+            self.wasted.set(self.wasted.get() + size);
+        }
+        node
+    }
+
+    fn check_recursion(&self, ty: &Named, def: &TypeDef) -> Option<Diagnostic> {
+        let stack = self.stack.borrow();
+        // A generic type can contain itself with ever longer arguments.
+        let start = stack.iter().position(|(own, _)| own == ty || (own.def == ty.def && stack.len() >= DEEPEST));
+        let Some(start) = start else {
+            let is_endless = stack.len() >= DEEPEST || self.wasted.get() > 10 * MOST_NODES;
+            return is_endless.then(|| too_large(def, "is nested too deep".into()));
+        };
+        let later = stack[start + 1..].iter().take_while(|(own, _)| own.def != ty.def).map(|(_, def)| def.name.as_str());
+        let cycle: Vec<&str> = [def.name.as_str()].into_iter().chain(later).chain([def.name.as_str()]).collect();
+        let fault = Diagnostic::new(Code::RecursiveType, format!("`{}` contains itself, and a CRD's schema cannot", def.name));
+        Some(fault.with_note(format!("the cycle is {}", cycle.join(" -> "))).with_help(
+            "mark a field of the cycle `+kubebuilder:validation:Schemaless` and `+kubebuilder:pruning:PreserveUnknownFields`",
+        ))
+    }
+
+    fn definition(&self, def: &TypeDef) -> Node {
+        let body = || match &def.body {
+            Body::Struct(fields) => self.fields(fields, def),
+            Body::Enum(tagging, variants) => self.enumeration(tagging, variants, def),
+            Body::Transparent(field) => self.field(field),
+            Body::Same(ty) => self.build(ty),
+            Body::Computed(code) => self.kubernetes_definition(def, || self.compute(*code, None)),
+            Body::Discriminants(values) => Node::typed("integer").with("enum", values.clone()),
+            Body::Faulty => Node::anything().with(super::markers::UNKNOWN, true),
+        };
+        let mut node = self.unless_stated(&def.comment, def.custom_serialization.as_ref(), &def.name, body);
+        // Neither schemars nor its derive sees an alias, or the comment over a hand-written schema.
+        let is_described = !self.is_kube() || !(def.is_alias || def.is_hand_written);
+        if is_described {
+            self.describe(&mut node, &def.comment, &def.edits);
+        }
+        self.edit(&mut node, &def.edits.before_default);
+        self.edit(&mut node, &def.edits.after_default);
+        if def.is_derived_root {
+            // Inside another object, its `apiVersion`, `kind` and `metadata` would be pruned.
+            node.set(EMBEDDED, true);
+        }
+        node.add_markers(&def.comment);
+        node.trail.faults.extend(def.faults.iter().cloned());
+        node.trail.is_named = true;
+        place(&mut node, &def.span);
+        node
+    }
+
+    /// What `build` gives, unless that is unknown or untrue and markers state the schema instead.
+    pub(super) fn unless_stated(&self, comment: &Comment, custom: Option<&Span>, name: &str, build: impl FnOnce() -> Node) -> Node {
+        if comment.find(Role::Schemaless).is_some() {
+            return Node::default();
+        }
+        match (states_schema(comment), custom) {
+            (true, Some(_)) => Node::default(),
+            (true, None) => {
+                let unknowns = self.unknowns.get();
+                let node = build();
+                if self.unknowns.replace(unknowns) == unknowns { node } else { Node::default() }
+            }
+            (false, None) => build(),
+            (false, Some(span)) => {
+                let mut node = build();
+                let fault = Diagnostic::new(Code::CustomSerialization, format!("`{name}` serializes in its own way, so its Rust type may not be its schema"));
+                let severity = if self.is_kube() { Severity::Warning } else { Severity::Error };
+                node.trail.faults.push(fault.at(span).with_severity(severity).with_help(WAYS_OUT));
+                self.unknowns.set(self.unknowns.get() + 1);
+                node
+            }
+        }
+    }
+
+    pub(super) fn compute(&self, code: CodeId, input: Option<&Node>) -> Node {
+        let before = self.lent_errors.borrow().len();
+        let made = self.source.run(code, input.map(|node| json::lend(node, &self.trails)), self);
+        let mut node = match made {
+            Ok(schema) => json::read_computed(schema, &self.options, &self.trails),
+            Err(fault) => self.unknown(fault),
+        };
+        node.trail.faults.extend(self.lent_errors.borrow_mut().drain(before..));
+        node
+    }
+
+    pub(super) fn describe(&self, node: &mut Node, comment: &Comment, edits: &Edits) {
+        let text = comment.description(self.conventions, self.options.keep_separators);
+        let (title, text) = match text.strip_prefix('#').filter(|_| self.is_kube()) {
+            Some(rest) => rest.trim_start_matches('#').split_once('\n').unwrap_or((rest.trim_start_matches('#'), "")),
+            None => ("", text.as_str()),
+        };
+        let title = edits.title.as_deref().unwrap_or(title.trim_ascii());
+        if !title.is_empty() {
+            node.set("title", title);
+        }
+        node.set_description(edits.description.as_deref().unwrap_or(text.trim_ascii()));
+        node.trail.faults.extend(comment.check_cut().filter(|_| !self.options.keep_separators));
+    }
+
+    pub(super) fn edit(&self, node: &mut Node, edits: &[Edit]) {
+        for edit in edits {
+            match edit {
+                Edit::Set { keyword, value, only_on: Some(wanted) } => {
+                    if node.json_type().is_some_and(|own| own == *wanted || (own, *wanted) == ("integer", "number")) {
+                        node.set(keyword, value.clone());
+                    }
+                }
+                // The keyword may hold schemas, or be in another dialect.
+                Edit::Set { keyword, value, only_on: None } => {
+                    let mut schema = json::lend(node, &self.trails);
+                    schema[keyword] = value.clone();
+                    *node = json::read_computed(schema, &self.options, &self.trails);
+                }
+                Edit::Items(edits) => node.items.iter_mut().for_each(|items| self.edit(items, edits)),
+                Edit::Rule(rule) => node.push(RULES, rule.clone()),
+                Edit::Transform(code) => {
+                    self.remember_errors(node);
+                    *node = self.compute(*code, Some(node));
+                    node.trail.faults.extend(self.lent_errors.take());
+                }
+            }
+        }
+    }
+
+    fn remember_errors(&self, node: &Node) {
+        let errors = node.trail.faults.iter().filter(|fault| fault.is_error() && !fault.code().can_be_allowed());
+        self.lent_errors.borrow_mut().extend(errors.cloned());
+        node.children().for_each(|child| self.remember_errors(child));
+    }
+
+    /// Whether schemars takes a field of this type to be optional.
+    pub(super) fn optional_part(&self, ty: &Type) -> Option<Type> {
+        match ty.peeled() {
+            Type::Option(inner) => Some(self.optional_part(inner).unwrap_or_else(|| (**inner).clone())),
+            Type::Named(named) if self.stack.borrow().iter().all(|(own, _)| own != named) => {
+                let def = self.source.definition(named, self.conventions);
+                let Body::Transparent(field) = &def.body else { return None };
+                let is_bare = !def.comment.has_text() && !field.comment.has_text() && def.edits.is_empty() && field.edits.is_empty();
+                let Type::Option(inner) = field.ty.peeled() else { return None };
+                (is_bare || !self.is_kube()).then(|| (**inner).clone())
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Schemas for Builder<'_> {
+    fn schema_of(&self, ty: &Type) -> Value {
+        let node = self.build(ty);
+        self.remember_errors(&node);
+        json::lend(&node, &self.trails)
+    }
+}
+
+/// Sets a node's origin, and gives it to the faults that have no place yet.
+pub(super) fn place(node: &mut Node, span: &Span) {
+    node.trail.faults = node.trail.faults.drain(..).map(|fault| fault.or_at(Some(span))).collect();
+    node.trail.origin = Some(span.clone());
+}
+
+fn too_large(def: &TypeDef, cause: String) -> Diagnostic {
+    Diagnostic::new(Code::TooLarge, format!("the schema of `{}` {cause}", def.name))
+        .at(&def.span)
+        .with_help("mark a large field `+kubebuilder:validation:Schemaless` and `+kubebuilder:pruning:PreserveUnknownFields`")
+}
+
+/// Whether the markers alone make a schema that prunes nothing.
+fn states_schema(comment: &Comment) -> bool {
+    let is_enough = |for_items: bool| {
+        let mut markers = comment.markers.iter().map(|placed| &placed.marker).filter(|marker| marker.for_items() == for_items);
+        markers.any(|marker| match marker.role() {
+            Role::Type => marker.value() != "object" && marker.value() != "array",
+            role => role == Role::IntOrString || matches!(role, Role::Keyword(PRESERVE, _)),
+        })
+    };
+    let is_list = comment.markers.iter().any(|p| p.marker.role() == Role::Type && !p.marker.for_items() && p.marker.value() == "array");
+    is_enough(false) || (is_list && is_enough(true))
+}
+
+/// `Option`, as schemars has it.
+fn allow_null(mut node: Node) -> Node {
+    if node.has_junctor() {
+        let is_optional_already = node.keywords.is_empty() && node.any_of.iter().any(Node::is_null);
+        return if is_optional_already { node } else { Node { any_of: vec![node, Node::typed("null")], ..Node::default() } };
+    }
+    if node.enum_values().is_some_and(|values| !values.contains(&Value::Null)) {
+        node.push("enum", Value::Null);
+    }
+    node.with("nullable", true)
+}

@@ -1,0 +1,68 @@
+//! Schemas of enums, in each of serde's four forms.
+
+use crdgen_markers::Role;
+
+use super::build::{Builder, place};
+use super::node::Node;
+use super::structs::flatten;
+use crate::model::{Fields, Tagging, TypeDef, Variant};
+
+impl Builder<'_> {
+    pub(super) fn enumeration(&self, tagging: &Tagging, variants: &[Variant], def: &TypeDef) -> Node {
+        // schemars lists the unit variants that have nothing to say first, in one schema.
+        let is_listed = |variant: &&Variant| {
+            let is_unit = matches!((tagging, &variant.fields), (Tagging::External, Fields::Unit));
+            is_unit && !variant.untagged && (variant.is_bare || !self.is_kube())
+        };
+        let (listed, others): (Vec<&Variant>, Vec<&Variant>) = variants.iter().partition(is_listed);
+        let mut names: Vec<&str> = listed.iter().map(|variant| variant.name.as_str()).collect();
+        if def.comment.find(Role::SortedEnum).is_some() {
+            names.sort_unstable();
+        }
+        let mut node = match (!names.is_empty()).then(|| Node::one_of_strings(names)) {
+            Some(units) if others.is_empty() => units,
+            None if others.is_empty() => Node { not: Some(Box::default()), ..Node::typed("object") },
+            units => {
+                let branches = units.into_iter().chain(others.iter().map(|variant| self.variant(tagging, variant, def))).collect();
+                match matches!(tagging, Tagging::Untagged) || others.iter().any(|variant| variant.untagged) {
+                    true => Node { any_of: branches, ..Node::default() },
+                    false => Node { one_of: branches, ..Node::default() },
+                }
+            }
+        };
+        for variant in variants {
+            node.trail.faults.extend(variant.faults.iter().chain(&variant.comment.faults).cloned());
+        }
+        node
+    }
+
+    fn variant(&self, tagging: &Tagging, variant: &Variant, def: &TypeDef) -> Node {
+        let name = variant.name.as_str();
+        let is_unit = matches!(variant.fields, Fields::Unit);
+        let content = || {
+            let mut content = self.unless_stated(&variant.comment, None, name, || self.fields(&variant.fields, def));
+            content.add_markers(&variant.comment);
+            content
+        };
+        let tag = || Node::one_of_strings([name]);
+        let mut node = match tagging {
+            _ if variant.untagged => content(),
+            Tagging::Untagged => content(),
+            Tagging::External if is_unit => Node::one_of_strings([name]),
+            Tagging::External => Node::object([(name, content())]),
+            Tagging::Adjacent { tag: key, .. } if is_unit => Node::object([(key.as_str(), tag())]),
+            Tagging::Adjacent { tag: key, content: inner } => Node::object([(key.as_str(), tag()), (inner, content())]),
+            Tagging::Internal { tag: key } => {
+                let (mut node, mut content) = (Node::object([(key.as_str(), tag())]), content());
+                content.trail.origin = Some(variant.span.clone());
+                flatten(&mut node, content);
+                node
+            }
+        };
+        self.describe(&mut node, &variant.comment, &variant.edits);
+        self.edit(&mut node, &variant.edits.before_default);
+        self.edit(&mut node, &variant.edits.after_default);
+        place(&mut node, &variant.span);
+        node
+    }
+}

@@ -1,0 +1,205 @@
+//! Nodes from and to JSON Schema, in any of its dialects.
+
+use std::cell::RefCell;
+
+use crdgen_markers::{Role, Target};
+use serde_json::{Map, Value};
+
+use super::Options;
+use super::node::{Node, Trail};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Comment, Conventions, WAYS_OUT};
+
+/// The key under which a node's trail passes through hand-written schema code.
+const TRAIL: &str = "$crdgen";
+
+/// The trails of the nodes that were lent to such code, each with the description that it had.
+#[derive(Default)]
+pub(super) struct Trails(RefCell<Vec<(Trail, Option<Value>)>>);
+
+struct Reader<'a> {
+    options: &'a Options,
+    /// `None` for a schema that the user supplied, whose descriptions still hold their markers.
+    trails: Option<&'a Trails>,
+}
+
+pub(super) fn read_supplied(schema: Value, options: &Options) -> Node {
+    Reader { options, trails: None }.node(schema)
+}
+
+pub(super) fn read_computed(schema: Value, options: &Options, trails: &Trails) -> Node {
+    Reader { options, trails: Some(trails) }.node(schema)
+}
+
+impl Reader<'_> {
+    fn node(&self, schema: Value) -> Node {
+        let mut keywords = match schema {
+            Value::Object(keywords) => keywords,
+            Value::Bool(true) => return Node::default(),
+            Value::Bool(false) => return Node { not: Some(Box::default()), ..Node::default() },
+            other => return malformed(Node::default(), format!("`{other}` is not a schema")),
+        };
+        let mut node = Node::default();
+        let lent = keywords.remove(TRAIL).and_then(|id| self.trails?.0.borrow().get(usize::try_from(id.as_u64()?).ok()?).cloned());
+        let described = lent.and_then(|(trail, description)| {
+            node.trail = trail;
+            description
+        });
+        for (keyword, value) in keywords {
+            node = self.keyword(node, keyword, value);
+        }
+        if node.get("description") != described.as_ref() {
+            self.split_description(&mut node);
+        }
+        if self.trails.is_none() {
+            settle_presence(&mut node);
+        }
+        node
+    }
+
+    fn list(&self, schemas: Vec<Value>) -> Vec<Node> {
+        schemas.into_iter().map(|schema| self.node(schema)).collect()
+    }
+
+    fn keyword(&self, mut node: Node, keyword: String, value: Value) -> Node {
+        match (keyword.as_str(), value) {
+            ("properties", Value::Object(all)) => node.properties = all.into_iter().map(|(k, v)| (k, self.node(v))).collect(),
+            ("required", Value::Array(names)) => node.required = names.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+            ("additionalProperties" | "unevaluatedProperties", Value::Bool(false)) => node.is_closed = node.values.is_none(),
+            ("additionalProperties" | "unevaluatedProperties", schema) => add_values(&mut node, self.node(schema)),
+            ("patternProperties", Value::Object(all)) => {
+                for (_, schema) in all {
+                    add_values(&mut node, self.node(schema));
+                    node.trail.faults.push(unchecked_keys());
+                }
+            }
+            ("items" | "prefixItems", Value::Array(each)) => node.tuple = self.list(each),
+            ("items", schema) => node.items = Some(Box::new(self.node(schema))),
+            ("allOf", Value::Array(each)) => node.all_of.extend(self.list(each)),
+            ("anyOf", Value::Array(each)) => add_any_of(&mut node, self.list(each)),
+            ("oneOf", Value::Array(each)) => node.one_of = self.list(each),
+            ("not", schema) => node.not = Some(Box::new(self.node(schema))),
+            ("type", Value::Array(mut types)) => {
+                if types.len() > 1 && types.contains(&"null".into()) {
+                    types.retain(|name| name != "null");
+                    node.set("nullable", true);
+                }
+                match types.as_slice() {
+                    [only] => node.set("type", only.clone()),
+                    _ => add_any_of(&mut node, types.iter().filter_map(Value::as_str).map(Node::typed).collect()),
+                }
+            }
+            ("const", value) => node.set("enum", vec![value]),
+            ("examples", Value::Array(all)) => node.keywords.extend(all.into_iter().take(1).map(|first| ("example".into(), first))),
+            // JSON Schema gives the bound itself where OpenAPI gives a flag.
+            (bound @ ("exclusiveMinimum" | "exclusiveMaximum"), limit @ Value::Number(_)) => {
+                node.set(&bound.replace("exclusiveM", "m"), limit);
+                node.set(bound, true);
+            }
+            ("$ref", target) => return malformed(node, format!("it refers to {target}, and a CRD cannot hold a `$ref`")),
+            (name @ ("properties" | "required" | "allOf" | "anyOf" | "oneOf"), other) => {
+                return malformed(node, format!("`{name}` cannot be `{other}`"));
+            }
+            (_, value) => drop(node.keywords.entry(keyword).or_insert(value)),
+        }
+        node
+    }
+
+    fn split_description(&self, node: &mut Node) {
+        let Some(text) = node.get("description").and_then(Value::as_str) else { return };
+        // Text that code wrote is cut at the separator, but its `+` lines are not markers.
+        let comment = match self.trails {
+            Some(_) if !text.contains("---") => return,
+            None if !text.contains(['+', '-']) => return,
+            trails => Comment::from_text(text, trails.is_some()),
+        };
+        let description = comment.description(Conventions::Kube, self.options.keep_separators);
+        node.keywords.remove("description");
+        node.set_description(&description);
+        if self.trails.is_none() {
+            // The description may be a type's or a field's, and the root's also speaks of the kind.
+            node.add_markers(&comment.keep_for(&[Target::Type, Target::Field, Target::Kind], "a schema"));
+        }
+    }
+}
+
+/// Lets the markers in a supplied schema's descriptions decide what is required.
+fn settle_presence(node: &mut Node) {
+    for (name, property) in &node.properties {
+        let markers = property.trail.layers.iter().flat_map(|layer| &layer.markers);
+        let stated = markers.filter_map(|placed| match placed.marker.role() {
+            Role::Presence { required, rank } => Some((rank, required)),
+            _ => None,
+        });
+        match stated.max() {
+            Some((_, true)) => node.required.insert(name.clone()),
+            Some((_, false)) => node.required.remove(name),
+            None => continue,
+        };
+    }
+}
+
+fn add_values(node: &mut Node, schema: Node) {
+    node.is_closed = false;
+    node.values = Some(Box::new(match node.values.take() {
+        Some(other) if *other != schema => Node { any_of: vec![*other, schema], ..Node::default() },
+        _ => schema,
+    }));
+}
+
+fn add_any_of(node: &mut Node, any_of: Vec<Node>) {
+    match node.any_of.is_empty() {
+        true => node.any_of = any_of,
+        false => node.all_of.push(Node { any_of, ..Node::default() }),
+    }
+}
+
+pub(super) fn unchecked_keys() -> Diagnostic {
+    Diagnostic::new(Code::Widened, "a CRD cannot constrain a map's keys, so the server accepts any")
+        .with_help("check them with a CEL rule, such as `self.all(k, k.matches('^[0-9]+$'))`")
+}
+
+fn malformed(mut node: Node, cause: String) -> Node {
+    let fault = Diagnostic::new(Code::UnknownSchema, format!("this schema cannot be used: {cause}"));
+    node.trail.faults.push(fault.with_help(format!("mend it, or {WAYS_OUT}")));
+    node
+}
+
+pub(super) fn write(node: &Node) -> Value {
+    write_with(node, None)
+}
+
+/// Writes a node so that [`read_computed`] can give it its trail back.
+pub(super) fn lend(node: &Node, trails: &Trails) -> Value {
+    write_with(node, Some(trails))
+}
+
+fn write_with(node: &Node, trails: Option<&Trails>) -> Value {
+    let child = |child: &Node| write_with(child, trails);
+    let mut out: Map<String, Value> = node.keywords.clone();
+    let mut put = |keyword: &str, value: Value| out.insert(keyword.to_owned(), value);
+    if !node.properties.is_empty() {
+        put("properties", node.properties.iter().map(|(name, property)| (name.clone(), child(property))).collect());
+    }
+    if !node.required.is_empty() {
+        put("required", node.required.iter().map(String::as_str).collect());
+    }
+    match node.values.as_deref() {
+        Some(values) if *values == Node::default() && trails.is_none() => put("additionalProperties", true.into()),
+        Some(values) => put("additionalProperties", child(values)),
+        None => node.is_closed.then(|| put("additionalProperties", false.into())).flatten(),
+    };
+    for (keyword, single) in [("items", &node.items), ("not", &node.not)] {
+        single.as_deref().and_then(|single| put(keyword, child(single)));
+    }
+    for (keyword, list) in [("prefixItems", &node.tuple), ("allOf", &node.all_of), ("anyOf", &node.any_of), ("oneOf", &node.one_of)] {
+        if !list.is_empty() {
+            put(keyword, list.iter().map(child).collect());
+        }
+    }
+    if let Some(Trails(trails)) = trails {
+        put(TRAIL, trails.borrow().len().into());
+        trails.borrow_mut().push((node.trail.clone(), node.get("description").cloned()));
+    }
+    Value::Object(out)
+}

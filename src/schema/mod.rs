@@ -1,0 +1,65 @@
+//! From the model to structural OpenAPI schemas.
+//!
+//! The builder first gives plain JSON Schema, as schemars would, and hand-written
+//! schemas join there. One pass then makes any of it structural and applies the markers.
+
+mod build;
+mod builtin;
+mod enums;
+mod json;
+mod kubernetes;
+mod literal;
+mod markers;
+mod node;
+mod structs;
+mod structural;
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+pub(crate) use build::Builder;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Conventions, Kind};
+use node::Node;
+
+/// The settings that bear on a schema.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Options {
+    pub keep_separators: bool,
+    pub embedded_metadata: bool,
+    pub max_desc_len: Option<usize>,
+    /// The schemas that the user states, by the paths of their types.
+    pub stated: BTreeMap<String, Value>,
+}
+
+impl Builder<'_> {
+    /// The `openAPIV3Schema` of one version of a kind.
+    pub fn root(&self, kind: &Kind, faults: &mut Vec<Diagnostic>) -> Value {
+        let mut node = self.build(&kind.root);
+        if let Some(title) = &kind.title {
+            node.keywords.entry("title").or_insert_with(|| title.as_str().into());
+            node.keywords.remove(node::EMBEDDED);
+        }
+        let before = faults.len();
+        structural::convert(&mut node, kind.conventions, faults);
+        if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error) {
+            let fault = Diagnostic::new(Code::IncompleteKind, format!("the kind `{}` is not written as an object", kind.facts.kind));
+            faults.push(fault.or_at(kind.facts.span.as_ref()).with_help("make it a struct with named fields"));
+        }
+        if kind.conventions == Conventions::ControllerGen {
+            kubernetes::add_object_fields(&mut node);
+        }
+        structural::finish(&mut node, self.options.max_desc_len);
+        json::write(&node)
+    }
+}
+
+/// Takes the schema of a ready-made CRD through the markers, the `---` rule and the structural pass.
+pub(crate) fn adopt(schema: Value, options: &Options, faults: &mut Vec<Diagnostic>) -> Value {
+    let mut node: Node = json::read_supplied(schema, options);
+    structural::convert(&mut node, Conventions::Kube, faults);
+    structural::finish(&mut node, options.max_desc_len);
+    json::write(&node)
+}

@@ -1,0 +1,183 @@
+//! One schema, with its subschemas.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Map, Value};
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::model::{Comment, Placed};
+
+pub(super) const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
+pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
+pub(super) const EMBEDDED: &str = "x-kubernetes-embedded-resource";
+pub(super) const RULES: &str = "x-kubernetes-validations";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Node {
+    /// Every keyword that holds no schema, `required` aside.
+    pub keywords: Map<String, Value>,
+    pub properties: BTreeMap<String, Node>,
+    pub required: BTreeSet<String>,
+    /// `additionalProperties`. An empty schema stands for `true`.
+    pub values: Option<Box<Node>>,
+    /// `additionalProperties: false`.
+    pub is_closed: bool,
+    pub items: Option<Box<Node>>,
+    /// A schema for each position of a list.
+    pub tuple: Vec<Node>,
+    pub all_of: Vec<Node>,
+    pub any_of: Vec<Node>,
+    pub one_of: Vec<Node>,
+    pub not: Option<Box<Node>>,
+    pub trail: Trail,
+}
+
+/// What a node remembers of its source. It has no part in equality.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Trail {
+    pub origin: Option<Span>,
+    /// They are reported once the node's place in the object is known.
+    pub faults: Vec<Diagnostic>,
+    /// They apply once the node is structural, innermost first.
+    pub layers: Vec<Layer>,
+    /// Whether it is the schema of a type with a name, as opposed to a scalar or a collection.
+    pub is_named: bool,
+    pub has_marker_default: bool,
+}
+
+/// The markers of one type or field.
+#[derive(Clone, Debug)]
+pub(super) struct Layer {
+    pub markers: Vec<Placed>,
+    pub is_over_named: bool,
+}
+
+impl PartialEq for Trail {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Trail {
+    /// Takes in the trail of a node that is merged into this one.
+    pub fn absorb(&mut self, other: Self) {
+        self.faults.extend(other.faults);
+        self.layers.extend(other.layers);
+    }
+}
+
+impl Node {
+    pub fn typed(json_type: &str) -> Self {
+        Self::default().with("type", json_type)
+    }
+
+    /// Keeps whatever it is given.
+    pub fn anything() -> Self {
+        Self::default().with(PRESERVE, true)
+    }
+
+    pub fn one_of_strings<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::typed("string").with("enum", values.into_iter().collect::<Value>())
+    }
+
+    /// An object whose properties are all required.
+    pub fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        let properties: BTreeMap<_, _> = properties.into_iter().map(|(name, node)| (name.to_owned(), node)).collect();
+        Self { required: properties.keys().cloned().collect(), properties, ..Self::typed("object") }
+    }
+
+    pub fn list(item: Self) -> Self {
+        Self { items: Some(Box::new(item)), ..Self::typed("array") }
+    }
+
+    pub fn map(value: Self) -> Self {
+        Self { values: Some(Box::new(value)), ..Self::typed("object") }
+    }
+
+    pub fn tuple(tuple: Vec<Self>) -> Self {
+        let sized = Self::typed("array").with("minItems", tuple.len()).with("maxItems", tuple.len());
+        Self { tuple, ..sized }
+    }
+
+    pub fn with(mut self, keyword: &str, value: impl Into<Value>) -> Self {
+        self.set(keyword, value);
+        self
+    }
+
+    pub fn set(&mut self, keyword: &str, value: impl Into<Value>) {
+        self.keywords.insert(keyword.to_owned(), value.into());
+    }
+
+    pub fn get(&self, keyword: &str) -> Option<&Value> {
+        self.keywords.get(keyword)
+    }
+
+    pub fn has(&self, keyword: &str) -> bool {
+        self.keywords.contains_key(keyword)
+    }
+
+    pub fn is(&self, flag: &str) -> bool {
+        self.get(flag).is_some_and(|value| value == true)
+    }
+
+    pub fn json_type(&self) -> Option<&str> {
+        self.get("type")?.as_str()
+    }
+
+    pub fn enum_values(&self) -> Option<&Vec<Value>> {
+        self.get("enum")?.as_array()
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.json_type() == Some("null") || self.enum_values().is_some_and(|values| values[..] == [Value::Null])
+    }
+
+    pub fn has_junctor(&self) -> bool {
+        !(self.all_of.is_empty() && self.any_of.is_empty() && self.one_of.is_empty())
+    }
+
+    /// Whether it has no subschema, and no keyword but these.
+    pub fn has_only(&self, keywords: &[&str]) -> bool {
+        self.keywords.keys().all(|keyword| keywords.contains(&keyword.as_str()))
+            && self.required.is_empty()
+            && !self.is_closed
+            && self.children().next().is_none()
+    }
+
+    /// Appends to a keyword that holds a list.
+    pub fn push(&mut self, keyword: &str, value: Value) {
+        match self.keywords.get_mut(keyword) {
+            Some(Value::Array(list)) => list.push(value),
+            _ => self.set(keyword, vec![value]),
+        }
+    }
+
+    pub fn set_description(&mut self, text: &str) {
+        if !text.is_empty() {
+            self.set("description", text);
+        }
+    }
+
+    pub fn add_markers(&mut self, comment: &Comment) {
+        self.trail.faults.extend(comment.faults.iter().cloned());
+        if !comment.markers.is_empty() {
+            self.trail.layers.push(Layer { markers: comment.markers.clone(), is_over_named: self.trail.is_named });
+        }
+    }
+
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let single = [&self.values, &self.items, &self.not].into_iter().flatten().map(|child| &**child);
+        let lists = [&self.tuple, &self.all_of, &self.any_of, &self.one_of].into_iter().flatten();
+        self.properties.values().chain(single).chain(lists)
+    }
+
+    /// The subschemas that describe parts of the value, as opposed to those in junctors.
+    pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let single = [&mut self.values, &mut self.items].into_iter().flatten().map(|child| &mut **child);
+        self.properties.values_mut().chain(single)
+    }
+
+    pub fn size(&self) -> usize {
+        1 + self.children().map(Self::size).sum::<usize>()
+    }
+}

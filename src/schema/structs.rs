@@ -1,0 +1,186 @@
+//! Schemas of structs and of their fields, flattened ones too.
+
+use std::collections::BTreeMap;
+
+use crdgen_markers::Role;
+use serde_json::{Value, json};
+
+use super::build::{Builder, place};
+use super::markers::{UNKNOWN, cel_name};
+use super::node::{EMBEDDED, Node, PRESERVE, RULES};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::model::{Field, Fields, Placed, TypeDef};
+
+impl Builder<'_> {
+    pub(super) fn fields(&self, fields: &Fields, def: &TypeDef) -> Node {
+        match fields {
+            Fields::Unit => Node::typed("null"),
+            Fields::Newtype(field) => self.field(field),
+            Fields::Tuple(fields) => Node::tuple(fields.iter().map(|field| self.field(field)).collect()),
+            Fields::Named(fields) => self.object(fields, def),
+        }
+    }
+
+    fn bare_field(&self, field: &Field, without_option: bool) -> Node {
+        self.unless_stated(&field.comment, field.custom_serialization.as_ref(), &field.name, || match field.computed {
+            Some(code) => self.compute(code, None),
+            None => self.build(self.optional_part(&field.ty).filter(|_| without_option).as_ref().unwrap_or(&field.ty)),
+        })
+    }
+
+    pub(super) fn field(&self, field: &Field) -> Node {
+        let mut node = self.bare_field(field, field.required);
+        self.describe(&mut node, &field.comment, &field.edits);
+        self.edit(&mut node, &field.edits.before_default);
+        let has_marker_default = field.comment.markers.iter().any(|p| matches!(p.marker.role(), Role::Default { .. }));
+        match &field.default {
+            Some(Ok(default)) => node.set("default", default.clone()),
+            Some(Err(warning)) if !has_marker_default => node.trail.faults.push(warning.clone()),
+            _ => {}
+        }
+        self.edit(&mut node, &field.edits.after_default);
+        node.add_markers(&field.comment);
+        node.trail.faults.extend(field.faults.iter().cloned());
+        place(&mut node, &field.span);
+        node
+    }
+
+    fn object(&self, fields: &[Field], def: &TypeDef) -> Node {
+        let mut node = Node { is_closed: def.deny_unknown_fields && self.is_kube(), ..Node::typed("object") };
+        let mut own: BTreeMap<&str, &Span> = BTreeMap::new();
+        for field in fields.iter().filter(|field| !field.flatten) {
+            let mut property = self.field(field);
+            if let Some(first) = own.insert(&field.name, &field.span) {
+                property.trail.faults.push(duplicate(&field.name, Some(&field.span), Some(first)));
+            }
+            if self.is_required(field, def, &mut property) {
+                node.required.insert(field.name.clone());
+            } else if field.comment.find(Role::Immutable).is_some() {
+                // A rule on the field itself does not run once the field is gone.
+                let name = cel_name(&field.name);
+                let message = format!("field {} is immutable once set", field.name);
+                node.push(RULES, json!({ "rule": format!("!has(oldSelf.{name}) || has(self.{name})"), "message": message }));
+            }
+            node.properties.insert(field.name.clone(), property);
+        }
+        for field in fields.iter().filter(|field| field.flatten) {
+            let mut part = self.bare_field(field, true);
+            part.add_markers(&field.comment);
+            part.trail.faults.extend(field.faults.iter().cloned());
+            place(&mut part, &field.span);
+            if self.optional_part(&field.ty).is_some() && !field.required && field.computed.is_none() {
+                make_optional(&mut part);
+            }
+            for (name, span) in &own {
+                if let Some(hidden) = part.properties.remove(*name) {
+                    part.required.remove(*name);
+                    let warning = Diagnostic::new(Code::ShadowedField, format!("`{name}` hides a field of the flattened `{}`", field.name)).at(span);
+                    let warning = warning.also(hidden.trail.origin.as_ref().unwrap_or(&field.span), "the hidden field");
+                    part.trail.faults.push(warning.with_help("rename one of them, for serde writes the key twice"));
+                }
+            }
+            if !self.is_kube() {
+                part.keywords.retain(|keyword, _| keyword != "description" && keyword != "title");
+            }
+            flatten(&mut node, part);
+        }
+        node
+    }
+
+    fn is_required(&self, field: &Field, def: &TypeDef, property: &mut Node) -> bool {
+        let presence = |placed: &Placed| match placed.marker.role() {
+            Role::Presence { required, rank } => Some((rank, required)),
+            _ => None,
+        };
+        let stated = || field.comment.markers.iter().filter_map(|placed| Some((presence(placed)?, placed)));
+        if let Some(((_, required), winner)) = stated().max_by_key(|(order, _)| *order) {
+            if let Some((_, loser)) = stated().find(|((_, own), placed)| *own != required && !placed.is_foreign) {
+                let message = format!("`+{}` is overruled by `+{}`", loser.marker.name(), winner.marker.name());
+                property.trail.faults.push(loser.diagnose(Code::MarkerConflict, message).with_help("remove one of them"));
+            }
+            return required;
+        }
+        // With `schema_with`, schemars no longer sees the `Option`.
+        let sees_option = !field.required && (field.computed.is_none() || !self.is_kube());
+        let is_option = sees_option && self.optional_part(&field.ty).is_some();
+        !(is_option || field.has_default || def.optional_by_default || (field.may_be_skipped && !self.is_kube()))
+    }
+}
+
+fn duplicate(name: &str, span: Option<&Span>, first: Option<&Span>) -> Diagnostic {
+    let fault = Diagnostic::new(Code::DuplicateField, format!("two fields are named `{name}` in JSON")).or_at(span);
+    first.into_iter().fold(fault, |fault, first| fault.also(first, "the other one")).with_help("rename one of them")
+}
+
+/// A flattened `Option`: all of its keys may be absent.
+fn make_optional(part: &mut Node) {
+    units_as_keys(part);
+    part.required.clear();
+    if !part.one_of.is_empty() {
+        let choice = Node { one_of: std::mem::take(&mut part.one_of), ..Node::default() };
+        flatten(part, Node { any_of: vec![choice, Node::default()], ..Node::default() });
+    } else if !part.any_of.is_empty() && !part.any_of.contains(&Node::default()) {
+        part.any_of.push(Node::default());
+    }
+}
+
+/// Flattened, the unit variant `A` is written as `A: null`.
+fn units_as_keys(part: &mut Node) {
+    let as_keys = |node: &Node| {
+        let names = node.enum_values().filter(|_| node.json_type() == Some("string"))?;
+        Some(names.iter().filter_map(Value::as_str).map(|name| Node::object([(name, Node::typed("null"))])).collect::<Vec<_>>())
+    };
+    if let Some(keys) = as_keys(part) {
+        part.keywords.retain(|keyword, _| keyword != "type" && keyword != "enum");
+        part.one_of.extend(keys);
+    }
+    for branches in [&mut part.one_of, &mut part.any_of] {
+        let keys: Vec<Node> = branches.iter().filter_map(as_keys).flatten().collect();
+        branches.retain(|branch| as_keys(branch).is_none());
+        branches.extend(keys);
+    }
+    // An untagged unit variant adds no key at all.
+    part.any_of.iter_mut().filter(|branch| branch.is_null()).for_each(|branch| *branch = Node::default());
+}
+
+/// Adds the keys of `part` to those of `node`.
+pub(super) fn flatten(node: &mut Node, mut part: Node) {
+    units_as_keys(&mut part);
+    match part.json_type() {
+        Some("null") => return node.trail.absorb(part.trail),
+        Some("object") | None => {}
+        Some(other) => {
+            let fault = Diagnostic::new(Code::Attribute, format!("serde cannot flatten or tag a value of type `{other}`"));
+            part.trail.faults.push(fault.or_at(part.trail.origin.as_ref()).with_help("put it in a struct with named fields"));
+        }
+    }
+    for (name, property) in part.properties {
+        if let Some(first) = node.properties.get_mut(&name).filter(|first| **first != property) {
+            first.trail.faults.push(duplicate(&name, property.trail.origin.as_ref(), first.trail.origin.as_ref()));
+        }
+        node.properties.entry(name).or_insert(property);
+    }
+    node.required.extend(part.required);
+    node.all_of.extend(part.all_of);
+    node.values = node.values.take().or(part.values);
+    node.not = node.not.take().or(part.not);
+    for is_one_of in [true, false] {
+        let (own, added) = if is_one_of { (&mut node.one_of, &mut part.one_of) } else { (&mut node.any_of, &mut part.any_of) };
+        if own.is_empty() {
+            std::mem::swap(own, added);
+        } else if !added.is_empty() {
+            let alone = |branches| if is_one_of { Node { one_of: branches, ..Node::default() } } else { Node { any_of: branches, ..Node::default() } };
+            let both = [alone(std::mem::take(own)), alone(std::mem::take(added))];
+            node.all_of.extend(both);
+        }
+    }
+    for (keyword, value) in part.keywords {
+        match (keyword.as_str(), value) {
+            ("nullable" | EMBEDDED | UNKNOWN, _) => {}
+            (RULES, Value::Array(rules)) => rules.into_iter().for_each(|rule| node.push(RULES, rule)),
+            (PRESERVE, flag) => node.set(PRESERVE, flag),
+            (_, value) => drop(node.keywords.entry(keyword).or_insert(value)),
+        }
+    }
+    node.trail.absorb(part.trail);
+}

@@ -1,0 +1,112 @@
+//! Makes any JSON Schema structural, as the API server demands: every part of a value
+//! is declared with one type outside the junctors, and junctors only narrow values down.
+//!
+//! Where kube's rewriter gives a sound schema, this gives the same one.
+
+mod constraint;
+mod finish;
+mod junctor;
+mod unite;
+
+pub(super) use constraint::is_value_keyword;
+pub(super) use finish::finish;
+
+use super::markers;
+use super::node::{INT_OR_STRING, Node, PRESERVE};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::model::Conventions;
+use junctor::Junctor;
+
+/// Where the pass is, and what it has found.
+struct Pass<'a> {
+    conventions: Conventions,
+    path: String,
+    origin: Option<Span>,
+    faults: &'a mut Vec<Diagnostic>,
+}
+
+pub(super) fn convert(root: &mut Node, conventions: Conventions, faults: &mut Vec<Diagnostic>) {
+    Pass { conventions, path: String::new(), origin: None, faults }.visit(root, "");
+}
+
+impl Pass<'_> {
+    fn report(&mut self, fault: Diagnostic) {
+        self.faults.push(fault.or_at(self.origin.as_ref()).in_field(self.path.trim_start_matches('.')));
+    }
+
+    fn widen(&mut self, cause: &str, help: &str) {
+        self.report(Diagnostic::new(Code::Widened, format!("this has no exact schema: {cause}")).with_help(help));
+    }
+
+    fn visit(&mut self, node: &mut Node, step: &str) {
+        let (length, outer) = (self.path.len(), self.origin.clone());
+        self.path.push_str(step);
+        self.origin = node.trail.origin.clone().or(outer.clone());
+        std::mem::take(&mut node.trail.faults).into_iter().for_each(|fault| self.report(fault));
+
+        for (name, property) in &mut node.properties {
+            self.visit(property, &format!(".{name}"));
+        }
+        for part in node.items.iter_mut().chain(&mut node.values).map(|part| &mut **part).chain(&mut node.tuple) {
+            self.visit(part, "[*]");
+        }
+        for branch in node.all_of.iter_mut().chain(&mut node.any_of).chain(&mut node.one_of) {
+            self.visit(branch, "");
+        }
+
+        self.tuple(node);
+        let (all_of, any_of, one_of) = (std::mem::take(&mut node.all_of), std::mem::take(&mut node.any_of), std::mem::take(&mut node.one_of));
+        self.join(node, Junctor::OneOf, one_of);
+        self.join(node, Junctor::AnyOf, any_of);
+        self.join_all(node, all_of);
+        self.open_object(node);
+        if self.conventions == Conventions::Kube {
+            for (_, property) in node.properties.iter_mut().filter(|(name, own)| own.is(INT_OR_STRING) && !node.required.contains(*name)) {
+                property.keywords.entry("nullable").or_insert(true.into());
+            }
+        }
+        for layer in std::mem::take(&mut node.trail.layers) {
+            let mut faults = Vec::new();
+            markers::apply(node, &layer, self.conventions, &mut faults);
+            faults.into_iter().for_each(|fault| self.report(fault));
+        }
+        self.path.truncate(length);
+        self.origin = outer;
+    }
+
+    /// A CRD has one schema for all the items of a list.
+    fn tuple(&mut self, node: &mut Node) {
+        let mut choices: Vec<Node> = Vec::new();
+        for mut item in std::mem::take(&mut node.tuple).into_iter().chain(node.items.take().map(|items| *items)) {
+            if !choices.is_empty() {
+                choices[0].keywords.remove("description");
+                item.keywords.remove("description");
+            }
+            if !choices.contains(&item) {
+                choices.push(item);
+            }
+        }
+        if choices.len() > 1 {
+            self.widen("the server checks a tuple's length and item types, but not their order", "use a struct with named fields");
+            let mut items = Node::default();
+            self.join(&mut items, Junctor::AnyOf, std::mem::take(&mut choices));
+            self.open_object(&mut items);
+            choices.push(items);
+        }
+        node.items = choices.pop().map(Box::new);
+    }
+
+    /// A CRD has either named properties or a schema for all values, never both.
+    fn open_object(&mut self, node: &mut Node) {
+        if node.properties.is_empty() {
+            return;
+        }
+        node.is_closed = false;
+        if let Some(values) = node.values.take() {
+            node.set(PRESERVE, true);
+            if !unite::is_anything(&values) {
+                self.widen("beside named fields, the server keeps other keys but cannot check their values", "move the map to a field of its own");
+            }
+        }
+    }
+}

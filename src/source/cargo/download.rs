@@ -1,0 +1,122 @@
+//! Has cargo find or download one dependency.
+//!
+//! Cargo runs on a scratch package that needs only that dependency. So the user's
+//! `Cargo.lock` is never written, and an unrelated dependency that cannot be had is no obstacle.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::lock::Locked;
+use super::{Dependency, Packages};
+use crate::diagnostic::{Code, Diagnostic};
+
+#[derive(Deserialize)]
+pub(super) struct Resolved {
+    name: String,
+    version: String,
+    manifest_path: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    packages: Vec<Resolved>,
+}
+
+impl Packages {
+    pub(super) fn ask_cargo(&self, dependency: &Dependency, locked: Option<&Locked>) -> Result<PathBuf, String> {
+        let known = || {
+            let resolved = self.resolved.borrow();
+            let found = resolved.iter().find(|package| {
+                package.name == dependency.package
+                    && dependency.accepts(&package.version)
+                    && locked.is_none_or(|locked| locked.version == package.version)
+            })?;
+            Some(found.manifest_path.parent()?.to_owned())
+        };
+        if let Some(dir) = known() {
+            return Ok(dir);
+        }
+        let wanted = locked.map(|locked| &locked.version).or(dependency.requirement.as_ref());
+        let label = format!("`{}` {}", dependency.package, wanted.map_or("from git", String::as_str));
+        if let Some(cause) = self.failed.borrow().get(&label) {
+            return Err(cause.clone());
+        }
+        let metadata = self.metadata(dependency, locked).map_err(|cause| {
+            let cause = match self.offline {
+                true => format!("{label} is not on disk and this run is offline; run `cargo fetch` first"),
+                false => format!("cargo cannot fetch {label}: {cause}"),
+            };
+            self.failed.borrow_mut().insert(label.clone(), cause.clone());
+            cause
+        })?;
+        self.resolved.borrow_mut().extend(metadata.packages);
+        if !self.offline {
+            let message = match locked {
+                Some(_) => format!("cargo downloaded {label}"),
+                None => format!("no `Cargo.lock` pins {label}, so cargo chose and fetched a release"),
+            };
+            self.notes.borrow_mut().push(Diagnostic::new(Code::Downloaded, message));
+        }
+        known().ok_or_else(|| format!("cargo did not resolve {label} as the lock file does"))
+    }
+
+    fn metadata(&self, dependency: &Dependency, locked: Option<&Locked>) -> Result<Metadata, String> {
+        let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
+        let manifest = scratch.path().join("Cargo.toml");
+        std::fs::write(&manifest, scratch_manifest(dependency, locked)).map_err(|e| e.to_string())?;
+        // With the lock's entries cargo also accepts a release that has since been yanked.
+        if let Some(lock) = &self.lock().path {
+            let copy = std::fs::read(lock).and_then(|text| std::fs::write(scratch.path().join("Cargo.lock"), text));
+            copy.map_err(|error| error.to_string())?;
+        }
+        let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        cargo.args(["metadata", "--quiet", "--format-version=1", "--manifest-path"]).arg(&manifest);
+        cargo.args(self.offline.then_some("--offline"));
+        // From the project's folder, cargo finds the project's configuration.
+        if let Some(root) = &self.root {
+            cargo.current_dir(&root.dir);
+        }
+        // But the project's pinned toolchain need not be installed just to download a crate.
+        if std::env::var_os("RUSTUP_TOOLCHAIN").is_none()
+            && let Some(toolchain) = default_toolchain()
+        {
+            cargo.env("RUSTUP_TOOLCHAIN", toolchain);
+        }
+        let output = cargo.output().map_err(|error| format!("cannot run cargo: {error}"))?;
+        if !output.status.success() {
+            let report = String::from_utf8_lossy(&output.stderr);
+            let first = report.lines().find_map(|line| line.strip_prefix("error: "));
+            return Err(first.unwrap_or(report.trim()).to_owned());
+        }
+        serde_json::from_slice(&output.stdout).map_err(|error| error.to_string())
+    }
+}
+
+fn default_toolchain() -> Option<String> {
+    let output = Command::new("rustup").arg("default").output().ok().filter(|o| o.status.success())?;
+    Some(String::from_utf8(output.stdout).ok()?.split_whitespace().next()?.to_owned())
+}
+
+fn scratch_manifest(dependency: &Dependency, locked: Option<&Locked>) -> String {
+    let mut keys = dependency.source.clone();
+    if let Some(git) = locked.and_then(|locked| locked.source.as_ref()?.strip_prefix("git+")) {
+        // A `[patch]` may have moved it, so the lock's address counts. Its query names the
+        // branch, tag or rev, and with that the copied lock pins the commit.
+        let address = git.split('#').next().unwrap_or(git);
+        let (url, query) = address.split_once('?').unwrap_or((address, ""));
+        keys = vec![("git".to_owned(), url.to_owned())];
+        keys.extend(query.split_once('=').map(|(key, name)| (key.to_owned(), name.replace("%2F", "/"))));
+    }
+    let version = locked.map(|locked| format!("={}", locked.version)).or(dependency.requirement.clone());
+    keys.extend(version.map(|version| ("version".to_owned(), version)));
+    // A JSON string is a TOML string too.
+    let keys: String = keys.iter().map(|(key, value)| format!("{key} = {}\n", json!(value))).collect();
+    format!(
+        "[package]\nname = \"crdgen-scratch\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n\
+         [dependencies.{}]\ndefault-features = false\n{keys}",
+        json!(dependency.package)
+    )
+}

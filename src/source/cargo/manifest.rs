@@ -1,0 +1,107 @@
+//! A `Cargo.toml`, and the workspace that it belongs to.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
+
+use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
+use crate::source::files::{Files, canonical};
+
+pub(crate) struct Manifest {
+    pub dir: PathBuf,
+    pub file: Arc<SourceFile>,
+    table: Table,
+}
+
+/// Parses a TOML file, with errors that point into it.
+pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Arc<SourceFile>) -> Result<T, Diagnostic> {
+    toml::from_str(&file.text).map_err(|error: toml::de::Error| {
+        Diagnostic::new(Code::Settings, error.message().trim().replace('\n', ": "))
+            .at(&Span::new(file, error.span().unwrap_or(0..0)))
+    })
+}
+
+impl Manifest {
+    pub fn new(file: Arc<SourceFile>) -> Result<Self, Diagnostic> {
+        let table = parse_toml(&file).map_err(|fault| fault.with_help("mend the TOML"))?;
+        Ok(Self { dir: file.path.parent().unwrap_or(Path::new("")).to_owned(), file, table })
+    }
+
+    /// The file read as `T`, which may ignore most of it.
+    pub fn read_as<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
+        parse_toml(&self.file)
+    }
+
+    pub fn get(&self, path: &[&str]) -> Option<&Value> {
+        let (first, rest) = path.split_first()?;
+        rest.iter().try_fold(self.table.get(*first)?, |value, key| value.get(key))
+    }
+
+    pub fn string(&self, path: &[&str]) -> Option<&str> {
+        self.get(path)?.as_str()
+    }
+
+    pub fn is_package(&self) -> bool {
+        self.table.contains_key("package")
+    }
+
+    pub fn is_workspace(&self) -> bool {
+        self.table.contains_key("workspace")
+    }
+
+    /// The root of the workspace that `manifest` is in, which may be itself.
+    pub fn workspace_of(manifest: &Rc<Self>, files: &Files) -> Result<Rc<Self>, Diagnostic> {
+        // A published package has no workspace left, wherever it is unpacked.
+        if manifest.is_workspace() || manifest.is_published() {
+            return Ok(Rc::clone(manifest));
+        }
+        if let Some(path) = manifest.string(&["package", "workspace"]) {
+            return files.manifest(&canonical(&manifest.dir.join(path)));
+        }
+        for dir in manifest.dir.ancestors().skip(1).filter(|dir| dir.join("Cargo.toml").is_file()) {
+            let above = files.manifest(dir)?;
+            if above.is_workspace() && !above.excludes(&manifest.dir) {
+                return Ok(above);
+            }
+        }
+        Ok(Rc::clone(manifest))
+    }
+
+    /// Whether this is a copy that cargo unpacked or vendored.
+    pub fn is_published(&self) -> bool {
+        [".cargo-ok", ".cargo-checksum.json"].iter().any(|name| self.dir.join(name).exists())
+    }
+
+    fn excludes(&self, dir: &Path) -> bool {
+        let is_under = |key| strings(self.get(&["workspace", key])).any(|p| dir.starts_with(self.dir.join(p)));
+        is_under("exclude") && !is_under("members")
+    }
+
+    /// The folders of this package and of the members that it lists.
+    pub fn member_dirs(&self) -> Vec<PathBuf> {
+        let mut dirs: Vec<PathBuf> = self.is_package().then(|| self.dir.clone()).into_iter().collect();
+        let base = glob::Pattern::escape(&self.dir.to_string_lossy());
+        for pattern in strings(self.get(&["workspace", "members"])) {
+            for dir in glob::glob(&format!("{base}/{pattern}")).into_iter().flatten().flatten() {
+                let dir = canonical(&dir);
+                if dir.join("Cargo.toml").is_file() && !self.excludes(&dir) && !dirs.contains(&dir) {
+                    dirs.push(dir);
+                }
+            }
+        }
+        dirs
+    }
+}
+
+/// The strings of an array that may be absent.
+pub(super) fn strings(array: Option<&Value>) -> impl Iterator<Item = &str> {
+    array.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// The entries of a table that may be absent.
+pub(super) fn entries(table: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
+    table.and_then(Value::as_table).into_iter().flatten()
+}

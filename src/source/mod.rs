@@ -1,0 +1,157 @@
+//! Reads Rust source into the model. This is the only part that knows syn.
+//!
+//! Everything is lazy: a file is skimmed when a path leads into it, and an item is
+//! parsed when a kind reaches it.
+
+mod cargo;
+mod cfg;
+mod comments;
+mod decl;
+mod edits;
+mod eval;
+mod files;
+mod impls;
+mod kinds;
+mod known;
+mod kube;
+mod lower;
+mod macros;
+mod project;
+mod resolve;
+mod syntax;
+mod tree;
+mod types;
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use serde_json::Value;
+
+pub(crate) use cargo::{FeatureChoice, Manifest};
+pub(crate) use files::{Files, canonical};
+pub(crate) use kinds::Found;
+pub(crate) use project::{Project, Target};
+
+use crate::diagnostic::Diagnostic;
+use crate::model::{CodeId, Conventions, Definitions, ExternId, Linked, Named, Schemas, TypeDef};
+use cargo::Packages;
+use syntax::parser::Parser;
+use tree::{Crate, CrateId, Item, Module};
+
+/// The settings that bear on how source is read.
+#[derive(Default)]
+pub(crate) struct Options {
+    pub offline: bool,
+    pub lock_file: Option<PathBuf>,
+    /// By the folder of each package whose kinds are wanted.
+    pub features: HashMap<PathBuf, FeatureChoice>,
+    /// Such as `1.34`, for when no feature of k8s-openapi names one.
+    pub kubernetes_version: Option<String>,
+    /// `name` or `name="value"`.
+    pub cfg: Vec<String>,
+    /// The paths of the types whose schemas the user states.
+    pub stated: Vec<String>,
+}
+
+/// The source of one project and of what it depends on.
+pub(crate) struct Sources {
+    files: Rc<Files>,
+    packages: Packages,
+    options: Options,
+    parser: Parser,
+    crates: Arena<Crate>,
+    modules: Arena<Module>,
+    items: Arena<Item>,
+    externs: Arena<resolve::Extern>,
+    code: Arena<eval::Snippet>,
+    by_root_file: RefCell<HashMap<PathBuf, CrateId>>,
+    definitions: RefCell<HashMap<(Named, Conventions), Rc<TypeDef>>>,
+    /// The lookups under way, since imports may form cycles.
+    resolving: RefCell<Vec<(tree::ModId, String)>>,
+    depth: Cell<usize>,
+}
+
+impl Sources {
+    pub fn new(files: &Rc<Files>, project: &Project, mut options: Options) -> Self {
+        let mut packages = Packages::new(Rc::clone(files), project.workspace.clone());
+        packages.offline = options.offline;
+        packages.lock_file = options.lock_file.take();
+        packages.choices = std::mem::take(&mut options.features);
+        Self {
+            files: Rc::clone(files),
+            packages,
+            options,
+            parser: Parser::default(),
+            crates: Arena::default(),
+            modules: Arena::default(),
+            items: Arena::default(),
+            externs: Arena::default(),
+            code: Arena::default(),
+            by_root_file: RefCell::default(),
+            definitions: RefCell::default(),
+            resolving: RefCell::default(),
+            depth: Cell::new(0),
+        }
+    }
+
+    /// What happened on the way to the dependencies' source.
+    pub fn take_notes(&self) -> Vec<Diagnostic> {
+        self.packages.notes.take()
+    }
+
+    /// Runs `step` one level deeper, or gives `None` where definitions lead on without end.
+    fn descend<T>(&self, step: impl FnOnce() -> T) -> Option<T> {
+        const DEEPEST: usize = 200;
+        let depth = self.depth.get();
+        self.depth.set(depth + 1);
+        let result = (depth < DEEPEST).then(step);
+        self.depth.set(depth);
+        result
+    }
+}
+
+impl Definitions for Sources {
+    fn definition(&self, ty: &Named, conventions: Conventions) -> Rc<TypeDef> {
+        let key = (ty.clone(), conventions);
+        if let Some(known) = self.definitions.borrow().get(&key) {
+            return Rc::clone(known);
+        }
+        let definition = Rc::new(self.lower(ty, conventions));
+        self.definitions.borrow_mut().insert(key, Rc::clone(&definition));
+        definition
+    }
+
+    fn linked(&self, ty: ExternId) -> Linked {
+        self.linked_kubernetes_type(&self.externs.get(ty.0))
+    }
+
+    fn run(&self, code: CodeId, input: Option<Value>, schemas: &dyn Schemas) -> Result<Value, Diagnostic> {
+        self.run_snippet(&self.code.get(code.0), input, schemas)
+    }
+}
+
+/// Values that refer to each other by index, and that can be added to while others are in use.
+struct Arena<T>(RefCell<Vec<Rc<T>>>);
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T> Arena<T> {
+    fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    fn add(&self, value: T) -> usize {
+        self.0.borrow_mut().push(Rc::new(value));
+        self.len() - 1
+    }
+
+    fn get(&self, index: usize) -> Rc<T> {
+        Rc::clone(&self.0.borrow()[index])
+    }
+}

@@ -1,0 +1,99 @@
+//! What a PATH stands for: a workspace, a crate, a folder or a file.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::cargo::Manifest;
+use super::files::{Files, canonical};
+use crate::diagnostic::{Code, Diagnostic, shown};
+
+/// The targets that share a workspace, and so a lock file.
+pub(crate) struct Project {
+    pub workspace: Option<Rc<Manifest>>,
+    pub targets: Vec<Target>,
+}
+
+/// Source to look for kinds in.
+pub(crate) struct Target {
+    /// The package that it is, or that it lies in.
+    pub package: Option<Rc<Manifest>>,
+    /// The file or folder, where it is not a whole package.
+    pub part: Option<PathBuf>,
+}
+
+impl Target {
+    /// The name that generated files give as their origin.
+    pub fn name(&self) -> String {
+        let package = self.package.as_ref().and_then(|package| package.string(&["package", "name"]));
+        let part = || self.part.as_ref()?.file_name()?.to_str();
+        package.or_else(part).unwrap_or_default().to_owned()
+    }
+}
+
+impl Project {
+    /// Groups `paths` by workspace. With `package_only`, a workspace's root stands for its own package.
+    pub fn find(paths: &[PathBuf], package_only: bool, files: &Files) -> Result<Vec<Self>, Diagnostic> {
+        let mut projects: Vec<Self> = Vec::new();
+        for path in paths {
+            for target in targets(path, package_only, files)? {
+                let workspace = target.package.as_ref().map(|package| Manifest::workspace_of(package, files));
+                let workspace = workspace.transpose()?;
+                let dir = |workspace: &Option<Rc<Manifest>>| workspace.as_ref().map(|w| w.dir.clone());
+                match projects.iter_mut().find(|project| dir(&project.workspace) == dir(&workspace)) {
+                    Some(project) => project.targets.push(target),
+                    None => projects.push(Self { workspace, targets: vec![target] }),
+                }
+            }
+        }
+        Ok(projects)
+    }
+}
+
+fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>, Diagnostic> {
+    let help = "give a workspace, a crate, a folder or a `.rs` file";
+    std::fs::metadata(path).map_err(|error| Diagnostic::io("read", path, &error).with_help(help))?;
+    let mut path = canonical(path);
+    if path.ends_with("Cargo.toml") {
+        path.pop();
+    }
+    if path.join("Cargo.toml").is_file() {
+        let manifest = files.manifest(&path)?;
+        let dirs = if package_only { vec![path] } else { manifest.member_dirs() };
+        let whole = |dir: &PathBuf| Ok(Target { package: Some(files.manifest(dir)?), part: None });
+        return dirs.iter().map(whole).collect();
+    }
+    if path.is_file() && path.extension().is_none_or(|extension| extension != "rs") {
+        let message = format!("`{}` is not Rust source", shown(&path).display());
+        return Err(Diagnostic::new(Code::Usage, message).with_help(help));
+    }
+    let mut found = Vec::new();
+    let mut walk = source_walk(&path);
+    while let Some(entry) = walk.next() {
+        if let Ok(entry) = entry
+            && entry.path().join("Cargo.toml").is_file()
+        {
+            found.extend(targets(entry.path(), false, files)?);
+            walk.skip_current_dir();
+        }
+    }
+    let above = path.ancestors().find(|dir| dir.join("Cargo.toml").is_file());
+    let package = above.map(|dir| files.manifest(dir)).transpose()?.filter(|m| m.is_package());
+    found.push(Target { package, part: Some(path) });
+    Ok(found)
+}
+
+fn source_walk(path: &Path) -> walkdir::FilterEntry<walkdir::IntoIter, fn(&walkdir::DirEntry) -> bool> {
+    walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "vendor")
+    })
+}
+
+/// The `.rs` files at or under `path` that are in no package below it.
+pub(super) fn loose_files(path: &Path) -> Vec<PathBuf> {
+    let files = source_walk(path).flatten().map(walkdir::DirEntry::into_path);
+    let in_package = |file: &Path| {
+        file.ancestors().take_while(|dir| *dir != path).any(|dir| dir.join("Cargo.toml").is_file())
+    };
+    files.filter(|file| file.extension().is_some_and(|e| e == "rs") && !in_package(file)).collect()
+}

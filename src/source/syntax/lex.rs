@@ -1,0 +1,224 @@
+//! A lexer that knows just enough to find where items and comments start and end.
+//! It is many times faster than a parse, and it keeps the `//` comments that syn drops.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tok {
+    Word,
+    Literal,
+    Punct(u8),
+    Open(u8),
+    Close(u8),
+    Comment,
+    OuterDoc,
+    InnerDoc,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub kind: Tok,
+    pub start: usize,
+    pub end: usize,
+}
+
+/// What is wrong, and the bytes to point at.
+pub(crate) type LexError = (String, Range<usize>);
+
+#[derive(Clone)]
+pub(crate) struct Lexer<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+fn is_word_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str, range: Range<usize>) -> Self {
+        Self { bytes: &text.as_bytes()[..range.end], at: range.start }
+    }
+
+    fn peek(&self, ahead: usize) -> u8 {
+        self.bytes.get(self.at + ahead).copied().unwrap_or(0)
+    }
+
+    fn skip_while(&mut self, test: impl Fn(u8) -> bool) {
+        let rest = &self.bytes[self.at..];
+        self.at += rest.iter().position(|byte| !test(*byte)).unwrap_or(rest.len());
+    }
+
+    /// The next token or comment.
+    pub fn token(&mut self) -> Result<Option<Token>, LexError> {
+        self.skip_while(|byte| byte.is_ascii_whitespace() || byte == 0x0b);
+        let start = self.at;
+        let Some(&byte) = self.bytes.get(start) else { return Ok(None) };
+        let kind = match (byte, self.peek(1)) {
+            (b'/', b'/' | b'*') => self.comment()?,
+            (b'"', _) => self.string()?,
+            (b'\'', _) => self.quote(),
+            _ if is_word_byte(byte) => self.word()?,
+            _ => {
+                self.at += 1;
+                match byte {
+                    b'(' | b'[' | b'{' => Tok::Open(byte),
+                    b')' | b']' | b'}' => Tok::Close(byte),
+                    _ => Tok::Punct(byte),
+                }
+            }
+        };
+        Ok(Some(Token { kind, start, end: self.at }))
+    }
+
+    /// The next token that is no comment of any sort.
+    pub fn code(&mut self) -> Result<Option<Token>, LexError> {
+        while let Some(token) = self.token()? {
+            if !matches!(token.kind, Tok::Comment | Tok::OuterDoc | Tok::InnerDoc) {
+                return Ok(Some(token));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Skips to the end of the group that `open` starts.
+    pub fn close(&mut self, open: Token) -> Result<usize, LexError> {
+        let mut stack = vec![open];
+        while let Some(&top) = stack.last() {
+            let name = char::from(self.bytes[top.start]);
+            let unclosed = || (format!("this `{name}` is never closed"), top.start..top.end);
+            let token = self.token()?.ok_or_else(unclosed)?;
+            match (token.kind, name) {
+                (Tok::Open(_), _) => stack.push(token),
+                (Tok::Close(b')'), '(') | (Tok::Close(b']'), '[') | (Tok::Close(b'}'), '{') => {
+                    stack.pop();
+                }
+                (Tok::Close(_), _) => return Err(unclosed()),
+                _ => {}
+            }
+        }
+        Ok(self.at)
+    }
+
+    fn comment(&mut self) -> Result<Tok, LexError> {
+        let (start, sign) = (self.at, self.peek(1));
+        let kind = match (self.peek(2), self.peek(3)) {
+            (b'!', _) => Tok::InnerDoc,
+            (third, fourth) if third == sign && fourth != sign && fourth != b'/' => Tok::OuterDoc,
+            _ => Tok::Comment,
+        };
+        if sign == b'/' {
+            self.skip_while(|byte| byte != b'\n');
+            return Ok(kind);
+        }
+        let mut depth = 0;
+        while self.at < self.bytes.len() {
+            match (self.peek(0), self.peek(1)) {
+                (b'/', b'*') => depth += 1,
+                (b'*', b'/') => depth -= 1,
+                _ => {
+                    self.at += 1;
+                    continue;
+                }
+            }
+            self.at += 2;
+            if depth == 0 {
+                return Ok(kind);
+            }
+        }
+        Err(("this comment is never closed".into(), start..start + 2))
+    }
+
+    fn string(&mut self) -> Result<Tok, LexError> {
+        let start = self.at;
+        self.at += 1;
+        loop {
+            self.skip_while(|byte| byte != b'"' && byte != b'\\');
+            match self.peek(0) {
+                b'"' => break,
+                b'\\' if self.at + 2 <= self.bytes.len() => self.at += 2,
+                _ => return Err(("this string is never closed".into(), start..start + 1)),
+            }
+        }
+        self.at += 1;
+        Ok(Tok::Literal)
+    }
+
+    /// A character, or the quote of a lifetime.
+    fn quote(&mut self) -> Tok {
+        let first = self.peek(1);
+        let width = (first.leading_ones() as usize).max(1);
+        let length = match first {
+            b'\\' => (3..12).find(|ahead| self.peek(*ahead) == b'\'').map(|ahead| ahead + 1),
+            _ => (self.peek(1 + width) == b'\'').then_some(width + 2),
+        };
+        self.at += length.unwrap_or(1);
+        if length.is_some() { Tok::Literal } else { Tok::Punct(b'\'') }
+    }
+
+    fn word(&mut self) -> Result<Tok, LexError> {
+        let start = self.at;
+        self.skip_while(is_word_byte);
+        if !matches!(&self.bytes[start..self.at], b"r" | b"br" | b"cr") {
+            return Ok(Tok::Word);
+        }
+        let prefix_end = self.at;
+        self.skip_while(|byte| byte == b'#');
+        let hashes = self.at - prefix_end;
+        if self.peek(0) != b'"' {
+            // A raw identifier, or the word `r` itself.
+            self.skip_while(is_word_byte);
+            return Ok(Tok::Word);
+        }
+        loop {
+            self.at += 1;
+            self.skip_while(|byte| byte != b'"');
+            if self.at == self.bytes.len() {
+                return Err(("this string is never closed".into(), start..prefix_end + 1));
+            }
+            if (1..=hashes).all(|ahead| self.peek(ahead) == b'#') {
+                self.at += hashes + 1;
+                return Ok(Tok::Literal);
+            }
+        }
+    }
+}
+
+/// Whether `word` stands as a token of its own in the code of `text`.
+pub(crate) fn has_word(text: &str, word: &str) -> bool {
+    let mut lexer = Lexer::new(text, 0..text.len());
+    text.contains(word)
+        && std::iter::from_fn(|| lexer.code().ok().flatten())
+            .any(|token| token.kind == Tok::Word && &text[token.start..token.end] == word)
+}
+
+/// The first place where `text` nests more than `limit` deep. syn recurses once a level.
+pub(crate) fn too_deep(text: &str, limit: usize) -> Option<Range<usize>> {
+    if text.len() <= limit {
+        return None;
+    }
+    let mut lexer = Lexer::new(text, 0..text.len());
+    // Unclosed `<`, and operators that take all that follows them, since the statement began.
+    let (mut outer, mut base, mut open, mut prefixes) = (Vec::new(), 0, 0_usize, 0);
+    let mut previous = Tok::Comment;
+    while let Ok(Some(token)) = lexer.code() {
+        match token.kind {
+            Tok::Open(_) => {
+                outer.push((base, open, prefixes));
+                (base, open, prefixes) = (base + open + prefixes + 1, 0, 0);
+            }
+            Tok::Close(_) => (base, open, prefixes) = outer.pop().unwrap_or_default(),
+            Tok::Punct(b';') => (open, prefixes) = (0, 0),
+            Tok::Punct(b',') => prefixes = 0,
+            Tok::Punct(b'<') if previous != Tok::Literal => open += 1,
+            Tok::Punct(b'>') => open = open.saturating_sub(1),
+            Tok::Punct(b'&' | b'!' | b'-' | b'*' | b'|' | b'=' | b'.') => prefixes += 1,
+            _ => {}
+        }
+        if base + open + prefixes > limit {
+            return Some(token.start..token.end);
+        }
+        previous = token.kind;
+    }
+    None
+}

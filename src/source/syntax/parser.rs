@@ -1,0 +1,73 @@
+//! Parses pieces of files with syn, and maps syn's spans back to those files.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::parse::Parser as _;
+
+use super::lex::too_deep;
+use crate::diagnostic::{Code, Diagnostic, Span};
+
+/// Far beyond real code, and well within the stack that generation runs on.
+const DEEPEST: usize = 1000;
+
+#[derive(Default)]
+pub(crate) struct Parser {
+    /// proc-macro2 gives each string that it lexes a name of its own.
+    pieces: RefCell<HashMap<String, Span>>,
+}
+
+impl Parser {
+    pub fn tokens(&self, piece: &Span) -> Result<TokenStream, Diagnostic> {
+        if let Some(place) = too_deep(piece.text(), DEEPEST) {
+            return Err(Diagnostic::new(Code::Parse, format!("this nests more than {DEEPEST} deep"))
+                .at(&piece.part(place))
+                .with_help("split it into smaller definitions"));
+        }
+        let tokens: TokenStream = piece.text().parse().map_err(|error: proc_macro2::LexError| {
+            let start = error.span().byte_range().start;
+            not_rust("this is not a Rust token", &piece.part(start..start))
+        })?;
+        if let Some(first) = tokens.clone().into_iter().next() {
+            self.pieces.borrow_mut().insert(first.span().file(), piece.clone());
+        }
+        Ok(tokens)
+    }
+
+    pub fn parse<T>(
+        &self,
+        piece: &Span,
+        grammar: impl FnOnce(syn::parse::ParseStream<'_>) -> syn::Result<T>,
+    ) -> Result<T, Diagnostic> {
+        grammar.parse2(self.tokens(piece)?).map_err(|error| {
+            not_rust(&error.to_string(), &self.span(error.span()).unwrap_or_else(|| piece.clone()))
+        })
+    }
+
+    /// `None` for a token that no file holds.
+    pub fn span(&self, span: proc_macro2::Span) -> Option<Span> {
+        Some(self.pieces.borrow().get(&span.file())?.part(span.byte_range()))
+    }
+
+    pub fn span_of(&self, node: &impl ToTokens) -> Option<Span> {
+        self.span(syn::spanned::Spanned::span(node))
+    }
+
+    /// Turns the errors of syn or of serde's attribute parser into diagnostics.
+    pub fn attribute_faults(&self, errors: syn::Error, within: &Span) -> Vec<Diagnostic> {
+        let convert = |error: syn::Error| {
+            Diagnostic::new(Code::Attribute, error.to_string())
+                .at(&self.span(error.span()).unwrap_or_else(|| within.clone()))
+                .with_help("mend the attribute; `cargo check` refuses it too")
+        };
+        errors.into_iter().map(convert).collect()
+    }
+}
+
+pub(crate) fn not_rust(cause: &str, span: &Span) -> Diagnostic {
+    Diagnostic::new(Code::Parse, format!("cannot parse this as Rust: {cause}"))
+        .at(span)
+        .with_help("mend the syntax; `cargo check` may say more")
+}
