@@ -1,1 +1,40 @@
-//! x
+//! Generates Kubernetes CRDs from Rust API types, without compiling them.
+//!
+//! From an xtask:
+//!
+//! ```no_run
+//! # fn main() -> Result<(), crdgen::Error> {
+//! let output = crdgen::Generator::new().path("operator").output("crds").generate()?;
+//! for warning in output.warnings() {
+//!     eprintln!("{warning}");
+//! }
+//! output.write()
+//! # }
+//! ```
+//!
+//! From a `build.rs`:
+//!
+//! ```no_run
+//! fn main() -> Result<(), crdgen::Error> {
+//!     crdgen::Generator::from_build_script()?.generate()?.write()
+//! }
+//! ```
+//!
+//! Both also follow `[package.metadata.crdgen]` and `[workspace.metadata.crdgen]`.
+
+mod build_script;
+mod diagnostic;
+mod error;
+mod generator;
+mod manifest;
+mod model;
+mod output;
+mod run;
+mod schema;
+mod settings;
+mod source;
+
+pub use diagnostic::{Code, Diagnostic, Location, Severity};
+pub use error::Error;
+pub use generator::Generator;
+pub use output::{Format, Output};

@@ -5,7 +5,8 @@ use std::str::FromStr;
 use super::{Code, Diagnostic};
 
 /// Silences one code, everywhere or at and below one field.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(try_from = "String")]
 pub(crate) struct Allow {
     code: Code,
     path: Option<String>,
@@ -34,5 +35,13 @@ impl FromStr for Allow {
             return Err(format!("`{code}` cannot be allowed, for the output would be wrong"));
         }
         Ok(Self { code, path })
+    }
+}
+
+impl TryFrom<String> for Allow {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
     }
 }

@@ -43,7 +43,9 @@ impl Span {
     /// A part of this span, or all of it if the part is not within it.
     pub fn part(&self, part: Range<usize>) -> Self {
         match self.text().get(part.clone()) {
-            Some(_) => Self::new(&self.file, self.range.start + part.start..self.range.start + part.end),
+            Some(_) => {
+                Self::new(&self.file, self.range.start + part.start..self.range.start + part.end)
+            }
             None => self.clone(),
         }
     }

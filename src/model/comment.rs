@@ -102,12 +102,16 @@ impl Comment {
         let tail = self.lines.iter().rev().take_while(|(_, kind)| *kind == LineKind::Code);
         let tail: Vec<&CommentLine> = tail.map(|(line, _)| line).collect();
         let is_fence = |line: &CommentLine| line.text.trim_start().starts_with(['`', '~']);
-        let is_marker = |line: &&CommentLine| matches!(crdgen_markers::parse(&line.text), Ok(Some(_)));
+        let is_marker =
+            |line: &&CommentLine| matches!(crdgen_markers::parse(&line.text), Ok(Some(_)));
         if tail.iter().filter(|line| is_fence(line)).count() % 2 == 1
             && let Some(line) = tail.into_iter().take_while(|line| !is_fence(line)).find(is_marker)
         {
             let fault = line
-                .diagnose(Code::MisplacedMarker, "this marker is inside a code fence that is never closed")
+                .diagnose(
+                    Code::MisplacedMarker,
+                    "this marker is inside a code fence that is never closed",
+                )
                 .with_help("close the fence above it");
             self.report(fault);
         }
@@ -176,7 +180,8 @@ impl Comment {
         };
         let mut after = self.lines[at + 1..].iter().filter_map(prose);
         let before = self.lines[..at].iter().rev().find_map(prose);
-        let is_yaml = after.next() == Some(true) && (before == Some(true) || after.next() == Some(true));
+        let is_yaml =
+            after.next() == Some(true) && (before == Some(true) || after.next() == Some(true));
         (is_yaml && separator.text.trim() == "---" && !self.is_foreign).then(|| {
             separator
                 .diagnose(Code::CutDescription, "the description ends here, inside what looks like YAML")

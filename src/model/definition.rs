@@ -109,7 +109,11 @@ pub(crate) struct Edits {
 
 pub(crate) enum Edit {
     /// Sets a keyword, on a schema of the given JSON type only if one is given.
-    Set { keyword: String, value: Value, only_on: Option<&'static str> },
+    Set {
+        keyword: String,
+        value: Value,
+        only_on: Option<&'static str>,
+    },
     Items(Vec<Edit>),
     /// Appends a CEL rule.
     Rule(Value),

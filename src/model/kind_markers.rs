@@ -7,7 +7,11 @@ use super::{Comment, KindFacts, Placed};
 use crate::diagnostic::{Code, Diagnostic};
 
 /// Applies the markers of a root's comment. Gives whether the version stays in the CRD.
-pub(crate) fn apply_kind_markers(facts: &mut KindFacts, comment: &Comment, faults: &mut Vec<Diagnostic>) -> bool {
+pub(crate) fn apply_kind_markers(
+    facts: &mut KindFacts,
+    comment: &Comment,
+    faults: &mut Vec<Diagnostic>,
+) -> bool {
     for placed in &comment.markers {
         let value = placed.marker.value();
         match placed.marker.role() {
@@ -15,7 +19,11 @@ pub(crate) fn apply_kind_markers(facts: &mut KindFacts, comment: &Comment, fault
             Role::Metadata => faults.extend(metadata(facts, placed).err()),
             Role::Status => facts.add_subresource("status", json!({})),
             Role::Scale => {
-                let names = [("specpath", "specReplicasPath"), ("statuspath", "statusReplicasPath"), ("selectorpath", "labelSelectorPath")];
+                let names = [
+                    ("specpath", "specReplicasPath"),
+                    ("statuspath", "statusReplicasPath"),
+                    ("selectorpath", "labelSelectorPath"),
+                ];
                 facts.add_subresource("scale", renamed(value, &names).into());
             }
             Role::PrintColumn => {
@@ -23,7 +31,9 @@ pub(crate) fn apply_kind_markers(facts: &mut KindFacts, comment: &Comment, fault
                 column.retain(|_, value| value != 0 && value != "");
                 facts.push("additionalPrinterColumns", column.into());
             }
-            Role::SelectableField => facts.push("selectableFields", renamed(value, &[("JSONPath", "jsonPath")]).into()),
+            Role::SelectableField => {
+                facts.push("selectableFields", renamed(value, &[("JSONPath", "jsonPath")]).into())
+            }
             Role::StorageVersion => facts.storage = Some(true),
             Role::UnservedVersion => drop(facts.entries.insert("served".into(), false.into())),
             Role::DeprecatedVersion => {
@@ -67,7 +77,9 @@ fn metadata(facts: &mut KindFacts, placed: &Placed) -> Result<(), Diagnostic> {
     for (name, map) in [("annotations", &mut facts.annotations), ("labels", &mut facts.labels)] {
         for entry in strings(&placed.marker.value()[name]) {
             let (key, value) = entry.split_once('=').ok_or_else(|| {
-                placed.diagnose(Code::BadMarker, format!("`{entry}` has no value")).with_help("write it as `\"key=value\"`")
+                placed
+                    .diagnose(Code::BadMarker, format!("`{entry}` has no value"))
+                    .with_help("write it as `\"key=value\"`")
             })?;
             map.insert(key.to_owned(), value.to_owned());
         }

@@ -13,7 +13,7 @@ pub(crate) use definition::{
 };
 pub(crate) use kind::{Conventions, Kind, KindFacts};
 pub(crate) use kind_markers::apply_kind_markers;
-pub(crate) use ty::{DefId, ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};
+pub(crate) use ty::{DefId, ExternId, Integer, Kubernetes, Library, Named, Type};
 
 use std::rc::Rc;
 
@@ -29,7 +29,12 @@ pub(crate) trait Definitions {
     fn linked(&self, ty: ExternId) -> Linked;
 
     /// Runs code that makes a schema, or that edits `input`.
-    fn run(&self, code: CodeId, input: Option<Value>, schemas: &dyn Schemas) -> Result<Value, Diagnostic>;
+    fn run(
+        &self,
+        code: CodeId,
+        input: Option<Value>,
+        schemas: &dyn Schemas,
+    ) -> Result<Value, Diagnostic>;
 }
 
 /// What hand-written schema code asks back: `subschema_for`.
@@ -41,5 +46,8 @@ pub(crate) enum Linked {
     Source(Named),
     /// There is no source. The release is known if a lock file names it, and the
     /// warning is there if the source should have been.
-    Absent { release: Option<semver::Version>, warning: Option<Diagnostic> },
+    Absent {
+        release: Option<semver::Version>,
+        warning: Option<Diagnostic>,
+    },
 }

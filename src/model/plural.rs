@@ -49,16 +49,22 @@ pub(crate) fn as_controller_gen(kind: &str) -> String {
     let lower = word.to_lowercase();
     let nouns = || pairs(NOUNS).chain(pairs(WHOLE_NOUNS));
     let replace_ending = |list| {
-        let (ending, plural) = pairs(list).filter(|(ending, _)| word.ends_with(ending)).max_by_key(|(ending, _)| ending.len())?;
+        let (ending, plural) = pairs(list)
+            .filter(|(ending, _)| word.ends_with(ending))
+            .max_by_key(|(ending, _)| ending.len())?;
         Some(format!("{}{plural}", &word[..word.len() - ending.len()]))
     };
-    let latin = || word.strip_suffix("um").filter(|_| pairs(LATIN).any(|(ending, _)| word.ends_with(ending)));
-    let plural = (nouns().find(|(_, plural)| *plural == lower).or_else(|| nouns().find(|(singular, _)| *singular == lower)))
-        .map(|(_, plural)| plural.to_owned())
-        .or_else(|| replace_ending(NOUNS))
-        .or_else(|| replace_ending(ENDINGS))
-        .or_else(|| latin().map(|stem| format!("{stem}a")))
-        .unwrap_or_else(|| if lower.ends_with('s') { lower.clone() } else { format!("{word}s") });
+    let latin = || {
+        word.strip_suffix("um").filter(|_| pairs(LATIN).any(|(ending, _)| word.ends_with(ending)))
+    };
+    let plural = (nouns()
+        .find(|(_, plural)| *plural == lower)
+        .or_else(|| nouns().find(|(singular, _)| *singular == lower)))
+    .map(|(_, plural)| plural.to_owned())
+    .or_else(|| replace_ending(NOUNS))
+    .or_else(|| replace_ending(ENDINGS))
+    .or_else(|| latin().map(|stem| format!("{stem}a")))
+    .unwrap_or_else(|| if lower.ends_with('s') { lower.clone() } else { format!("{word}s") });
     format!("{}{plural}", &kind[..kind.len() - word.len()]).to_lowercase()
 }
 

@@ -24,15 +24,24 @@ pub(crate) enum Type {
     Unit,
     Bool,
     Integer(Integer),
-    Float { bits: u8 },
+    Float {
+        bits: u8,
+    },
     Char,
     /// Anything that is written as a string, with its OpenAPI format.
     Text(Option<&'static str>),
     /// `serde_json::Value`.
     Json,
     Option(Rc<Type>),
-    List { item: Rc<Type>, length: Option<u64>, is_set: bool },
-    Map { key: Rc<Type>, value: Rc<Type> },
+    List {
+        item: Rc<Type>,
+        length: Option<u64>,
+        is_set: bool,
+    },
+    Map {
+        key: Rc<Type>,
+        value: Rc<Type>,
+    },
     Tuple(Rc<[Type]>),
     Library(Library, Rc<[Type]>),
     /// A k8s-openapi type that needs no source, and the way to that source.

@@ -10,7 +10,10 @@ use serde_json::Value;
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
 use super::{Options, builtin, json};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
-use crate::model::{Body, CodeId, Comment, Conventions, Definitions, Edit, Edits, Named, Schemas, Type, TypeDef, WAYS_OUT};
+use crate::model::{
+    Body, CodeId, Comment, Conventions, Definitions, Edit, Edits, Named, Schemas, Type, TypeDef,
+    WAYS_OUT,
+};
 
 /// etcd stores 1.5 MB, which is some 50,000 nodes at the very most.
 const MOST_NODES: usize = 200_000;
@@ -52,7 +55,9 @@ impl<'a> Builder<'a> {
             Type::Unit => Node::typed("null"),
             Type::Bool => Node::typed("boolean"),
             Type::Integer(integer) => builtin::integer(*integer, self.conventions),
-            Type::Float { bits } if self.is_kube() => Node::typed("number").with("format", if *bits == 32 { "float" } else { "double" }),
+            Type::Float { bits } if self.is_kube() => {
+                Node::typed("number").with("format", if *bits == 32 { "float" } else { "double" })
+            }
             Type::Float { .. } => Node::typed("number"),
             Type::Char => Node::typed("string").with("minLength", 1).with("maxLength", 1),
             Type::Text(None) => Node::typed("string"),
@@ -62,14 +67,26 @@ impl<'a> Builder<'a> {
             Type::Option(inner) if self.is_kube() => allow_null(self.build(inner)),
             Type::Option(inner) => self.build(inner),
             Type::List { item, length: None, .. } => Node::list(self.build(item)),
-            Type::List { item, length: Some(length), .. } => Node::list(self.build(item)).with("minItems", *length).with("maxItems", *length),
+            Type::List { item, length: Some(length), .. } => {
+                Node::list(self.build(item)).with("minItems", *length).with("maxItems", *length)
+            }
             Type::Map { key, value } => self.map(key, value),
             Type::Tuple(types) => Node::tuple(types.iter().map(|ty| self.build(ty)).collect()),
-            Type::Library(library, args) => builtin::library(*library, args.iter().map(|ty| self.build(ty)).collect(), self.conventions),
+            Type::Library(library, args) => builtin::library(
+                *library,
+                args.iter().map(|ty| self.build(ty)).collect(),
+                self.conventions,
+            ),
             Type::Kubernetes(which, path) => self.kubernetes(*which, *path),
             Type::Named(named) | Type::Alias(named, _) => self.named(named),
-            Type::Stated(key) => json::read_supplied(self.options.stated.get(&**key).cloned().unwrap_or_default(), &self.options),
-            Type::Const(_) => self.unknown(Diagnostic::new(Code::UnresolvedType, "a constant stands where a type should").with_help("name a type")),
+            Type::Stated(key) => json::read_supplied(
+                self.options.stated.get(&**key).cloned().unwrap_or_default(),
+                &self.options,
+            ),
+            Type::Const(_) => self.unknown(
+                Diagnostic::new(Code::UnresolvedType, "a constant stands where a type should")
+                    .with_help("name a type"),
+            ),
             Type::Unknown(unknown) => self.unknown((*unknown.0).clone()),
         }
     }
@@ -84,18 +101,23 @@ impl<'a> Builder<'a> {
 
     fn map(&self, key: &Type, value: &Type) -> Node {
         let (mut key, value) = (self.build(key), self.build(value));
-        let names = key.enum_values().and_then(|names| names.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
+        let names = key
+            .enum_values()
+            .and_then(|names| names.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
         let mut node = match names {
-            Some(names) if self.is_kube() && !key.has("pattern") => {
-                Node { required: Default::default(), ..Node::object(names.into_iter().map(|name| (name, value.clone()))) }
-            }
+            Some(names) if self.is_kube() && !key.has("pattern") => Node {
+                required: Default::default(),
+                ..Node::object(names.into_iter().map(|name| (name, value.clone())))
+            },
             _ => Node::map(value),
         };
         if key.json_type() == Some("integer") || (self.is_kube() && key.has("pattern")) {
             node.trail.faults.push(json::unchecked_keys());
         }
         // Whatever its type, a key is a string in JSON. Only a type that is not there is a fault.
-        node.trail.faults.extend(key.trail.faults.drain(..).filter(|fault| fault.code() == Code::UnresolvedType));
+        node.trail.faults.extend(
+            key.trail.faults.drain(..).filter(|fault| fault.code() == Code::UnresolvedType),
+        );
         node
     }
 
@@ -127,14 +149,23 @@ impl<'a> Builder<'a> {
     fn check_recursion(&self, ty: &Named, def: &TypeDef) -> Option<Diagnostic> {
         let stack = self.stack.borrow();
         // A generic type can contain itself with ever longer arguments.
-        let start = stack.iter().position(|(own, _)| own == ty || (own.def == ty.def && stack.len() >= DEEPEST));
+        let start = stack
+            .iter()
+            .position(|(own, _)| own == ty || (own.def == ty.def && stack.len() >= DEEPEST));
         let Some(start) = start else {
             let is_endless = stack.len() >= DEEPEST || self.wasted.get() > 10 * MOST_NODES;
             return is_endless.then(|| too_large(def, "is nested too deep".into()));
         };
-        let later = stack[start + 1..].iter().take_while(|(own, _)| own.def != ty.def).map(|(_, def)| def.name.as_str());
-        let cycle: Vec<&str> = [def.name.as_str()].into_iter().chain(later).chain([def.name.as_str()]).collect();
-        let fault = Diagnostic::new(Code::RecursiveType, format!("`{}` contains itself, and a CRD's schema cannot", def.name));
+        let later = stack[start + 1..]
+            .iter()
+            .take_while(|(own, _)| own.def != ty.def)
+            .map(|(_, def)| def.name.as_str());
+        let cycle: Vec<&str> =
+            [def.name.as_str()].into_iter().chain(later).chain([def.name.as_str()]).collect();
+        let fault = Diagnostic::new(
+            Code::RecursiveType,
+            format!("`{}` contains itself, and a CRD's schema cannot", def.name),
+        );
         Some(fault.with_note(format!("the cycle is {}", cycle.join(" -> "))).with_help(
             "mark a field of the cycle `+kubebuilder:validation:Schemaless` and `+kubebuilder:pruning:PreserveUnknownFields`",
         ))
@@ -150,7 +181,8 @@ impl<'a> Builder<'a> {
             Body::Discriminants(values) => Node::typed("integer").with("enum", values.clone()),
             Body::Faulty => Node::anything().with(super::markers::UNKNOWN, true),
         };
-        let mut node = self.unless_stated(&def.comment, def.custom_serialization.as_ref(), &def.name, body);
+        let mut node =
+            self.unless_stated(&def.comment, def.custom_serialization.as_ref(), &def.name, body);
         // Neither schemars nor its derive sees an alias, or the comment over a hand-written schema.
         let is_described = !self.is_kube() || !(def.is_alias || def.is_hand_written);
         if is_described {
@@ -170,7 +202,13 @@ impl<'a> Builder<'a> {
     }
 
     /// What `build` gives, unless that is unknown or untrue and markers state the schema instead.
-    pub(super) fn unless_stated(&self, comment: &Comment, custom: Option<&Span>, name: &str, build: impl FnOnce() -> Node) -> Node {
+    pub(super) fn unless_stated(
+        &self,
+        comment: &Comment,
+        custom: Option<&Span>,
+        name: &str,
+        build: impl FnOnce() -> Node,
+    ) -> Node {
         if comment.find(Role::Schemaless).is_some() {
             return Node::default();
         }
@@ -184,7 +222,12 @@ impl<'a> Builder<'a> {
             (false, None) => build(),
             (false, Some(span)) => {
                 let mut node = build();
-                let fault = Diagnostic::new(Code::CustomSerialization, format!("`{name}` serializes in its own way, so its Rust type may not be its schema"));
+                let fault = Diagnostic::new(
+                    Code::CustomSerialization,
+                    format!(
+                        "`{name}` serializes in its own way, so its Rust type may not be its schema"
+                    ),
+                );
                 let severity = if self.is_kube() { Severity::Warning } else { Severity::Error };
                 node.trail.faults.push(fault.at(span).with_severity(severity).with_help(WAYS_OUT));
                 self.unknowns.set(self.unknowns.get() + 1);
@@ -207,7 +250,10 @@ impl<'a> Builder<'a> {
     pub(super) fn describe(&self, node: &mut Node, comment: &Comment, edits: &Edits) {
         let text = comment.description(self.conventions, self.options.keep_separators);
         let (title, text) = match text.strip_prefix('#').filter(|_| self.is_kube()) {
-            Some(rest) => rest.trim_start_matches('#').split_once('\n').unwrap_or((rest.trim_start_matches('#'), "")),
+            Some(rest) => rest
+                .trim_start_matches('#')
+                .split_once('\n')
+                .unwrap_or((rest.trim_start_matches('#'), "")),
             None => ("", text.as_str()),
         };
         let title = edits.title.as_deref().unwrap_or(title.trim_ascii());
@@ -222,7 +268,9 @@ impl<'a> Builder<'a> {
         for edit in edits {
             match edit {
                 Edit::Set { keyword, value, only_on: Some(wanted) } => {
-                    if node.json_type().is_some_and(|own| own == *wanted || (own, *wanted) == ("integer", "number")) {
+                    if node.json_type().is_some_and(|own| {
+                        own == *wanted || (own, *wanted) == ("integer", "number")
+                    }) {
                         node.set(keyword, value.clone());
                     }
                 }
@@ -232,7 +280,9 @@ impl<'a> Builder<'a> {
                     schema[keyword] = value.clone();
                     *node = json::read_computed(schema, &self.options, &self.trails);
                 }
-                Edit::Items(edits) => node.items.iter_mut().for_each(|items| self.edit(items, edits)),
+                Edit::Items(edits) => {
+                    node.items.iter_mut().for_each(|items| self.edit(items, edits))
+                }
                 Edit::Rule(rule) => node.push(RULES, rule.clone()),
                 Edit::Transform(code) => {
                     self.remember_errors(node);
@@ -244,7 +294,11 @@ impl<'a> Builder<'a> {
     }
 
     fn remember_errors(&self, node: &Node) {
-        let errors = node.trail.faults.iter().filter(|fault| fault.is_error() && !fault.code().can_be_allowed());
+        let errors = node
+            .trail
+            .faults
+            .iter()
+            .filter(|fault| fault.is_error() && !fault.code().can_be_allowed());
         self.lent_errors.borrow_mut().extend(errors.cloned());
         node.children().for_each(|child| self.remember_errors(child));
     }
@@ -252,11 +306,16 @@ impl<'a> Builder<'a> {
     /// Whether schemars takes a field of this type to be optional.
     pub(super) fn optional_part(&self, ty: &Type) -> Option<Type> {
         match ty.peeled() {
-            Type::Option(inner) => Some(self.optional_part(inner).unwrap_or_else(|| (**inner).clone())),
+            Type::Option(inner) => {
+                Some(self.optional_part(inner).unwrap_or_else(|| (**inner).clone()))
+            }
             Type::Named(named) if self.stack.borrow().iter().all(|(own, _)| own != named) => {
                 let def = self.source.definition(named, self.conventions);
                 let Body::Transparent(field) = &def.body else { return None };
-                let is_bare = !def.comment.has_text() && !field.comment.has_text() && def.edits.is_empty() && field.edits.is_empty();
+                let is_bare = !def.comment.has_text()
+                    && !field.comment.has_text()
+                    && def.edits.is_empty()
+                    && field.edits.is_empty();
                 let Type::Option(inner) = field.ty.peeled() else { return None };
                 (is_bare || !self.is_kube()).then(|| (**inner).clone())
             }
@@ -288,13 +347,19 @@ fn too_large(def: &TypeDef, cause: String) -> Diagnostic {
 /// Whether the markers alone make a schema that prunes nothing.
 fn states_schema(comment: &Comment) -> bool {
     let is_enough = |for_items: bool| {
-        let mut markers = comment.markers.iter().map(|placed| &placed.marker).filter(|marker| marker.for_items() == for_items);
+        let mut markers = comment
+            .markers
+            .iter()
+            .map(|placed| &placed.marker)
+            .filter(|marker| marker.for_items() == for_items);
         markers.any(|marker| match marker.role() {
             Role::Type => marker.value() != "object" && marker.value() != "array",
             role => role == Role::IntOrString || matches!(role, Role::Keyword(PRESERVE, _)),
         })
     };
-    let is_list = comment.markers.iter().any(|p| p.marker.role() == Role::Type && !p.marker.for_items() && p.marker.value() == "array");
+    let is_list = comment.markers.iter().any(|p| {
+        p.marker.role() == Role::Type && !p.marker.for_items() && p.marker.value() == "array"
+    });
     is_enough(false) || (is_list && is_enough(true))
 }
 
@@ -302,7 +367,11 @@ fn states_schema(comment: &Comment) -> bool {
 fn allow_null(mut node: Node) -> Node {
     if node.has_junctor() {
         let is_optional_already = node.keywords.is_empty() && node.any_of.iter().any(Node::is_null);
-        return if is_optional_already { node } else { Node { any_of: vec![node, Node::typed("null")], ..Node::default() } };
+        return if is_optional_already {
+            node
+        } else {
+            Node { any_of: vec![node, Node::typed("null")], ..Node::default() }
+        };
     }
     if node.enum_values().is_some_and(|values| !values.contains(&Value::Null)) {
         node.push("enum", Value::Null);

@@ -8,7 +8,12 @@ use super::structs::flatten;
 use crate::model::{Fields, Tagging, TypeDef, Variant};
 
 impl Builder<'_> {
-    pub(super) fn enumeration(&self, tagging: &Tagging, variants: &[Variant], def: &TypeDef) -> Node {
+    pub(super) fn enumeration(
+        &self,
+        tagging: &Tagging,
+        variants: &[Variant],
+        def: &TypeDef,
+    ) -> Node {
         // schemars lists the unit variants that have nothing to say first, in one schema.
         let is_listed = |variant: &&Variant| {
             let is_unit = matches!((tagging, &variant.fields), (Tagging::External, Fields::Unit));
@@ -21,10 +26,17 @@ impl Builder<'_> {
         }
         let mut node = match (!names.is_empty()).then(|| Node::one_of_strings(names)) {
             Some(units) if others.is_empty() => units,
-            None if others.is_empty() => Node { not: Some(Box::default()), ..Node::typed("object") },
+            None if others.is_empty() => {
+                Node { not: Some(Box::default()), ..Node::typed("object") }
+            }
             units => {
-                let branches = units.into_iter().chain(others.iter().map(|variant| self.variant(tagging, variant, def))).collect();
-                match matches!(tagging, Tagging::Untagged) || others.iter().any(|variant| variant.untagged) {
+                let branches = units
+                    .into_iter()
+                    .chain(others.iter().map(|variant| self.variant(tagging, variant, def)))
+                    .collect();
+                match matches!(tagging, Tagging::Untagged)
+                    || others.iter().any(|variant| variant.untagged)
+                {
                     true => Node { any_of: branches, ..Node::default() },
                     false => Node { one_of: branches, ..Node::default() },
                 }
@@ -40,7 +52,8 @@ impl Builder<'_> {
         let name = variant.name.as_str();
         let is_unit = matches!(variant.fields, Fields::Unit);
         let content = || {
-            let mut content = self.unless_stated(&variant.comment, None, name, || self.fields(&variant.fields, def));
+            let mut content = self
+                .unless_stated(&variant.comment, None, name, || self.fields(&variant.fields, def));
             content.add_markers(&variant.comment);
             content
         };
@@ -51,7 +64,9 @@ impl Builder<'_> {
             Tagging::External if is_unit => Node::one_of_strings([name]),
             Tagging::External => Node::object([(name, content())]),
             Tagging::Adjacent { tag: key, .. } if is_unit => Node::object([(key.as_str(), tag())]),
-            Tagging::Adjacent { tag: key, content: inner } => Node::object([(key.as_str(), tag()), (inner, content())]),
+            Tagging::Adjacent { tag: key, content: inner } => {
+                Node::object([(key.as_str(), tag()), (inner, content())])
+            }
             Tagging::Internal { tag: key } => {
                 let (mut node, mut content) = (Node::object([(key.as_str(), tag())]), content());
                 content.trail.origin = Some(variant.span.clone());

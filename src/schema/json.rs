@@ -40,7 +40,9 @@ impl Reader<'_> {
             other => return malformed(Node::default(), format!("`{other}` is not a schema")),
         };
         let mut node = Node::default();
-        let lent = keywords.remove(TRAIL).and_then(|id| self.trails?.0.borrow().get(usize::try_from(id.as_u64()?).ok()?).cloned());
+        let lent = keywords.remove(TRAIL).and_then(|id| {
+            self.trails?.0.borrow().get(usize::try_from(id.as_u64()?).ok()?).cloned()
+        });
         let described = lent.and_then(|(trail, description)| {
             node.trail = trail;
             description
@@ -63,10 +65,18 @@ impl Reader<'_> {
 
     fn keyword(&self, mut node: Node, keyword: String, value: Value) -> Node {
         match (keyword.as_str(), value) {
-            ("properties", Value::Object(all)) => node.properties = all.into_iter().map(|(k, v)| (k, self.node(v))).collect(),
-            ("required", Value::Array(names)) => node.required = names.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
-            ("additionalProperties" | "unevaluatedProperties", Value::Bool(false)) => node.is_closed = node.values.is_none(),
-            ("additionalProperties" | "unevaluatedProperties", schema) => add_values(&mut node, self.node(schema)),
+            ("properties", Value::Object(all)) => {
+                node.properties = all.into_iter().map(|(k, v)| (k, self.node(v))).collect()
+            }
+            ("required", Value::Array(names)) => {
+                node.required = names.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+            }
+            ("additionalProperties" | "unevaluatedProperties", Value::Bool(false)) => {
+                node.is_closed = node.values.is_none()
+            }
+            ("additionalProperties" | "unevaluatedProperties", schema) => {
+                add_values(&mut node, self.node(schema))
+            }
             ("patternProperties", Value::Object(all)) => {
                 for (_, schema) in all {
                     add_values(&mut node, self.node(schema));
@@ -86,17 +96,27 @@ impl Reader<'_> {
                 }
                 match types.as_slice() {
                     [only] => node.set("type", only.clone()),
-                    _ => add_any_of(&mut node, types.iter().filter_map(Value::as_str).map(Node::typed).collect()),
+                    _ => add_any_of(
+                        &mut node,
+                        types.iter().filter_map(Value::as_str).map(Node::typed).collect(),
+                    ),
                 }
             }
             ("const", value) => node.set("enum", vec![value]),
-            ("examples", Value::Array(all)) => node.keywords.extend(all.into_iter().take(1).map(|first| ("example".into(), first))),
+            ("examples", Value::Array(all)) => {
+                node.keywords.extend(all.into_iter().take(1).map(|first| ("example".into(), first)))
+            }
             // JSON Schema gives the bound itself where OpenAPI gives a flag.
             (bound @ ("exclusiveMinimum" | "exclusiveMaximum"), limit @ Value::Number(_)) => {
                 node.set(&bound.replace("exclusiveM", "m"), limit);
                 node.set(bound, true);
             }
-            ("$ref", target) => return malformed(node, format!("it refers to {target}, and a CRD cannot hold a `$ref`")),
+            ("$ref", target) => {
+                return malformed(
+                    node,
+                    format!("it refers to {target}, and a CRD cannot hold a `$ref`"),
+                );
+            }
             (name @ ("properties" | "required" | "allOf" | "anyOf" | "oneOf"), other) => {
                 return malformed(node, format!("`{name}` cannot be `{other}`"));
             }
@@ -118,7 +138,9 @@ impl Reader<'_> {
         node.set_description(&description);
         if self.trails.is_none() {
             // The description may be a type's or a field's, and the root's also speaks of the kind.
-            node.add_markers(&comment.keep_for(&[Target::Type, Target::Field, Target::Kind], "a schema"));
+            node.add_markers(
+                &comment.keep_for(&[Target::Type, Target::Field, Target::Kind], "a schema"),
+            );
         }
     }
 }
@@ -160,7 +182,8 @@ pub(super) fn unchecked_keys() -> Diagnostic {
 }
 
 fn malformed(mut node: Node, cause: String) -> Node {
-    let fault = Diagnostic::new(Code::UnknownSchema, format!("this schema cannot be used: {cause}"));
+    let fault =
+        Diagnostic::new(Code::UnknownSchema, format!("this schema cannot be used: {cause}"));
     node.trail.faults.push(fault.with_help(format!("mend it, or {WAYS_OUT}")));
     node
 }
@@ -179,20 +202,33 @@ fn write_with(node: &Node, trails: Option<&Trails>) -> Value {
     let mut out: Map<String, Value> = node.keywords.clone();
     let mut put = |keyword: &str, value: Value| out.insert(keyword.to_owned(), value);
     if !node.properties.is_empty() {
-        put("properties", node.properties.iter().map(|(name, property)| (name.clone(), child(property))).collect());
+        put(
+            "properties",
+            node.properties
+                .iter()
+                .map(|(name, property)| (name.clone(), child(property)))
+                .collect(),
+        );
     }
     if !node.required.is_empty() {
         put("required", node.required.iter().map(String::as_str).collect());
     }
     match node.values.as_deref() {
-        Some(values) if *values == Node::default() && trails.is_none() => put("additionalProperties", true.into()),
+        Some(values) if *values == Node::default() && trails.is_none() => {
+            put("additionalProperties", true.into())
+        }
         Some(values) => put("additionalProperties", child(values)),
         None => node.is_closed.then(|| put("additionalProperties", false.into())).flatten(),
     };
     for (keyword, single) in [("items", &node.items), ("not", &node.not)] {
         single.as_deref().and_then(|single| put(keyword, child(single)));
     }
-    for (keyword, list) in [("prefixItems", &node.tuple), ("allOf", &node.all_of), ("anyOf", &node.any_of), ("oneOf", &node.one_of)] {
+    for (keyword, list) in [
+        ("prefixItems", &node.tuple),
+        ("allOf", &node.all_of),
+        ("anyOf", &node.any_of),
+        ("oneOf", &node.one_of),
+    ] {
         if !list.is_empty() {
             put(keyword, list.iter().map(child).collect());
         }

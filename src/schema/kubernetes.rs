@@ -42,7 +42,11 @@ impl Builder<'_> {
             Linked::Source(named) => self.named(&named),
             Linked::Absent { release, warning } => {
                 let is_old = release.is_some_and(|release| release < INTEGER_QUANTITIES);
-                let mut node = if is_old && which == Kubernetes::Quantity { Node::typed("string") } else { self.built_in(which) };
+                let mut node = if is_old && which == Kubernetes::Quantity {
+                    Node::typed("string")
+                } else {
+                    self.built_in(which)
+                };
                 node.trail.faults.extend(warning);
                 node
             }
@@ -52,9 +56,16 @@ impl Builder<'_> {
     fn built_in(&self, which: Kubernetes) -> Node {
         let string = || Node::typed("string");
         let mut node = match which {
-            Kubernetes::Quantity | Kubernetes::IntOrString if self.is_kube() => Node::default().with(INT_OR_STRING, true),
-            Kubernetes::IntOrString => Node { any_of: vec![Node::typed("integer"), string()], ..Node::default() }.with(INT_OR_STRING, true),
-            Kubernetes::Quantity => self.built_in(Kubernetes::IntOrString).with("pattern", quantity_pattern()),
+            Kubernetes::Quantity | Kubernetes::IntOrString if self.is_kube() => {
+                Node::default().with(INT_OR_STRING, true)
+            }
+            Kubernetes::IntOrString => {
+                Node { any_of: vec![Node::typed("integer"), string()], ..Node::default() }
+                    .with(INT_OR_STRING, true)
+            }
+            Kubernetes::Quantity => {
+                self.built_in(Kubernetes::IntOrString).with("pattern", quantity_pattern())
+            }
             Kubernetes::Time => string().with("format", "date-time"),
             Kubernetes::ByteString => string().with("format", "byte"),
             Kubernetes::RawExtension => Node::typed("object").with(PRESERVE, true),
@@ -76,11 +87,17 @@ impl Builder<'_> {
     }
 
     /// The hand-written schema that `compute` gives, mended if it is one of k8s-openapi's.
-    pub(super) fn kubernetes_definition(&self, def: &TypeDef, compute: impl FnOnce() -> Node) -> Node {
+    pub(super) fn kubernetes_definition(
+        &self,
+        def: &TypeDef,
+        compute: impl FnOnce() -> Node,
+    ) -> Node {
         let Some(path) = def.kubernetes_path.as_deref() else { return compute() };
         match by_path(path) {
             Some(Kubernetes::RawExtension) if self.is_kube() => compute().with(PRESERVE, true),
-            Some(Kubernetes::ObjectMeta) if self.is_kube() && !self.options.embedded_metadata => self.built_in(Kubernetes::ObjectMeta),
+            Some(Kubernetes::ObjectMeta) if self.is_kube() && !self.options.embedded_metadata => {
+                self.built_in(Kubernetes::ObjectMeta)
+            }
             Some(which) if !self.is_kube() || which == Kubernetes::Json => self.built_in(which),
             _ if self.is_kube() => compute(),
             _ => {
@@ -110,7 +127,11 @@ fn constrain_condition(node: &mut Node) {
     let label = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
     let limits: [(&str, &str, Value); 8] = [
         ("type", "maxLength", 316.into()),
-        ("type", "pattern", format!(r"^({label}(\.{label})*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$").into()),
+        (
+            "type",
+            "pattern",
+            format!(r"^({label}(\.{label})*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$").into(),
+        ),
         ("status", "enum", vec!["True", "False", "Unknown"].into()),
         ("observedGeneration", "minimum", 0.into()),
         ("reason", "minLength", 1.into()),
@@ -119,14 +140,19 @@ fn constrain_condition(node: &mut Node) {
         ("message", "maxLength", 32768.into()),
     ];
     for (field, keyword, value) in limits {
-        node.properties.get_mut(field).into_iter().for_each(|property| property.set(keyword, value.clone()));
+        node.properties
+            .get_mut(field)
+            .into_iter()
+            .for_each(|property| property.set(keyword, value.clone()));
     }
 }
 
 /// Gives a marker root what every object has. The server allows no more of its `metadata`.
 pub(super) fn add_object_fields(root: &mut Node) {
     let described = |text| Node::typed("string").with("description", text);
-    root.properties.entry("apiVersion".into()).or_insert_with(|| described("The group and version of this object's schema."));
+    root.properties
+        .entry("apiVersion".into())
+        .or_insert_with(|| described("The group and version of this object's schema."));
     root.properties.entry("kind".into()).or_insert_with(|| described("The kind of this object."));
     root.properties.insert("metadata".into(), Node::typed("object"));
 }

@@ -10,17 +10,36 @@ pub(super) fn read(literal: &Literal, node: &Node) -> Result<Value, String> {
     let mismatch = |wanted: &str| format!("expected {wanted}, found `{}`", literal.to_json());
     match (node.json_type(), literal) {
         (Some("string"), _) => literal.text().map(Value::from).ok_or_else(|| mismatch("a string")),
-        (Some("boolean"), _) => literal.boolean().map(Value::from).ok_or_else(|| mismatch("`true` or `false`")),
-        (Some("number"), _) => literal.number().map(Value::from).ok_or_else(|| mismatch("a number")),
-        (Some("integer"), _) => literal.number().map(Value::from).filter(is_whole).ok_or_else(|| mismatch("an integer")),
+        (Some("boolean"), _) => {
+            literal.boolean().map(Value::from).ok_or_else(|| mismatch("`true` or `false`"))
+        }
+        (Some("number"), _) => {
+            literal.number().map(Value::from).ok_or_else(|| mismatch("a number"))
+        }
+        (Some("integer"), _) => {
+            literal.number().map(Value::from).filter(is_whole).ok_or_else(|| mismatch("an integer"))
+        }
         (Some("array"), _) => {
-            let item = |item| node.items.as_ref().map_or_else(|| Ok(Literal::to_json(item)), |items| read(item, items));
+            let item = |item| {
+                node.items
+                    .as_ref()
+                    .map_or_else(|| Ok(Literal::to_json(item)), |items| read(item, items))
+            };
             literal.items().iter().map(item).collect()
         }
         (Some("object"), Literal::Map(entries)) => {
-            let entry = |(key, value): &(String, Literal)| match node.properties.get(key).or(node.values.as_deref()) {
-                Some(own) => Ok((key.clone(), read(value, own).map_err(|cause| format!("in `{key}`, {cause}"))?)),
-                None if node.is(PRESERVE) || node.is(EMBEDDED) => Ok((key.clone(), value.to_json())),
+            let entry = |(key, value): &(String, Literal)| match node
+                .properties
+                .get(key)
+                .or(node.values.as_deref())
+            {
+                Some(own) => Ok((
+                    key.clone(),
+                    read(value, own).map_err(|cause| format!("in `{key}`, {cause}"))?,
+                )),
+                None if node.is(PRESERVE) || node.is(EMBEDDED) => {
+                    Ok((key.clone(), value.to_json()))
+                }
                 None => Err(no_such_field(key, node)),
             };
             entries.iter().map(entry).collect()
@@ -35,7 +54,9 @@ pub(super) fn from_json(value: &Value) -> Literal {
     match value {
         Value::String(text) => Literal::Quoted(text.clone()),
         Value::Array(items) => Literal::List(items.iter().map(from_json).collect()),
-        Value::Object(entries) => Literal::Map(entries.iter().map(|(key, value)| (key.clone(), from_json(value))).collect()),
+        Value::Object(entries) => Literal::Map(
+            entries.iter().map(|(key, value)| (key.clone(), from_json(value))).collect(),
+        ),
         scalar => Literal::Bare(scalar.to_string()),
     }
 }

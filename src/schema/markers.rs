@@ -15,8 +15,27 @@ const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 
 const CEL_RESERVED: &[&str] = &[
-    "true", "false", "null", "in", "as", "break", "const", "continue", "else", "for", "function", "if", "import",
-    "let", "loop", "package", "namespace", "return", "var", "void", "while",
+    "true",
+    "false",
+    "null",
+    "in",
+    "as",
+    "break",
+    "const",
+    "continue",
+    "else",
+    "for",
+    "function",
+    "if",
+    "import",
+    "let",
+    "loop",
+    "package",
+    "namespace",
+    "return",
+    "var",
+    "void",
+    "while",
 ];
 
 /// A property's name as a CEL rule spells it.
@@ -24,7 +43,10 @@ pub(super) fn cel_name(name: &str) -> String {
     if CEL_RESERVED.contains(&name) {
         return format!("__{name}__");
     }
-    name.replace("__", "__underscores__").replace('.', "__dot__").replace('-', "__dash__").replace('/', "__slash__")
+    name.replace("__", "__underscores__")
+        .replace('.', "__dot__")
+        .replace('-', "__dash__")
+        .replace('/', "__slash__")
 }
 
 /// Markers that others depend on go first, and those that are read by the result go last.
@@ -41,13 +63,19 @@ fn order(placed: &Placed) -> u8 {
     }
 }
 
-pub(super) fn apply(node: &mut Node, layer: &Layer, conventions: Conventions, faults: &mut Vec<Diagnostic>) {
+pub(super) fn apply(
+    node: &mut Node,
+    layer: &Layer,
+    conventions: Conventions,
+    faults: &mut Vec<Diagnostic>,
+) {
     if node.has(UNKNOWN) {
         return;
     }
     let mut markers: Vec<&Placed> = layer.markers.iter().collect();
     markers.sort_by_key(|placed| order(placed));
-    let (for_items, own): (Vec<_>, Vec<_>) = markers.into_iter().partition(|placed| placed.marker.for_items());
+    let (for_items, own): (Vec<_>, Vec<_>) =
+        markers.into_iter().partition(|placed| placed.marker.for_items());
     let (early, late) = own.split_at(own.partition_point(|placed| order(placed) < 6));
     let merges = conventions == Conventions::ControllerGen;
 
@@ -79,7 +107,13 @@ struct Application<'a> {
 
 impl<'a> Application<'a> {
     fn new(node: &'a mut Node, keeps_inherited: bool) -> Self {
-        Self { node, keeps_inherited, own: Vec::new(), disputed: Default::default(), rules: Vec::new() }
+        Self {
+            node,
+            keeps_inherited,
+            own: Vec::new(),
+            disputed: Default::default(),
+            rules: Vec::new(),
+        }
     }
 
     fn run(mut self, markers: &[&'a Placed], faults: &mut Vec<Diagnostic>) {
@@ -88,10 +122,20 @@ impl<'a> Application<'a> {
             faults.extend(outcome.err().filter(|_| !placed.is_foreign));
         }
         if !self.disputed[0].is_empty() {
-            self.node.all_of.extend(self.disputed.map(|keywords| Node { keywords, ..Node::default() }));
+            self.node
+                .all_of
+                .extend(self.disputed.map(|keywords| Node { keywords, ..Node::default() }));
         }
-        let inherited = self.node.keywords.remove(RULES).and_then(|rules| serde_json::from_value::<Vec<Value>>(rules).ok());
-        let lists = if self.keeps_inherited { [Some(self.rules), inherited] } else { [inherited, Some(self.rules)] };
+        let inherited = self
+            .node
+            .keywords
+            .remove(RULES)
+            .and_then(|rules| serde_json::from_value::<Vec<Value>>(rules).ok());
+        let lists = if self.keeps_inherited {
+            [Some(self.rules), inherited]
+        } else {
+            [inherited, Some(self.rules)]
+        };
         lists.into_iter().flatten().flatten().for_each(|rule| self.node.push(RULES, rule));
     }
 
@@ -99,9 +143,12 @@ impl<'a> Application<'a> {
         let value = placed.marker.value();
         let bad = |cause: String| {
             let message = format!("the value of `+{}` does not fit: {cause}", placed.marker.name());
-            placed.diagnose(Code::BadMarker, message).with_help("give a value of the field's type, with fields named as in JSON")
+            placed
+                .diagnose(Code::BadMarker, message)
+                .with_help("give a value of the field's type, with fields named as in JSON")
         };
-        let written = || placed.marker.literal().cloned().unwrap_or_else(|| literal::from_json(value));
+        let written =
+            || placed.marker.literal().cloned().unwrap_or_else(|| literal::from_json(value));
         match placed.marker.role() {
             Role::Keyword(keyword, applies) => {
                 self.check_target(placed, applies)?;
@@ -113,7 +160,11 @@ impl<'a> Application<'a> {
                 self.node.set(INT_OR_STRING, true);
             }
             Role::Enum => {
-                let values = written().items().iter().map(|item| literal::read(item, self.node)).collect::<Result<Value, _>>();
+                let values = written()
+                    .items()
+                    .iter()
+                    .map(|item| literal::read(item, self.node))
+                    .collect::<Result<Value, _>>();
                 self.set("enum", values.map_err(bad)?, placed)?;
             }
             Role::Default { .. } if value.is_null() => {}
@@ -121,16 +172,29 @@ impl<'a> Application<'a> {
                 self.node.trail.has_marker_default = true;
                 self.set("default", literal::read(&written(), self.node).map_err(bad)?, placed)?;
             }
-            Role::Example => self.set("example", literal::read(&written(), self.node).map_err(bad)?, placed)?,
+            Role::Example => {
+                self.set("example", literal::read(&written(), self.node).map_err(bad)?, placed)?
+            }
             Role::ExternalDocs => self.set("externalDocs", value.clone(), placed)?,
-            Role::Rule => self.rules.push(value.as_object().into_iter().flatten().filter(|(_, v)| *v != "").map(|(k, v)| (k.clone(), v.clone())).collect()),
-            Role::Immutable => self.rules.push(json!({ "rule": "self == oldSelf", "message": "field is immutable" })),
+            Role::Rule => self.rules.push(
+                value
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, v)| *v != "")
+                    .map(|(k, v)| (k.clone(), v.clone()))
+                    .collect(),
+            ),
+            Role::Immutable => self
+                .rules
+                .push(json!({ "rule": "self == oldSelf", "message": "field is immutable" })),
             Role::AtMostOneOf => self.one_of(placed, "at most", "<= 1", "may")?,
             Role::ExactlyOneOf => self.one_of(placed, "exactly", "== 1", "must")?,
             Role::AtLeastOneOf => self.one_of(placed, "at least", ">= 1", "must")?,
             Role::ListMapKey => self.list_key(placed)?,
             Role::SortedEnum if self.node.enum_values().is_none() => {
-                return Err(misplaced(placed, "enums of unit variants", self.node).with_help("list the values with `+kubebuilder:validation:Enum`"));
+                return Err(misplaced(placed, "enums of unit variants", self.node)
+                    .with_help("list the values with `+kubebuilder:validation:Enum`"));
             }
             _ => {}
         }
@@ -148,8 +212,12 @@ impl<'a> Application<'a> {
             _ => "structs and maps",
         };
         let definition = placed.marker.definition();
-        let for_items = definition.items_name().filter(|_| !placed.marker.for_items() && self.node.items.as_ref().is_some_and(|items| fits(items, applies)));
-        let meant: Vec<String> = for_items.into_iter().chain(sibling(&placed.marker.name(), self.node)).collect();
+        let for_items = definition.items_name().filter(|_| {
+            !placed.marker.for_items()
+                && self.node.items.as_ref().is_some_and(|items| fits(items, applies))
+        });
+        let meant: Vec<String> =
+            for_items.into_iter().chain(sibling(&placed.marker.name(), self.node)).collect();
         let help = match meant.is_empty() {
             true => "remove it, or move it to a field of that type".to_owned(),
             false => format!("did you mean `{}`?", meant.join("` or `")),
@@ -160,11 +228,15 @@ impl<'a> Application<'a> {
     fn keyword(&mut self, keyword: &'static str, placed: &'a Placed) -> Result<(), Diagnostic> {
         let value = placed.marker.value();
         match keyword {
-            "uniqueItems" if value == true => {
-                Err(placed.diagnose(Code::BadMarker, "the server refuses a CRD with `uniqueItems`").with_help("write `+listType=set`"))
-            }
-            "minimum" | "maximum" | "multipleOf" if self.node.json_type() == Some("integer") && !literal::is_whole(value) => {
-                Err(placed.diagnose(Code::BadMarker, format!("`{value}` cannot bound an integer")).with_help("give a whole number"))
+            "uniqueItems" if value == true => Err(placed
+                .diagnose(Code::BadMarker, "the server refuses a CRD with `uniqueItems`")
+                .with_help("write `+listType=set`")),
+            "minimum" | "maximum" | "multipleOf"
+                if self.node.json_type() == Some("integer") && !literal::is_whole(value) =>
+            {
+                Err(placed
+                    .diagnose(Code::BadMarker, format!("`{value}` cannot bound an integer"))
+                    .with_help("give a whole number"))
             }
             _ if value == false => {
                 self.node.keywords.remove(keyword);
@@ -174,21 +246,33 @@ impl<'a> Application<'a> {
         }
     }
 
-    fn set(&mut self, keyword: &'static str, value: Value, placed: &'a Placed) -> Result<(), Diagnostic> {
+    fn set(
+        &mut self,
+        keyword: &'static str,
+        value: Value,
+        placed: &'a Placed,
+    ) -> Result<(), Diagnostic> {
         let overruled = |loser: &Placed, by: String| {
             let message = format!("`+{}` is overruled by {by}", loser.marker.name());
             Err(loser.diagnose(Code::MarkerConflict, message).with_help("remove one of them"))
         };
-        let earlier = self.own.iter().rfind(|(own, _)| *own == keyword).map(|(_, earlier)| *earlier);
+        let earlier =
+            self.own.iter().rfind(|(own, _)| *own == keyword).map(|(_, earlier)| *earlier);
         self.own.push((keyword, placed));
-        let old = self.node.keywords.insert(keyword.to_owned(), value.clone()).filter(|old| *old != value);
+        let old = self
+            .node
+            .keywords
+            .insert(keyword.to_owned(), value.clone())
+            .filter(|old| *old != value);
         match (old, earlier) {
             (Some(_), Some(earlier)) => overruled(earlier, format!("`+{}`", placed.marker.name())),
             (Some(old), None) if self.keeps_inherited && keyword == "enum" => {
                 self.node.set(keyword, old);
                 overruled(placed, "the values that its type allows".into())
             }
-            (Some(old), None) if self.keeps_inherited && super::structural::is_value_keyword(keyword) => {
+            (Some(old), None)
+                if self.keeps_inherited && super::structural::is_value_keyword(keyword) =>
+            {
                 self.node.keywords.remove(keyword);
                 self.disputed[0].insert(keyword.to_owned(), old);
                 self.disputed[1].insert(keyword.to_owned(), value);
@@ -205,26 +289,55 @@ impl<'a> Application<'a> {
             return node.keywords.extend(json_type.map(|name| ("type".to_owned(), name.into())));
         }
         // What may have been anything, or was a struct or map of other keys, must not be pruned now.
-        let preserves = json_type == Some("object") && (node.is(PRESERVE) || node.json_type().is_some());
+        let preserves =
+            json_type == Some("object") && (node.is(PRESERVE) || node.json_type().is_some());
         let mut keywords = std::mem::take(&mut node.keywords);
-        keywords.retain(|keyword, _| ["description", "title", "nullable", "default", "example", RULES].contains(&keyword.as_str()));
+        keywords.retain(|keyword, _| {
+            ["description", "title", "nullable", "default", "example", RULES]
+                .contains(&keyword.as_str())
+        });
         keywords.extend(json_type.map(|name| ("type".to_owned(), name.into())));
         keywords.extend(preserves.then(|| (PRESERVE.to_owned(), true.into())));
         *node = Node { keywords, trail: std::mem::take(&mut node.trail), ..Node::default() };
     }
 
-    fn one_of(&mut self, placed: &Placed, amount: &str, test: &str, verb: &str) -> Result<(), Diagnostic> {
+    fn one_of(
+        &mut self,
+        placed: &Placed,
+        amount: &str,
+        test: &str,
+        verb: &str,
+    ) -> Result<(), Diagnostic> {
         self.check_target(placed, Applies::Objects)?;
-        let names: Vec<&str> = placed.marker.value().as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+        let names: Vec<&str> = placed
+            .marker
+            .value()
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect();
         for name in &names {
-            let (cause, help) = match (self.node.properties.contains_key(*name), self.node.required.contains(*name)) {
-                (false, _) => (literal::no_such_field(name, self.node), "name this type's own fields, as JSON has them"),
+            let (cause, help) = match (
+                self.node.properties.contains_key(*name),
+                self.node.required.contains(*name),
+            ) {
+                (false, _) => (
+                    literal::no_such_field(name, self.node),
+                    "name this type's own fields, as JSON has them",
+                ),
                 (true, true) => (format!("`{name}` is required"), "make it an `Option`"),
                 (true, false) => continue,
             };
-            return Err(placed.diagnose(Code::BadMarker, format!("`+{}` cannot be used: {cause}", placed.marker.name())).with_help(help));
+            return Err(placed
+                .diagnose(
+                    Code::BadMarker,
+                    format!("`+{}` cannot be used: {cause}", placed.marker.name()),
+                )
+                .with_help(help));
         }
-        let tests: Vec<String> = names.iter().map(|name| format!("has(self.{})", cel_name(name))).collect();
+        let tests: Vec<String> =
+            names.iter().map(|name| format!("has(self.{})", cel_name(name))).collect();
         self.rules.extend((!names.is_empty()).then(|| {
             json!({
                 "rule": format!("[{}].filter(x,x==true).size() {test}", tests.join(",")),
@@ -237,14 +350,20 @@ impl<'a> Application<'a> {
     fn list_key(&mut self, placed: &'a Placed) -> Result<(), Diagnostic> {
         self.check_target(placed, Applies::Lists)?;
         if self.node.get(LIST_TYPE).is_none_or(|list_type| list_type != "map") {
-            return Err(placed.diagnose(Code::MisplacedMarker, "`+listMapKey` needs a list of type `map`").with_help("add `+listType=map`"));
+            return Err(placed
+                .diagnose(Code::MisplacedMarker, "`+listMapKey` needs a list of type `map`")
+                .with_help("add `+listType=map`"));
         }
         let key = placed.marker.value();
-        if let (Some(items), Some(name)) = (self.node.items.as_deref().filter(|items| !items.has(UNKNOWN)), key.as_str())
+        if let (Some(items), Some(name)) =
+            (self.node.items.as_deref().filter(|items| !items.has(UNKNOWN)), key.as_str())
             && !items.properties.contains_key(name)
         {
-            let message = format!("`+listMapKey` cannot be used: {}", literal::no_such_field(name, items));
-            return Err(placed.diagnose(Code::BadMarker, message).with_help("name a field of the list's items, as JSON has it"));
+            let message =
+                format!("`+listMapKey` cannot be used: {}", literal::no_such_field(name, items));
+            return Err(placed
+                .diagnose(Code::BadMarker, message)
+                .with_help("name a field of the list's items, as JSON has it"));
         }
         // The first key of a layer replaces those of the type.
         if self.own.iter().all(|(keyword, _)| *keyword != LIST_KEYS) {
@@ -273,12 +392,17 @@ fn misplaced(placed: &Placed, wanted: &str, node: &Node) -> Diagnostic {
         Some(name) => format!("a {name}"),
         None => "of no one type".to_owned(),
     };
-    placed.diagnose(Code::MisplacedMarker, format!("`+{}` is for {wanted}, and this is {found}", placed.marker.name()))
+    placed.diagnose(
+        Code::MisplacedMarker,
+        format!("`+{}` is for {wanted}, and this is {found}", placed.marker.name()),
+    )
 }
 
 /// The marker that sets the same sort of bound on this node's type.
 fn sibling(name: &str, node: &Node) -> Option<String> {
-    let stem = ["Length", "Items", "Properties", "imum"].iter().find_map(|ending| name.strip_suffix(ending))?;
+    let stem = ["Length", "Items", "Properties", "imum"]
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending))?;
     let ending = match node.json_type()? {
         "string" => "Length",
         "array" => "Items",

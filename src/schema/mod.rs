@@ -44,9 +44,17 @@ impl Builder<'_> {
         }
         let before = faults.len();
         structural::convert(&mut node, kind.conventions, faults);
-        if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error) {
-            let fault = Diagnostic::new(Code::IncompleteKind, format!("the kind `{}` is not written as an object", kind.facts.kind));
-            faults.push(fault.or_at(kind.facts.span.as_ref()).with_help("make it a struct with named fields"));
+        if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error)
+        {
+            let fault = Diagnostic::new(
+                Code::IncompleteKind,
+                format!("the kind `{}` is not written as an object", kind.facts.kind),
+            );
+            faults.push(
+                fault
+                    .or_at(kind.facts.span.as_ref())
+                    .with_help("make it a struct with named fields"),
+            );
         }
         if kind.conventions == Conventions::ControllerGen {
             kubernetes::add_object_fields(&mut node);

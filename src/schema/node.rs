@@ -82,7 +82,8 @@ impl Node {
 
     /// An object whose properties are all required.
     pub fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
-        let properties: BTreeMap<_, _> = properties.into_iter().map(|(name, node)| (name.to_owned(), node)).collect();
+        let properties: BTreeMap<_, _> =
+            properties.into_iter().map(|(name, node)| (name.to_owned(), node)).collect();
         Self { required: properties.keys().cloned().collect(), properties, ..Self::typed("object") }
     }
 
@@ -95,7 +96,8 @@ impl Node {
     }
 
     pub fn tuple(tuple: Vec<Self>) -> Self {
-        let sized = Self::typed("array").with("minItems", tuple.len()).with("maxItems", tuple.len());
+        let sized =
+            Self::typed("array").with("minItems", tuple.len()).with("maxItems", tuple.len());
         Self { tuple, ..sized }
     }
 
@@ -129,7 +131,8 @@ impl Node {
     }
 
     pub fn is_null(&self) -> bool {
-        self.json_type() == Some("null") || self.enum_values().is_some_and(|values| values[..] == [Value::Null])
+        self.json_type() == Some("null")
+            || self.enum_values().is_some_and(|values| values[..] == [Value::Null])
     }
 
     pub fn has_junctor(&self) -> bool {
@@ -161,19 +164,24 @@ impl Node {
     pub fn add_markers(&mut self, comment: &Comment) {
         self.trail.faults.extend(comment.faults.iter().cloned());
         if !comment.markers.is_empty() {
-            self.trail.layers.push(Layer { markers: comment.markers.clone(), is_over_named: self.trail.is_named });
+            self.trail.layers.push(Layer {
+                markers: comment.markers.clone(),
+                is_over_named: self.trail.is_named,
+            });
         }
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Self> {
-        let single = [&self.values, &self.items, &self.not].into_iter().flatten().map(|child| &**child);
+        let single =
+            [&self.values, &self.items, &self.not].into_iter().flatten().map(|child| &**child);
         let lists = [&self.tuple, &self.all_of, &self.any_of, &self.one_of].into_iter().flatten();
         self.properties.values().chain(single).chain(lists)
     }
 
     /// The subschemas that describe parts of the value, as opposed to those in junctors.
     pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Self> {
-        let single = [&mut self.values, &mut self.items].into_iter().flatten().map(|child| &mut **child);
+        let single =
+            [&mut self.values, &mut self.items].into_iter().flatten().map(|child| &mut **child);
         self.properties.values_mut().chain(single)
     }
 

@@ -16,15 +16,24 @@ impl Builder<'_> {
         match fields {
             Fields::Unit => Node::typed("null"),
             Fields::Newtype(field) => self.field(field),
-            Fields::Tuple(fields) => Node::tuple(fields.iter().map(|field| self.field(field)).collect()),
+            Fields::Tuple(fields) => {
+                Node::tuple(fields.iter().map(|field| self.field(field)).collect())
+            }
             Fields::Named(fields) => self.object(fields, def),
         }
     }
 
     fn bare_field(&self, field: &Field, without_option: bool) -> Node {
-        self.unless_stated(&field.comment, field.custom_serialization.as_ref(), &field.name, || match field.computed {
-            Some(code) => self.compute(code, None),
-            None => self.build(self.optional_part(&field.ty).filter(|_| without_option).as_ref().unwrap_or(&field.ty)),
+        self.unless_stated(&field.comment, field.custom_serialization.as_ref(), &field.name, || {
+            match field.computed {
+                Some(code) => self.compute(code, None),
+                None => self.build(
+                    self.optional_part(&field.ty)
+                        .filter(|_| without_option)
+                        .as_ref()
+                        .unwrap_or(&field.ty),
+                ),
+            }
         })
     }
 
@@ -32,7 +41,8 @@ impl Builder<'_> {
         let mut node = self.bare_field(field, field.required);
         self.describe(&mut node, &field.comment, &field.edits);
         self.edit(&mut node, &field.edits.before_default);
-        let has_marker_default = field.comment.markers.iter().any(|p| matches!(p.marker.role(), Role::Default { .. }));
+        let has_marker_default =
+            field.comment.markers.iter().any(|p| matches!(p.marker.role(), Role::Default { .. }));
         match &field.default {
             Some(Ok(default)) => node.set("default", default.clone()),
             Some(Err(warning)) if !has_marker_default => node.trail.faults.push(warning.clone()),
@@ -46,7 +56,8 @@ impl Builder<'_> {
     }
 
     fn object(&self, fields: &[Field], def: &TypeDef) -> Node {
-        let mut node = Node { is_closed: def.deny_unknown_fields && self.is_kube(), ..Node::typed("object") };
+        let mut node =
+            Node { is_closed: def.deny_unknown_fields && self.is_kube(), ..Node::typed("object") };
         let mut own: BTreeMap<&str, &Span> = BTreeMap::new();
         for field in fields.iter().filter(|field| !field.flatten) {
             let mut property = self.field(field);
@@ -68,15 +79,27 @@ impl Builder<'_> {
             part.add_markers(&field.comment);
             part.trail.faults.extend(field.faults.iter().cloned());
             place(&mut part, &field.span);
-            if self.optional_part(&field.ty).is_some() && !field.required && field.computed.is_none() {
+            if self.optional_part(&field.ty).is_some()
+                && !field.required
+                && field.computed.is_none()
+            {
                 make_optional(&mut part);
             }
             for (name, span) in &own {
                 if let Some(hidden) = part.properties.remove(*name) {
                     part.required.remove(*name);
-                    let warning = Diagnostic::new(Code::ShadowedField, format!("`{name}` hides a field of the flattened `{}`", field.name)).at(span);
-                    let warning = warning.also(hidden.trail.origin.as_ref().unwrap_or(&field.span), "the hidden field");
-                    part.trail.faults.push(warning.with_help("rename one of them, for serde writes the key twice"));
+                    let warning = Diagnostic::new(
+                        Code::ShadowedField,
+                        format!("`{name}` hides a field of the flattened `{}`", field.name),
+                    )
+                    .at(span);
+                    let warning = warning.also(
+                        hidden.trail.origin.as_ref().unwrap_or(&field.span),
+                        "the hidden field",
+                    );
+                    part.trail.faults.push(
+                        warning.with_help("rename one of them, for serde writes the key twice"),
+                    );
                 }
             }
             if !self.is_kube() {
@@ -92,24 +115,41 @@ impl Builder<'_> {
             Role::Presence { required, rank } => Some((rank, required)),
             _ => None,
         };
-        let stated = || field.comment.markers.iter().filter_map(|placed| Some((presence(placed)?, placed)));
+        let stated =
+            || field.comment.markers.iter().filter_map(|placed| Some((presence(placed)?, placed)));
         if let Some(((_, required), winner)) = stated().max_by_key(|(order, _)| *order) {
-            if let Some((_, loser)) = stated().find(|((_, own), placed)| *own != required && !placed.is_foreign) {
-                let message = format!("`+{}` is overruled by `+{}`", loser.marker.name(), winner.marker.name());
-                property.trail.faults.push(loser.diagnose(Code::MarkerConflict, message).with_help("remove one of them"));
+            if let Some((_, loser)) =
+                stated().find(|((_, own), placed)| *own != required && !placed.is_foreign)
+            {
+                let message = format!(
+                    "`+{}` is overruled by `+{}`",
+                    loser.marker.name(),
+                    winner.marker.name()
+                );
+                property.trail.faults.push(
+                    loser.diagnose(Code::MarkerConflict, message).with_help("remove one of them"),
+                );
             }
             return required;
         }
         // With `schema_with`, schemars no longer sees the `Option`.
         let sees_option = !field.required && (field.computed.is_none() || !self.is_kube());
         let is_option = sees_option && self.optional_part(&field.ty).is_some();
-        !(is_option || field.has_default || def.optional_by_default || (field.may_be_skipped && !self.is_kube()))
+        !(is_option
+            || field.has_default
+            || def.optional_by_default
+            || (field.may_be_skipped && !self.is_kube()))
     }
 }
 
 fn duplicate(name: &str, span: Option<&Span>, first: Option<&Span>) -> Diagnostic {
-    let fault = Diagnostic::new(Code::DuplicateField, format!("two fields are named `{name}` in JSON")).or_at(span);
-    first.into_iter().fold(fault, |fault, first| fault.also(first, "the other one")).with_help("rename one of them")
+    let fault =
+        Diagnostic::new(Code::DuplicateField, format!("two fields are named `{name}` in JSON"))
+            .or_at(span);
+    first
+        .into_iter()
+        .fold(fault, |fault, first| fault.also(first, "the other one"))
+        .with_help("rename one of them")
 }
 
 /// A flattened `Option`: all of its keys may be absent.
@@ -128,7 +168,13 @@ fn make_optional(part: &mut Node) {
 fn units_as_keys(part: &mut Node) {
     let as_keys = |node: &Node| {
         let names = node.enum_values().filter(|_| node.json_type() == Some("string"))?;
-        Some(names.iter().filter_map(Value::as_str).map(|name| Node::object([(name, Node::typed("null"))])).collect::<Vec<_>>())
+        Some(
+            names
+                .iter()
+                .filter_map(Value::as_str)
+                .map(|name| Node::object([(name, Node::typed("null"))]))
+                .collect::<Vec<_>>(),
+        )
     };
     if let Some(keys) = as_keys(part) {
         part.keywords.retain(|keyword, _| keyword != "type" && keyword != "enum");
@@ -140,7 +186,10 @@ fn units_as_keys(part: &mut Node) {
         branches.extend(keys);
     }
     // An untagged unit variant adds no key at all.
-    part.any_of.iter_mut().filter(|branch| branch.is_null()).for_each(|branch| *branch = Node::default());
+    part.any_of
+        .iter_mut()
+        .filter(|branch| branch.is_null())
+        .for_each(|branch| *branch = Node::default());
 }
 
 /// Adds the keys of `part` to those of `node`.
@@ -150,13 +199,24 @@ pub(super) fn flatten(node: &mut Node, mut part: Node) {
         Some("null") => return node.trail.absorb(part.trail),
         Some("object") | None => {}
         Some(other) => {
-            let fault = Diagnostic::new(Code::Attribute, format!("serde cannot flatten or tag a value of type `{other}`"));
-            part.trail.faults.push(fault.or_at(part.trail.origin.as_ref()).with_help("put it in a struct with named fields"));
+            let fault = Diagnostic::new(
+                Code::Attribute,
+                format!("serde cannot flatten or tag a value of type `{other}`"),
+            );
+            part.trail.faults.push(
+                fault
+                    .or_at(part.trail.origin.as_ref())
+                    .with_help("put it in a struct with named fields"),
+            );
         }
     }
     for (name, property) in part.properties {
         if let Some(first) = node.properties.get_mut(&name).filter(|first| **first != property) {
-            first.trail.faults.push(duplicate(&name, property.trail.origin.as_ref(), first.trail.origin.as_ref()));
+            first.trail.faults.push(duplicate(
+                &name,
+                property.trail.origin.as_ref(),
+                first.trail.origin.as_ref(),
+            ));
         }
         node.properties.entry(name).or_insert(property);
     }
@@ -165,11 +225,21 @@ pub(super) fn flatten(node: &mut Node, mut part: Node) {
     node.values = node.values.take().or(part.values);
     node.not = node.not.take().or(part.not);
     for is_one_of in [true, false] {
-        let (own, added) = if is_one_of { (&mut node.one_of, &mut part.one_of) } else { (&mut node.any_of, &mut part.any_of) };
+        let (own, added) = if is_one_of {
+            (&mut node.one_of, &mut part.one_of)
+        } else {
+            (&mut node.any_of, &mut part.any_of)
+        };
         if own.is_empty() {
             std::mem::swap(own, added);
         } else if !added.is_empty() {
-            let alone = |branches| if is_one_of { Node { one_of: branches, ..Node::default() } } else { Node { any_of: branches, ..Node::default() } };
+            let alone = |branches| {
+                if is_one_of {
+                    Node { one_of: branches, ..Node::default() }
+                } else {
+                    Node { any_of: branches, ..Node::default() }
+                }
+            };
             let both = [alone(std::mem::take(own)), alone(std::mem::take(added))];
             node.all_of.extend(both);
         }
@@ -177,7 +247,9 @@ pub(super) fn flatten(node: &mut Node, mut part: Node) {
     for (keyword, value) in part.keywords {
         match (keyword.as_str(), value) {
             ("nullable" | EMBEDDED | UNKNOWN, _) => {}
-            (RULES, Value::Array(rules)) => rules.into_iter().for_each(|rule| node.push(RULES, rule)),
+            (RULES, Value::Array(rules)) => {
+                rules.into_iter().for_each(|rule| node.push(RULES, rule))
+            }
             (PRESERVE, flag) => node.set(PRESERVE, flag),
             (_, value) => drop(node.keywords.entry(keyword).or_insert(value)),
         }

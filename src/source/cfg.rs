@@ -22,11 +22,17 @@ const SET: &[(&str, Option<&str>)] = &[
     ("target_endian", Some("little")),
     ("target_pointer_width", Some("64")),
 ];
-const UNSET: &[&str] = &["false", "test", "doc", "doctest", "docsrs", "windows", "debug_assertions", "miri", "clippy"];
+const UNSET: &[&str] =
+    &["false", "test", "doc", "doctest", "docsrs", "windows", "debug_assertions", "miri", "clippy"];
 
 impl Sources {
     /// Expands `cfg_attr`, and gives whether every `cfg` holds.
-    pub(super) fn configure(&self, attrs: &mut Vec<Attribute>, module: ModId, warnings: &mut Vec<Diagnostic>) -> bool {
+    pub(super) fn configure(
+        &self,
+        attrs: &mut Vec<Attribute>,
+        module: ModId,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> bool {
         let mut holds = true;
         let mut pending: Vec<Attribute> = attrs.drain(..).rev().collect();
         while let Some(attr) = pending.pop() {
@@ -44,7 +50,9 @@ impl Sources {
                     if let Ok((predicate, metas)) = parsed
                         && self.holds(&predicate, module, &mut Vec::new())
                     {
-                        pending.extend(metas.into_iter().rev().map(|meta| Attribute { meta, ..attr.clone() }));
+                        pending.extend(
+                            metas.into_iter().rev().map(|meta| Attribute { meta, ..attr.clone() }),
+                        );
                     }
                 }
                 _ => attrs.push(attr),
@@ -53,7 +61,12 @@ impl Sources {
         holds
     }
 
-    pub(super) fn holds(&self, predicate: &Arg, module: ModId, warnings: &mut Vec<Diagnostic>) -> bool {
+    pub(super) fn holds(
+        &self,
+        predicate: &Arg,
+        module: ModId,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> bool {
         let name = predicate.name.to_string();
         if let ArgValue::List(_) = predicate.value {
             let parts = predicate.list::<Arg>().unwrap_or_default();
@@ -72,13 +85,17 @@ impl Sources {
             ("k8s_openapi_enabled_version", version) => self.kubernetes_version(&krate) == version,
             pair if SET.contains(&pair) => true,
             _ => {
-                let spelt = value.map_or_else(|| name.clone(), |value| format!("{name}=\"{value}\""));
+                let spelt =
+                    value.map_or_else(|| name.clone(), |value| format!("{name}=\"{value}\""));
                 let is_set = self.options.cfg.iter().any(|cfg| cfg.replace(' ', "") == spelt);
                 let is_known = UNSET.contains(&name.as_str()) || name.starts_with("target_");
                 if !is_set && !is_known && krate.is_local() {
-                    let warning = Diagnostic::new(Code::UnknownCfg, format!("`cfg({spelt})` is taken to be off"))
-                        .or_at(self.parser.span(predicate.name.span()).as_ref())
-                        .with_help("if your builds set it, list it under `cfg` in the settings");
+                    let warning = Diagnostic::new(
+                        Code::UnknownCfg,
+                        format!("`cfg({spelt})` is taken to be off"),
+                    )
+                    .or_at(self.parser.span(predicate.name.span()).as_ref())
+                    .with_help("if your builds set it, list it under `cfg` in the settings");
                     warnings.push(warning);
                 }
                 is_set
@@ -88,7 +105,11 @@ impl Sources {
 
     fn has_feature(&self, krate: &Crate, feature: &str) -> bool {
         let Some(package) = &krate.package else {
-            return self.packages.choices.values().any(|c| c.all || c.features.iter().any(|f| f == feature));
+            return self
+                .packages
+                .choices
+                .values()
+                .any(|c| c.all || c.features.iter().any(|f| f == feature));
         };
         if krate.is_k8s_openapi() {
             // Its schemas are read whether or not the project links schemars.
@@ -107,13 +128,20 @@ impl Sources {
         let choose = |package: &Package| {
             let offered = minors(package.features.keys());
             let stated = |text: &str| {
-                let minor = text.trim_start_matches('v').strip_prefix("1.").and_then(|minor| minor.parse().ok());
+                let minor = text
+                    .trim_start_matches('v')
+                    .strip_prefix("1.")
+                    .and_then(|minor| minor.parse().ok());
                 let minor = minor.filter(|minor| offered.contains(minor));
                 if minor.is_none() {
                     let all: Vec<_> = offered.iter().map(|minor| format!("1.{minor}")).collect();
-                    let message = format!("k8s-openapi {} has no Kubernetes `{text}`", package.version);
+                    let message =
+                        format!("k8s-openapi {} has no Kubernetes `{text}`", package.version);
                     let fault = Diagnostic::new(Code::Settings, message);
-                    self.packages.notes.borrow_mut().push(fault.with_help(format!("choose from {}", all.join(", "))));
+                    self.packages
+                        .notes
+                        .borrow_mut()
+                        .push(fault.with_help(format!("choose from {}", all.join(", "))));
                 }
                 minor
             };

@@ -14,9 +14,25 @@ use crate::diagnostic::{Code, Diagnostic};
 
 /// The keys that `#[schemars(...)]` can set in serde's stead.
 const SHARED_KEYS: &[&str] = &[
-    "rename", "rename_all", "rename_all_fields", "deny_unknown_fields", "tag", "content", "untagged",
-    "default", "skip", "skip_serializing", "skip_serializing_if", "skip_deserializing", "flatten",
-    "remote", "transparent", "into", "from", "try_from", "serialize_with",
+    "rename",
+    "rename_all",
+    "rename_all_fields",
+    "deny_unknown_fields",
+    "tag",
+    "content",
+    "untagged",
+    "default",
+    "skip",
+    "skip_serializing",
+    "skip_serializing_if",
+    "skip_deserializing",
+    "flatten",
+    "remote",
+    "transparent",
+    "into",
+    "from",
+    "try_from",
+    "serialize_with",
 ];
 
 /// Attribute macros that are understood, or that leave a type's form alone.
@@ -80,7 +96,10 @@ impl Sources {
     }
 
     fn read_decl(&self, item: &Item) -> Result<Decl, Diagnostic> {
-        let not_data = || Diagnostic::new(Code::UnresolvedType, "this is not a struct or an enum").at(&item.name_span());
+        let not_data = || {
+            Diagnostic::new(Code::UnresolvedType, "this is not a struct or an enum")
+                .at(&item.name_span())
+        };
         let mut input: DeriveInput = match &*self.parse_item(item)? {
             syn::Item::Struct(parsed) => parsed.clone().into(),
             syn::Item::Enum(parsed) => parsed.clone().into(),
@@ -91,11 +110,14 @@ impl Sources {
         if input.attrs.iter().any(|attr| last_name(attr.path()) == "skip_serializing_none") {
             all_fields(&mut input).for_each(skip_when_none);
         }
-        faults.extend(input.attrs.iter().filter_map(|attr| self.check_attribute_macro(attr, item.module)));
+        faults.extend(
+            input.attrs.iter().filter_map(|attr| self.check_attribute_macro(attr, item.module)),
+        );
 
         let mut read = |input: &DeriveInput| {
             let context = Ctxt::new();
-            let view = ast::Container::from_ast(&context, input, Derive::Deserialize, &input.ident).map(View::from);
+            let view = ast::Container::from_ast(&context, input, Derive::Deserialize, &input.ident)
+                .map(View::from);
             if let Err(errors) = context.check() {
                 faults.extend(self.parser.attribute_faults(errors, &item.name_span()));
             }
@@ -104,7 +126,13 @@ impl Sources {
         let serde = read(&input)?;
         let schemars = item.text().contains("schemars").then(|| as_schemars_sees(&input)).flatten();
         let schemars = schemars.map(|input| read(&input)).transpose()?;
-        Ok(Decl { derives: self.derives(&input.attrs, item.module), input, serde, schemars, faults })
+        Ok(Decl {
+            derives: self.derives(&input.attrs, item.module),
+            input,
+            serde,
+            schemars,
+            faults,
+        })
     }
 
     fn apply_cfg(&self, input: &mut DeriveInput, module: ModId, warnings: &mut Vec<Diagnostic>) {
@@ -112,7 +140,9 @@ impl Sources {
         keep(&mut input.attrs);
         if let Data::Enum(data) = &mut input.data {
             let variants = std::mem::take(&mut data.variants).into_iter();
-            data.variants = variants.filter_map(|mut variant| keep(&mut variant.attrs).then_some(variant)).collect();
+            data.variants = variants
+                .filter_map(|mut variant| keep(&mut variant.attrs).then_some(variant))
+                .collect();
         }
         for fields in field_lists(input) {
             let list = match fields {
@@ -121,23 +151,41 @@ impl Sources {
                 syn::Fields::Unit => continue,
             };
             let fields = std::mem::take(list).into_iter();
-            *list = fields.filter_map(|mut field| keep(&mut field.attrs).then_some(field)).collect();
+            *list =
+                fields.filter_map(|mut field| keep(&mut field.attrs).then_some(field)).collect();
         }
     }
 
     /// The names of the derives, with `use ... as ...` undone.
     pub(super) fn derives(&self, attrs: &[Attribute], module: ModId) -> Vec<String> {
-        let lists = attrs.iter().filter(|attr| attr.path().is_ident("derive")).filter_map(|attr| attr.meta.require_list().ok());
-        let paths = lists.flat_map(|list| comma_separated::<syn::Path>(list.tokens.clone()).unwrap_or_default());
-        paths.map(|path| self.renamed_import(&last_name(&path), module).unwrap_or_else(|| last_name(&path))).collect()
+        let lists = attrs
+            .iter()
+            .filter(|attr| attr.path().is_ident("derive"))
+            .filter_map(|attr| attr.meta.require_list().ok());
+        let paths = lists
+            .flat_map(|list| comma_separated::<syn::Path>(list.tokens.clone()).unwrap_or_default());
+        paths
+            .map(|path| {
+                self.renamed_import(&last_name(&path), module).unwrap_or_else(|| last_name(&path))
+            })
+            .collect()
     }
 
     /// An attribute whose name is imported is a macro; a derive's helper is not imported.
-    pub(super) fn check_attribute_macro(&self, attr: &Attribute, module: ModId) -> Option<Diagnostic> {
+    pub(super) fn check_attribute_macro(
+        &self,
+        attr: &Attribute,
+        module: ModId,
+    ) -> Option<Diagnostic> {
         let (path, name) = (attr.path(), last_name(attr.path()));
         let first = path.segments.first()?.ident.to_string();
-        let is_helper = ["doc", "derive", "serde", "schemars", "kube", "garde", "validate", "strum"].contains(&name.as_str());
-        if is_helper || KNOWN_MACROS.contains(&name.as_str()) || ["rustfmt", "clippy", "diagnostic"].contains(&first.as_str()) {
+        let is_helper =
+            ["doc", "derive", "serde", "schemars", "kube", "garde", "validate", "strum"]
+                .contains(&name.as_str());
+        if is_helper
+            || KNOWN_MACROS.contains(&name.as_str())
+            || ["rustfmt", "clippy", "diagnostic"].contains(&first.as_str())
+        {
             return None;
         }
         let is_imported = || {
@@ -162,7 +210,9 @@ impl From<ast::Container<'_>> for View {
         };
         let shapes = match container.data {
             ast::Data::Struct(style, fields) => vec![shape(None, style, fields)],
-            ast::Data::Enum(variants) => variants.into_iter().map(|v| shape(Some(v.attrs), v.style, v.fields)).collect(),
+            ast::Data::Enum(variants) => {
+                variants.into_iter().map(|v| shape(Some(v.attrs), v.style, v.fields)).collect()
+            }
         };
         Self { container: container.attrs, shapes }
     }
@@ -183,8 +233,12 @@ fn all_fields(input: &mut DeriveInput) -> impl Iterator<Item = &mut syn::Field> 
 /// What serde_with's `skip_serializing_none` does to a field.
 fn skip_when_none(field: &mut syn::Field) {
     let is_option = matches!(&field.ty, syn::Type::Path(ty) if last_name(&ty.path) == "Option");
-    let has_own = args_of(&field.attrs, "serde").is_ok_and(|args| args.iter().any(|arg| arg.name == "skip_serializing_if"));
-    if is_option && !has_own && !field.attrs.iter().any(|attr| attr.path().is_ident("serialize_always")) {
+    let has_own = args_of(&field.attrs, "serde")
+        .is_ok_and(|args| args.iter().any(|arg| arg.name == "skip_serializing_if"));
+    if is_option
+        && !has_own
+        && !field.attrs.iter().any(|attr| attr.path().is_ident("serialize_always"))
+    {
         field.attrs.push(syn::parse_quote!(#[serde(skip_serializing_if = "Option::is_none")]));
     }
 }
@@ -207,9 +261,15 @@ fn fold(attrs: &mut Vec<Attribute>) -> bool {
         return false;
     }
     let replaces = |own: &Arg| {
-        let skips = |arg: &Arg| arg.name == "skip" && (own.name == "skip_serializing" || own.name == "skip_deserializing");
-        let tags = |arg: &Arg| ["tag", "untagged"].iter().any(|key| arg.name == key) && !arg.negated;
-        overrides.iter().any(|arg| arg.name == own.name || skips(arg) || (tags(arg) && own.name == "untagged"))
+        let skips = |arg: &Arg| {
+            arg.name == "skip"
+                && (own.name == "skip_serializing" || own.name == "skip_deserializing")
+        };
+        let tags =
+            |arg: &Arg| ["tag", "untagged"].iter().any(|key| arg.name == key) && !arg.negated;
+        overrides
+            .iter()
+            .any(|arg| arg.name == own.name || skips(arg) || (tags(arg) && own.name == "untagged"))
     };
     let mut args = args_of(attrs, "serde").unwrap_or_default();
     args.retain(|own| !replaces(own));

@@ -44,7 +44,13 @@ impl Parse for Extension {
 }
 
 impl Sources {
-    pub(super) fn schema_attributes(&self, attrs: &[Attribute], reads_garde: bool, scope: &Scope, place: &Span) -> SchemaAttributes {
+    pub(super) fn schema_attributes(
+        &self,
+        attrs: &[Attribute],
+        reads_garde: bool,
+        scope: &Scope,
+        place: &Span,
+    ) -> SchemaAttributes {
         let mut reader = Reader { sources: self, scope, place, found: SchemaAttributes::default() };
         // A later edit overwrites an earlier one, and schemars' own attributes count most.
         for name in ["garde", "validate", "schemars", "x_kube", "cel_validate"] {
@@ -54,7 +60,9 @@ impl Sources {
             }
             match args_of(attrs, name) {
                 Ok(args) => args.iter().for_each(|arg| reader.read(name, arg)),
-                Err(errors) if is_strict => reader.found.faults.extend(self.parser.attribute_faults(errors, place)),
+                Err(errors) if is_strict => {
+                    reader.found.faults.extend(self.parser.attribute_faults(errors, place))
+                }
                 Err(_) => {}
             }
         }
@@ -67,7 +75,9 @@ impl Reader<'_> {
         let outcome = match attribute {
             "x_kube" | "cel_validate" => self.kube(arg),
             "schemars" => self.schemars(arg),
-            _ => self.limits(attribute, arg).map(|edits| self.found.edits.before_default.extend(edits)),
+            _ => self
+                .limits(attribute, arg)
+                .map(|edits| self.found.edits.before_default.extend(edits)),
         };
         if let Err(errors) = outcome {
             self.found.faults.extend(self.sources.parser.attribute_faults(errors, self.place));
@@ -76,11 +86,16 @@ impl Reader<'_> {
 
     fn checked(&mut self, arg: &Arg, value: Result<Value, Stuck>) -> Option<Value> {
         let report = |stuck: Stuck| {
-            let mut fault = stuck.diagnose(Code::UnknownSchema, format!("cannot compute the value of `{}`", arg.name));
+            let mut fault = stuck.diagnose(
+                Code::UnknownSchema,
+                format!("cannot compute the value of `{}`", arg.name),
+            );
             if let Some(span) = self.sources.parser.span(arg.name.span()) {
                 fault = fault.also(&span, "needed here");
             }
-            self.found.faults.push(fault.with_help("use a literal or a constant, or say it with a marker"));
+            self.found
+                .faults
+                .push(fault.with_help("use a literal or a constant, or say it with a marker"));
         };
         value.map_err(report).ok()
     }
@@ -103,19 +118,27 @@ impl Reader<'_> {
             "description" => self.found.edits.description = text(self.value(arg, arg.expr()?)),
             "example" => {
                 // In schemars 0.8 a string names a function.
-                let function = arg.lit_str().and_then(|name| parse_quoted::<syn::ExprPath>(name).ok());
-                let called = function.and_then(|f| self.sources.evaluate(&syn::parse_quote!(#f()), self.scope).ok());
+                let function =
+                    arg.lit_str().and_then(|name| parse_quoted::<syn::ExprPath>(name).ok());
+                let called = function
+                    .and_then(|f| self.sources.evaluate(&syn::parse_quote!(#f()), self.scope).ok());
                 let expr = arg.expr()?;
                 let example = called.or_else(|| self.value(arg, expr));
                 let edits = &mut self.found.edits.before_default;
-                if !edits.iter().any(|edit| matches!(edit, Edit::Set { keyword, .. } if keyword == "example")) {
+                if !edits
+                    .iter()
+                    .any(|edit| matches!(edit, Edit::Set { keyword, .. } if keyword == "example"))
+                {
                     edits.extend(example.map(|example| Edit::set("example", example)));
                 }
             }
             "extend" => {
                 for Extension(key, json) in arg.list()? {
                     let value = self.checked(arg, self.sources.evaluate_json(json, self.scope));
-                    self.found.edits.after_default.extend(value.map(|value| Edit::set(&key.value(), value)));
+                    self.found
+                        .edits
+                        .after_default
+                        .extend(value.map(|value| Edit::set(&key.value(), value)));
                 }
             }
             "transform" => {
@@ -131,12 +154,18 @@ impl Reader<'_> {
     }
 
     fn limits(&mut self, attribute: &str, arg: &Arg) -> syn::Result<Vec<Edit>> {
-        let only = |json_type, keyword: &str, value| Edit::Set { keyword: keyword.into(), value, only_on: Some(json_type) };
+        let only = |json_type, keyword: &str, value| Edit::Set {
+            keyword: keyword.into(),
+            value,
+            only_on: Some(json_type),
+        };
         let mut edits = Vec::new();
         match arg.name.to_string().as_str() {
             "required" => self.found.required = true,
             "url" => edits.push(Edit::set("format", "uri".into())),
-            format @ ("email" | "ip" | "ipv4" | "ipv6") => edits.push(Edit::set("format", format.into())),
+            format @ ("email" | "ip" | "ipv4" | "ipv6") => {
+                edits.push(Edit::set("format", format.into()))
+            }
             family @ ("length" | "range") => {
                 for bound in arg.list::<Arg>()? {
                     let ends: &[&str] = match bound.name.to_string().as_str() {
@@ -158,8 +187,10 @@ impl Reader<'_> {
             }
             name @ ("pattern" | "regex" | "contains") => {
                 let expr = pattern_of(arg)?;
-                let pattern = self.value(arg, &expr).and_then(|value| value.as_str().map(str::to_owned));
-                let pattern = pattern.map(|text| if name == "contains" { escape_regex(&text) } else { text });
+                let pattern =
+                    self.value(arg, &expr).and_then(|value| value.as_str().map(str::to_owned));
+                let pattern =
+                    pattern.map(|text| if name == "contains" { escape_regex(&text) } else { text });
                 edits.extend(pattern.map(|pattern| only("string", "pattern", pattern.into())));
             }
             "inner" if attribute != "validate" => {
@@ -180,11 +211,15 @@ impl Reader<'_> {
             return Ok(());
         }
         let scope = Scope { sees_kube_rules: true, ..self.scope.clone() };
-        let Some(value) = self.checked(arg, self.sources.evaluate(arg.expr()?, &scope)) else { return Ok(()) };
+        let Some(value) = self.checked(arg, self.sources.evaluate(arg.expr()?, &scope)) else {
+            return Ok(());
+        };
         let edits = &mut self.found.edits.after_default;
         match value {
             Value::Object(keywords) if name == "merge_strategy" => {
-                edits.extend(keywords.into_iter().map(|(keyword, value)| Edit::set(&keyword, value)));
+                edits.extend(
+                    keywords.into_iter().map(|(keyword, value)| Edit::set(&keyword, value)),
+                );
             }
             Value::String(rule) => edits.push(Edit::Rule(serde_json::json!({ "rule": rule }))),
             Value::Array(pair) if pair.len() == 2 => {
@@ -199,7 +234,8 @@ impl Reader<'_> {
 
 /// The expression in `pattern(X)`, `regex(pattern = X)`, `regex(path = X)` or `regex = "X"`.
 fn pattern_of(arg: &Arg) -> syn::Result<Expr> {
-    let unquoted = |expr: &Expr| string_literal(expr).map_or_else(|| Ok(expr.clone()), parse_quoted);
+    let unquoted =
+        |expr: &Expr| string_literal(expr).map_or_else(|| Ok(expr.clone()), parse_quoted);
     if let ArgValue::Expr(expr) = &arg.value {
         return if arg.name == "regex" { unquoted(expr) } else { Ok((**expr).clone()) };
     }

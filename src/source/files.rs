@@ -24,7 +24,8 @@ impl Files {
         let bytes = std::fs::read(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
         let mut text = String::from_utf8(bytes).map_err(|error| {
             let at = error.utf8_error().valid_up_to();
-            let file = SourceFile::new(path.clone(), String::from_utf8_lossy(error.as_bytes()).into());
+            let file =
+                SourceFile::new(path.clone(), String::from_utf8_lossy(error.as_bytes()).into());
             Diagnostic::new(Code::Parse, "this file is not UTF-8")
                 .at(&Span::new(&file, at..at))
                 .with_help("save it as UTF-8")

@@ -22,7 +22,12 @@ pub(super) struct Impl {
 
 impl Sources {
     /// The first thing that `pick` gives for an impl of `ty`: of the trait so named, or of any.
-    pub(super) fn find_impl<T>(&self, ty: &Named, trait_name: Option<&str>, mut pick: impl FnMut(Impl) -> Option<T>) -> Option<T> {
+    pub(super) fn find_impl<T>(
+        &self,
+        ty: &Named,
+        trait_name: Option<&str>,
+        mut pick: impl FnMut(Impl) -> Option<T>,
+    ) -> Option<T> {
         let home = self.item(ty.def);
         let mut search = |module: ModId| {
             let items = self.items_of(module);
@@ -32,11 +37,16 @@ impl Sources {
                     && trait_name.is_none_or(|name| has_word(item.name(), name))
                     && self.is_enabled(item)
             };
-            items.iter().filter(mentions).filter_map(|item| self.match_impl(item, ty, trait_name)).find_map(&mut pick)
+            items
+                .iter()
+                .filter(mentions)
+                .filter_map(|item| self.match_impl(item, ty, trait_name))
+                .find_map(&mut pick)
         };
         search(home.module).or_else(|| {
             // k8s-openapi keeps each type with its impls, and has thousands of modules.
-            let modules = (!self.crate_of(home.module).is_k8s_openapi()).then(|| self.all_modules(home.module))?;
+            let modules = (!self.crate_of(home.module).is_k8s_openapi())
+                .then(|| self.all_modules(home.module))?;
             modules.iter().copied().filter(|module| *module != home.module).find_map(search)
         })
     }
@@ -61,20 +71,28 @@ impl Sources {
         let own_trait = header.trait_.as_ref().map(|(path, _)| last_name(path));
         let syn::Type::Path(target) = &*header.self_ty else { return None };
         let resolved = self.resolve_path(&target.path, item.module, Namespace::Type).ok()?;
-        if !matches!(resolved, Res::Item(def) if def == ty.def) || trait_name.is_some_and(|name| own_trait.as_deref() != Some(name)) {
+        if !matches!(resolved, Res::Item(def) if def == ty.def)
+            || trait_name.is_some_and(|name| own_trait.as_deref() != Some(name))
+        {
             return None;
         }
         let mut scope = Scope { this: Some(Type::Named(ty.clone())), ..Scope::of(item.module) };
         let parameters: Vec<String> = (header.generics.type_params().map(|p| name_of(&p.ident)))
             .chain(header.generics.const_params().map(|p| name_of(&p.ident)))
             .collect();
-        if let syn::PathArguments::AngleBracketed(angled) = &target.path.segments.last()?.arguments {
-            let written = angled.args.iter().filter(|arg| !matches!(arg, syn::GenericArgument::Lifetime(_)));
+        if let syn::PathArguments::AngleBracketed(angled) = &target.path.segments.last()?.arguments
+        {
+            let written =
+                angled.args.iter().filter(|arg| !matches!(arg, syn::GenericArgument::Lifetime(_)));
             for (written, actual) in written.zip(ty.args.iter()) {
                 let name = quote::quote!(#written).to_string();
                 if parameters.contains(&name) {
                     scope.generics.push((name, actual.clone()));
-                } else if self.type_arguments([written], &scope).first().is_some_and(|own| differ(own, actual)) {
+                } else if self
+                    .type_arguments([written], &scope)
+                    .first()
+                    .is_some_and(|own| differ(own, actual))
+                {
                     return None;
                 }
             }
@@ -87,7 +105,8 @@ impl Sources {
 fn differ(a: &Type, b: &Type) -> bool {
     match (a.peeled(), b.peeled()) {
         (Type::Unknown(_), _) | (_, Type::Unknown(_)) => false,
-        (Type::List { item: a, .. }, Type::List { item: b, .. }) | (Type::Option(a), Type::Option(b)) => differ(a, b),
+        (Type::List { item: a, .. }, Type::List { item: b, .. })
+        | (Type::Option(a), Type::Option(b)) => differ(a, b),
         (Type::Kubernetes(a, _), Type::Kubernetes(b, _)) => a != b,
         (a, b) => a != b,
     }

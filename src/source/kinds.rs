@@ -18,7 +18,8 @@ use super::{Sources, Target};
 use crate::diagnostic::{Code, Diagnostic, SourceFile};
 use crate::model::{Comment, Conventions, Kind, KindFacts, Placed};
 
-const ADD_CRD: &str = "hand `Kind::crd()` to `Generator::add_crd` from an xtask, and allow `macro-kind`";
+const ADD_CRD: &str =
+    "hand `Kind::crd()` to `Generator::add_crd` from an xtask, and allow `macro-kind`";
 
 #[derive(Default)]
 pub(crate) struct Found {
@@ -42,17 +43,29 @@ impl Sources {
             }
             // Where kinds are defined, a syntax error anywhere may have changed what was read.
             if found.kinds.len() > before {
-                let code = items.iter().filter(|item| item.raw.kind != ItemKind::Mod && self.is_enabled(item));
+                let code = items
+                    .iter()
+                    .filter(|item| item.raw.kind != ItemKind::Mod && self.is_enabled(item));
                 found.faults.extend(code.filter_map(|item| self.parse_item(item).err()));
             }
-            found.faults.extend(self.module(module).opaque.borrow().iter().filter_map(|call| self.hidden_kind(call)));
+            found.faults.extend(
+                self.module(module)
+                    .opaque
+                    .borrow()
+                    .iter()
+                    .filter_map(|call| self.hidden_kind(call)),
+            );
             found.faults.extend(self.module(module).faults.borrow().iter().cloned());
         }
         found
     }
 
     fn target_modules(&self, target: &Target) -> Result<Vec<ModId>, Diagnostic> {
-        let package = target.package.as_ref().map(|manifest| self.packages.load(&manifest.dir, true)).transpose()?;
+        let package = target
+            .package
+            .as_ref()
+            .map(|manifest| self.packages.load(&manifest.dir, true))
+            .transpose()?;
         let modules_of = |name: &str, root: &Path| {
             let krate = self.crates.get(self.load_crate(name, package.clone(), root).0);
             self.all_modules(krate.root).to_vec()
@@ -69,11 +82,13 @@ impl Sources {
         }
         // It is in no crate, so it is read as one.
         let name = part.file_stem().unwrap_or_default().to_string_lossy().replace('-', "_");
-        let roots = ["lib.rs", "mod.rs", "main.rs", "src/lib.rs", "src/main.rs"].map(|root| part.join(root));
+        let roots = ["lib.rs", "mod.rs", "main.rs", "src/lib.rs", "src/main.rs"]
+            .map(|root| part.join(root));
         if let Some(root) = [part].into_iter().chain(&roots).find(|root| root.is_file()) {
             return Ok(modules_of(&name, root));
         }
-        let root = self.crates.get(self.load_crate(&name, package.clone(), &part.join("lib.rs")).0).root;
+        let root =
+            self.crates.get(self.load_crate(&name, package.clone(), &part.join("lib.rs")).0).root;
         let file = SourceFile::new(part.clone(), declare_folder(part, &loose_files(part)));
         self.add_items(root, &file, 0..file.text.len());
         Ok(self.all_modules(root).to_vec())
@@ -81,22 +96,28 @@ impl Sources {
 
     /// The file that a module's items are in, or that should have held them.
     fn file_of(&self, module: ModId) -> Option<PathBuf> {
-        self.ancestors(module).find_map(|id| Some(self.module(id).file.borrow().as_ref()?.path.clone()))
+        self.ancestors(module)
+            .find_map(|id| Some(self.module(id).file.borrow().as_ref()?.path.clone()))
     }
 
     fn inspect(&self, item: &Rc<Item>, found: &mut Found) {
         let above = &item.file.text[item.raw.lead..item.raw.attributes_end];
         let has_markers = above.contains("+k");
-        let mentions_kind = |text: &str| has_word(text, "CustomResource") || text.contains("kubebuilder:object:root=");
+        let mentions_kind = |text: &str| {
+            has_word(text, "CustomResource") || text.contains("kubebuilder:object:root=")
+        };
         if !item.is_type() {
             // A missing `;` makes one item of two, and a kind may be the second.
-            let may_have_swallowed = matches!(item.raw.kind, ItemKind::Use | ItemKind::Const) && mentions_kind(item.text());
+            let may_have_swallowed = matches!(item.raw.kind, ItemKind::Use | ItemKind::Const)
+                && mentions_kind(item.text());
             if may_have_swallowed && self.is_enabled(item) {
                 found.faults.extend(self.parse_item(item).err());
             }
             return;
         }
-        if !(has_markers || above.contains("kube") || mentions_kind(item.text())) || !self.is_enabled(item) {
+        if !(has_markers || above.contains("kube") || mentions_kind(item.text()))
+            || !self.is_enabled(item)
+        {
             return;
         }
         if let Err(fault) = self.parse_item(item) {
@@ -137,7 +158,8 @@ impl Sources {
             let spans = self.module(id).attributes.borrow().clone();
             for span in spans.iter().filter(|span| span.text().contains('+')) {
                 let attrs = self.attributes_in(span, id).unwrap_or_default();
-                let comment: Comment = self.comment(&attrs, super::comments::plain_lines(span), &Scope::of(id));
+                let comment: Comment =
+                    self.comment(&attrs, super::comments::plain_lines(span), &Scope::of(id));
                 let comment = comment.keep_for(&[MarkerTarget::Module], "a module");
                 markers.extend(comment.markers);
                 faults.extend(comment.faults.into_iter().filter(Diagnostic::is_error));
@@ -146,29 +168,56 @@ impl Sources {
         (markers, faults)
     }
 
-    fn derived_kind(&self, spec: &Item, attributes: KubeAttributes, has_root_marker: bool) -> Result<Kind, Vec<Diagnostic>> {
+    fn derived_kind(
+        &self,
+        spec: &Item,
+        attributes: KubeAttributes,
+        has_root_marker: bool,
+    ) -> Result<Kind, Vec<Diagnostic>> {
         let span = spec.name_span();
         let errors = attributes.errors.iter().cloned();
-        let mut faults: Vec<_> = errors.flat_map(|error| self.parser.attribute_faults(error, &span)).collect();
+        let mut faults: Vec<_> =
+            errors.flat_map(|error| self.parser.attribute_faults(error, &span)).collect();
         let facts = &attributes.facts;
-        let mut keys = [("group", &facts.group), ("version", &facts.version), ("kind", &facts.kind)].into_iter();
-        let root = self.items_of(spec.module).iter().find(|root| root.derived_from.get() == Some(spec.id)).cloned();
-        let missing = keys.find(|(_, value)| value.is_empty()).map(|(key, _)| key);
+        let keys = [("group", &facts.group), ("version", &facts.version), ("kind", &facts.kind)];
+        let root = self
+            .items_of(spec.module)
+            .iter()
+            .find(|root| root.derived_from.get() == Some(spec.id))
+            .cloned();
+        let missing = keys.into_iter().find(|(_, value)| value.is_empty()).map(|(key, _)| key);
         // The core group's name is empty, and only stubs of built-in kinds have it.
-        if missing == Some("group") && !facts.kind.is_empty() && spec.attributes().text().contains("group = \"\"") {
+        if missing == Some("group")
+            && !facts.kind.is_empty()
+            && spec.attributes().text().contains("group = \"\"")
+        {
             return Err(faults);
         }
         let (Some(root), None) = (root, missing) else {
-            faults.push(match (self.enclosing_macro(spec), missing) {
-                (Some(name), _) => {
-                    let message = format!("the kind of `{}` is completed by the attribute macro `{name}`", spec.name());
-                    Diagnostic::new(Code::MacroKind, message).with_help(ADD_CRD)
-                }
-                (None, Some(key)) => Diagnostic::new(Code::IncompleteKind, format!("`{}` derives `CustomResource` with no {key}", spec.name()))
+            faults.push(
+                match (self.enclosing_macro(spec), missing) {
+                    (Some(name), _) => {
+                        let message = format!(
+                            "the kind of `{}` is completed by the attribute macro `{name}`",
+                            spec.name()
+                        );
+                        Diagnostic::new(Code::MacroKind, message).with_help(ADD_CRD)
+                    }
+                    (None, Some(key)) => Diagnostic::new(
+                        Code::IncompleteKind,
+                        format!("`{}` derives `CustomResource` with no {key}", spec.name()),
+                    )
                     .with_help(format!("add `#[kube({key} = \"...\")]`")),
-                (None, None) => Diagnostic::new(Code::IncompleteKind, format!("the derive cannot name a struct `{}`", attributes.root_name()))
-                    .with_help("give `#[kube(root = \"...\")]` an identifier that differs from the spec's"),
-            }.at(&span));
+                    (None, None) => Diagnostic::new(
+                        Code::IncompleteKind,
+                        format!("the derive cannot name a struct `{}`", attributes.root_name()),
+                    )
+                    .with_help(
+                        "give `#[kube(root = \"...\")]` an identifier that differs from the spec's",
+                    ),
+                }
+                .at(&span),
+            );
             return Err(faults);
         };
         let title = match attributes.schema {
@@ -191,19 +240,24 @@ impl Sources {
             let module = self.module(id);
             Some((module.attributes.borrow().first()?.clone(), module.parent?))
         });
-        [(item.attributes(), item.module)].into_iter().chain(of_modules).find_map(|(span, module)| {
-            let attrs = self.attributes_in(&span, module)?;
-            let found = attrs.iter().find(|attr| self.check_attribute_macro(attr, module).is_some())?;
-            Some(super::syntax::args::last_name(found.path()))
-        })
+        [(item.attributes(), item.module)].into_iter().chain(of_modules).find_map(
+            |(span, module)| {
+                let attrs = self.attributes_in(&span, module)?;
+                let found =
+                    attrs.iter().find(|attr| self.check_attribute_macro(attr, module).is_some())?;
+                Some(super::syntax::args::last_name(found.path()))
+            },
+        )
     }
 
     /// `None` for the list type that Go code marks as a root too.
     fn marked_kind(&self, item: &Item, inherited: &[Placed]) -> Option<Kind> {
         let name = item.name();
         let decl = self.decl(item).ok();
-        let fields = decl.iter().flat_map(|decl| decl.serde.shapes.iter().flat_map(|shape| &shape.fields));
-        let keys: HashSet<&str> = fields.map(|field| field.name().deserialize_name().value.as_str()).collect();
+        let fields =
+            decl.iter().flat_map(|decl| decl.serde.shapes.iter().flat_map(|shape| &shape.fields));
+        let keys: HashSet<&str> =
+            fields.map(|field| field.name().deserialize_name().value.as_str()).collect();
         if name.ends_with("List") && keys.contains("items") && !keys.contains("spec") {
             return None;
         }
@@ -211,21 +265,33 @@ impl Sources {
             let placed = inherited.iter().find(|placed| placed.marker.role() == role)?;
             placed.marker.value().as_str().map(str::to_owned)
         };
-        let mut names = self.ancestors(item.module).map(|id| self.module(id)).map(|module| match module.parent {
-            Some(_) => module.name.clone(),
-            None => self.crates.get(module.krate.0).name.clone(),
+        let mut names = self.ancestors(item.module).map(|id| self.module(id)).map(|module| {
+            match module.parent {
+                Some(_) => module.name.clone(),
+                None => self.crates.get(module.krate.0).name.clone(),
+            }
         });
         let group = stated(Role::Group).unwrap_or_default();
-        let version = stated(Role::Version).or_else(|| names.find(|name| is_version(name))).unwrap_or_default();
+        let version = stated(Role::Version)
+            .or_else(|| names.find(|name| is_version(name)))
+            .unwrap_or_default();
         let incomplete = |what: &str, help: &str| {
-            Diagnostic::new(Code::IncompleteKind, format!("the kind `{name}` has no {what}")).at(&item.name_span()).with_help(help)
+            Diagnostic::new(Code::IncompleteKind, format!("the kind `{name}` has no {what}"))
+                .at(&item.name_span())
+                .with_help(help)
         };
         let mut faults = Vec::new();
         if group.is_empty() {
-            faults.push(incomplete("group", "add `//! +groupName=example.com` to this module or to one above it"));
+            faults.push(incomplete(
+                "group",
+                "add `//! +groupName=example.com` to this module or to one above it",
+            ));
         }
         if version.is_empty() {
-            faults.push(incomplete("version", "add `//! +versionName=v1` to this module, or name the module `v1`"));
+            faults.push(incomplete(
+                "version",
+                "add `//! +versionName=v1` to this module, or name the module `v1`",
+            ));
         }
         let mut facts = KindFacts {
             span: Some(item.name_span()),
@@ -239,24 +305,44 @@ impl Sources {
         };
         facts.entries.insert("served".into(), true.into());
         let root = self.instantiate(item, Vec::new());
-        Some(Kind { facts, conventions: Conventions::ControllerGen, root, title: None, only_if_selected: false, faults })
+        Some(Kind {
+            facts,
+            conventions: Conventions::ControllerGen,
+            root,
+            title: None,
+            only_if_selected: false,
+            faults,
+        })
     }
 
     /// A fault if a macro call that was not expanded looks as if it defines a kind.
     fn hidden_kind(&self, call: &Item) -> Option<Diagnostic> {
         let name = macro_name(call);
-        let defines_kind = |text: &str| has_word(text, "CustomResource") || text.contains("kubebuilder:object:root");
+        let defines_kind = |text: &str| {
+            has_word(text, "CustomResource") || text.contains("kubebuilder:object:root")
+        };
         let by_build_script = || {
-            let script = self.files.read(&self.crate_of(call.module).package.as_ref()?.dir().join("build.rs")).ok()?;
-            (script.text.contains("CustomResource)") || script.text.contains("CustomResource,") || script.text.contains("kopium")).then_some(())
+            let script = self
+                .files
+                .read(&self.crate_of(call.module).package.as_ref()?.dir().join("build.rs"))
+                .ok()?;
+            (script.text.contains("CustomResource)")
+                || script.text.contains("CustomResource,")
+                || script.text.contains("kopium"))
+            .then_some(())
         };
         let is_suspect = defines_kind(call.text())
             || self.macros_named(name, call.module).iter().any(|rules| defines_kind(rules.text()))
             || (name == "include" && by_build_script().is_some());
         is_suspect.then(|| {
-            Diagnostic::new(Code::MacroKind, format!("`{name}!` seems to define a kind, and cannot be expanded without compiling"))
-                .at(&call.name_span())
-                .with_help(ADD_CRD)
+            Diagnostic::new(
+                Code::MacroKind,
+                format!(
+                    "`{name}!` seems to define a kind, and cannot be expanded without compiling"
+                ),
+            )
+            .at(&call.name_span())
+            .with_help(ADD_CRD)
         })
     }
 }
@@ -276,7 +362,10 @@ fn declare_folder(dir: &Path, files: &[PathBuf]) -> String {
         } else if name == stem {
             format!("pub mod {name};\n")
         } else {
-            format!("#[path = {:?}] pub mod {name};\n", if entry.is_dir() { entry.join("mod.rs") } else { entry.clone() })
+            format!(
+                "#[path = {:?}] pub mod {name};\n",
+                if entry.is_dir() { entry.join("mod.rs") } else { entry.clone() }
+            )
         }
     };
     entries.iter().map(declare).collect()
@@ -287,6 +376,8 @@ fn is_version(name: &str) -> bool {
     let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     name.strip_prefix('v').is_some_and(|rest| {
         let staged = rest.split_once("alpha").or(rest.split_once("beta"));
-        staged.map_or(is_number(rest), |(major, minor)| is_number(major) && (minor.is_empty() || is_number(minor)))
+        staged.map_or(is_number(rest), |(major, minor)| {
+            is_number(major) && (minor.is_empty() || is_number(minor))
+        })
     })
 }

@@ -8,24 +8,53 @@ use crate::model::{Integer, Kubernetes, Library, Type};
 
 /// Crates whose source is never opened. What is not built in is unknown.
 const CLOSED: &[&str] = &[
-    "std", "serde", "serde_json", "serde_yaml", "schemars", "chrono", "jiff", "uuid", "url", "semver",
-    "indexmap", "smallvec", "arrayvec", "smol_str", "bytes", "either", "rust_decimal", "bigdecimal",
-    "regex", "once_cell",
+    "std",
+    "serde",
+    "serde_json",
+    "serde_yaml",
+    "schemars",
+    "chrono",
+    "jiff",
+    "uuid",
+    "url",
+    "semver",
+    "indexmap",
+    "smallvec",
+    "arrayvec",
+    "smol_str",
+    "bytes",
+    "either",
+    "rust_decimal",
+    "bigdecimal",
+    "regex",
+    "once_cell",
 ];
 
 const PRELUDE: &[&str] = &[
-    "bool", "char", "str", "f32", "f64", "String", "Vec", "Box", "Option", "Result", "Some", "None", "Ok",
-    "Err", "Default", "From", "Into", "ToString", "ToOwned", "Clone", "drop",
+    "bool", "char", "str", "f32", "f64", "String", "Vec", "Box", "Option", "Result", "Some",
+    "None", "Ok", "Err", "Default", "From", "Into", "ToString", "ToOwned", "Clone", "drop",
 ];
 
 /// What a glob of a closed crate brings in besides types with a schema.
 const GLOB_HELPERS: &[(&str, &[&str])] = &[
     ("serde", &["Serialize", "Deserialize", "Serializer"]),
     ("serde_json", &["from_value", "to_value", "from_str"]),
-    ("schemars", &[
-        "JsonSchema", "SchemaGenerator", "SchemaObject", "InstanceType", "SingleOrVec", "Metadata",
-        "ObjectValidation", "ArrayValidation", "StringValidation", "NumberValidation", "SubschemaValidation",
-    ]),
+    (
+        "schemars",
+        &[
+            "JsonSchema",
+            "SchemaGenerator",
+            "SchemaObject",
+            "InstanceType",
+            "SingleOrVec",
+            "Metadata",
+            "ObjectValidation",
+            "ArrayValidation",
+            "StringValidation",
+            "NumberValidation",
+            "SubschemaValidation",
+        ],
+    ),
 ];
 
 pub(super) fn is_closed(krate: &str) -> bool {
@@ -39,7 +68,8 @@ pub(super) fn is_in_prelude(name: &str) -> bool {
 /// Whether a glob exports this path, as far as can be told without source.
 pub(super) fn glob_exports(path: &Extern) -> bool {
     let name = path.last();
-    let is_helper = GLOB_HELPERS.iter().any(|(krate, names)| *krate == path.krate && names.contains(&name));
+    let is_helper =
+        GLOB_HELPERS.iter().any(|(krate, names)| *krate == path.krate && names.contains(&name));
     let module = path.segments.iter().rev().nth(1).map_or("", String::as_str);
     let is_in_std_module = match module {
         "collections" => name.ends_with("Map") || name.ends_with("Set") || name == "VecDeque",
@@ -82,7 +112,9 @@ pub(super) fn kubernetes_type(path: &Extern) -> Option<Kubernetes> {
         ("k8s_openapi", "", "ByteString") => Kubernetes::ByteString,
         ("k8s_openapi", "v1", "Time" | "MicroTime") if in_meta => Kubernetes::Time,
         ("k8s_openapi", "v1", "ObjectMeta") if in_meta => Kubernetes::ObjectMeta,
-        ("k8s_openapi", "v1", "JSON") if path.segments[0] == "apiextensions_apiserver" => Kubernetes::Json,
+        ("k8s_openapi", "v1", "JSON") if path.segments[0] == "apiextensions_apiserver" => {
+            Kubernetes::Json
+        }
         ("kube" | "kube_core", _, "ObjectMeta") => Kubernetes::ObjectMeta,
         _ => return None,
     })
@@ -101,18 +133,27 @@ pub(super) fn library_type(krate: &str, segments: &[String], args: &[Type]) -> O
         ("std", "f32") => Type::Float { bits: 32 },
         ("std", "f64") => Type::Float { bits: 64 },
         ("std", "PhantomData") => Type::Unit,
-        ("std", "str" | "String" | "Path" | "PathBuf" | "SocketAddr" | "SocketAddrV4" | "SocketAddrV6")
+        (
+            "std",
+            "str" | "String" | "Path" | "PathBuf" | "SocketAddr" | "SocketAddrV4" | "SocketAddrV6",
+        )
         | ("smol_str", "SmolStr")
         | ("arrayvec", "ArrayString") => Type::Text(None),
         ("std", "IpAddr") => text("ip"),
         ("std", "Ipv4Addr") => text("ipv4"),
         ("std", "Ipv6Addr") => text("ipv6"),
         ("std", "Option") => Type::Option(Rc::new(arg(0))),
-        ("std", "Box" | "Rc" | "Arc" | "Cow" | "Cell" | "RefCell" | "Mutex" | "RwLock" | "Wrapping" | "Reverse") => arg(0),
-        ("std", "Vec" | "VecDeque" | "LinkedList" | "BinaryHeap") | ("indexmap", "IndexSet") | ("arrayvec", "ArrayVec") => {
-            Type::list(arg(0))
+        (
+            "std",
+            "Box" | "Rc" | "Arc" | "Cow" | "Cell" | "RefCell" | "Mutex" | "RwLock" | "Wrapping"
+            | "Reverse",
+        ) => arg(0),
+        ("std", "Vec" | "VecDeque" | "LinkedList" | "BinaryHeap")
+        | ("indexmap", "IndexSet")
+        | ("arrayvec", "ArrayVec") => Type::list(arg(0)),
+        ("std", "BTreeSet" | "HashSet") => {
+            Type::List { item: Rc::new(arg(0)), length: None, is_set: true }
         }
-        ("std", "BTreeSet" | "HashSet") => Type::List { item: Rc::new(arg(0)), length: None, is_set: true },
         ("smallvec", "SmallVec") => match arg(0) {
             Type::List { item, .. } => Type::List { item, length: None, is_set: false },
             other => other,
@@ -123,7 +164,9 @@ pub(super) fn library_type(krate: &str, segments: &[String], args: &[Type]) -> O
         ("serde_json", "Map") | ("serde_yaml", "Mapping") => {
             Type::Map { key: Rc::new(Type::Text(None)), value: Rc::new(Type::Json) }
         }
-        ("serde_json", "Value" | "RawValue") | ("serde_yaml", "Value") | ("schemars", "Schema") => Type::Json,
+        ("serde_json", "Value" | "RawValue") | ("serde_yaml", "Value") | ("schemars", "Schema") => {
+            Type::Json
+        }
         ("serde_json", "Number") => library(Library::Number, 0),
         ("std", "Duration") => library(Library::Duration, 0),
         ("std", "SystemTime") => library(Library::SystemTime, 0),
@@ -136,8 +179,12 @@ pub(super) fn library_type(krate: &str, segments: &[String], args: &[Type]) -> O
             other => other,
         },
         ("std", _) => {
-            let bare = name.trim_start_matches("NonZero").trim_start_matches("Atomic").to_lowercase();
-            Type::Integer(Integer { non_zero: name.starts_with("NonZero"), ..Integer::from_name(&bare)? })
+            let bare =
+                name.trim_start_matches("NonZero").trim_start_matches("Atomic").to_lowercase();
+            Type::Integer(Integer {
+                non_zero: name.starts_with("NonZero"),
+                ..Integer::from_name(&bare)?
+            })
         }
         ("chrono", "DateTime") | ("jiff", "Timestamp") => text("date-time"),
         ("chrono", "NaiveDate") => text("date"),

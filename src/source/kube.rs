@@ -12,9 +12,32 @@ use crate::diagnostic::SourceFile;
 use crate::model::KindFacts;
 
 const KEYS: &[&str] = &[
-    "group", "version", "kind", "root", "doc", "plural", "singular", "namespaced", "no_spec", "derive", "attr",
-    "schema", "status", "category", "shortname", "printcolumn", "selectable", "scale", "crates", "annotation",
-    "label", "validation", "cel", "storage", "served", "deprecated",
+    "group",
+    "version",
+    "kind",
+    "root",
+    "doc",
+    "plural",
+    "singular",
+    "namespaced",
+    "no_spec",
+    "derive",
+    "attr",
+    "schema",
+    "status",
+    "category",
+    "shortname",
+    "printcolumn",
+    "selectable",
+    "scale",
+    "crates",
+    "annotation",
+    "label",
+    "validation",
+    "cel",
+    "storage",
+    "served",
+    "deprecated",
 ];
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -93,9 +116,20 @@ impl KubeAttributes {
             "storage" => facts.storage = Some(arg.flag()?),
             "served" => drop(facts.entries.insert("served".into(), arg.flag()?.into())),
             "validation" | "rule" => self.rules.push(arg.expr()?.clone()),
-            "scale" => self.scale = objects(arg, &["specReplicasPath", "statusReplicasPath"], &["labelSelectorPath"])?.pop(),
+            "scale" => {
+                self.scale = objects(
+                    arg,
+                    &["specReplicasPath", "statusReplicasPath"],
+                    &["labelSelectorPath"],
+                )?
+                .pop()
+            }
             "printcolumn" => {
-                for column in objects(arg, &["name", "type", "jsonPath"], &["description", "format", "priority"])? {
+                for column in objects(
+                    arg,
+                    &["name", "type", "jsonPath"],
+                    &["description", "format", "priority"],
+                )? {
                     facts.push("additionalPrinterColumns", column);
                 }
             }
@@ -123,7 +157,8 @@ impl KubeAttributes {
             "derive" | "attr" | "crates" | "cel" | "apiextensions" => {}
             other => {
                 let meant = crdgen_markers::closest(other, KEYS.iter().copied());
-                let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+                let hint =
+                    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
                 return Err(arg.error(format!("`kube` has no key `{other}`{hint}")));
             }
         }
@@ -133,8 +168,13 @@ impl KubeAttributes {
     /// The struct that the derive writes round a spec, as far as its schema goes.
     fn root_struct(&self, spec: &syn::Ident) -> Option<TokenStream> {
         let name: syn::Ident = syn::parse_str(self.root_name()).ok().filter(|name| name != spec)?;
-        let doc = self.doc.clone().unwrap_or_else(|| format!(" Auto-generated derived type for {spec} via `CustomResource`"));
-        let derive = format_ident!("{}", if self.schema == SchemaMode::Manual { "Clone" } else { "JsonSchema" });
+        let doc = self.doc.clone().unwrap_or_else(|| {
+            format!(" Auto-generated derived type for {spec} via `CustomResource`")
+        });
+        let derive = format_ident!(
+            "{}",
+            if self.schema == SchemaMode::Manual { "Clone" } else { "JsonSchema" }
+        );
         let flatten = self.no_spec.then(|| quote!(#[serde(flatten)]));
         let (status, rules) = (self.status.iter(), &self.rules);
         Some(quote! {
@@ -154,7 +194,8 @@ fn objects(arg: &Arg, required: &[&str], optional: &[&str]) -> syn::Result<Vec<V
             .map_err(|error| arg.error(format!("`{}` is not a JSON object: {error}", arg.name)))?,
         None => {
             let entry = |part: &Arg| {
-                let key = serde_derive_internals::attr::RenameRule::CamelCase.apply_to_field(&part.name.to_string());
+                let key = serde_derive_internals::attr::RenameRule::CamelCase
+                    .apply_to_field(&part.name.to_string());
                 if !required.iter().chain(optional).any(|known| *known == key) {
                     return Err(part.error(format!("`{}` has no key `{}`", arg.name, part.name)));
                 }
@@ -168,7 +209,9 @@ fn objects(arg: &Arg, required: &[&str], optional: &[&str]) -> syn::Result<Vec<V
         }
     };
     for object in &mut objects {
-        object.retain(|key, value| !value.is_null() && required.iter().chain(optional).any(|known| known == key));
+        object.retain(|key, value| {
+            !value.is_null() && required.iter().chain(optional).any(|known| known == key)
+        });
         if let Some(missing) = required.iter().find(|key| !object.contains_key(**key)) {
             return Err(arg.error(format!("`{}` lacks `{missing}`", arg.name)));
         }
@@ -180,9 +223,14 @@ impl Sources {
     /// The declaration of an item, if it derives `CustomResource`.
     pub(super) fn custom_resource(&self, item: &Item) -> Option<std::rc::Rc<Decl>> {
         let attributes = item.attributes();
-        let may_be = ["kube(", "kube (", "CustomResource"].iter().any(|hint| attributes.text().contains(hint));
+        let may_be = ["kube(", "kube (", "CustomResource"]
+            .iter()
+            .any(|hint| attributes.text().contains(hint));
         let is_candidate = may_be && item.derived_from.get().is_none() && self.is_enabled(item);
-        is_candidate.then(|| self.decl(item).ok()).flatten().filter(|decl| decl.derives("CustomResource"))
+        is_candidate
+            .then(|| self.decl(item).ok())
+            .flatten()
+            .filter(|decl| decl.derives("CustomResource"))
     }
 
     pub(super) fn add_derived_root(&self, spec: &Item) {

@@ -18,7 +18,10 @@ use super::syntax::lex::has_word;
 use super::syntax::skim::ItemKind;
 use super::tree::Item;
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::model::{Body, CodeId, Comment, Conventions, Edits, Field, Fields, Named, Tagging, Type, TypeDef, Variant};
+use crate::model::{
+    Body, CodeId, Comment, Conventions, Edits, Field, Fields, Named, Tagging, Type, TypeDef,
+    Variant,
+};
 
 const SCHEMA_DERIVES: &[&str] = &["JsonSchema", "KubeSchema", "CELSchema"];
 const REPR_DERIVES: &[&str] = &["JsonSchema_repr", "Serialize_repr", "Deserialize_repr"];
@@ -44,7 +47,12 @@ impl Sources {
             // Each type there has a private module of its own, under one for the version.
             kubernetes_path: krate.is_k8s_openapi().then(|| {
                 let path = self.path_in_crate(&item);
-                [path.get(1..path.len().saturating_sub(2)).unwrap_or_default(), &[item.name().to_owned()]].concat().join("::")
+                [
+                    path.get(1..path.len().saturating_sub(2)).unwrap_or_default(),
+                    &[item.name().to_owned()],
+                ]
+                .concat()
+                .join("::")
             }),
             span: item.name_span(),
             comment: Comment::default(),
@@ -64,9 +72,11 @@ impl Sources {
             def.body = Body::Computed(code);
             return def;
         }
-        let presence = self.module_markers(item.module).0.iter().find_map(|placed| match placed.marker.role() {
-            Role::Presence { required, .. } => Some(required),
-            _ => None,
+        let presence = self.module_markers(item.module).0.iter().find_map(|placed| {
+            match placed.marker.role() {
+                Role::Presence { required, .. } => Some(required),
+                _ => None,
+            }
         });
         def.optional_by_default = presence == Some(false);
         let scope = self.scope_of(ty);
@@ -82,7 +92,17 @@ impl Sources {
                 // Under a marker root no schemars is at work to override serde.
                 let own = decl.schemars.as_ref().filter(|_| conventions == Conventions::Kube);
                 let view = own.unwrap_or(&decl.serde);
-                Lowering { sources: self, item: &item, ty, decl: &decl, view, scope, plain, conventions }.fill(&mut def);
+                Lowering {
+                    sources: self,
+                    item: &item,
+                    ty,
+                    decl: &decl,
+                    view,
+                    scope,
+                    plain,
+                    conventions,
+                }
+                .fill(&mut def);
             }
             Err(fault) => def.faults.push(fault),
         }
@@ -90,7 +110,12 @@ impl Sources {
     }
 
     /// A type's comment, with the markers of a kind if it may be one.
-    pub(super) fn type_comment(&self, item: &Item, plain: &PlainComments, scope: &Scope) -> Comment {
+    pub(super) fn type_comment(
+        &self,
+        item: &Item,
+        plain: &PlainComments,
+        scope: &Scope,
+    ) -> Comment {
         let attrs = match self.decl(item) {
             Ok(decl) => decl.input.attrs.clone(),
             Err(_) => self.attributes_in(&item.attributes(), item.module).unwrap_or_default(),
@@ -105,7 +130,9 @@ impl Sources {
     }
 
     fn hand_written_schema(&self, ty: &Named) -> Option<CodeId> {
-        self.find_impl(ty, Some("JsonSchema"), |_| Some(CodeId(self.code.add(Snippet::JsonSchemaOf(ty.clone())))))
+        self.find_impl(ty, Some("JsonSchema"), |_| {
+            Some(CodeId(self.code.add(Snippet::JsonSchemaOf(ty.clone()))))
+        })
     }
 }
 
@@ -126,7 +153,8 @@ impl Lowering<'_> {
         def.faults.extend(attributes.faults);
         def.deny_unknown_fields = container.deny_unknown_fields();
         let read_as = container.type_from().or(container.type_try_from());
-        let written_as = container.type_into().filter(|_| self.conventions == Conventions::ControllerGen);
+        let written_as =
+            container.type_into().filter(|_| self.conventions == Conventions::ControllerGen);
         def.body = if let Some(code) = attributes.schema_with {
             Body::Computed(code)
         } else if let Some(ty) = attributes.with {
@@ -137,7 +165,11 @@ impl Lowering<'_> {
             match sources.discriminants(self.decl, &self.scope) {
                 Ok(values) => Body::Discriminants(values.into_iter().map(Into::into).collect()),
                 Err(stuck) => {
-                    def.faults.push(stuck.diagnose(Code::UnknownSchema, "cannot compute a discriminant").with_help("use a literal"));
+                    def.faults.push(
+                        stuck
+                            .diagnose(Code::UnknownSchema, "cannot compute a discriminant")
+                            .with_help("use a literal"),
+                    );
                     Body::Faulty
                 }
             }
@@ -156,13 +188,17 @@ impl Lowering<'_> {
         if self.decl.derives("Serialize") || self.item.derived_from.get().is_some() {
             return None;
         }
-        let by_hand = |name| sources.find_impl(self.ty, Some(name), |found| Some(found.item.name_span()));
+        let by_hand =
+            |name| sources.find_impl(self.ty, Some(name), |found| Some(found.item.name_span()));
         let reads_by_hand = || by_hand("Deserialize").filter(|_| !self.decl.derives("Deserialize"));
         // With no derive at all, a macro that names the type may well implement serde for it.
         let by_macro = || {
             let modules = sources.all_modules(self.item.module);
-            let calls = modules.iter().flat_map(|module| sources.module(*module).opaque.borrow().clone());
-            let mut calls = calls.filter(|call| macro_name(call) != "include" && has_word(call.text(), self.item.name()));
+            let calls =
+                modules.iter().flat_map(|module| sources.module(*module).opaque.borrow().clone());
+            let mut calls = calls.filter(|call| {
+                macro_name(call) != "include" && has_word(call.text(), self.item.name())
+            });
             calls.next().filter(|_| !self.decl.derives("Deserialize")).map(|call| call.name_span())
         };
         by_hand("Serialize").or_else(reads_by_hand).or_else(by_macro)
@@ -175,26 +211,40 @@ impl Lowering<'_> {
 
     fn derived_body(&self) -> Body {
         if self.view.container.transparent()
-            && let Some(index) = self.view.shapes.first().and_then(|shape| shape.fields.iter().position(attr::Field::transparent))
+            && let Some(index) = self
+                .view
+                .shapes
+                .first()
+                .and_then(|shape| shape.fields.iter().position(attr::Field::transparent))
         {
             return Body::Transparent(Box::new(self.field(0, index)));
         }
         if !matches!(self.decl.input.data, syn::Data::Enum(_)) {
             let mut fields = self.fields(0);
             // serde writes a tagged struct's name under the tag, and does not read it back.
-            if let (Fields::Named(fields), TagType::Internal { tag }) = (&mut fields, self.view.container.tag()) {
-                fields.push(Field { has_default: true, ..bare_field(tag, &self.item.name_span(), Type::Text(None)) });
+            if let (Fields::Named(fields), TagType::Internal { tag }) =
+                (&mut fields, self.view.container.tag())
+            {
+                fields.push(Field {
+                    has_default: true,
+                    ..bare_field(tag, &self.item.name_span(), Type::Text(None))
+                });
             }
             return Body::Struct(fields);
         }
         let tagging = match self.view.container.tag() {
             TagType::External => Tagging::External,
             TagType::Internal { tag } => Tagging::Internal { tag: tag.clone() },
-            TagType::Adjacent { tag, content } => Tagging::Adjacent { tag: tag.clone(), content: content.clone() },
+            TagType::Adjacent { tag, content } => {
+                Tagging::Adjacent { tag: tag.clone(), content: content.clone() }
+            }
             TagType::None => Tagging::Untagged,
         };
         let variants = self.decl.variants().into_iter().enumerate();
-        Body::Enum(tagging, variants.filter_map(|(index, variant)| self.variant(index, variant)).collect())
+        Body::Enum(
+            tagging,
+            variants.filter_map(|(index, variant)| self.variant(index, variant)).collect(),
+        )
     }
 
     fn span(&self, node: &impl quote::ToTokens) -> Span {
@@ -202,9 +252,11 @@ impl Lowering<'_> {
     }
 
     fn variant(&self, index: usize, variant: &syn::Variant) -> Option<Variant> {
-        let serde = self.view.shapes[index].variant.as_ref().filter(|serde| !serde.skip_deserializing())?;
+        let serde =
+            self.view.shapes[index].variant.as_ref().filter(|serde| !serde.skip_deserializing())?;
         let span = self.span(&variant.ident);
-        let comment = self.sources.comment(&variant.attrs, self.plain.above(span.range.start), &self.scope);
+        let comment =
+            self.sources.comment(&variant.attrs, self.plain.above(span.range.start), &self.scope);
         let mut attributes = self.attributes(&variant.attrs, &span);
         let is_stated = attributes.with.is_some() || attributes.schema_with.is_some();
         let comment = match variant.fields.is_empty() && !is_stated {
@@ -218,14 +270,25 @@ impl Lowering<'_> {
         let fields = match self.fields(index) {
             _ if is_stated => {
                 let ty = attributes.with.take().unwrap_or(Type::Json);
-                Fields::Newtype(Box::new(Field { computed: attributes.schema_with, ..bare_field(&name, &span, ty) }))
+                Fields::Newtype(Box::new(Field {
+                    computed: attributes.schema_with,
+                    ..bare_field(&name, &span, ty)
+                }))
             }
-            Fields::Newtype(field) if custom.is_some() => Fields::Newtype(Box::new(Field { custom_serialization: custom, ..*field })),
-            _ if custom.is_some() => Fields::Newtype(Box::new(Field { custom_serialization: custom, ..bare_field(&name, &span, Type::Json) })),
+            Fields::Newtype(field) if custom.is_some() => {
+                Fields::Newtype(Box::new(Field { custom_serialization: custom, ..*field }))
+            }
+            _ if custom.is_some() => Fields::Newtype(Box::new(Field {
+                custom_serialization: custom,
+                ..bare_field(&name, &span, Type::Json)
+            })),
             fields => fields,
         };
         Some(Variant {
-            is_bare: !comment.has_text() && attributes.edits.is_empty() && !is_stated && !variant.attrs.iter().any(|a| a.path().is_ident("deprecated")),
+            is_bare: !comment.has_text()
+                && attributes.edits.is_empty()
+                && !is_stated
+                && !variant.attrs.iter().any(|a| a.path().is_ident("deprecated")),
             untagged: serde.untagged(),
             edits: attributes.edits,
             faults: attributes.faults,
@@ -241,9 +304,12 @@ impl Lowering<'_> {
         // A marker root also has the fields that are only ever written, or the server would prune them.
         let is_there = |index: &usize| {
             let field = &own.fields[*index];
-            !field.skip_deserializing() || (self.conventions == Conventions::ControllerGen && !field.skip_serializing())
+            !field.skip_deserializing()
+                || (self.conventions == Conventions::ControllerGen && !field.skip_serializing())
         };
-        let all = || (0..own.fields.len()).filter(is_there).map(|index| self.field(shape, index)).collect();
+        let all = || {
+            (0..own.fields.len()).filter(is_there).map(|index| self.field(shape, index)).collect()
+        };
         match own.style {
             Style::Unit => Fields::Unit,
             Style::Newtype => Fields::Newtype(Box::new(self.field(shape, 0))),
@@ -258,48 +324,80 @@ impl Lowering<'_> {
         let Some(written) = self.decl.fields(shape).iter().nth(index) else {
             return bare_field("", &self.item.name_span(), Type::Unit);
         };
-        let span = written.ident.as_ref().map_or_else(|| self.span(&written.ty), |ident| self.span(ident));
+        let span =
+            written.ident.as_ref().map_or_else(|| self.span(&written.ty), |ident| self.span(ident));
         let head = sources.parser.span_of(&written.vis).unwrap_or_else(|| span.clone());
-        let comment = sources.comment(&written.attrs, self.plain.above(head.range.start), &self.scope);
+        let comment =
+            sources.comment(&written.attrs, self.plain.above(head.range.start), &self.scope);
         let mut attributes = self.attributes(&written.attrs, &span);
         let name = serde.name().deserialize_name().value.clone();
         let own = &self.decl.serde.shapes[shape].fields[index];
         if written.ident.is_some() && !serde.flatten() {
-            attributes.faults.extend(other_names(&name, own.name(), own.aliases(), &span, "prunes"));
+            attributes.faults.extend(other_names(
+                &name,
+                own.name(),
+                own.aliases(),
+                &span,
+                "prunes",
+            ));
         }
 
         // `serde(with = "Remote")` names a type whose derive describes the field.
         let remote = || {
             let args = args_of(&written.attrs, "serde").ok()?;
-            let ty = sources.resolve_type(&args.iter().find(|arg| arg.name == "with")?.syntax().ok()?, &self.scope);
+            let ty = sources.resolve_type(
+                &args.iter().find(|arg| arg.name == "with")?.syntax().ok()?,
+                &self.scope,
+            );
             let Type::Named(named) = &ty else { return None };
-            sources.decl(&sources.item(named.def)).ok()?.serde.container.remote().is_some().then_some(ty)
+            sources
+                .decl(&sources.item(named.def))
+                .ok()?
+                .serde
+                .container
+                .remote()
+                .is_some()
+                .then_some(ty)
         };
         let stated = attributes.with.take().or_else(remote);
         let serde_as = written.attrs.iter().find(|attr| last_name(attr.path()) == "serde_as");
-        let custom = (own.serialize_with().map(|path| self.span(path)).or(serde_as.map(|attr| self.span(attr.path()))))
-            .filter(|_| stated.is_none() && attributes.schema_with.is_none());
+        let custom = (own
+            .serialize_with()
+            .map(|path| self.span(path))
+            .or(serde_as.map(|attr| self.span(attr.path()))))
+        .filter(|_| stated.is_none() && attributes.schema_with.is_none());
         let ty = match (stated, attributes.schema_with) {
             (Some(ty), _) => ty,
             // Only whether it is an `Option` counts, so its source is not needed.
             (None, Some(_)) => match &written.ty {
-                syn::Type::Path(ty) if last_name(&ty.path) == "Option" => Type::Option(Rc::new(Type::Json)),
+                syn::Type::Path(ty) if last_name(&ty.path) == "Option" => {
+                    Type::Option(Rc::new(Type::Json))
+                }
                 _ => Type::Json,
             },
             (None, None) => sources.resolve_type(&written.ty, &self.scope),
         };
 
-        let container_default = Some(self.view.container.default()).filter(|default| !default.is_none());
+        let container_default =
+            Some(self.view.container.default()).filter(|default| !default.is_none());
         let has_default = !serde.default().is_none() || container_default.is_some();
-        let states_default = self.conventions == Conventions::Kube && written.ident.is_some() && !serde.skip_serializing() && !serde.flatten();
+        let states_default = self.conventions == Conventions::Kube
+            && written.ident.is_some()
+            && !serde.skip_serializing()
+            && !serde.flatten();
         let default = (has_default && states_default)
-            .then(|| sources.field_default(written, serde, container_default, &self.scope).transpose())
+            .then(|| {
+                sources.field_default(written, serde, container_default, &self.scope).transpose()
+            })
             .flatten()
             .map(|default| {
                 default.map_err(|stuck| {
-                    (stuck.diagnose(Code::UnknownDefault, format!("cannot compute the default of `{name}`, so the CRD has none")))
-                        .also(&span, "the field")
-                        .with_help("state it with `+kubebuilder:default=VALUE`")
+                    (stuck.diagnose(
+                        Code::UnknownDefault,
+                        format!("cannot compute the default of `{name}`, so the CRD has none"),
+                    ))
+                    .also(&span, "the field")
+                    .with_help("state it with `+kubebuilder:default=VALUE`")
                 })
             });
         Field {
@@ -345,12 +443,19 @@ fn other_names<'a>(
     outcome: &str,
 ) -> Vec<Diagnostic> {
     let written = own.serialize_name();
-    let names: std::collections::BTreeSet<_> = aliases.iter().chain([written]).filter(|other| other.value != name).collect();
+    let names: std::collections::BTreeSet<_> =
+        aliases.iter().chain([written]).filter(|other| other.value != name).collect();
     let warn = |other: &serde_derive_internals::name::Name| {
         let verb = if other == written { "writes" } else { "also reads" };
-        Diagnostic::new(Code::PrunedName, format!("serde {verb} `{}`, which the server {outcome}: the schema has only `{name}`", other.value))
-            .at(span)
-            .with_help("use one name, or give the other one a place of its own in the type")
+        Diagnostic::new(
+            Code::PrunedName,
+            format!(
+                "serde {verb} `{}`, which the server {outcome}: the schema has only `{name}`",
+                other.value
+            ),
+        )
+        .at(span)
+        .with_help("use one name, or give the other one a place of its own in the type")
     };
     names.into_iter().map(warn).collect()
 }

@@ -54,13 +54,22 @@ impl Sources {
     }
 
     /// The `macro_rules!` of this crate that a call in `module` means, if that is beyond doubt.
-    pub(super) fn find_macro(&self, name: &str, module: ModId, call: Option<&Item>) -> Option<Rc<Item>> {
+    pub(super) fn find_macro(
+        &self,
+        name: &str,
+        module: ModId,
+        call: Option<&Item>,
+    ) -> Option<Rc<Item>> {
         let precedes = |rules: &Rc<Item>| {
             let (rules, call) = (rules.span(), call.map(Item::span));
             let (rules, call) = (rules.visible(), call.as_ref().map(|call| call.visible()));
-            call.is_none_or(|call| call.file.path != rules.file.path || rules.range.start <= call.range.start)
+            call.is_none_or(|call| {
+                call.file.path != rules.file.path || rules.range.start <= call.range.start
+            })
         };
-        let near = self.ancestors(module).find_map(|id| self.macros_in(id, name).into_iter().rfind(precedes));
+        let near = self
+            .ancestors(module)
+            .find_map(|id| self.macros_in(id, name).into_iter().rfind(precedes));
         if near.is_some() || ["include", "cfg_if", "lazy_static"].contains(&name) {
             return near;
         }
@@ -75,7 +84,9 @@ impl Sources {
     }
 
     fn macros_in(&self, module: ModId, name: &str) -> Vec<Rc<Item>> {
-        let is_it = |item: &&Rc<Item>| item.raw.kind == ItemKind::MacroRules && item.name() == name && self.is_enabled(item);
+        let is_it = |item: &&Rc<Item>| {
+            item.raw.kind == ItemKind::MacroRules && item.name() == name && self.is_enabled(item)
+        };
         self.written_items(module).iter().filter(is_it).cloned().collect()
     }
 
@@ -88,7 +99,10 @@ impl Sources {
             Err(_) => {
                 let message = format!("cannot read the included file `{}`", shown(&path).display());
                 let fault = Diagnostic::new(Code::MissingModule, message).at(&call.name_span());
-                self.report(call.module, fault.with_help("create the file, or remove the `include!`"));
+                self.report(
+                    call.module,
+                    fault.with_help("create the file, or remove the `include!`"),
+                );
                 Some(Vec::new())
             }
         }
@@ -103,7 +117,11 @@ impl Sources {
                 holds = predicates.iter().all(|p| self.holds(p, call.module, &mut Vec::new()));
             } else if std::mem::replace(&mut holds, true) {
                 let braces = self.parser.span(group.span())?;
-                return Some(self.add_items(call.module, &braces.file, braces.range.start + 1..braces.range.end - 1));
+                return Some(self.add_items(
+                    call.module,
+                    &braces.file,
+                    braces.range.start + 1..braces.range.end - 1,
+                ));
             }
         }
         Some(Vec::new())

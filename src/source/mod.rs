@@ -31,7 +31,6 @@ use serde_json::Value;
 
 pub(crate) use cargo::{FeatureChoice, Manifest};
 pub(crate) use files::{Files, canonical};
-pub(crate) use kinds::Found;
 pub(crate) use project::{Project, Target};
 
 use crate::diagnostic::Diagnostic;
@@ -41,7 +40,7 @@ use syntax::parser::Parser;
 use tree::{Crate, CrateId, Item, Module};
 
 /// The settings that bear on how source is read.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Options {
     pub offline: bool,
     pub lock_file: Option<PathBuf>,
@@ -74,8 +73,8 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    pub fn new(files: &Rc<Files>, project: &Project, mut options: Options) -> Self {
-        let mut packages = Packages::new(Rc::clone(files), project.workspace.clone());
+    pub fn new(files: &Rc<Files>, workspace: Option<Rc<Manifest>>, mut options: Options) -> Self {
+        let mut packages = Packages::new(Rc::clone(files), workspace);
         packages.offline = options.offline;
         packages.lock_file = options.lock_file.take();
         packages.choices = std::mem::take(&mut options.features);
@@ -127,7 +126,12 @@ impl Definitions for Sources {
         self.linked_kubernetes_type(&self.externs.get(ty.0))
     }
 
-    fn run(&self, code: CodeId, input: Option<Value>, schemas: &dyn Schemas) -> Result<Value, Diagnostic> {
+    fn run(
+        &self,
+        code: CodeId,
+        input: Option<Value>,
+        schemas: &dyn Schemas,
+    ) -> Result<Value, Diagnostic> {
         self.run_snippet(&self.code.get(code.0), input, schemas)
     }
 }

@@ -24,7 +24,8 @@ pub(crate) struct Target {
 impl Target {
     /// The name that generated files give as their origin.
     pub fn name(&self) -> String {
-        let package = self.package.as_ref().and_then(|package| package.string(&["package", "name"]));
+        let package =
+            self.package.as_ref().and_then(|package| package.string(&["package", "name"]));
         let part = || self.part.as_ref()?.file_name()?.to_str();
         package.or_else(part).unwrap_or_default().to_owned()
     }
@@ -32,14 +33,21 @@ impl Target {
 
 impl Project {
     /// Groups `paths` by workspace. With `package_only`, a workspace's root stands for its own package.
-    pub fn find(paths: &[PathBuf], package_only: bool, files: &Files) -> Result<Vec<Self>, Diagnostic> {
+    pub fn find(
+        paths: &[PathBuf],
+        package_only: bool,
+        files: &Files,
+    ) -> Result<Vec<Self>, Diagnostic> {
         let mut projects: Vec<Self> = Vec::new();
         for path in paths {
             for target in targets(path, package_only, files)? {
-                let workspace = target.package.as_ref().map(|package| Manifest::workspace_of(package, files));
+                let workspace =
+                    target.package.as_ref().map(|package| Manifest::workspace_of(package, files));
                 let workspace = workspace.transpose()?;
-                let dir = |workspace: &Option<Rc<Manifest>>| workspace.as_ref().map(|w| w.dir.clone());
-                match projects.iter_mut().find(|project| dir(&project.workspace) == dir(&workspace)) {
+                let dir =
+                    |workspace: &Option<Rc<Manifest>>| workspace.as_ref().map(|w| w.dir.clone());
+                match projects.iter_mut().find(|project| dir(&project.workspace) == dir(&workspace))
+                {
                     Some(project) => project.targets.push(target),
                     None => projects.push(Self { workspace, targets: vec![target] }),
                 }
@@ -51,7 +59,8 @@ impl Project {
 
 fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>, Diagnostic> {
     let help = "give a workspace, a crate, a folder or a `.rs` file";
-    std::fs::metadata(path).map_err(|error| Diagnostic::io("read", path, &error).with_help(help))?;
+    std::fs::metadata(path)
+        .map_err(|error| Diagnostic::io("read", path, &error).with_help(help))?;
     let mut path = canonical(path);
     if path.ends_with("Cargo.toml") {
         path.pop();
@@ -82,7 +91,9 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
     Ok(found)
 }
 
-fn source_walk(path: &Path) -> walkdir::FilterEntry<walkdir::IntoIter, fn(&walkdir::DirEntry) -> bool> {
+fn source_walk(
+    path: &Path,
+) -> walkdir::FilterEntry<impl FnMut(&walkdir::DirEntry) -> bool + use<>> {
     walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "vendor")

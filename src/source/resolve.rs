@@ -74,7 +74,9 @@ fn flatten(tree: &UseTree, is_absolute: bool, prefix: &[String], imports: &mut V
         name => [prefix, &[name]].concat(),
     };
     let (name, path) = match tree {
-        UseTree::Path(step) => return flatten(&step.tree, is_absolute, &extended(&step.ident), imports),
+        UseTree::Path(step) => {
+            return flatten(&step.tree, is_absolute, &extended(&step.ident), imports);
+        }
         UseTree::Group(group) => {
             return group.items.iter().for_each(|tree| flatten(tree, is_absolute, prefix, imports));
         }
@@ -90,11 +92,21 @@ impl Sources {
         item.imports.get_or_init(|| {
             let mut imports = Vec::new();
             match self.parse_item(item).as_deref() {
-                Ok(syn::Item::Use(used)) => flatten(&used.tree, used.leading_colon.is_some(), &[], &mut imports),
+                Ok(syn::Item::Use(used)) => {
+                    flatten(&used.tree, used.leading_colon.is_some(), &[], &mut imports)
+                }
                 Ok(syn::Item::ExternCrate(named)) => {
                     let name = named.rename.as_ref().map_or(&named.ident, |(_, rename)| rename);
-                    let path = vec![if named.ident == "self" { "crate".into() } else { name_of(&named.ident) }];
-                    imports.push(Import { name: Some(name_of(name)), is_absolute: named.ident != "self", path });
+                    let path = vec![if named.ident == "self" {
+                        "crate".into()
+                    } else {
+                        name_of(&named.ident)
+                    }];
+                    imports.push(Import {
+                        name: Some(name_of(name)),
+                        is_absolute: named.ident != "self",
+                        path,
+                    });
                 }
                 Ok(_) => {}
                 Err(fault) => self.report(item.module, fault.clone()),
@@ -103,7 +115,12 @@ impl Sources {
         })
     }
 
-    pub(super) fn resolve_path(&self, path: &syn::Path, module: ModId, namespace: Namespace) -> Result<Res, Unresolved> {
+    pub(super) fn resolve_path(
+        &self,
+        path: &syn::Path,
+        module: ModId,
+        namespace: Namespace,
+    ) -> Result<Res, Unresolved> {
         self.resolve(&segments(path), path.leading_colon.is_some(), module, namespace)
     }
 
@@ -131,11 +148,19 @@ impl Sources {
         self.ancestors(module).find(|id| !self.module(*id).name.is_empty()).unwrap_or(module)
     }
 
-    fn in_scope(&self, name: &str, module: ModId, namespace: Namespace, has_more: bool) -> Result<Res, Unresolved> {
+    fn in_scope(
+        &self,
+        name: &str,
+        module: ModId,
+        namespace: Namespace,
+        has_more: bool,
+    ) -> Result<Res, Unresolved> {
         let named = self.named_module(module);
         let scopes = || self.ancestors(module).take_while(move |id| *id != named).chain([named]);
         let mut foreign_globs = Vec::new();
-        if let Some(found) = scopes().find_map(|id| self.member(id, name, namespace, module, &mut foreign_globs)) {
+        if let Some(found) =
+            scopes().find_map(|id| self.member(id, name, namespace, module, &mut foreign_globs))
+        {
             return Ok(found);
         }
         let root = self.crate_of(module).root;
@@ -153,11 +178,20 @@ impl Sources {
         if known::is_in_prelude(name) {
             return Err(None);
         }
-        let guessed = || self.extern_crate(name, module).filter(|_| has_more && !name.starts_with(char::is_uppercase));
-        self.in_foreign_globs(&foreign_globs, name, namespace).or_else(|cause| guessed().ok_or(cause))
+        let guessed = || {
+            self.extern_crate(name, module)
+                .filter(|_| has_more && !name.starts_with(char::is_uppercase))
+        };
+        self.in_foreign_globs(&foreign_globs, name, namespace)
+            .or_else(|cause| guessed().ok_or(cause))
     }
 
-    fn follow(&self, mut at: Res, path: &[String], namespace: Namespace) -> Result<Res, Unresolved> {
+    fn follow(
+        &self,
+        mut at: Res,
+        path: &[String],
+        namespace: Namespace,
+    ) -> Result<Res, Unresolved> {
         for (index, name) in path.iter().enumerate() {
             let own = if index + 1 == path.len() { namespace } else { Namespace::Type };
             at = match at {
@@ -186,13 +220,19 @@ impl Sources {
         let unread = module.faults.borrow().first().map(|fault| fault.message().to_owned());
         unread.or_else(|| {
             let call = module.opaque.borrow().first()?.name().to_owned();
-            Some(format!("the macro `{call}!` may define it, but cannot be expanded without compiling"))
+            Some(format!(
+                "the macro `{call}!` may define it, but cannot be expanded without compiling"
+            ))
         })
     }
 
     fn variant(&self, id: DefId, name: &str) -> Option<Res> {
         let syn::Item::Enum(parsed) = &*self.parse_item(&self.item(id)).ok()? else { return None };
-        parsed.variants.iter().any(|v| name_of(&v.ident) == name).then(|| Res::Variant(id, name.to_owned()))
+        parsed
+            .variants
+            .iter()
+            .any(|v| name_of(&v.ident) == name)
+            .then(|| Res::Variant(id, name.to_owned()))
     }
 
     /// What `name` is in `module`, for code in `viewer`. Globs of other crates are only listed.
@@ -213,28 +253,46 @@ impl Sources {
             _ => false,
         };
         if let Some(item) = items.iter().find(|item| defines(item) && usable(item)) {
-            return Some(if item.raw.kind == ItemKind::Mod { Res::Module(self.child(item)) } else { Res::Item(item.id) });
+            return Some(if item.raw.kind == ItemKind::Mod {
+                Res::Module(self.child(item))
+            } else {
+                Res::Item(item.id)
+            });
         }
         let key = (module, name.to_owned());
         if self.resolving.borrow().contains(&key) {
             return None;
         }
         self.resolving.borrow_mut().push(key);
-        let uses = || items.iter().filter(|item| matches!(item.raw.kind, ItemKind::Use | ItemKind::ExternCrate));
+        let uses = || {
+            items
+                .iter()
+                .filter(|item| matches!(item.raw.kind, ItemKind::Use | ItemKind::ExternCrate))
+        };
         let mut named = uses().filter(|item| item.text().contains(name) && usable(item));
         let mut globs = uses().filter(|item| item.text().contains('*') && usable(item));
-        let found = (named.find_map(|item| self.imported(item, name, namespace)))
-            .or_else(|| globs.find_map(|item| self.through_globs(item, name, namespace, foreign_globs)));
+        let found = (named.find_map(|item| self.imported(item, name, namespace))).or_else(|| {
+            globs.find_map(|item| self.through_globs(item, name, namespace, foreign_globs))
+        });
         self.resolving.borrow_mut().pop();
         found
     }
 
     fn imported(&self, item: &Item, name: &str, namespace: Namespace) -> Option<Res> {
-        let mut imports = self.imports(item).iter().filter(|import| import.name.as_deref() == Some(name));
-        imports.find_map(|import| self.resolve(&import.path, import.is_absolute, item.module, namespace).ok())
+        let mut imports =
+            self.imports(item).iter().filter(|import| import.name.as_deref() == Some(name));
+        imports.find_map(|import| {
+            self.resolve(&import.path, import.is_absolute, item.module, namespace).ok()
+        })
     }
 
-    fn through_globs(&self, item: &Item, name: &str, namespace: Namespace, foreign: &mut Vec<Extern>) -> Option<Res> {
+    fn through_globs(
+        &self,
+        item: &Item,
+        name: &str,
+        namespace: Namespace,
+        foreign: &mut Vec<Extern>,
+    ) -> Option<Res> {
         self.imports(item).iter().filter(|import| import.name.is_none()).find_map(|glob| {
             // A dependency's name needs no search through the globs themselves.
             let source = match self.starts_with_dependency(glob, item.module) {
@@ -256,14 +314,22 @@ impl Sources {
     fn starts_with_dependency(&self, glob: &Import, module: ModId) -> bool {
         glob.path.first().is_some_and(|first| {
             let shadows = |item: &Rc<Item>| match item.raw.kind {
-                ItemKind::Use => self.imports(item).iter().any(|import| import.name.as_ref() == Some(first)),
+                ItemKind::Use => {
+                    self.imports(item).iter().any(|import| import.name.as_ref() == Some(first))
+                }
                 _ => item.name() == first,
             };
-            self.dependency_named(first, module).is_some() && !self.items_of(module).iter().any(shadows)
+            self.dependency_named(first, module).is_some()
+                && !self.items_of(module).iter().any(shadows)
         })
     }
 
-    fn in_foreign_globs(&self, globs: &[Extern], name: &str, namespace: Namespace) -> Result<Res, Unresolved> {
+    fn in_foreign_globs(
+        &self,
+        globs: &[Extern],
+        name: &str,
+        namespace: Namespace,
+    ) -> Result<Res, Unresolved> {
         let paths: Vec<Extern> = globs.iter().map(|glob| glob.join(&[name.to_owned()])).collect();
         if let Some(path) = paths.iter().find(|path| known::glob_exports(path)) {
             return Ok(Res::Extern(path.clone()));
@@ -293,7 +359,12 @@ impl Sources {
     /// std, a dependency, or the package's own library.
     fn dependency_named(&self, name: &str, module: ModId) -> Option<Res> {
         let path = |krate: &str| {
-            Res::Extern(Extern { from: module, alias: name.into(), krate: krate.replace('-', "_"), segments: Vec::new() })
+            Res::Extern(Extern {
+                from: module,
+                alias: name.into(),
+                krate: krate.replace('-', "_"),
+                segments: Vec::new(),
+            })
         };
         if matches!(name, "std" | "core" | "alloc") {
             return Some(path("std"));
@@ -308,7 +379,8 @@ impl Sources {
 
     /// Without a manifest to say otherwise, any name may be a crate's.
     fn extern_crate(&self, name: &str, module: ModId) -> Option<Res> {
-        let unlisted = Extern { from: module, alias: name.into(), krate: name.into(), segments: Vec::new() };
+        let unlisted =
+            Extern { from: module, alias: name.into(), krate: name.into(), segments: Vec::new() };
         self.dependency_named(name, module).or(Some(Res::Extern(unlisted)))
     }
 
@@ -316,8 +388,11 @@ impl Sources {
         let package = self.crate_of(module).package.clone()?;
         // A library may have a name of its own. Those of path dependencies are cheap to learn.
         let by_library_name = || {
-            let mut local = package.dependencies.iter().filter(|d| d.path.is_some() && d.key == d.package);
-            local.find(|d| self.packages.locate(&package, d).is_ok_and(|found| found.crate_name() == name))
+            let mut local =
+                package.dependencies.iter().filter(|d| d.path.is_some() && d.key == d.package);
+            local.find(|d| {
+                self.packages.locate(&package, d).is_ok_and(|found| found.crate_name() == name)
+            })
         };
         let may_be_crate = !name.starts_with(char::is_uppercase) && !known::is_in_prelude(name);
         package.dependency(name).or_else(|| may_be_crate.then(by_library_name).flatten()).cloned()
@@ -329,7 +404,8 @@ impl Sources {
             return Err(format!("no `Cargo.toml` says which release of `{}` is meant", path.alias));
         };
         let dependency = self.dependency(&path.alias, path.from);
-        let dependency = dependency.ok_or_else(|| format!("`{}` does not depend on `{}`", from.name, path.alias))?;
+        let dependency = dependency
+            .ok_or_else(|| format!("`{}` does not depend on `{}`", from.name, path.alias))?;
         let package = self.packages.locate(&from, &dependency)?;
         let file = package.library().ok_or_else(|| format!("`{}` has no library", package.name))?;
         Ok(self.crates.get(self.load_crate(&package.crate_name(), Some(package), &file).0).root)
@@ -338,7 +414,8 @@ impl Sources {
     /// Opens the crate that `path` leads into and follows it there, perhaps to a further crate.
     pub(super) fn enter(&self, path: &Extern, namespace: Namespace) -> Result<Res, Unresolved> {
         let root = self.library(path)?;
-        self.descend(|| self.follow(Res::Module(root), &path.segments, namespace)).unwrap_or(Err(None))
+        self.descend(|| self.follow(Res::Module(root), &path.segments, namespace))
+            .unwrap_or(Err(None))
     }
 
     /// Follows a path through other crates, up to an item or to a path that `stop` accepts.
@@ -373,9 +450,12 @@ impl Sources {
 
     fn import_of(&self, name: &str, module: ModId) -> Option<String> {
         let items = self.written_items(module);
-        let mut uses = items.iter().filter(|item| item.raw.kind == ItemKind::Use && item.text().contains(name));
+        let mut uses = items
+            .iter()
+            .filter(|item| item.raw.kind == ItemKind::Use && item.text().contains(name));
         uses.find_map(|item| {
-            let import = self.imports(item).iter().find(|import| import.name.as_deref() == Some(name))?;
+            let import =
+                self.imports(item).iter().find(|import| import.name.as_deref() == Some(name))?;
             import.path.last().filter(|_| self.is_enabled(item)).cloned()
         })
     }

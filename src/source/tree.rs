@@ -119,14 +119,25 @@ impl Sources {
     }
 
     /// The crate whose root is `file`.
-    pub(super) fn load_crate(&self, name: &str, package: Option<Rc<Package>>, file: &Path) -> CrateId {
+    pub(super) fn load_crate(
+        &self,
+        name: &str,
+        package: Option<Rc<Package>>,
+        file: &Path,
+    ) -> CrateId {
         if let Some(known) = self.by_root_file.borrow().get(file) {
             return *known;
         }
         let root = ModId(self.modules.len());
         let (kubernetes_version, all_modules) = Default::default();
         let name = name.to_owned();
-        let id = CrateId(self.crates.add(Crate { name, package, root, kubernetes_version, all_modules }));
+        let id = CrateId(self.crates.add(Crate {
+            name,
+            package,
+            root,
+            kubernetes_version,
+            all_modules,
+        }));
         self.by_root_file.borrow_mut().insert(file.to_owned(), id);
         let dir = file.parent().unwrap_or(file).to_owned();
         self.new_module(id, None, "crate", (dir.clone(), dir));
@@ -176,7 +187,12 @@ impl Sources {
     }
 
     /// Skims some text, and adds its items to a module.
-    pub(super) fn add_items(&self, id: ModId, file: &Arc<SourceFile>, range: Range<usize>) -> Vec<Rc<Item>> {
+    pub(super) fn add_items(
+        &self,
+        id: ModId,
+        file: &Arc<SourceFile>,
+        range: Range<usize>,
+    ) -> Vec<Rc<Item>> {
         let skimmed = match skim(&file.text, range) {
             Ok(skimmed) => skimmed,
             Err((cause, range)) => {
@@ -254,7 +270,12 @@ impl Sources {
                 false => Vec::new(),
             };
             let path = attrs.iter().filter(|attr| attr.path().is_ident("path")).find_map(|attr| {
-                Some(parent.dirs.1.join(string_literal(&attr.meta.require_name_value().ok()?.value)?.value()))
+                Some(
+                    parent
+                        .dirs
+                        .1
+                        .join(string_literal(&attr.meta.require_name_value().ok()?.value)?.value()),
+                )
             });
             let own_dir = parent.dirs.0.join(item.name());
             let new = |dirs| {
@@ -269,19 +290,29 @@ impl Sources {
                 return id;
             }
             let beside = parent.dirs.0.join(format!("{}.rs", item.name()));
-            let nested = Some(own_dir.join("mod.rs")).filter(|nested| !beside.is_file() && nested.is_file());
+            let nested =
+                Some(own_dir.join("mod.rs")).filter(|nested| !beside.is_file() && nested.is_file());
             let is_named_file = path.is_none() && nested.is_none();
             let file = path.or(nested).unwrap_or(beside);
             let dir = file.parent().unwrap_or(&file).to_owned();
             let id = new((if is_named_file { own_dir } else { dir.clone() }, dir));
             let missing = |message: String, help: &str| {
-                self.report(id, Diagnostic::new(Code::MissingModule, message).at(&item.name_span()).with_help(help));
+                self.report(
+                    id,
+                    Diagnostic::new(Code::MissingModule, message)
+                        .at(&item.name_span())
+                        .with_help(help),
+                );
             };
             if !file.is_file() {
-                let message = format!("module `{}` has no file `{}`", item.name(), shown(&file).display());
+                let message =
+                    format!("module `{}` has no file `{}`", item.name(), shown(&file).display());
                 missing(message, "create the file, or remove the `mod` line");
             } else if self.is_inside(item.module, &super::canonical(&file)) {
-                missing(format!("module `{}` contains itself", item.name()), "point `#[path]` at another file");
+                missing(
+                    format!("module `{}` contains itself", item.name()),
+                    "point `#[path]` at another file",
+                );
             } else {
                 self.add_file(id, &file);
             }
@@ -290,7 +321,8 @@ impl Sources {
     }
 
     fn is_inside(&self, module: ModId, path: &Path) -> bool {
-        self.ancestors(module).any(|id| self.module(id).file.borrow().as_ref().is_some_and(|f| f.path == path))
+        self.ancestors(module)
+            .any(|id| self.module(id).file.borrow().as_ref().is_some_and(|f| f.path == path))
     }
 
     /// `module` and the modules round it, innermost first.
@@ -308,12 +340,17 @@ impl Sources {
         Rc::clone(krate.all_modules.get_or_init(|| all))
     }
 
-    pub(super) fn walk(&self, root: ModId, items: fn(&Self, ModId) -> Rc<Vec<Rc<Item>>>) -> Vec<ModId> {
+    pub(super) fn walk(
+        &self,
+        root: ModId,
+        items: fn(&Self, ModId) -> Rc<Vec<Rc<Item>>>,
+    ) -> Vec<ModId> {
         let (mut found, mut pending) = (Vec::new(), vec![root]);
         while let Some(module) = pending.pop() {
             found.push(module);
             let items = items(self, module);
-            let children = items.iter().filter(|item| item.raw.kind == ItemKind::Mod && self.is_enabled(item));
+            let children =
+                items.iter().filter(|item| item.raw.kind == ItemKind::Mod && self.is_enabled(item));
             pending.extend(children.rev().map(|item| self.child(item)));
         }
         found
@@ -322,7 +359,8 @@ impl Sources {
     /// The path of an item from its crate's root, such as `api::v1::Backup`.
     pub(super) fn path_in_crate(&self, item: &Item) -> Vec<String> {
         let modules = self.ancestors(item.module).map(|id| self.module(id));
-        let mut path: Vec<String> = modules.filter(|m| m.parent.is_some()).map(|m| m.name.clone()).collect();
+        let mut path: Vec<String> =
+            modules.filter(|m| m.parent.is_some()).map(|m| m.name.clone()).collect();
         path.reverse();
         path.push(item.name().to_owned());
         path

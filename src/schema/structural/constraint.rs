@@ -5,8 +5,20 @@ use super::unite::is_anything;
 use crate::schema::node::{INT_OR_STRING, Node, RULES};
 
 const VALUE_KEYWORDS: &[&str] = &[
-    "format", "enum", "pattern", "minLength", "maxLength", "minimum", "maximum", "exclusiveMinimum",
-    "exclusiveMaximum", "multipleOf", "minItems", "maxItems", "minProperties", "maxProperties",
+    "format",
+    "enum",
+    "pattern",
+    "minLength",
+    "maxLength",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "multipleOf",
+    "minItems",
+    "maxItems",
+    "minProperties",
+    "maxProperties",
 ];
 
 pub(in crate::schema) fn is_value_keyword(keyword: &str) -> bool {
@@ -23,32 +35,50 @@ pub(super) struct Loss {
 pub(super) fn constraint(branch: &Node, shared: &Node, loss: &mut Loss) -> Node {
     let mut rest = Node::default();
     if branch.is_null() {
-        return if shared.is_null() { rest } else { rest.with("enum", vec![serde_json::Value::Null]) };
+        return if shared.is_null() {
+            rest
+        } else {
+            rest.with("enum", vec![serde_json::Value::Null])
+        };
     }
-    for (keyword, value) in branch.keywords.iter().filter(|(keyword, _)| is_value_keyword(keyword)) {
+    for (keyword, value) in branch.keywords.iter().filter(|(keyword, _)| is_value_keyword(keyword))
+    {
         // Without a type beside it, the server holds a number's format against every number.
-        let is_unsafe = keyword == "format" && branch.json_type().is_some_and(|own| own != "string");
-        let is_bound = keyword.ends_with("imum") && branch.keywords.keys().any(|own| own.starts_with("exclusive"));
+        let is_unsafe =
+            keyword == "format" && branch.json_type().is_some_and(|own| own != "string");
+        let is_bound = keyword.ends_with("imum")
+            && branch.keywords.keys().any(|own| own.starts_with("exclusive"));
         if !is_unsafe && (shared.get(keyword) != Some(value) || is_bound) {
             rest.set(keyword, value.clone());
         }
     }
     rest.required = &branch.required - &shared.required;
     for (name, own) in &branch.properties {
-        let inner = shared.properties.get(name).filter(|declared| *declared != own).map(|declared| constraint(own, declared, loss));
-        rest.properties.extend(inner.filter(|inner| *inner != Node::default()).map(|inner| (name.clone(), inner)));
+        let inner = shared
+            .properties
+            .get(name)
+            .filter(|declared| *declared != own)
+            .map(|declared| constraint(own, declared, loss));
+        rest.properties.extend(
+            inner.filter(|inner| *inner != Node::default()).map(|inner| (name.clone(), inner)),
+        );
     }
     if let (Some(own), Some(declared)) = (&branch.items, &shared.items)
         && own != declared
     {
-        rest.items = Some(Box::new(constraint(own, declared, loss))).filter(|inner| **inner != Node::default());
+        rest.items = Some(Box::new(constraint(own, declared, loss)))
+            .filter(|inner| **inner != Node::default());
     }
-    (rest.all_of, rest.any_of, rest.one_of) = (branch.all_of.clone(), branch.any_of.clone(), branch.one_of.clone());
+    (rest.all_of, rest.any_of, rest.one_of) =
+        (branch.all_of.clone(), branch.any_of.clone(), branch.one_of.clone());
     rest.not = branch.not.clone();
     // The typed pair under an int-or-string is allowed nowhere else.
     rest.any_of.retain(|own| !branch.is(INT_OR_STRING) || !own.has("type"));
     loss.rules |= branch.has(RULES) && branch.get(RULES) != shared.get(RULES);
-    loss.map_values |= branch.values.as_ref().is_some_and(|own| !is_anything(own) && branch.values != shared.values);
+    loss.map_values |= branch
+        .values
+        .as_ref()
+        .is_some_and(|own| !is_anything(own) && branch.values != shared.values);
 
     // A null skips junctors, but it fails any `enum` that stands outside one.
     if branch.is("nullable")
@@ -86,7 +116,10 @@ fn typed(mut node: Node, json_type: &str) -> Node {
     if json_type == "integer" {
         node.keywords.entry("multipleOf").or_insert(1.into());
     }
-    forbid(&mut node, Node::default().with(&format!("min{family}"), 1).with(&format!("max{family}"), 0));
+    forbid(
+        &mut node,
+        Node::default().with(&format!("min{family}"), 1).with(&format!("max{family}"), 0),
+    );
     node
 }
 

@@ -4,16 +4,38 @@ use super::constraint::is_value_keyword;
 use crate::schema::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
 
 const OTHER_KEYWORDS: &[&str] = &[
-    "type", "nullable", "description", "title", "default", "example", "externalDocs", PRESERVE, INT_OR_STRING,
-    EMBEDDED, RULES, "x-kubernetes-list-type", "x-kubernetes-list-map-keys", "x-kubernetes-map-type",
+    "type",
+    "nullable",
+    "description",
+    "title",
+    "default",
+    "example",
+    "externalDocs",
+    PRESERVE,
+    INT_OR_STRING,
+    EMBEDDED,
+    RULES,
+    "x-kubernetes-list-type",
+    "x-kubernetes-list-map-keys",
+    "x-kubernetes-map-type",
 ];
 
 pub(in crate::schema) fn finish(node: &mut Node, max_desc_len: Option<usize>) {
-    node.keywords.retain(|keyword, value| !value.is_null() && (is_value_keyword(keyword) || OTHER_KEYWORDS.contains(&keyword.as_str())));
+    node.keywords.retain(|keyword, value| {
+        !value.is_null()
+            && (is_value_keyword(keyword) || OTHER_KEYWORDS.contains(&keyword.as_str()))
+    });
+    // The server drops an empty list, and tools that compare with it then report drift for ever.
+    node.keywords.retain(|keyword, value| {
+        keyword == "default"
+            || keyword == "example"
+            || value.as_array().is_none_or(|list| !list.is_empty())
+    });
     if node.is_null() {
         // No type has only null, but an object with no keys comes closest.
         node.keywords.remove("enum");
-        node.keywords.extend(Node::typed("object").with("nullable", true).with("maxProperties", 0).keywords);
+        node.keywords
+            .extend(Node::typed("object").with("nullable", true).with("maxProperties", 0).keywords);
     }
     match node.json_type() {
         Some("array") => drop(node.items.get_or_insert_default()),

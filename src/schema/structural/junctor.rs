@@ -38,20 +38,30 @@ impl Pass<'_> {
             describe_variants(&mut branches);
         }
         // A branch that names no type has that of the node round it.
-        for branch in branches.iter_mut().filter(|branch| !branch.has("type") && !branch.is(INT_OR_STRING) && !branch.is(PRESERVE)) {
+        for branch in branches.iter_mut().filter(|branch| {
+            !branch.has("type") && !branch.is(INT_OR_STRING) && !branch.is(PRESERVE)
+        }) {
             branch.keywords.extend(node.get("type").map(|own| ("type".to_owned(), own.clone())));
         }
         let as_kube = self.conventions == Conventions::Kube && agree(&branches);
         let mut union = Union::new(as_kube);
         absorb(node, union.of_branches(&branches));
         if union.dropped_marker_default {
-            self.widen("a default on one variant's field would apply to all variants, so it is left out", "use a serde default");
+            self.widen(
+                "a default on one variant's field would apply to all variants, so it is left out",
+                "use a serde default",
+            );
         }
-        if node.is(INT_OR_STRING) && branches.iter().all(|branch| branch.has_only(&["type", "format", "description", "title", INT_OR_STRING])) {
+        if node.is(INT_OR_STRING)
+            && branches.iter().all(|branch| {
+                branch.has_only(&["type", "format", "description", "title", INT_OR_STRING])
+            })
+        {
             return;
         }
         let mut loss = Loss::default();
-        let mut constraints: Vec<Node> = branches.iter().map(|branch| constraint(branch, node, &mut loss)).collect();
+        let mut constraints: Vec<Node> =
+            branches.iter().map(|branch| constraint(branch, node, &mut loss)).collect();
         if junctor == Junctor::OneOf && !as_kube {
             forbid_other_variants(&mut constraints, &branches, node);
         }
@@ -60,7 +70,9 @@ impl Pass<'_> {
         let overlaps = loss.map_values && branches.iter().any(|branch| branch.required.is_empty());
         match junctor {
             Junctor::OneOf if !overlaps && node.one_of.is_empty() => node.one_of = constraints,
-            Junctor::OneOf if !overlaps => node.all_of.push(Node { one_of: constraints, ..Node::default() }),
+            Junctor::OneOf if !overlaps => {
+                node.all_of.push(Node { one_of: constraints, ..Node::default() })
+            }
             _ if node.any_of.is_empty() => node.any_of = constraints,
             _ => node.all_of.push(Node { any_of: constraints, ..Node::default() }),
         }
@@ -74,7 +86,9 @@ impl Pass<'_> {
             }
             // schemars 0.8 wraps a schema in `allOf` to give it a description.
             for keyword in ["description", "default"] {
-                branch.get(keyword).map(|value| node.keywords.entry(keyword).or_insert(value.clone()));
+                branch
+                    .get(keyword)
+                    .map(|value| node.keywords.entry(keyword).or_insert(value.clone()));
             }
             absorb(node, Union::new(true).of_branches(std::slice::from_ref(&branch)));
             let rest = constraint(&branch, node, &mut loss);
@@ -85,18 +99,30 @@ impl Pass<'_> {
 
     fn report_loss(&mut self, loss: &Loss) {
         if loss.rules {
-            self.widen("a CEL rule cannot hold for one variant alone, so it is left out", "put a rule on the enum that tests the variant");
+            self.widen(
+                "a CEL rule cannot hold for one variant alone, so it is left out",
+                "put a rule on the enum that tests the variant",
+            );
         }
         if loss.map_values {
-            self.widen("the server cannot check a map's values for one variant alone", "give the variants fields of different names");
+            self.widen(
+                "the server cannot check a map's values for one variant alone",
+                "give the variants fields of different names",
+            );
         }
     }
 
     /// The server allows these two typed branches under an int-or-string. kube empties them.
     fn keep_int_or_string(&self, node: &mut Node, junctor: Junctor, branches: &[Node]) -> bool {
-        let is_pair = junctor == Junctor::AnyOf && node.is(INT_OR_STRING) && branches == [Node::typed("integer"), Node::typed("string")];
+        let is_pair = junctor == Junctor::AnyOf
+            && node.is(INT_OR_STRING)
+            && branches == [Node::typed("integer"), Node::typed("string")];
         if is_pair {
-            node.any_of = if self.conventions == Conventions::Kube { vec![Node::default(); 2] } else { branches.to_vec() };
+            node.any_of = if self.conventions == Conventions::Kube {
+                vec![Node::default(); 2]
+            } else {
+                branches.to_vec()
+            };
         }
         is_pair
     }
@@ -104,8 +130,10 @@ impl Pass<'_> {
 
 /// `anyOf: [X, null]`. Whose description wins is as in kube.
 fn unwrap_option(node: &mut Node, mut inner: Node) {
-    let is_object = !inner.properties.is_empty() || !inner.required.is_empty() || inner.values.is_some();
-    let is_bare_scalar = inner.has_only(&["type", "description"]) && node.has_only(&["nullable", "description", "default"]);
+    let is_object =
+        !inner.properties.is_empty() || !inner.required.is_empty() || inner.values.is_some();
+    let is_bare_scalar = inner.has_only(&["type", "description"])
+        && node.has_only(&["nullable", "description", "default"]);
     if is_object || (is_bare_scalar && node.has("description")) {
         inner.keywords.remove("description");
     }
@@ -113,10 +141,18 @@ fn unwrap_option(node: &mut Node, mut inner: Node) {
     let mut keywords = std::mem::take(&mut node.keywords);
     keywords.append(&mut inner.keywords);
     let outer = std::mem::replace(node, Node { keywords, ..inner });
-    outer_rules.iter().filter_map(Value::as_array).flatten().for_each(|rule| node.push(RULES, rule.clone()));
+    outer_rules
+        .iter()
+        .filter_map(Value::as_array)
+        .flatten()
+        .for_each(|rule| node.push(RULES, rule.clone()));
     node.trail = outer.trail.clone();
     node.required.extend(outer.required.iter().cloned());
-    node.all_of.extend((outer.has_junctor()).then(|| Node { all_of: outer.all_of.clone(), one_of: outer.one_of.clone(), ..Node::default() }));
+    node.all_of.extend((outer.has_junctor()).then(|| Node {
+        all_of: outer.all_of.clone(),
+        one_of: outer.one_of.clone(),
+        ..Node::default()
+    }));
     absorb(node, outer);
 }
 
@@ -124,13 +160,21 @@ fn unwrap_option(node: &mut Node, mut inner: Node) {
 fn merge_enums(node: &mut Node, junctor: Junctor, branches: &[Node]) -> bool {
     let types: BTreeSet<_> = branches.iter().chain([&*node]).filter_map(Node::json_type).collect();
     let can_merge = match junctor {
-        Junctor::OneOf => branches.iter().all(|branch| branch.has("enum") && branch.children().next().is_none()),
+        Junctor::OneOf => {
+            branches.iter().all(|branch| branch.has("enum") && branch.children().next().is_none())
+        }
         Junctor::AnyOf => {
             branches.iter().any(|branch| branch.has("enum"))
-                && branches.iter().all(|branch| branch.has("type") && branch.has_only(&["type", "enum", "description"]))
+                && branches.iter().all(|branch| {
+                    branch.has("type") && branch.has_only(&["type", "enum", "description"])
+                })
         }
     };
-    let Some(json_type) = types.first().filter(|_| can_merge && types.len() == 1 && !node.has("enum")).map(|own| own.to_string()) else {
+    let Some(json_type) = types
+        .first()
+        .filter(|_| can_merge && types.len() == 1 && !node.has("enum"))
+        .map(|own| own.to_string())
+    else {
         return false;
     };
     node.set("type", json_type);
@@ -146,11 +190,14 @@ fn merge_enums(node: &mut Node, junctor: Junctor, branches: &[Node]) -> bool {
 
 /// A junctor cannot hold a description, so that of a variant goes to its one key.
 fn describe_variants(branches: &mut [Node]) {
-    let all_names: Vec<String> = branches.iter().flat_map(|branch| branch.properties.keys().cloned()).collect();
+    let all_names: Vec<String> =
+        branches.iter().flat_map(|branch| branch.properties.keys().cloned()).collect();
     for branch in branches.iter_mut().filter(|branch| branch.properties.len() == 1) {
         for (name, property) in &mut branch.properties {
             let is_own = all_names.iter().filter(|other| *other == name).count() == 1;
-            property.keywords.extend(branch.keywords.remove_entry("description").filter(|_| is_own));
+            property
+                .keywords
+                .extend(branch.keywords.remove_entry("description").filter(|_| is_own));
         }
     }
 }
@@ -161,7 +208,9 @@ fn absorb(node: &mut Node, shared: Node) {
     for (keyword, value) in shared.keywords {
         let is_ruled_out = match keyword.as_str() {
             "type" | INT_OR_STRING => is_typed,
-            PRESERVE => node.json_type().is_some_and(|own| own != "object") || node.is(INT_OR_STRING),
+            PRESERVE => {
+                node.json_type().is_some_and(|own| own != "object") || node.is(INT_OR_STRING)
+            }
             _ => false,
         };
         if !is_ruled_out {
@@ -177,16 +226,32 @@ fn absorb(node: &mut Node, shared: Node) {
 
 /// Under a tag, the fields of the other variants would be stored and then ignored.
 fn forbid_other_variants(constraints: &mut [Node], branches: &[Node], node: &Node) {
-    let is_tag = |name: &String| branches.iter().all(|branch| branch.properties.get(name).is_some_and(|tag| tag.has("enum")));
+    let is_tag = |name: &String| {
+        branches.iter().all(|branch| branch.properties.get(name).is_some_and(|tag| tag.has("enum")))
+    };
     if !node.properties.keys().any(is_tag) {
         return;
     }
-    let names: BTreeSet<&String> = branches.iter().flat_map(|branch| branch.properties.keys()).collect();
-    for (constraint, branch) in constraints.iter_mut().zip(branches).filter(|(_, branch)| !branch.is(PRESERVE) && branch.values.is_none()) {
-        let others = names.iter().filter(|name| !branch.properties.contains_key(**name) && !node.required.contains(**name));
-        let others = others.filter(|name| node.properties.get(**name).is_none_or(|property| !property.has("default")));
-        let mut any_of: Vec<Node> = others.map(|name| Node { required: [(*name).clone()].into(), ..Node::default() }).collect();
-        let forbidden = if any_of.len() > 1 { Some(Node { any_of, ..Node::default() }) } else { any_of.pop() };
-        forbidden.into_iter().for_each(|forbidden| super::constraint::forbid(constraint, forbidden));
+    let names: BTreeSet<&String> =
+        branches.iter().flat_map(|branch| branch.properties.keys()).collect();
+    for (constraint, branch) in constraints
+        .iter_mut()
+        .zip(branches)
+        .filter(|(_, branch)| !branch.is(PRESERVE) && branch.values.is_none())
+    {
+        let others = names.iter().filter(|name| {
+            !branch.properties.contains_key(**name) && !node.required.contains(**name)
+        });
+        let others = others.filter(|name| {
+            node.properties.get(**name).is_none_or(|property| !property.has("default"))
+        });
+        let mut any_of: Vec<Node> = others
+            .map(|name| Node { required: [(*name).clone()].into(), ..Node::default() })
+            .collect();
+        let forbidden =
+            if any_of.len() > 1 { Some(Node { any_of, ..Node::default() }) } else { any_of.pop() };
+        forbidden
+            .into_iter()
+            .for_each(|forbidden| super::constraint::forbid(constraint, forbidden));
     }
 }

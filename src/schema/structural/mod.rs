@@ -31,11 +31,15 @@ pub(super) fn convert(root: &mut Node, conventions: Conventions, faults: &mut Ve
 
 impl Pass<'_> {
     fn report(&mut self, fault: Diagnostic) {
-        self.faults.push(fault.or_at(self.origin.as_ref()).in_field(self.path.trim_start_matches('.')));
+        self.faults
+            .push(fault.or_at(self.origin.as_ref()).in_field(self.path.trim_start_matches('.')));
     }
 
     fn widen(&mut self, cause: &str, help: &str) {
-        self.report(Diagnostic::new(Code::Widened, format!("this has no exact schema: {cause}")).with_help(help));
+        self.report(
+            Diagnostic::new(Code::Widened, format!("this has no exact schema: {cause}"))
+                .with_help(help),
+        );
     }
 
     fn visit(&mut self, node: &mut Node, step: &str) {
@@ -47,7 +51,13 @@ impl Pass<'_> {
         for (name, property) in &mut node.properties {
             self.visit(property, &format!(".{name}"));
         }
-        for part in node.items.iter_mut().chain(&mut node.values).map(|part| &mut **part).chain(&mut node.tuple) {
+        for part in node
+            .items
+            .iter_mut()
+            .chain(&mut node.values)
+            .map(|part| &mut **part)
+            .chain(&mut node.tuple)
+        {
             self.visit(part, "[*]");
         }
         for branch in node.all_of.iter_mut().chain(&mut node.any_of).chain(&mut node.one_of) {
@@ -55,13 +65,21 @@ impl Pass<'_> {
         }
 
         self.tuple(node);
-        let (all_of, any_of, one_of) = (std::mem::take(&mut node.all_of), std::mem::take(&mut node.any_of), std::mem::take(&mut node.one_of));
+        let (all_of, any_of, one_of) = (
+            std::mem::take(&mut node.all_of),
+            std::mem::take(&mut node.any_of),
+            std::mem::take(&mut node.one_of),
+        );
         self.join(node, Junctor::OneOf, one_of);
         self.join(node, Junctor::AnyOf, any_of);
         self.join_all(node, all_of);
         self.open_object(node);
         if self.conventions == Conventions::Kube {
-            for (_, property) in node.properties.iter_mut().filter(|(name, own)| own.is(INT_OR_STRING) && !node.required.contains(*name)) {
+            for (_, property) in node
+                .properties
+                .iter_mut()
+                .filter(|(name, own)| own.is(INT_OR_STRING) && !node.required.contains(*name))
+            {
                 property.keywords.entry("nullable").or_insert(true.into());
             }
         }
@@ -77,7 +95,9 @@ impl Pass<'_> {
     /// A CRD has one schema for all the items of a list.
     fn tuple(&mut self, node: &mut Node) {
         let mut choices: Vec<Node> = Vec::new();
-        for mut item in std::mem::take(&mut node.tuple).into_iter().chain(node.items.take().map(|items| *items)) {
+        for mut item in
+            std::mem::take(&mut node.tuple).into_iter().chain(node.items.take().map(|items| *items))
+        {
             if !choices.is_empty() {
                 choices[0].keywords.remove("description");
                 item.keywords.remove("description");
@@ -87,7 +107,10 @@ impl Pass<'_> {
             }
         }
         if choices.len() > 1 {
-            self.widen("the server checks a tuple's length and item types, but not their order", "use a struct with named fields");
+            self.widen(
+                "the server checks a tuple's length and item types, but not their order",
+                "use a struct with named fields",
+            );
             let mut items = Node::default();
             self.join(&mut items, Junctor::AnyOf, std::mem::take(&mut choices));
             self.open_object(&mut items);

@@ -40,7 +40,9 @@ impl Union {
     /// Only the structure. What the branches ask of values stays in the junctor.
     pub fn of_branches(&mut self, branches: &[Node]) -> Node {
         let mut shared = self.structure(&branches.iter().collect::<Vec<_>>());
-        shared.keywords.retain(|keyword, _| !is_value_keyword(keyword) && !PROSE.contains(&keyword.as_str()) && keyword != "default");
+        shared.keywords.retain(|keyword, _| {
+            !is_value_keyword(keyword) && !PROSE.contains(&keyword.as_str()) && keyword != "default"
+        });
         shared
     }
 
@@ -56,11 +58,14 @@ impl Union {
         let Some(first) = nodes.first() else { return Node::typed("null") };
         let mut shared = Node { keywords: first.keywords.clone(), ..Node::default() };
         shared.trail.origin = first.trail.origin.clone();
-        shared.keywords.retain(|keyword, value| nodes.iter().all(|node| node.get(keyword) == Some(value)));
+        shared
+            .keywords
+            .retain(|keyword, value| nodes.iter().all(|node| node.get(keyword) == Some(value)));
         if !shared.has("minimum") || !shared.has("maximum") {
             shared.keywords.retain(|keyword, _| !keyword.starts_with("exclusive"));
         }
-        let mut descriptions: Vec<&str> = nodes.iter().filter_map(|node| node.get("description")?.as_str()).collect();
+        let mut descriptions: Vec<&str> =
+            nodes.iter().filter_map(|node| node.get("description")?.as_str()).collect();
         descriptions.dedup();
         shared.set_description(&descriptions.join("\n\n"));
         if nodes.len() < all.len() || nodes.iter().any(|node| node.is("nullable")) {
@@ -79,29 +84,45 @@ impl Union {
     }
 
     fn unite_objects(&mut self, shared: &mut Node, nodes: &[&Node]) {
-        let objects: Vec<&Node> = nodes.iter().copied().filter(|node| may_be(node, "object")).collect();
+        let objects: Vec<&Node> =
+            nodes.iter().copied().filter(|node| may_be(node, "object")).collect();
         // The schema that a node has for keys it does not name.
         let anything = Node::anything().with("nullable", true);
         let others = |node: &'_ Node| -> Option<Node> {
-            let keeps_all = node.is(PRESERVE) && (node.has("type") || !node.has_junctor() || !node.properties.is_empty());
-            node.values.as_deref().filter(|values| **values != Node::default()).cloned().or((keeps_all || node.values.is_some()).then(|| anything.clone()))
+            let keeps_all = node.is(PRESERVE)
+                && (node.has("type") || !node.has_junctor() || !node.properties.is_empty());
+            node.values
+                .as_deref()
+                .filter(|values| **values != Node::default())
+                .cloned()
+                .or((keeps_all || node.values.is_some()).then(|| anything.clone()))
         };
         let open: Vec<Option<Node>> = objects.iter().map(|node| others(node)).collect();
-        let names: BTreeSet<&String> = objects.iter().flat_map(|node| node.properties.keys()).collect();
+        let names: BTreeSet<&String> =
+            objects.iter().flat_map(|node| node.properties.keys()).collect();
         for name in names {
-            let schemas = objects.iter().zip(&open).filter_map(|(node, open)| node.properties.get(name).or(open.as_ref()));
+            let schemas = objects
+                .iter()
+                .zip(&open)
+                .filter_map(|(node, open)| node.properties.get(name).or(open.as_ref()));
             let schemas: Vec<&Node> = schemas.collect();
             let mut property = self.of(&schemas);
             if schemas.len() < objects.len() && !self.keeps_lone_defaults {
                 property.keywords.remove("default");
             }
-            self.dropped_marker_default |= !property.has("default") && schemas.iter().any(|own| own.trail.has_marker_default);
+            self.dropped_marker_default |=
+                !property.has("default") && schemas.iter().any(|own| own.trail.has_marker_default);
             shared.properties.insert(name.clone(), property);
         }
         let open: Vec<&Node> = open.iter().flatten().collect();
-        if objects.iter().any(|node| node.values.is_some()) && shared.properties.is_empty() && shared.has("type") {
+        if objects.iter().any(|node| node.values.is_some())
+            && shared.properties.is_empty()
+            && shared.has("type")
+        {
             shared.values = Some(Box::new(self.of(&open)));
-        } else if !open.is_empty() && nodes.iter().any(|node| node.is(PRESERVE) || node.values.is_some()) {
+        } else if !open.is_empty()
+            && nodes.iter().any(|node| node.is(PRESERVE) || node.values.is_some())
+        {
             shared.set(PRESERVE, true);
         }
     }
@@ -118,7 +139,10 @@ fn unite_types(shared: &mut Node, nodes: &[&Node]) {
         ["integer", "string"] => shared.set(INT_OR_STRING, true),
         ["integer", "number"] => shared.set("type", "number"),
         // The server refuses a null wherever there is an `enum`, so a nullable union has none.
-        [_] if nodes.iter().all(|node| node.has("enum")) && !shared.has("enum") && !shared.is("nullable") => {
+        [_] if nodes.iter().all(|node| node.has("enum"))
+            && !shared.has("enum")
+            && !shared.is("nullable") =>
+        {
             let mut values: Vec<Value> = Vec::new();
             for value in nodes.iter().filter_map(|node| node.enum_values()).flatten() {
                 values.extend((!values.contains(value)).then(|| value.clone()));

@@ -26,7 +26,11 @@ struct Metadata {
 }
 
 impl Packages {
-    pub(super) fn ask_cargo(&self, dependency: &Dependency, locked: Option<&Locked>) -> Result<PathBuf, String> {
+    pub(super) fn ask_cargo(
+        &self,
+        dependency: &Dependency,
+        locked: Option<&Locked>,
+    ) -> Result<PathBuf, String> {
         let known = || {
             let resolved = self.resolved.borrow();
             let found = resolved.iter().find(|package| {
@@ -40,13 +44,16 @@ impl Packages {
             return Ok(dir);
         }
         let wanted = locked.map(|locked| &locked.version).or(dependency.requirement.as_ref());
-        let label = format!("`{}` {}", dependency.package, wanted.map_or("from git", String::as_str));
+        let label =
+            format!("`{}` {}", dependency.package, wanted.map_or("from git", String::as_str));
         if let Some(cause) = self.failed.borrow().get(&label) {
             return Err(cause.clone());
         }
         let metadata = self.metadata(dependency, locked).map_err(|cause| {
             let cause = match self.offline {
-                true => format!("{label} is not on disk and this run is offline; run `cargo fetch` first"),
+                true => format!(
+                    "{label} is not on disk and this run is offline; run `cargo fetch` first"
+                ),
                 false => format!("cargo cannot fetch {label}: {cause}"),
             };
             self.failed.borrow_mut().insert(label.clone(), cause.clone());
@@ -56,20 +63,28 @@ impl Packages {
         if !self.offline {
             let message = match locked {
                 Some(_) => format!("cargo downloaded {label}"),
-                None => format!("no `Cargo.lock` pins {label}, so cargo chose and fetched a release"),
+                None => {
+                    format!("no `Cargo.lock` pins {label}, so cargo chose and fetched a release")
+                }
             };
             self.notes.borrow_mut().push(Diagnostic::new(Code::Downloaded, message));
         }
         known().ok_or_else(|| format!("cargo did not resolve {label} as the lock file does"))
     }
 
-    fn metadata(&self, dependency: &Dependency, locked: Option<&Locked>) -> Result<Metadata, String> {
+    fn metadata(
+        &self,
+        dependency: &Dependency,
+        locked: Option<&Locked>,
+    ) -> Result<Metadata, String> {
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
         let manifest = scratch.path().join("Cargo.toml");
-        std::fs::write(&manifest, scratch_manifest(dependency, locked)).map_err(|e| e.to_string())?;
+        std::fs::write(&manifest, scratch_manifest(dependency, locked))
+            .map_err(|e| e.to_string())?;
         // With the lock's entries cargo also accepts a release that has since been yanked.
         if let Some(lock) = &self.lock().path {
-            let copy = std::fs::read(lock).and_then(|text| std::fs::write(scratch.path().join("Cargo.lock"), text));
+            let copy = std::fs::read(lock)
+                .and_then(|text| std::fs::write(scratch.path().join("Cargo.lock"), text));
             copy.map_err(|error| error.to_string())?;
         }
         let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
@@ -96,7 +111,8 @@ impl Packages {
 }
 
 fn default_toolchain() -> Option<String> {
-    let output = Command::new("rustup").arg("default").output().ok().filter(|o| o.status.success())?;
+    let output =
+        Command::new("rustup").arg("default").output().ok().filter(|o| o.status.success())?;
     Some(String::from_utf8(output.stdout).ok()?.split_whitespace().next()?.to_owned())
 }
 
@@ -108,12 +124,16 @@ fn scratch_manifest(dependency: &Dependency, locked: Option<&Locked>) -> String 
         let address = git.split('#').next().unwrap_or(git);
         let (url, query) = address.split_once('?').unwrap_or((address, ""));
         keys = vec![("git".to_owned(), url.to_owned())];
-        keys.extend(query.split_once('=').map(|(key, name)| (key.to_owned(), name.replace("%2F", "/"))));
+        keys.extend(
+            query.split_once('=').map(|(key, name)| (key.to_owned(), name.replace("%2F", "/"))),
+        );
     }
-    let version = locked.map(|locked| format!("={}", locked.version)).or(dependency.requirement.clone());
+    let version =
+        locked.map(|locked| format!("={}", locked.version)).or(dependency.requirement.clone());
     keys.extend(version.map(|version| ("version".to_owned(), version)));
     // A JSON string is a TOML string too.
-    let keys: String = keys.iter().map(|(key, value)| format!("{key} = {}\n", json!(value))).collect();
+    let keys: String =
+        keys.iter().map(|(key, value)| format!("{key} = {}\n", json!(value))).collect();
     format!(
         "[package]\nname = \"crdgen-scratch\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n\
          [dependencies.{}]\ndefault-features = false\n{keys}",

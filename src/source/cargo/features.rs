@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Dependency, Package, Packages};
 
 /// The `--features` of a package whose kinds are wanted.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct FeatureChoice {
     pub features: Vec<String>,
     pub all: bool,
@@ -22,15 +22,18 @@ impl Packages {
         let members = self.members();
         let is_member = members.iter().any(|member| member.dir() == package.dir());
         let choice = self.choices.get(package.dir()).cloned();
-        let mut asked = choice.or(is_member.then(FeatureChoice::default)).map_or_else(Vec::new, |choice| {
-            let mut asked = choice.features;
-            asked.extend((!choice.no_default).then(|| "default".to_owned()));
-            if choice.all {
-                asked.extend(package.features.keys().cloned());
-                asked.extend(package.dependencies.iter().filter(|d| d.optional).map(|d| d.key.clone()));
-            }
-            asked
-        });
+        let mut asked =
+            choice.or(is_member.then(FeatureChoice::default)).map_or_else(Vec::new, |choice| {
+                let mut asked = choice.features;
+                asked.extend((!choice.no_default).then(|| "default".to_owned()));
+                if choice.all {
+                    asked.extend(package.features.keys().cloned());
+                    asked.extend(
+                        package.dependencies.iter().filter(|d| d.optional).map(|d| d.key.clone()),
+                    );
+                }
+                asked
+            });
         // Dev-dependencies can form a cycle, which then sees this first answer.
         let remember = |asked: &[String]| {
             let features = Rc::new(closure(package, asked));
@@ -49,7 +52,8 @@ impl Packages {
 
     /// The features that only the workspace's tests turn on, as a library does for k8s-openapi.
     pub fn dev_features(&self, package: &Package) -> BTreeSet<String> {
-        let asked = self.members().into_iter().flat_map(|member| self.requests(&member, package, true));
+        let asked =
+            self.members().into_iter().flat_map(|member| self.requests(&member, package, true));
         closure(package, &asked.collect::<Vec<_>>())
     }
 
@@ -58,7 +62,11 @@ impl Packages {
         let mut found: Vec<Rc<Package>> = self.by_dir.borrow().values().cloned().collect();
         // No downloaded package depends on a local one, short of a `[patch]`.
         if !package.is_local {
-            let dirs = self.lock().dependents(package).into_iter().filter_map(|locked| self.on_disk(locked));
+            let dirs = self
+                .lock()
+                .dependents(package)
+                .into_iter()
+                .filter_map(|locked| self.on_disk(locked));
             found.extend(dirs.filter_map(|dir| self.load(&dir, false).ok()));
         }
         found.sort_by(|a, b| a.dir().cmp(b.dir()));
@@ -67,7 +75,8 @@ impl Packages {
     }
 
     fn requests(&self, from: &Package, of: &Package, dev: bool) -> Vec<String> {
-        let is_it = |d: &&Dependency| d.package == of.name && d.is_dev == dev && d.accepts(&of.version);
+        let is_it =
+            |d: &&Dependency| d.package == of.name && d.is_dev == dev && d.accepts(&of.version);
         let mut asked = Vec::new();
         for dependency in from.dependencies.iter().filter(is_it) {
             let enabled = self.features(from);
@@ -92,10 +101,13 @@ fn closure(package: &Package, asked: &[String]) -> BTreeSet<String> {
         if !enabled.insert(entry.clone()) {
             continue;
         }
-        let is_optional = |key: &str| package.dependencies.iter().any(|d| d.optional && d.key == key);
+        let is_optional =
+            |key: &str| package.dependencies.iter().any(|d| d.optional && d.key == key);
         match (package.features.get(&entry), entry.split_once('/')) {
             (Some(implied), _) => pending.extend(implied.iter().cloned()),
-            (None, Some((key, _))) if is_optional(key) => pending.extend([key.to_owned(), format!("dep:{key}")]),
+            (None, Some((key, _))) if is_optional(key) => {
+                pending.extend([key.to_owned(), format!("dep:{key}")])
+            }
             (None, None) if is_optional(&entry) => pending.push(format!("dep:{entry}")),
             _ => {}
         }

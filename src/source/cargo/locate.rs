@@ -10,7 +10,8 @@ use super::{Dependency, Package, Packages};
 impl Packages {
     /// The package that `from` links as `dependency`, or why it cannot be had.
     pub fn locate(&self, from: &Package, dependency: &Dependency) -> Result<Rc<Package>, String> {
-        let load = |dir: &Path, is_local| self.load(dir, is_local).map_err(|f| f.message().to_owned());
+        let load =
+            |dir: &Path, is_local| self.load(dir, is_local).map_err(|f| f.message().to_owned());
         if let Some(dir) = &dependency.path {
             return load(dir, from.is_local);
         }
@@ -32,7 +33,11 @@ impl Packages {
     }
 
     /// The version that `from` links, without opening its source.
-    pub fn locked_version(&self, from: &Package, dependency: &Dependency) -> Option<semver::Version> {
+    pub fn locked_version(
+        &self,
+        from: &Package,
+        dependency: &Dependency,
+    ) -> Option<semver::Version> {
         self.lock().dependency(from, dependency)?.version.parse().ok()
     }
 
@@ -40,17 +45,22 @@ impl Packages {
     fn patch(&self, dependency: &Dependency) -> Option<Dependency> {
         let configs = self.configs();
         let in_configs = configs.iter().map(|config| (&**config, config_base(config)));
-        in_configs.chain(self.root.as_deref().map(|root| (root, &*root.dir))).find_map(|(file, base)| {
-            let all = entries(file.get(&["patch"])).flat_map(|(_, source)| entries(Some(source)));
-            all.map(|(key, spec)| Dependency::read(key, spec, base))
-                .find(|patch| patch.package == dependency.package)
-        })
+        in_configs.chain(self.root.as_deref().map(|root| (root, &*root.dir))).find_map(
+            |(file, base)| {
+                let all =
+                    entries(file.get(&["patch"])).flat_map(|(_, source)| entries(Some(source)));
+                all.map(|(key, spec)| Dependency::read(key, spec, base))
+                    .find(|patch| patch.package == dependency.package)
+            },
+        )
     }
 
     /// Cargo's configuration files, nearest first.
     fn configs(&self) -> Vec<Rc<Manifest>> {
-        let above = self.root.iter().flat_map(|root| root.dir.ancestors()).map(|dir| dir.join(".cargo"));
-        let files = above.chain(cargo_home()).flat_map(|dir| [dir.join("config.toml"), dir.join("config")]);
+        let above =
+            self.root.iter().flat_map(|root| root.dir.ancestors()).map(|dir| dir.join(".cargo"));
+        let files =
+            above.chain(cargo_home()).flat_map(|dir| [dir.join("config.toml"), dir.join("config")]);
         files.filter(|path| path.is_file()).filter_map(|path| self.files.toml(&path).ok()).collect()
     }
 
@@ -68,7 +78,8 @@ impl Packages {
             let mut dirs = sources.filter_map(|(_, source)| source.get("directory")?.as_str());
             dirs.find_map(|dir| {
                 let names = [format!("{}-{}", locked.name, locked.version), locked.name.clone()];
-                let mut candidates = names.into_iter().map(|name| config_base(config).join(dir).join(name));
+                let mut candidates =
+                    names.into_iter().map(|name| config_base(config).join(dir).join(name));
                 candidates.find(|candidate| self.holds(candidate, locked))
             })
         })
@@ -76,10 +87,11 @@ impl Packages {
 
     fn checked_out(&self, locked: &Locked, commit: &str) -> Option<PathBuf> {
         let repositories = children(&cargo_home()?.join("git/checkouts"));
-        let checkout = repositories.iter().flat_map(|repository| children(repository)).find(|dir| {
-            let name = dir.file_name().unwrap_or_default().to_string_lossy();
-            commit.starts_with(&*name) && dir.join(".cargo-ok").exists()
-        })?;
+        let checkout =
+            repositories.iter().flat_map(|repository| children(repository)).find(|dir| {
+                let name = dir.file_name().unwrap_or_default().to_string_lossy();
+                commit.starts_with(&*name) && dir.join(".cargo-ok").exists()
+            })?;
         let walk = walkdir::WalkDir::new(checkout).sort_by_file_name().into_iter();
         walk.filter_entry(|entry| entry.file_type().is_dir() && entry.file_name() != ".git")
             .flatten()
@@ -89,7 +101,9 @@ impl Packages {
 
     fn holds(&self, dir: &Path, locked: &Locked) -> bool {
         dir.join("Cargo.toml").is_file()
-            && self.load(dir, false).is_ok_and(|p| p.name == locked.name && p.version == locked.version)
+            && self
+                .load(dir, false)
+                .is_ok_and(|p| p.name == locked.name && p.version == locked.version)
     }
 }
 
@@ -106,14 +120,17 @@ fn unpacked(locked: &Locked, source: &str) -> Option<PathBuf> {
     let is_default = source.ends_with("-index") && source.contains("/rust-lang/");
     let is_its_own = |registry: &&PathBuf| {
         let folder = registry.file_name().unwrap_or_default().to_string_lossy();
-        folder.rsplit_once('-').is_some_and(|(host, _)| source.contains(host.trim_start_matches("index.")))
+        folder
+            .rsplit_once('-')
+            .is_some_and(|(host, _)| source.contains(host.trim_start_matches("index.")))
     };
     let found = registries.iter().find(is_its_own).or(registries.first().filter(|_| is_default));
     found.map(|registry| registry.join(name))
 }
 
 fn children(dir: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = dir.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
+    let mut paths: Vec<_> =
+        dir.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
     paths.sort();
     paths
 }

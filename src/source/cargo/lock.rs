@@ -55,7 +55,10 @@ impl Locked {
         self.dependencies.iter().any(|entry| {
             let mut words = entry.split(' ');
             let same_source = |source: &str| {
-                other.source.as_ref().is_some_and(|s| s.starts_with(source.trim_matches(['(', ')'])))
+                other
+                    .source
+                    .as_ref()
+                    .is_some_and(|s| s.starts_with(source.trim_matches(['(', ')'])))
             };
             words.next() == Some(&other.name)
                 && words.next().is_none_or(|version| version == other.version)

@@ -44,6 +44,14 @@ impl Manifest {
         self.get(path)?.as_str()
     }
 
+    /// Where `text` first stands in crdgen's settings.
+    pub fn setting_span(&self, text: &str) -> Span {
+        let table = self.file.text.find("metadata.crdgen").unwrap_or(0);
+        let range =
+            self.file.text[table..].find(text).map(|at| table + at..table + at + text.len());
+        Span::new(&self.file, range.unwrap_or(table..table))
+    }
+
     pub fn is_package(&self) -> bool {
         self.table.contains_key("package")
     }
@@ -76,18 +84,21 @@ impl Manifest {
     }
 
     fn excludes(&self, dir: &Path) -> bool {
-        let is_under = |key| strings(self.get(&["workspace", key])).any(|p| dir.starts_with(self.dir.join(p)));
+        let is_under =
+            |key| strings(self.get(&["workspace", key])).any(|p| dir.starts_with(self.dir.join(p)));
         is_under("exclude") && !is_under("members")
     }
 
     /// The folders of this package and of the members that it lists.
     pub fn member_dirs(&self) -> Vec<PathBuf> {
-        let mut dirs: Vec<PathBuf> = self.is_package().then(|| self.dir.clone()).into_iter().collect();
+        let mut dirs: Vec<PathBuf> =
+            self.is_package().then(|| self.dir.clone()).into_iter().collect();
         let base = glob::Pattern::escape(&self.dir.to_string_lossy());
         for pattern in strings(self.get(&["workspace", "members"])) {
             for dir in glob::glob(&format!("{base}/{pattern}")).into_iter().flatten().flatten() {
                 let dir = canonical(&dir);
-                if dir.join("Cargo.toml").is_file() && !self.excludes(&dir) && !dirs.contains(&dir) {
+                if dir.join("Cargo.toml").is_file() && !self.excludes(&dir) && !dirs.contains(&dir)
+                {
                     dirs.push(dir);
                 }
             }

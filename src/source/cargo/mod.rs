@@ -81,7 +81,10 @@ impl Packages {
             let own = || self.root.as_ref().map(|root| root.dir.join("Cargo.lock"));
             let path = self.lock_file.clone().or_else(own).filter(|path| path.is_file());
             let read = path.map(|path| Lock::read(&self.files, &path)).transpose();
-            read.map_err(|fault| self.notes.borrow_mut().push(fault)).ok().flatten().unwrap_or_default()
+            read.map_err(|fault| self.notes.borrow_mut().push(fault))
+                .ok()
+                .flatten()
+                .unwrap_or_default()
         })
     }
 }

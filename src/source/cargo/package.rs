@@ -34,7 +34,11 @@ pub(crate) struct Dependency {
 }
 
 impl Package {
-    pub(super) fn new(manifest: Rc<Manifest>, workspace: &Manifest, is_local: bool) -> Result<Self, Diagnostic> {
+    pub(super) fn new(
+        manifest: Rc<Manifest>,
+        workspace: &Manifest,
+        is_local: bool,
+    ) -> Result<Self, Diagnostic> {
         let name = manifest.string(&["package", "name"]).ok_or_else(|| {
             Diagnostic::new(Code::Settings, "this manifest names no package")
                 .at(&Span::new(&manifest.file, 0..0))
@@ -46,7 +50,8 @@ impl Package {
         };
         let mut dependencies = Vec::new();
         for (section, is_dev) in [("dependencies", false), ("dev-dependencies", true)] {
-            let by_target = entries(manifest.get(&["target"])).map(|(_, target)| target.get(section));
+            let by_target =
+                entries(manifest.get(&["target"])).map(|(_, target)| target.get(section));
             for (key, spec) in by_target.chain([manifest.get(&[section])]).flat_map(entries) {
                 let dependency = Dependency::inherit(key, spec, &manifest, workspace);
                 dependencies.push(Dependency { is_dev, ..dependency });
@@ -122,7 +127,8 @@ impl Dependency {
         let mut merged = Self::read(key, shared, &workspace.dir);
         merged.features.extend(own.features);
         merged.optional = own.optional;
-        merged.default_features |= spec.get("default-features").and_then(Value::as_bool) == Some(true);
+        merged.default_features |=
+            spec.get("default-features").and_then(Value::as_bool) == Some(true);
         merged
     }
 

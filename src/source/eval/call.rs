@@ -27,10 +27,14 @@ pub(super) fn deferred(outcome: Eval) -> Eval {
 
 impl Machine<'_> {
     pub(super) fn call(&self, function: Val, args: Vec<Val>) -> Eval {
-        let Val::Function(function) = function.plain()? else { return stuck("this is not a function") };
+        let Val::Function(function) = function.plain()? else {
+            return stuck("this is not a function");
+        };
         self.deeper(|| match &*function {
             Function::Constructor(ty, shape) => self.construct(ty, *shape, args),
-            Function::Library { owner, name, ty, generics } => self.library_call(owner, name, ty.as_ref(), generics, args),
+            Function::Library { owner, name, ty, generics } => {
+                self.library_call(owner, name, ty.as_ref(), generics, args)
+            }
             Function::Closure(closure, captured) => {
                 let mut frame = captured.clone();
                 for (pattern, arg) in closure.inputs.iter().zip(&args) {
@@ -52,7 +56,9 @@ impl Machine<'_> {
                 }
                 let result = returned(self.block(body, &mut frame))?;
                 match &signature.output {
-                    syn::ReturnType::Type(_, ty) => self.blame(ty, self.coerce_to_written(result, ty, &frame.scope)),
+                    syn::ReturnType::Type(_, ty) => {
+                        self.blame(ty, self.coerce_to_written(result, ty, &frame.scope))
+                    }
                     syn::ReturnType::Default => Ok(result),
                 }
             }
@@ -65,7 +71,9 @@ impl Machine<'_> {
             (syn::Type::Reference(inner), _) => self.infer_parameter(&inner.elem, arg, frame),
             (syn::Type::Path(path), Val::Record(record)) => {
                 let mut generics = frame.scope.generics.iter_mut();
-                if let Some((_, ty @ Type::Unknown(_))) = generics.rfind(|(name, _)| path.path.is_ident(name)) {
+                if let Some((_, ty @ Type::Unknown(_))) =
+                    generics.rfind(|(name, _)| path.path.is_ident(name))
+                {
                     *ty = Type::Named(record.ty.clone());
                 }
             }
@@ -73,7 +81,13 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn call_impl(&self, ty: &Type, trait_name: &str, name: &str, args: Vec<Val>) -> Eval {
+    pub(super) fn call_impl(
+        &self,
+        ty: &Type,
+        trait_name: &str,
+        name: &str,
+        args: Vec<Val>,
+    ) -> Eval {
         match self.impl_item(ty, Some(trait_name), name, &[])? {
             Some(function) => self.call(function, args),
             None => stuck(format!("cannot find `impl {trait_name}` for this type")),
@@ -89,13 +103,18 @@ impl Machine<'_> {
     }
 
     fn field_names(&self, ty: &Named, shape: usize) -> Eval<Vec<String>> {
-        let name = |(index, field): (usize, &syn::Field)| field.ident.as_ref().map_or_else(|| index.to_string(), name_of);
+        let name = |(index, field): (usize, &syn::Field)| {
+            field.ident.as_ref().map_or_else(|| index.to_string(), name_of)
+        };
         Ok(self.decl(ty)?.fields(shape).iter().enumerate().map(name).collect())
     }
 
     pub(super) fn coerce_field(&self, ty: &Named, shape: usize, index: usize, value: Val) -> Eval {
         match self.decl(ty)?.fields(shape).iter().nth(index) {
-            Some(field) => self.blame(&field.ty, self.coerce_to_written(value, &field.ty, &self.sources.scope_of(ty))),
+            Some(field) => self.blame(
+                &field.ty,
+                self.coerce_to_written(value, &field.ty, &self.sources.scope_of(ty)),
+            ),
             None => stuck("there are too many fields"),
         }
     }
@@ -117,7 +136,9 @@ impl Machine<'_> {
             }
         }
         let rest = literal.rest.as_ref().map(|rest| self.expr(rest, frame)).transpose()?;
-        let Some((ty, shape)) = self.shape_at(literal.qself.as_ref(), &literal.path, &frame.scope)? else {
+        let Some((ty, shape)) =
+            self.shape_at(literal.qself.as_ref(), &literal.path, &frame.scope)?
+        else {
             return schema_object::literal(&last_name(&literal.path), given, rest);
         };
         let rest = rest.map(|rest| self.coerce(rest, &Type::Named(ty.clone()))).transpose()?;
@@ -126,17 +147,23 @@ impl Machine<'_> {
             (None, Some(rest)) => deferred(self.field(rest, name)),
             (None, None) => stuck(format!("the field `{name}` has no value")),
         };
-        self.construct(&ty, shape, self.field_names(&ty, shape)?.iter().map(value_of).collect::<Eval<_>>()?)
+        self.construct(
+            &ty,
+            shape,
+            self.field_names(&ty, shape)?.iter().map(value_of).collect::<Eval<_>>()?,
+        )
     }
 
     pub(super) fn discriminant(&self, record: &Record) -> Eval<i64> {
-        let all = self.discriminants(&*self.decl(&record.ty)?, &self.sources.scope_of(&record.ty))?;
+        let all =
+            self.discriminants(&*self.decl(&record.ty)?, &self.sources.scope_of(&record.ty))?;
         all.get(record.shape).copied().map_or_else(|| stuck("this is not an enum"), Ok)
     }
 
     /// `clone()`.
     pub(super) fn copy(&self, value: &Val) -> Eval {
-        let all = |items: &[Val]| items.iter().map(|item| self.copy(item)).collect::<Eval<Vec<_>>>();
+        let all =
+            |items: &[Val]| items.iter().map(|item| self.copy(item)).collect::<Eval<Vec<_>>>();
         self.deeper(|| {
             Ok(match value {
                 Val::List(items) => Val::list(all(&items.borrow())?),
@@ -146,12 +173,17 @@ impl Machine<'_> {
                 Val::Option(Some(inner)) => Val::some(self.copy(inner)?),
                 Val::Into(inner) => Val::Into(Box::new(self.copy(inner)?)),
                 Val::Map(map) => {
-                    let entry = |(key, value): (&String, &Val)| Ok((key.clone(), self.copy(value)?));
+                    let entry =
+                        |(key, value): (&String, &Val)| Ok((key.clone(), self.copy(value)?));
                     Val::map(map.borrow().iter().map(entry).collect::<Eval<Vec<_>>>()?)
                 }
                 Val::Record(record) => {
                     let fields = RefCell::new(all(&record.fields.borrow())?);
-                    Val::Record(Rc::new(Record { ty: record.ty.clone(), shape: record.shape, fields }))
+                    Val::Record(Rc::new(Record {
+                        ty: record.ty.clone(),
+                        shape: record.shape,
+                        fields,
+                    }))
                 }
                 other => other.clone(),
             })

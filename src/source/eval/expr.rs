@@ -16,13 +16,16 @@ pub(super) fn member_name(member: &syn::Member) -> String {
 }
 
 pub(super) fn literal(literal: &Lit) -> Eval {
-    let single = |number: f64, suffix: &str| if suffix == "f32" { f64::from(number as f32) } else { number };
+    let single =
+        |number: f64, suffix: &str| if suffix == "f32" { f64::from(number as f32) } else { number };
     let parsed = match literal {
         Lit::Str(text) => Ok(Val::Str(text.value())),
         Lit::Char(c) => Ok(Val::str(c.value())),
         Lit::Bool(flag) => Ok(Val::Bool(flag.value)),
         Lit::Byte(byte) => Ok(Val::Int(byte.value().into())),
-        Lit::Int(n) if n.suffix().starts_with('f') => n.base10_parse().map(|f| Val::Float(single(f, n.suffix()))),
+        Lit::Int(n) if n.suffix().starts_with('f') => {
+            n.base10_parse().map(|f| Val::Float(single(f, n.suffix())))
+        }
         Lit::Int(n) => n.base10_parse().map(Val::Int),
         Lit::Float(n) => n.base10_parse().map(|f| Val::Float(single(f, n.suffix()))),
         _ => return stuck("this sort of literal is not supported"),
@@ -43,7 +46,11 @@ impl Machine<'_> {
         self.blame(expr, value.plain())
     }
 
-    pub(super) fn exprs<'e>(&self, exprs: impl IntoIterator<Item = &'e Expr>, frame: &mut Frame) -> Eval<Vec<Val>> {
+    pub(super) fn exprs<'e>(
+        &self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+        frame: &mut Frame,
+    ) -> Eval<Vec<Val>> {
         exprs.into_iter().map(|expr| self.expr(expr, frame)).collect()
     }
 
@@ -54,7 +61,9 @@ impl Machine<'_> {
             Expr::Paren(inner) => self.expr(&inner.expr, frame),
             Expr::Group(inner) => self.expr(&inner.expr, frame),
             Expr::Reference(reference) => match self.expr(&reference.expr, frame)? {
-                value if reference.mutability.is_some() && !value.is_shared() => stuck("cannot follow `&mut` to this value"),
+                value if reference.mutability.is_some() && !value.is_shared() => {
+                    stuck("cannot follow `&mut` to this value")
+                }
                 value => Ok(value),
             },
             Expr::Block(block) if block.label.is_none() => self.block(&block.block, frame),
@@ -66,11 +75,18 @@ impl Machine<'_> {
             Expr::Repeat(repeat) => self.repeat(&repeat.expr, &repeat.len, frame),
             Expr::Range(range) => self.range(range, frame),
             Expr::Struct(literal) => self.struct_literal(literal, frame),
-            Expr::Field(access) => self.field(&self.operand(&access.base, frame)?, &member_name(&access.member)),
-            Expr::Index(index) => self.index(&self.operand(&index.expr, frame)?, &self.operand(&index.index, frame)?),
+            Expr::Field(access) => {
+                self.field(&self.operand(&access.base, frame)?, &member_name(&access.member))
+            }
+            Expr::Index(index) => {
+                self.index(&self.operand(&index.expr, frame)?, &self.operand(&index.index, frame)?)
+            }
             Expr::Unary(unary) => self.unary(unary, frame),
             Expr::Binary(binary) => self.binary(binary, frame),
-            Expr::Cast(cast) => self.cast(self.operand(&cast.expr, frame)?, &self.sources.resolve_type(&cast.ty, &frame.scope)),
+            Expr::Cast(cast) => self.cast(
+                self.operand(&cast.expr, frame)?,
+                &self.sources.resolve_type(&cast.ty, &frame.scope),
+            ),
             Expr::Assign(assign) => {
                 let value = self.expr(&assign.right, frame)?;
                 self.assign(&assign.left, value, frame).map(|()| Val::Null)
@@ -97,7 +113,9 @@ impl Machine<'_> {
                 failed @ (Val::Option(_) | Val::Result(_)) => Err(Exit::Return(failed)),
                 _ => stuck("`?` on a value that is no `Option` or `Result`"),
             },
-            Expr::Return(exit) => Err(Exit::Return(exit.expr.as_ref().map_or(Ok(Val::Null), |value| self.expr(value, frame))?)),
+            Expr::Return(exit) => Err(Exit::Return(
+                exit.expr.as_ref().map_or(Ok(Val::Null), |value| self.expr(value, frame))?,
+            )),
             Expr::Break(exit) if exit.label.is_none() => Err(Exit::Break),
             Expr::Continue(exit) if exit.label.is_none() => Err(Exit::Continue),
             _ => stuck("this sort of expression is not supported"),
@@ -122,8 +140,12 @@ impl Machine<'_> {
                     Stmt::Item(_) => continue,
                     _ if !self.is_configured(statement, frame) => continue,
                     Stmt::Local(local) => self.local(local, frame).map(|()| Val::Null)?,
-                    Stmt::Expr(expr, end) => self.expr(expr, frame).map(|value| if end.is_some() { Val::Null } else { value })?,
-                    Stmt::Macro(call) => self.blame(&call.mac.path, self.macro_call(&call.mac, frame))?,
+                    Stmt::Expr(expr, end) => self
+                        .expr(expr, frame)
+                        .map(|value| if end.is_some() { Val::Null } else { value })?,
+                    Stmt::Macro(call) => {
+                        self.blame(&call.mac.path, self.macro_call(&call.mac, frame))?
+                    }
                 };
             }
             Ok(last)
@@ -148,16 +170,23 @@ impl Machine<'_> {
     }
 
     pub(super) fn holds(&self, attrs: &[syn::Attribute], frame: &Frame) -> bool {
-        attrs.is_empty() || self.sources.configure(&mut attrs.to_vec(), frame.scope.module, &mut Vec::new())
+        attrs.is_empty()
+            || self.sources.configure(&mut attrs.to_vec(), frame.scope.module, &mut Vec::new())
     }
 
     /// Makes a nameless module of the items in a block.
     fn enter_items(&self, block: &syn::Block, frame: &mut Frame) -> Eval<()> {
-        let items: Vec<_> = block.stmts.iter().filter(|statement| matches!(statement, Stmt::Item(_))).collect();
+        let items: Vec<_> =
+            block.stmts.iter().filter(|statement| matches!(statement, Stmt::Item(_))).collect();
         if !items.is_empty() {
             self.spend(100)?;
             let parent = self.sources.module(frame.scope.module);
-            let module = self.sources.new_module(parent.krate, Some(frame.scope.module), "", parent.dirs.clone());
+            let module = self.sources.new_module(
+                parent.krate,
+                Some(frame.scope.module),
+                "",
+                parent.dirs.clone(),
+            );
             for span in items.into_iter().filter_map(|item| self.sources.parser.span_of(item)) {
                 self.sources.add_items(module, &span.file, span.range.clone());
             }
@@ -167,7 +196,9 @@ impl Machine<'_> {
     }
 
     fn local(&self, local: &syn::Local, frame: &mut Frame) -> Eval<()> {
-        let Some(init) = &local.init else { return self.blame(local, stuck("a `let` with no value is not supported")) };
+        let Some(init) = &local.init else {
+            return self.blame(local, stuck("a `let` with no value is not supported"));
+        };
         let value = self.expr(&init.expr, frame)?;
         match (self.blame(&local.pat, self.matches(&local.pat, &value, frame))?, &init.diverge) {
             (true, _) => Ok(()),
@@ -178,7 +209,10 @@ impl Machine<'_> {
 
     fn branch(&self, branch: &syn::ExprIf, frame: &mut Frame) -> Eval {
         let taken = Self::scoped(frame, |frame| {
-            self.expr(&branch.cond, frame)?.bool()?.then(|| self.block(&branch.then_branch, frame)).transpose()
+            self.expr(&branch.cond, frame)?
+                .bool()?
+                .then(|| self.block(&branch.then_branch, frame))
+                .transpose()
         })?;
         match (taken, &branch.else_branch) {
             (Some(value), _) => Ok(value),
@@ -191,7 +225,8 @@ impl Machine<'_> {
         let value = self.operand(&choice.expr, frame)?;
         for arm in &choice.arms {
             let taken = Self::scoped(frame, |frame| {
-                let fits = self.holds(&arm.attrs, frame) && self.matches(&arm.pat, &value, frame)?;
+                let fits =
+                    self.holds(&arm.attrs, frame) && self.matches(&arm.pat, &value, frame)?;
                 fits.then(|| self.expr(&arm.body, frame)).transpose()
             })?;
             if let Some(result) = taken {
@@ -224,17 +259,24 @@ impl Machine<'_> {
     }
 
     fn range(&self, range: &syn::ExprRange, frame: &mut Frame) -> Eval {
-        let (Some(start), Some(end)) = (&range.start, &range.end) else { return stuck("an open range is not supported") };
+        let (Some(start), Some(end)) = (&range.start, &range.end) else {
+            return stuck("an open range is not supported");
+        };
         let (start, end) = (self.expr(start, frame)?.int()?, self.expr(end, frame)?.int()?);
-        let end = end.saturating_add(i128::from(matches!(range.limits, syn::RangeLimits::Closed(_))));
+        let end =
+            end.saturating_add(i128::from(matches!(range.limits, syn::RangeLimits::Closed(_))));
         self.spend(usize::try_from(end.saturating_sub(start).max(0)).unwrap_or(usize::MAX))?;
         Ok(Val::Iter((start..end).map(Val::Int).collect()))
     }
 
     pub(super) fn field(&self, base: &Val, name: &str) -> Eval {
         let found = match base {
-            Val::Record(record) => self.field_index(record, name)?.and_then(|index| record.fields.borrow().get(index).cloned()),
-            Val::Tuple(items) => name.parse().ok().and_then(|index: usize| items.get(index).cloned()),
+            Val::Record(record) => self
+                .field_index(record, name)?
+                .and_then(|index| record.fields.borrow().get(index).cloned()),
+            Val::Tuple(items) => {
+                name.parse().ok().and_then(|index: usize| items.get(index).cloned())
+            }
             // `Quantity` and its like are held as their contents.
             _ if name == "0" => Some(base.clone()),
             Val::Map(map) => Some(schema_object::field(map, name)),
@@ -249,8 +291,14 @@ impl Machine<'_> {
 
     fn index(&self, base: &Val, index: &Val) -> Eval {
         match (base, index) {
-            (Val::Map(map), Val::Str(key)) => Ok(map.borrow().get(key).cloned().unwrap_or(Val::Null)),
-            (Val::List(list), Val::Int(_)) => list.borrow().get(index.index()?).cloned().map_or_else(|| stuck("out of bounds"), Ok),
+            (Val::Map(map), Val::Str(key)) => {
+                Ok(map.borrow().get(key).cloned().unwrap_or(Val::Null))
+            }
+            (Val::List(list), Val::Int(_)) => list
+                .borrow()
+                .get(index.index()?)
+                .cloned()
+                .map_or_else(|| stuck("out of bounds"), Ok),
             _ => stuck("cannot index this value"),
         }
     }
@@ -266,29 +314,40 @@ impl Machine<'_> {
                     return Ok(());
                 }
             }
-            Expr::Field(access) => match (self.operand(&access.base, frame)?, member_name(&access.member)) {
-                (Val::Record(record), name) => {
-                    if let Some(index) = self.field_index(&record, &name)? {
-                        let value = self.coerce_field(&record.ty, record.shape, index, value)?;
-                        record.fields.borrow_mut()[index] = value;
+            Expr::Field(access) => {
+                match (self.operand(&access.base, frame)?, member_name(&access.member)) {
+                    (Val::Record(record), name) => {
+                        if let Some(index) = self.field_index(&record, &name)? {
+                            let value =
+                                self.coerce_field(&record.ty, record.shape, index, value)?;
+                            record.fields.borrow_mut()[index] = value;
+                            return Ok(());
+                        }
+                    }
+                    (Val::Map(map), name) => return schema_object::set_field(&map, &name, value),
+                    _ => {}
+                }
+            }
+            Expr::Index(index) => {
+                match (self.operand(&index.expr, frame)?, self.operand(&index.index, frame)?) {
+                    (Val::Map(map), Val::Str(key)) => {
+                        map.borrow_mut().insert(key, value);
                         return Ok(());
                     }
+                    // Assigning into a null makes an object of it, as serde_json does.
+                    (Val::Null, Val::Str(key)) => {
+                        return self.assign(&index.expr, Val::map([(key, value)]), frame);
+                    }
+                    _ => {}
                 }
-                (Val::Map(map), name) => return schema_object::set_field(&map, &name, value),
-                _ => {}
-            },
-            Expr::Index(index) => match (self.operand(&index.expr, frame)?, self.operand(&index.index, frame)?) {
-                (Val::Map(map), Val::Str(key)) => {
-                    map.borrow_mut().insert(key, value);
-                    return Ok(());
-                }
-                // Assigning into a null makes an object of it, as serde_json does.
-                (Val::Null, Val::Str(key)) => return self.assign(&index.expr, Val::map([(key, value)]), frame),
-                _ => {}
-            },
+            }
             Expr::Unary(unary) => match (self.operand(&unary.expr, frame)?, value.plain()?) {
-                (Val::Map(old), Val::Map(new)) if !Rc::ptr_eq(&old, &new) => return Ok(old.swap(&new)),
-                (Val::List(old), Val::List(new)) if !Rc::ptr_eq(&old, &new) => return Ok(old.swap(&new)),
+                (Val::Map(old), Val::Map(new)) if !Rc::ptr_eq(&old, &new) => {
+                    return Ok(old.swap(&new));
+                }
+                (Val::List(old), Val::List(new)) if !Rc::ptr_eq(&old, &new) => {
+                    return Ok(old.swap(&new));
+                }
                 _ => {}
             },
             _ => {}

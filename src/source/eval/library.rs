@@ -13,7 +13,9 @@ pub(super) fn item(owner: &str, name: &str, ty: Option<Type>, generics: Vec<Type
     Ok(match (owner, name, ty.as_ref().map(Type::peeled)) {
         (_, "None", _) => Val::Option(None),
         ("Value", "Null", _) | (_, "PhantomData", _) => Val::Null,
-        (_, "MIN", Some(Type::Integer(integer))) if integer.non_zero && !integer.signed => Val::Int(1),
+        (_, "MIN", Some(Type::Integer(integer))) if integer.non_zero && !integer.signed => {
+            Val::Int(1)
+        }
         (_, "MIN", Some(Type::Integer(integer))) => Val::Int(integer.bounds().0),
         (_, "MAX", Some(Type::Integer(integer))) => Val::Int(integer.bounds().1),
         ("Duration", "ZERO", _) => duration(0),
@@ -28,7 +30,12 @@ pub(super) fn item(owner: &str, name: &str, ty: Option<Type>, generics: Vec<Type
         _ if !name.contains(char::is_lowercase) && !matches!(name, "V4" | "V6" | "JSON") => {
             return stuck(format!("the constant `{owner}::{name}` is not built in"));
         }
-        _ => Val::function(Function::Library { owner: owner.to_owned(), name: name.to_owned(), ty, generics }),
+        _ => Val::function(Function::Library {
+            owner: owner.to_owned(),
+            name: name.to_owned(),
+            ty,
+            generics,
+        }),
     })
 }
 
@@ -41,7 +48,14 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn library_call(&self, owner: &str, name: &str, ty: Option<&Type>, generics: &[Type], args: Vec<Val>) -> Eval {
+    pub(super) fn library_call(
+        &self,
+        owner: &str,
+        name: &str,
+        ty: Option<&Type>,
+        generics: &[Type],
+        args: Vec<Val>,
+    ) -> Eval {
         let typed = |value: Val| match ty {
             Some(ty) => self.coerce(value, ty),
             None => Ok(value),
@@ -68,7 +82,9 @@ impl Machine<'_> {
                 value => Ok(value),
             },
             ("Regex", "new", [pattern], _) => Ok(Val::ok(pattern.clone())),
-            ("Lazy" | "LazyLock" | "LazyCell", "new", [make], _) => self.call(make.clone(), Vec::new()),
+            ("Lazy" | "LazyLock" | "LazyCell", "new", [make], _) => {
+                self.call(make.clone(), Vec::new())
+            }
 
             ("Rule", "new", [rule], _) => with("rule", rule),
             ("Rule" | "Message", "from", [value], _) => Ok(value.clone()),
@@ -76,35 +92,53 @@ impl Machine<'_> {
             ("Message", "Expression", [text], _) => with("messageExpression", text),
             ("ListMerge", "Map", [keys], _) => {
                 let keys = self.serialize(&Val::list(keys.items()?))?;
-                Ok(json!({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys }).into())
+                Ok(json!({ "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": keys })
+                    .into())
             }
 
             ("serde_json", "to_value", [value], _) => Ok(Val::ok(self.serialize(value)?.into())),
             // These stand as a conversion, which is right for a `Value` or a schema and stops at a record.
             ("serde_json", "from_value", [value], _) => self.as_json_type(value.clone(), generics),
             ("serde_json", "from_str", [text], _) => {
-                let value = serde_json::from_str::<serde_json::Value>(&text.string()?).or_else(|_| stuck("this is not JSON"))?;
+                let value = serde_json::from_str::<serde_json::Value>(&text.string()?)
+                    .or_else(|_| stuck("this is not JSON"))?;
                 self.as_json_type(value.into(), generics)
             }
 
             (_, "default", [], _) if super::schema_object::is_part(owner) => Ok(Val::map([])),
             (_, "default", [], _) => typed(Val::Default),
             (_, "from", [value], _) => typed(Val::Into(Box::new(value.clone()))),
-            (_, "try_from", [value], Some(Type::Json | Type::Integer(_))) => Ok(Val::ok(value.clone())),
+            (_, "try_from", [value], Some(Type::Json | Type::Integer(_))) => {
+                Ok(Val::ok(value.clone()))
+            }
             (_, "from_iter", [items], _) => typed(Val::Collected(items.items()?)),
             (_, "from_str", [text], _) => typed(Val::Parsed(text.string()?)).map(Val::ok),
-            (_, "new" | "with_capacity", _, Some(ty @ (Type::List { .. } | Type::Map { .. }))) => self.default_of(ty),
+            (_, "new" | "with_capacity", _, Some(ty @ (Type::List { .. } | Type::Map { .. }))) => {
+                self.default_of(ty)
+            }
             ("String" | "PathBuf", "new" | "with_capacity", _, _) => Ok(Val::str("")),
-            (_, "new", [number], Some(Type::Integer(_))) => Ok(Val::maybe((number.int()? != 0).then(|| number.clone()))),
+            (_, "new", [number], Some(Type::Integer(_))) => {
+                Ok(Val::maybe((number.int()? != 0).then(|| number.clone())))
+            }
             (_, "new_unchecked", [number], Some(Type::Integer(_))) => Ok(number.clone()),
-            ("Ipv4Addr", "new", [a, b, c, d], _) => Ok(Val::Str(format!("{}.{}.{}.{}", a.int()?, b.int()?, c.int()?, d.int()?))),
-            (_, _, _, Some(Type::Library(Library::Duration, _))) if name == "new" || name.starts_with("from_") => {
+            ("Ipv4Addr", "new", [a, b, c, d], _) => {
+                Ok(Val::Str(format!("{}.{}.{}.{}", a.int()?, b.int()?, c.int()?, d.int()?)))
+            }
+            (_, _, _, Some(Type::Library(Library::Duration, _)))
+                if name == "new" || name.starts_with("from_") =>
+            {
                 self.new_duration(name, &args)
             }
-            (_, _, [value], Some(Type::Kubernetes(Kubernetes::IntOrString, _))) if matches!(name, "Int" | "String") => Ok(value.clone()),
+            (_, _, [value], Some(Type::Kubernetes(Kubernetes::IntOrString, _)))
+                if matches!(name, "Int" | "String") =>
+            {
+                Ok(value.clone())
+            }
 
             // `Option::is_none(&x)` is `x.is_none()`.
-            (_, _, [receiver, rest @ ..], _) if owner.starts_with(char::is_uppercase) || ty.is_some() => {
+            (_, _, [receiver, rest @ ..], _)
+                if owner.starts_with(char::is_uppercase) || ty.is_some() =>
+            {
                 self.method(receiver.clone(), name, generics, rest.to_vec())
             }
             _ if owner == "env" => stuck("it reads the environment"),
@@ -131,7 +165,9 @@ impl Machine<'_> {
             "from_nanos" => &[1],
             _ => return stuck(format!("`Duration::{name}` is not built in")),
         };
-        let add = |sum: i128, (count, unit): (&Val, &i128)| Ok(sum.saturating_add(count.int()?.saturating_mul(*unit)));
+        let add = |sum: i128, (count, unit): (&Val, &i128)| {
+            Ok(sum.saturating_add(count.int()?.saturating_mul(*unit)))
+        };
         args.iter().zip(units).try_fold(0, add).map(duration)
     }
 }

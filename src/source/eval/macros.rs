@@ -65,28 +65,49 @@ impl Machine<'_> {
             },
             "format" => self.format(&args()?, frame),
             // A formatter is a list of the pieces written to it.
-            "write" if let Some((formatter, rest)) = args()?.split_first() => {
-                self.method(self.expr(formatter, frame)?, "write_str", &[], vec![self.format(rest, frame)?])
+            "write" if let Some((formatter, rest)) = args()?.split_first() => self.method(
+                self.expr(formatter, frame)?,
+                "write_str",
+                &[],
+                vec![self.format(rest, frame)?],
+            ),
+            "concat" => self.text(
+                self.exprs(&args()?, frame)?
+                    .iter()
+                    .map(|part| self.display(part))
+                    .collect::<Eval<_>>()?,
+            ),
+            "stringify" if tokens.clone().into_iter().count() == 1 => {
+                Ok(Val::Str(tokens.to_string()))
             }
-            "concat" => self.text(self.exprs(&args()?, frame)?.iter().map(|part| self.display(part)).collect::<Eval<_>>()?),
-            "stringify" if tokens.clone().into_iter().count() == 1 => Ok(Val::Str(tokens.to_string())),
-            "cfg" => Ok(Val::Bool(self.sources.holds(&parsed(syn::parse2::<Arg>(tokens))?, frame.scope.module, &mut Vec::new()))),
+            "cfg" => Ok(Val::Bool(self.sources.holds(
+                &parsed(syn::parse2::<Arg>(tokens))?,
+                frame.scope.module,
+                &mut Vec::new(),
+            ))),
             "matches" => {
                 let test = call.parse_body_with(|input: ParseStream<'_>| {
-                    let (value, _, rest): (Expr, Token![,], TokenStream) = (input.parse()?, input.parse()?, input.parse()?);
+                    let (value, _, rest): (Expr, Token![,], TokenStream) =
+                        (input.parse()?, input.parse()?, input.parse()?);
                     syn::parse2(quote::quote!(match #value { #rest => true, _ => false }))
                 });
                 self.expr(&parsed(test)?, frame)
             }
             "env" | "include_str" => {
-                let first = self.exprs(args()?.first(), frame)?.pop().unwrap_or(Val::Null).string()?;
-                if name == "env" { self.cargo_variable(&first, frame) } else { self.include_str(call, &first) }
+                let first =
+                    self.exprs(args()?.first(), frame)?.pop().unwrap_or(Val::Null).string()?;
+                if name == "env" {
+                    self.cargo_variable(&first, frame)
+                } else {
+                    self.include_str(call, &first)
+                }
             }
             "assert" | "assert_eq" | "debug_assert" | "debug_assert_eq" => Ok(Val::Null),
             "panic" | "unreachable" | "todo" | "unimplemented" => stuck("this would panic"),
             _ => {
                 let rules = self.sources.find_macro(&name, frame.scope.module, None);
-                let Some(body) = rules.and_then(|rules| self.sources.expand_by(&rules, &tokens)) else {
+                let Some(body) = rules.and_then(|rules| self.sources.expand_by(&rules, &tokens))
+                else {
                     return stuck(format!("the macro `{name}!` cannot be expanded"));
                 };
                 self.spend(100)?;
@@ -104,7 +125,9 @@ impl Machine<'_> {
             Json::Null => Ok(Value::Null),
             Json::List(items) => items.iter().map(|item| self.json_value(item, frame)).collect(),
             Json::Object(entries) => {
-                let entry = |Entry(key, value): &Entry| Ok((self.expr(key, frame)?.string()?, self.json_value(value, frame)?));
+                let entry = |Entry(key, value): &Entry| {
+                    Ok((self.expr(key, frame)?.string()?, self.json_value(value, frame)?))
+                };
                 entries.iter().map(entry).collect()
             }
             Json::Rust(expr) => self.blame(expr, self.serialize(&self.expr(expr, frame)?)),
@@ -122,13 +145,16 @@ impl Machine<'_> {
     }
 
     fn include_str(&self, call: &syn::Macro, path: &str) -> Eval {
-        let here = self.sources.parser.span_of(&call.path).map(|span| span.file.path.with_file_name(""));
+        let here =
+            self.sources.parser.span_of(&call.path).map(|span| span.file.path.with_file_name(""));
         let file = self.sources.files.read(&here.unwrap_or_default().join(path));
         file.map(|file| Val::str(&file.text)).or_else(|fault| stuck(fault.message()))
     }
 
     fn format(&self, args: &[Expr], frame: &mut Frame) -> Eval {
-        let Some((template, args)) = args.split_first() else { return stuck("`format!` has no template") };
+        let Some((template, args)) = args.split_first() else {
+            return stuck("`format!` has no template");
+        };
         let template = self.expr(template, frame)?.string()?;
         let (mut text, mut next, mut rest) = (String::new(), 0, template.as_str());
         while let Some(at) = rest.find(['{', '}']) {
@@ -138,16 +164,19 @@ impl Machine<'_> {
                 rest = &rest[at + 2..];
                 continue;
             }
-            let Some((slot, after)) = rest[at + 1..].split_once('}') else { return stuck("a `{` is not closed") };
+            let Some((slot, after)) = rest[at + 1..].split_once('}') else {
+                return stuck("a `{` is not closed");
+            };
             let (name, style) = slot.split_once(':').unwrap_or((slot, ""));
             next += usize::from(name.is_empty());
             let index = if name.is_empty() { Some(next - 1) } else { name.parse().ok() };
             let is_named = |arg: &&Expr| matches!(arg, Expr::Assign(pair) if matches!(&*pair.left, Expr::Path(key) if key.path.is_ident(name)));
-            let value = match index.map_or_else(|| args.iter().find(is_named), |index| args.get(index)) {
-                Some(Expr::Assign(pair)) => self.expr(&pair.right, frame)?,
-                Some(arg) => self.expr(arg, frame)?,
-                None => self.path(&parsed(syn::parse_str(name))?, frame)?,
-            };
+            let value =
+                match index.map_or_else(|| args.iter().find(is_named), |index| args.get(index)) {
+                    Some(Expr::Assign(pair)) => self.expr(&pair.right, frame)?,
+                    Some(arg) => self.expr(arg, frame)?,
+                    None => self.path(&parsed(syn::parse_str(name))?, frame)?,
+                };
             match (style, value.plain()?) {
                 ("", value) => text.push_str(&self.display(&value)?),
                 ("?", Val::Str(value)) => text.push_str(&format!("{value:?}")),
@@ -164,11 +193,18 @@ impl Machine<'_> {
             Val::Int(number) => Ok(number.to_string()),
             Val::Bool(flag) => Ok(flag.to_string()),
             // An `f32` is held widened, and prints shorter than that.
-            Val::Float(number) if f64::from(number as f32) == number => Ok((number as f32).to_string()),
+            Val::Float(number) if f64::from(number as f32) == number => {
+                Ok((number as f32).to_string())
+            }
             Val::Float(number) => Ok(number.to_string()),
             Val::Record(record) => {
                 let text = Val::list(Vec::new());
-                self.call_impl(&Type::Named(record.ty.clone()), "Display", "fmt", vec![value.clone(), text.clone()])?;
+                self.call_impl(
+                    &Type::Named(record.ty.clone()),
+                    "Display",
+                    "fmt",
+                    vec![value.clone(), text.clone()],
+                )?;
                 text.items()?.iter().map(Val::string).collect()
             }
             _ => stuck("cannot display this value"),

@@ -118,7 +118,11 @@ impl Frame {
 impl Machine<'_> {
     fn spend(&self, steps: usize) -> Eval<()> {
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() > MOST_STEPS { stuck(format!("it takes more than {MOST_STEPS} steps")) } else { Ok(()) }
+        if self.steps.get() > MOST_STEPS {
+            stuck(format!("it takes more than {MOST_STEPS} steps"))
+        } else {
+            Ok(())
+        }
     }
 
     fn deeper<T>(&self, step: impl FnOnce() -> Eval<T>) -> Eval<T> {
@@ -129,7 +133,9 @@ impl Machine<'_> {
     /// Gives a stop that has no place yet the place of `node`.
     fn blame<T>(&self, node: &impl ToTokens, outcome: Eval<T>) -> Eval<T> {
         outcome.map_err(|exit| match exit {
-            Exit::Stuck(Stuck { cause, span: None }) => Exit::Stuck(Stuck { cause, span: self.sources.parser.span_of(node) }),
+            Exit::Stuck(Stuck { cause, span: None }) => {
+                Exit::Stuck(Stuck { cause, span: self.sources.parser.span_of(node) })
+            }
             other => other,
         })
     }
@@ -153,7 +159,10 @@ impl Machine<'_> {
                     attr::Default::Path(function) => self.call_path(function, Vec::new(), scope)?,
                     _ => Val::Default,
                 };
-                self.field(&self.coerce(whole, this)?, &field.ident.as_ref().map(name_of).unwrap_or_default())?
+                self.field(
+                    &self.coerce(whole, this)?,
+                    &field.ident.as_ref().map(name_of).unwrap_or_default(),
+                )?
             }
             _ => Val::Default,
         };
@@ -175,7 +184,11 @@ impl Machine<'_> {
 }
 
 impl Sources {
-    fn machine<T>(&self, schemas: Option<&dyn Schemas>, run: impl FnOnce(&Machine<'_>) -> Eval<T>) -> Result<T, Stuck> {
+    fn machine<T>(
+        &self,
+        schemas: Option<&dyn Schemas>,
+        run: impl FnOnce(&Machine<'_>) -> Eval<T>,
+    ) -> Result<T, Stuck> {
         run(&Machine { sources: self, schemas, steps: Cell::new(0) }).map_err(|exit| match exit {
             Exit::Stuck(stuck) => stuck,
             _ => Stuck { cause: "it jumps out of the expression".into(), span: None },
@@ -184,7 +197,9 @@ impl Sources {
 
     /// The value of an expression, as JSON.
     pub(super) fn evaluate(&self, expr: &syn::Expr, scope: &Scope) -> Result<Value, Stuck> {
-        self.machine(None, |m| m.blame(expr, m.serialize(&m.expr(expr, &mut Frame::new(scope.clone()))?)))
+        self.machine(None, |m| {
+            m.blame(expr, m.serialize(&m.expr(expr, &mut Frame::new(scope.clone()))?))
+        })
     }
 
     /// The value of what `json!` takes.
@@ -200,7 +215,9 @@ impl Sources {
         container: Option<&attr::Default>,
         scope: &Scope,
     ) -> Result<Option<Value>, Stuck> {
-        self.machine(None, |m| m.blame(&field.ident, m.field_default(field, serde, container, scope)))
+        self.machine(None, |m| {
+            m.blame(&field.ident, m.field_default(field, serde, container, scope))
+        })
     }
 
     pub(super) fn discriminants(&self, decl: &Decl, scope: &Scope) -> Result<Vec<i64>, Stuck> {
@@ -208,22 +225,39 @@ impl Sources {
     }
 
     pub(super) fn schema_name(&self, ty: &Type) -> Option<String> {
-        let name = self.machine(None, |m| m.serialize(&m.call_impl(ty, "JsonSchema", "schema_name", Vec::new())?));
+        let name = self.machine(None, |m| {
+            m.serialize(&m.call_impl(ty, "JsonSchema", "schema_name", Vec::new())?)
+        });
         name.ok()?.as_str().map(str::to_owned)
     }
 
-    pub(super) fn run_snippet(&self, snippet: &Snippet, input: Option<Value>, schemas: &dyn Schemas) -> Result<Value, Diagnostic> {
+    pub(super) fn run_snippet(
+        &self,
+        snippet: &Snippet,
+        input: Option<Value>,
+        schemas: &dyn Schemas,
+    ) -> Result<Value, Diagnostic> {
         let outcome = self.machine(Some(schemas), |m| match snippet {
-            Snippet::JsonSchemaOf(ty) => {
-                m.serialize(&m.call_impl(&Type::Named(ty.clone()), "JsonSchema", "json_schema", vec![Val::Generator])?)
-            }
+            Snippet::JsonSchemaOf(ty) => m.serialize(&m.call_impl(
+                &Type::Named(ty.clone()),
+                "JsonSchema",
+                "json_schema",
+                vec![Val::Generator],
+            )?),
             Snippet::Function(written, scope) => {
                 let function = m.expr(written, &mut Frame::new(scope.clone()))?;
                 let edited = input.map(Val::from);
-                let made = m.blame(written, m.call(function, vec![edited.clone().unwrap_or(Val::Generator)]))?;
+                let made = m.blame(
+                    written,
+                    m.call(function, vec![edited.clone().unwrap_or(Val::Generator)]),
+                )?;
                 m.blame(written, m.serialize(&edited.unwrap_or(made)))
             }
         });
-        outcome.map_err(|stuck| stuck.diagnose(Code::UnknownSchema, "cannot compute this schema without running code").with_help(WAYS_OUT))
+        outcome.map_err(|stuck| {
+            stuck
+                .diagnose(Code::UnknownSchema, "cannot compute this schema without running code")
+                .with_help(WAYS_OUT)
+        })
     }
 }

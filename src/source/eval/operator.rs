@@ -38,8 +38,13 @@ impl Machine<'_> {
             ">" => compare(&left, &right).map(|order| Val::Bool(order.is_gt())),
             ">=" => compare(&left, &right).map(|order| Val::Bool(order.is_ge())),
             _ => {
-                let result = self.arithmetic(sign.trim_end_matches('='), left.plain()?, right.plain()?)?;
-                if sign.ends_with('=') { self.assign(&binary.left, result, frame).map(|()| Val::Null) } else { Ok(result) }
+                let result =
+                    self.arithmetic(sign.trim_end_matches('='), left.plain()?, right.plain()?)?;
+                if sign.ends_with('=') {
+                    self.assign(&binary.left, result, frame).map(|()| Val::Null)
+                } else {
+                    Ok(result)
+                }
             }
         }
     }
@@ -86,7 +91,8 @@ impl Machine<'_> {
         match (left, right) {
             (Val::Default, other) | (other, Val::Default) => self.is_default(other),
             (Val::Record(a), Val::Record(b)) => {
-                let pairs: Vec<_> = a.fields.borrow().iter().cloned().zip(b.fields.borrow().clone()).collect();
+                let pairs: Vec<_> =
+                    a.fields.borrow().iter().cloned().zip(b.fields.borrow().clone()).collect();
                 let mut same = a.shape == b.shape;
                 for (a, b) in pairs {
                     same = same && self.deeper(|| self.equal(&a, &b))?;
@@ -100,7 +106,9 @@ impl Machine<'_> {
 
     fn is_default(&self, value: &Val) -> Eval<bool> {
         Ok(match value.clone().plain()? {
-            Val::Record(record) => self.equal(value, &self.default_of(&Type::Named(record.ty.clone()))?)?,
+            Val::Record(record) => {
+                self.equal(value, &self.default_of(&Type::Named(record.ty.clone()))?)?
+            }
             Val::Null | Val::Bool(false) | Val::Int(0) | Val::Option(None) => true,
             Val::Float(number) => number == 0.0,
             Val::Str(text) => text.is_empty(),
@@ -116,12 +124,20 @@ impl Machine<'_> {
             (Val::Int(number), Type::Integer(integer)) => {
                 let (least, greatest) = integer.bounds();
                 let span = greatest.checked_sub(least).and_then(|span| span.checked_add(1));
-                Ok(Val::Int(span.map_or(number, |span| number.wrapping_sub(least).rem_euclid(span) + least)))
+                Ok(Val::Int(
+                    span.map_or(number, |span| number.wrapping_sub(least).rem_euclid(span) + least),
+                ))
             }
-            (Val::Float(number), Type::Integer(integer)) => Ok(Val::Int((number as i128).clamp(integer.bounds().0, integer.bounds().1))),
+            (Val::Float(number), Type::Integer(integer)) => {
+                Ok(Val::Int((number as i128).clamp(integer.bounds().0, integer.bounds().1)))
+            }
             (Val::Bool(flag), Type::Integer(_)) => Ok(Val::Int(flag.into())),
-            (Val::Record(record), Type::Integer(_)) => self.cast(Val::Int(self.discriminant(&record)?.into()), ty),
-            (number @ (Val::Int(_) | Val::Float(_)), Type::Float { .. }) => self.coerce(Val::Into(Box::new(number)), ty),
+            (Val::Record(record), Type::Integer(_)) => {
+                self.cast(Val::Int(self.discriminant(&record)?.into()), ty)
+            }
+            (number @ (Val::Int(_) | Val::Float(_)), Type::Float { .. }) => {
+                self.coerce(Val::Into(Box::new(number)), ty)
+            }
             _ => stuck("this cast is not supported"),
         }
     }
@@ -133,7 +149,9 @@ pub(super) fn compare(left: &Val, right: &Val) -> Eval<Ordering> {
         (Val::Float(a), Val::Float(b)) => a.partial_cmp(&b),
         (Val::Str(a), Val::Str(b)) => Some(a.cmp(&b)),
         (Val::Bool(a), Val::Bool(b)) => Some(a.cmp(&b)),
-        (Val::Record(a), Val::Record(b)) if a.shape != b.shape || a.fields.borrow().is_empty() => Some(a.shape.cmp(&b.shape)),
+        (Val::Record(a), Val::Record(b)) if a.shape != b.shape || a.fields.borrow().is_empty() => {
+            Some(a.shape.cmp(&b.shape))
+        }
         _ => None,
     };
     order.map_or_else(|| stuck("cannot put these values in order"), Ok)

@@ -14,8 +14,13 @@ impl Machine<'_> {
             Pat::Wild(_) => Ok(true),
             Pat::Paren(inner) => self.matches(&inner.pat, value, frame),
             Pat::Reference(inner) => self.matches(&inner.pat, value, frame),
-            Pat::Type(typed) => self.matches(&typed.pat, &self.coerce_to_written(value.clone(), &typed.ty, &frame.scope)?, frame),
-            Pat::Guard(guarded) => Ok(self.matches(&guarded.pat, value, frame)? && self.expr(&guarded.guard, frame)?.bool()?),
+            Pat::Type(typed) => self.matches(
+                &typed.pat,
+                &self.coerce_to_written(value.clone(), &typed.ty, &frame.scope)?,
+                frame,
+            ),
+            Pat::Guard(guarded) => Ok(self.matches(&guarded.pat, value, frame)?
+                && self.expr(&guarded.guard, frame)?.bool()?),
             Pat::Or(choices) => {
                 for choice in &choices.cases {
                     if self.matches(choice, value, frame)? {
@@ -32,7 +37,11 @@ impl Machine<'_> {
                 self.equal(&self.path(&syn::parse_quote!(#name), frame)?, value)
             }
             Pat::Ident(named) if named.subpat.is_none() => {
-                let bound = if named.mutability.is_some() && self.is_copy(value) { self.copy(value)? } else { value.clone() };
+                let bound = if named.mutability.is_some() && self.is_copy(value) {
+                    self.copy(value)?
+                } else {
+                    value.clone()
+                };
                 frame.variables.push((name_of(&named.ident), bound));
                 Ok(true)
             }
@@ -40,19 +49,27 @@ impl Machine<'_> {
                 Val::Tuple(items) => self.matches_all(&tuple.elems, &items, frame),
                 _ => Ok(tuple.elems.is_empty()),
             },
-            Pat::TupleStruct(variant) => match self.contents(&variant.path, &value.clone().plain()?, frame)? {
-                Some(items) => self.matches_all(&variant.elems, &items, frame),
-                None => Ok(false),
-            },
+            Pat::TupleStruct(variant) => {
+                match self.contents(&variant.path, &value.clone().plain()?, frame)? {
+                    Some(items) => self.matches_all(&variant.elems, &items, frame),
+                    None => Ok(false),
+                }
+            }
             Pat::Struct(variant) => {
                 let value = value.clone().plain()?;
                 if let Val::Record(record) = &value
-                    && self.shape_at(None, &variant.path, &frame.scope)?.is_some_and(|(_, shape)| shape != record.shape)
+                    && self
+                        .shape_at(None, &variant.path, &frame.scope)?
+                        .is_some_and(|(_, shape)| shape != record.shape)
                 {
                     return Ok(false);
                 }
                 for field in &variant.fields {
-                    if !self.matches(&field.pat, &self.field(&value, &member_name(&field.member))?, frame)? {
+                    if !self.matches(
+                        &field.pat,
+                        &self.field(&value, &member_name(&field.member))?,
+                        frame,
+                    )? {
                         return Ok(false);
                     }
                 }
@@ -62,7 +79,12 @@ impl Machine<'_> {
         }
     }
 
-    fn matches_all<'p>(&self, patterns: impl IntoIterator<Item = &'p Pat>, values: &[Val], frame: &mut Frame) -> Eval<bool> {
+    fn matches_all<'p>(
+        &self,
+        patterns: impl IntoIterator<Item = &'p Pat>,
+        values: &[Val],
+        frame: &mut Frame,
+    ) -> Eval<bool> {
         let mut patterns = patterns.into_iter().peekable();
         for value in values {
             match patterns.next() {
@@ -77,14 +99,17 @@ impl Machine<'_> {
     /// What `value` holds, if it is of the variant at `path`.
     fn contents(&self, path: &syn::Path, value: &Val, frame: &Frame) -> Eval<Option<Vec<Val>>> {
         if let Val::Record(record) = value {
-            let Val::Function(function) = self.path(&syn::parse_quote!(#path), frame)? else { return Ok(None) };
-            let is_same = matches!(*function, Function::Constructor(_, shape) if shape == record.shape);
+            let Val::Function(function) = self.path(&syn::parse_quote!(#path), frame)? else {
+                return Ok(None);
+            };
+            let is_same =
+                matches!(*function, Function::Constructor(_, shape) if shape == record.shape);
             return Ok(is_same.then(|| record.fields.borrow().clone()));
         }
         Ok(match (last_name(path).as_str(), value) {
-            ("Some", Val::Option(Some(inner))) | ("Ok", Val::Result(Ok(inner))) | ("Err", Val::Result(Err(inner))) => {
-                Some(vec![(**inner).clone()])
-            }
+            ("Some", Val::Option(Some(inner)))
+            | ("Ok", Val::Result(Ok(inner)))
+            | ("Err", Val::Result(Err(inner))) => Some(vec![(**inner).clone()]),
             // The variants of `serde_json::Value`, of schemars' `Schema` and of `IntOrString`.
             ("Object", Val::Map(_))
             | ("Array" | "Vec", Val::List(_))
@@ -93,7 +118,9 @@ impl Machine<'_> {
             | ("Bool", Val::Bool(_))
             | ("Int" | "Number", Val::Int(_) | Val::Float(_)) => Some(vec![value.clone()]),
             ("Some" | "Ok" | "Err", Val::Option(_) | Val::Result(_))
-            | ("Object" | "Array" | "Vec" | "Single" | "String" | "Bool" | "Int" | "Number", _) => None,
+            | ("Object" | "Array" | "Vec" | "Single" | "String" | "Bool" | "Int" | "Number", _) => {
+                None
+            }
             (name, _) => return stuck(format!("cannot match against `{name}`")),
         })
     }

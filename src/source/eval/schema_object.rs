@@ -11,14 +11,34 @@ use super::{Eval, stuck};
 const PARTS: &[(&str, &str, &[&str])] = &[
     ("metadata", "Metadata", &["title", "description", "default", "examples", "deprecated"]),
     ("subschemas", "SubschemaValidation", &["allOf", "anyOf", "oneOf", "not"]),
-    ("number", "NumberValidation", &["multipleOf", "maximum", "exclusiveMaximum", "minimum", "exclusiveMinimum"]),
+    (
+        "number",
+        "NumberValidation",
+        &["multipleOf", "maximum", "exclusiveMaximum", "minimum", "exclusiveMinimum"],
+    ),
     ("string", "StringValidation", &["maxLength", "minLength", "pattern"]),
-    ("array", "ArrayValidation", &["items", "additionalItems", "maxItems", "minItems", "uniqueItems"]),
-    ("object", "ObjectValidation", &["maxProperties", "minProperties", "required", "properties", "patternProperties", "additionalProperties"]),
+    (
+        "array",
+        "ArrayValidation",
+        &["items", "additionalItems", "maxItems", "minItems", "uniqueItems"],
+    ),
+    (
+        "object",
+        "ObjectValidation",
+        &[
+            "maxProperties",
+            "minProperties",
+            "required",
+            "properties",
+            "patternProperties",
+            "additionalProperties",
+        ],
+    ),
 ];
 
 pub(super) fn is_part(type_name: &str) -> bool {
-    matches!(type_name, "SchemaObject" | "Schema") || PARTS.iter().any(|(_, own, _)| *own == type_name)
+    matches!(type_name, "SchemaObject" | "Schema")
+        || PARTS.iter().any(|(_, own, _)| *own == type_name)
 }
 
 pub(super) fn is_group(field: &str) -> bool {
@@ -83,7 +103,8 @@ pub(super) fn set_field(map: &Map, name: &str, value: Val) -> Eval<()> {
         None => Default::default(),
         Some(_) => return stuck(format!("cannot set `{name}` to this")),
     };
-    let is_its = |key: &str| keywords.map_or(key.starts_with("x-"), |keywords| keywords.contains(&key));
+    let is_its =
+        |key: &str| keywords.map_or(key.starts_with("x-"), |keywords| keywords.contains(&key));
     let mut map = map.borrow_mut();
     map.retain(|key, _| !is_its(key));
     map.extend(entries.into_iter().filter(|(key, _)| keywords.is_none() || is_its(key)));

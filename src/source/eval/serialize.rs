@@ -12,12 +12,15 @@ use crate::source::decl::{Decl, Shape};
 
 impl Machine<'_> {
     pub(super) fn serialize(&self, value: &Val) -> Eval<Value> {
-        let all = |items: &[Val]| items.iter().map(|item| self.serialize(item)).collect::<Eval<Vec<_>>>();
+        let all =
+            |items: &[Val]| items.iter().map(|item| self.serialize(item)).collect::<Eval<Vec<_>>>();
         self.deeper(|| {
             Ok(match value {
                 Val::Null | Val::Option(None) => Value::Null,
                 Val::Bool(flag) => (*flag).into(),
-                Val::Int(number) => Number::from_i128(*number).map_or_else(|| stuck("the number is too large for JSON"), Ok)?.into(),
+                Val::Int(number) => Number::from_i128(*number)
+                    .map_or_else(|| stuck("the number is too large for JSON"), Ok)?
+                    .into(),
                 Val::Float(number) => (*number).into(),
                 Val::Str(text) => text.as_str().into(),
                 Val::Option(Some(inner)) => self.serialize(inner)?,
@@ -27,19 +30,30 @@ impl Machine<'_> {
                     let mut sorted: Vec<Val> = Vec::new();
                     for item in items.borrow().iter() {
                         self.spend(sorted.len())?;
-                        let orders = sorted.iter().map(|other| compare(other, item)).collect::<Eval<Vec<_>>>()?;
+                        let orders = sorted
+                            .iter()
+                            .map(|other| compare(other, item))
+                            .collect::<Eval<Vec<_>>>()?;
                         if !orders.iter().any(|order| order.is_eq()) {
-                            sorted.insert(orders.partition_point(|order| order.is_lt()), item.clone());
+                            sorted.insert(
+                                orders.partition_point(|order| order.is_lt()),
+                                item.clone(),
+                            );
                         }
                     }
                     all(&sorted)?.into()
                 }
                 Val::Map(map) => {
-                    let entry = |(key, value): (&String, &Val)| Ok((key.clone(), self.serialize(value)?));
+                    let entry =
+                        |(key, value): (&String, &Val)| Ok((key.clone(), self.serialize(value)?));
                     map.borrow().iter().map(entry).collect::<Eval<_>>()?
                 }
                 Val::Record(record) => self.record(value, record)?,
-                Val::Default | Val::Into(_) | Val::Collected(_) | Val::Parsed(_) | Val::Stuck(_) => self.serialize(&value.clone().plain()?)?,
+                Val::Default
+                | Val::Into(_)
+                | Val::Collected(_)
+                | Val::Parsed(_)
+                | Val::Stuck(_) => self.serialize(&value.clone().plain()?)?,
                 _ => return stuck("this value has no form in JSON"),
             })
         })
@@ -55,7 +69,12 @@ impl Machine<'_> {
     }
 
     /// `None` if serde leaves the field out.
-    pub(super) fn serialize_field(&self, value: &Val, serde: &attr::Field, scope: &Scope) -> Eval<Option<Value>> {
+    pub(super) fn serialize_field(
+        &self,
+        value: &Val,
+        serde: &attr::Field,
+        scope: &Scope,
+    ) -> Eval<Option<Value>> {
         if serde.skip_serializing() {
             return Ok(None);
         }
@@ -65,7 +84,9 @@ impl Machine<'_> {
             return Ok(None);
         }
         match serde.serialize_with() {
-            Some(write) => self.written_by(self.call_path(write, vec![value.clone(), Val::Serializer], scope)?).map(Some),
+            Some(write) => self
+                .written_by(self.call_path(write, vec![value.clone(), Val::Serializer], scope)?)
+                .map(Some),
             None => self.serialize(value).map(Some),
         }
     }
@@ -92,12 +113,18 @@ impl Machine<'_> {
             return self.written_by(self.call(write, vec![value.clone(), Val::Serializer])?);
         }
         if let Some(other) = decl.serde.container.type_into() {
-            return self.serialize(&self.coerce_to_written(Val::Into(Box::new(value.clone())), other, &scope)?);
+            return self.serialize(&self.coerce_to_written(
+                Val::Into(Box::new(value.clone())),
+                other,
+                &scope,
+            )?);
         }
         let shape = &decl.serde.shapes[record.shape];
         let content = self.content(&decl, shape, record, &scope)?;
         let (tag, name) = match &shape.variant {
-            Some(variant) if variant.serialize_with().is_some() => return stuck("the variant serializes in its own way"),
+            Some(variant) if variant.serialize_with().is_some() => {
+                return stuck("the variant serializes in its own way");
+            }
             Some(variant) if variant.untagged() => return Ok(content),
             Some(variant) => (decl.serde.container.tag(), variant.name().serialize_name()),
             None if matches!(decl.serde.container.tag(), TagType::External) => return Ok(content),
@@ -109,7 +136,9 @@ impl Machine<'_> {
             (TagType::External, _) if is_unit => name.into(),
             (TagType::External, content) => json!({ name: content }),
             (TagType::Adjacent { tag, .. }, _) if is_unit => json!({ tag: name }),
-            (TagType::Adjacent { tag, content: key }, content) => json!({ tag: name, key: content }),
+            (TagType::Adjacent { tag, content: key }, content) => {
+                json!({ tag: name, key: content })
+            }
             (TagType::Internal { tag }, Value::Null) => json!({ tag: name }),
             (TagType::Internal { tag }, Value::Object(mut fields)) => {
                 fields.insert(tag.clone(), name.into());
@@ -120,7 +149,12 @@ impl Machine<'_> {
     }
 
     fn content(&self, decl: &Decl, shape: &Shape, record: &Record, scope: &Scope) -> Eval<Value> {
-        if decl.fields(record.shape).iter().flat_map(|field| &field.attrs).any(|attr| attr.path().is_ident("serde_as")) {
+        if decl
+            .fields(record.shape)
+            .iter()
+            .flat_map(|field| &field.attrs)
+            .any(|attr| attr.path().is_ident("serde_as"))
+        {
             return stuck("`serde_as` decides how it is written");
         }
         let values = record.fields.borrow().clone();
@@ -128,8 +162,11 @@ impl Machine<'_> {
         for (serde, value) in shape.fields.iter().zip(&values) {
             written.extend(self.serialize_field(value, serde, scope)?.map(|value| (serde, value)));
         }
-        if decl.serde.container.transparent() || matches!(shape.style, Style::Unit | Style::Newtype) {
-            let own = written.into_iter().find(|(serde, _)| serde.transparent() || !decl.serde.container.transparent());
+        if decl.serde.container.transparent() || matches!(shape.style, Style::Unit | Style::Newtype)
+        {
+            let own = written
+                .into_iter()
+                .find(|(serde, _)| serde.transparent() || !decl.serde.container.transparent());
             return Ok(own.map_or(Value::Null, |(_, value)| value));
         }
         if matches!(shape.style, Style::Tuple) {
@@ -138,7 +175,9 @@ impl Machine<'_> {
         let mut object = Map::new();
         for (serde, value) in written {
             match value {
-                _ if !serde.flatten() => drop(object.insert(serde.name().serialize_name().value.clone(), value)),
+                _ if !serde.flatten() => {
+                    drop(object.insert(serde.name().serialize_name().value.clone(), value))
+                }
                 Value::Object(fields) => object.extend(fields),
                 // A flattened unit variant is a key with a null.
                 Value::String(variant) => drop(object.insert(variant, Value::Null)),

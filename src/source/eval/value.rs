@@ -58,11 +58,20 @@ pub(super) struct Record {
 }
 
 pub(super) enum Function {
-    Written { signature: syn::Signature, body: syn::Block, scope: Scope },
+    Written {
+        signature: syn::Signature,
+        body: syn::Block,
+        scope: Scope,
+    },
     Closure(syn::ExprClosure, Frame),
     Constructor(Named, usize),
     /// `owner::name` of std or of a known crate, with the owner's type if it has one.
-    Library { owner: String, name: String, ty: Option<Type>, generics: Vec<Type> },
+    Library {
+        owner: String,
+        name: String,
+        ty: Option<Type>,
+        generics: Vec<Type>,
+    },
 }
 
 impl Val {
@@ -145,7 +154,11 @@ impl Val {
             Self::Iter(items) | Self::Collected(items) => items.clone(),
             Self::List(items) => items.borrow().clone(),
             Self::Option(item) => item.iter().map(|item| (**item).clone()).collect(),
-            Self::Map(map) => map.borrow().iter().map(|(k, v)| Self::Tuple(vec![Self::str(k), v.clone()])).collect(),
+            Self::Map(map) => map
+                .borrow()
+                .iter()
+                .map(|(k, v)| Self::Tuple(vec![Self::str(k), v.clone()]))
+                .collect(),
             Self::Into(inner) => inner.items()?,
             _ => return stuck("cannot iterate over this"),
         })
@@ -154,7 +167,12 @@ impl Val {
     /// Whether a change through one handle shows through the others.
     pub fn is_shared(&self) -> bool {
         match self {
-            Self::List(_) | Self::Set(_) | Self::Map(_) | Self::Record(_) | Self::Generator | Self::Serializer => true,
+            Self::List(_)
+            | Self::Set(_)
+            | Self::Map(_)
+            | Self::Record(_)
+            | Self::Generator
+            | Self::Serializer => true,
             Self::Function(_) => true,
             Self::Into(inner) => inner.is_shared(),
             _ => false,
@@ -167,10 +185,14 @@ impl From<Value> for Val {
         match value {
             Value::Null => Self::Null,
             Value::Bool(flag) => Self::Bool(flag),
-            Value::Number(n) => n.as_i128().map_or_else(|| Self::Float(n.as_f64().unwrap_or_default()), Self::Int),
+            Value::Number(n) => {
+                n.as_i128().map_or_else(|| Self::Float(n.as_f64().unwrap_or_default()), Self::Int)
+            }
             Value::String(text) => Self::Str(text),
             Value::Array(items) => Self::list(items.into_iter().map(Self::from).collect()),
-            Value::Object(entries) => Self::map(entries.into_iter().map(|(key, value)| (key, value.into()))),
+            Value::Object(entries) => {
+                Self::map(entries.into_iter().map(|(key, value)| (key, value.into())))
+            }
         }
     }
 }

@@ -17,7 +17,11 @@ enum Part {
     Group(Delimiter, Vec<Part>),
     /// `$name`, with its fragment type in a matcher.
     Variable(String, Option<String>),
-    Repeat { parts: Vec<Part>, separator: Vec<TokenTree>, operator: char },
+    Repeat {
+        parts: Vec<Part>,
+        separator: Vec<TokenTree>,
+        operator: char,
+    },
 }
 
 #[derive(Clone)]
@@ -58,7 +62,9 @@ fn parts(tokens: TokenStream, is_matcher: bool) -> Option<Vec<Part>> {
                     let mut separator = Vec::new();
                     let operator = loop {
                         match tokens.next()? {
-                            TokenTree::Punct(p) if "*+?".contains(p.as_char()) => break p.as_char(),
+                            TokenTree::Punct(p) if "*+?".contains(p.as_char()) => {
+                                break p.as_char();
+                            }
                             other => separator.push(other),
                         }
                     };
@@ -66,7 +72,9 @@ fn parts(tokens: TokenStream, is_matcher: bool) -> Option<Vec<Part>> {
                 }
                 _ => return None,
             },
-            TokenTree::Group(group) => Part::Group(group.delimiter(), parts(group.stream(), is_matcher)?),
+            TokenTree::Group(group) => {
+                Part::Group(group.delimiter(), parts(group.stream(), is_matcher)?)
+            }
             other => Part::Token(other),
         });
     }
@@ -87,7 +95,9 @@ fn match_parts(parts: &[Part], input: ParseStream<'_>, bindings: &mut Bindings) 
         match part {
             Part::Token(wanted) => match_token(wanted, input)?,
             Part::Group(delimiter, inner) => match input.parse::<Group>()? {
-                group if group.delimiter() == *delimiter => match_all(inner, group.stream(), bindings)?,
+                group if group.delimiter() == *delimiter => {
+                    match_all(inner, group.stream(), bindings)?
+                }
                 _ => return Err(input.error("no match")),
             },
             Part::Variable(name, fragment) => {
@@ -136,7 +146,9 @@ fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenSt
         "tt" => input.parse::<TokenTree>()?.into_token_stream(),
         "expr" | "expr_2021" => match input.parse()? {
             // An expression stays one operand, wherever it is put.
-            loose @ (syn::Expr::Binary(_) | syn::Expr::Unary(_) | syn::Expr::Cast(_)) => quote!((#loose)),
+            loose @ (syn::Expr::Binary(_) | syn::Expr::Unary(_) | syn::Expr::Cast(_)) => {
+                quote!((#loose))
+            }
             tight => tight.into_token_stream(),
         },
         _ => return Err(input.error("unknown fragment type")),
@@ -207,7 +219,10 @@ mod tests {
     #[test]
     fn repetitions_nest() {
         let rules = "($($n:ident: $($t:ty),*);* $(;)?) => { $(struct $n($($t),*);)* }";
-        assert_eq!(expanded(rules, "A: u8, Vec<u8>; B:;").unwrap(), "structA(u8,Vec<u8>);structB();");
+        assert_eq!(
+            expanded(rules, "A: u8, Vec<u8>; B:;").unwrap(),
+            "structA(u8,Vec<u8>);structB();"
+        );
     }
 
     #[test]

@@ -22,14 +22,18 @@ pub(crate) struct Parser {
 impl Parser {
     pub fn tokens(&self, piece: &Span) -> Result<TokenStream, Diagnostic> {
         if let Some(place) = too_deep(piece.text(), DEEPEST) {
-            return Err(Diagnostic::new(Code::Parse, format!("this nests more than {DEEPEST} deep"))
-                .at(&piece.part(place))
-                .with_help("split it into smaller definitions"));
+            return Err(Diagnostic::new(
+                Code::Parse,
+                format!("this nests more than {DEEPEST} deep"),
+            )
+            .at(&piece.part(place))
+            .with_help("split it into smaller definitions"));
         }
-        let tokens: TokenStream = piece.text().parse().map_err(|error: proc_macro2::LexError| {
-            let start = error.span().byte_range().start;
-            not_rust("this is not a Rust token", &piece.part(start..start))
-        })?;
+        let tokens: TokenStream =
+            piece.text().parse().map_err(|error: proc_macro2::LexError| {
+                let start = error.span().byte_range().start;
+                not_rust("this is not a Rust token", &piece.part(start..start))
+            })?;
         if let Some(first) = tokens.clone().into_iter().next() {
             self.pieces.borrow_mut().insert(first.span().file(), piece.clone());
         }

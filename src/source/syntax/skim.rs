@@ -157,11 +157,19 @@ impl<'a> Skimmer<'a> {
                 }
                 "static" => ItemKind::Const,
                 "const" if next != "fn" && !QUALIFIERS.contains(&next) => ItemKind::Const,
-                _ if word == "const" || QUALIFIERS.contains(&word) || token.kind == Tok::Literal => {
+                _ if word == "const"
+                    || QUALIFIERS.contains(&word)
+                    || token.kind == Tok::Literal =>
+                {
                     token = self.after(token)?;
                     continue;
                 }
-                _ => return Err((format!("expected an item, found `{word}`"), token.start..token.end)),
+                _ => {
+                    return Err((
+                        format!("expected an item, found `{word}`"),
+                        token.start..token.end,
+                    ));
+                }
             };
             break kind;
         };
@@ -250,7 +258,9 @@ mod tests {
 
     #[test]
     fn unbalanced_text_is_an_error() {
-        for text in ["struct A {", "fn a() { (} }", "}", "const A: &str = \"", "/* x", "#[a]", "let a;"] {
+        for text in
+            ["struct A {", "fn a() { (} }", "}", "const A: &str = \"", "/* x", "#[a]", "let a;"]
+        {
             assert!(skim(text, 0..text.len()).is_err(), "{text}");
         }
     }

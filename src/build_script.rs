@@ -1,0 +1,88 @@
+//! What is different when cargo runs crdgen from a build script.
+
+use std::path::{Path, PathBuf};
+
+use crate::Output;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::settings::Settings;
+use crate::source::{Files, Manifest, canonical};
+
+#[derive(Clone, Debug)]
+pub(crate) struct BuildScript {
+    pub package_dir: PathBuf,
+    out_dir: PathBuf,
+    /// The package is built for another project, so its folder is not ours to write or judge.
+    pub is_dependency: bool,
+}
+
+impl BuildScript {
+    /// `script` is the build script's own path, as rustc was given it.
+    pub fn detect(script: &str) -> Result<Self, Diagnostic> {
+        let variable = |name| {
+            std::env::var_os(name).map(|value| canonical(value.as_ref())).ok_or_else(|| {
+                Diagnostic::new(
+                    Code::Usage,
+                    format!("`{name}` is not set, so this is no build script"),
+                )
+                .with_help("use `Generator::new()`")
+            })
+        };
+        let (package_dir, out_dir) = (variable("CARGO_MANIFEST_DIR")?, variable("OUT_DIR")?);
+        let files = Files::default();
+        let package = files.manifest(&package_dir)?;
+        let workspace = Manifest::workspace_of(&package, &files)?;
+        // Cargo tells a script nothing of who asked for the build. But it names the files
+        // under the workspace being built by relative paths, and all others by absolute ones.
+        let is_outside = Path::new(script).is_absolute()
+            && built_workspace(&out_dir).is_none_or(|built| built != workspace.dir);
+        // `cargo publish` builds a copy that has this file, and fails if the build changes it.
+        let is_packaged = package.is_published() || package_dir.join("Cargo.toml.orig").exists();
+        Ok(Self { package_dir, out_dir, is_dependency: is_outside || is_packaged })
+    }
+
+    /// The lock file of the project that depends on this package.
+    pub fn lock_file(&self) -> Option<PathBuf> {
+        Some(built_workspace(&self.out_dir).filter(|_| self.is_dependency)?.join("Cargo.lock"))
+    }
+
+    pub fn adjust(&self, settings: &mut Settings) {
+        let output = settings.output.take().filter(|output| output.as_os_str() != "-");
+        let output = match output {
+            Some(output)
+                if !self.is_dependency || canonical(&output).starts_with(&self.out_dir) =>
+            {
+                output
+            }
+            Some(output) if crate::output::names_file(&output) => {
+                self.out_dir.join(output.file_name().unwrap_or_default())
+            }
+            _ => self.out_dir.clone(),
+        };
+        // What is compiled in must fit this build. What is committed must not vary with it.
+        if canonical(&output).starts_with(&self.out_dir)
+            && let Ok(features) = std::env::var("CARGO_CFG_FEATURE")
+        {
+            settings.features.extend(features.split_terminator(',').map(str::to_owned));
+            settings.no_default_features = Some(true);
+            settings.prune = Some(true);
+        }
+        settings.output = Some(output);
+    }
+
+    pub fn tell_cargo(&self, output: &Output) {
+        output.inputs().for_each(rerun_if_changed);
+        println!("cargo:rerun-if-env-changed=K8S_OPENAPI_ENABLED_VERSION");
+        for warning in output.warnings() {
+            warning.to_string().lines().for_each(|line| println!("cargo:warning={line}"));
+        }
+    }
+}
+
+pub(crate) fn rerun_if_changed(path: &Path) {
+    println!("cargo:rerun-if-changed={}", path.display());
+}
+
+/// The workspace that the target folder lies in, if it lies in one.
+fn built_workspace(out_dir: &Path) -> Option<&Path> {
+    out_dir.ancestors().find(|dir| dir.join("Cargo.lock").is_file())
+}

@@ -1,0 +1,70 @@
+//! `crdgen generate`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use crdgen::Generator;
+
+use crate::report::{Failure, Reporting, print};
+use crate::source::{Source, With};
+
+#[derive(Args)]
+pub struct Generate {
+    /// A workspace, a crate, a folder or a `.rs` file [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// A folder, a `.yaml` or `.json` file, or `-` [default: the setting, else standard output]
+    #[arg(long, short, value_name = "DIR|FILE|-")]
+    output: Option<PathBuf>,
+    /// Write nothing; print a diff and exit 1 if the output is not up to date
+    #[arg(long, conflicts_with_all = ["prune", "depfile"])]
+    check: bool,
+    /// Delete the files that crdgen wrote for kinds that are gone
+    #[arg(long, conflicts_with = "kind")]
+    prune: bool,
+    /// The form of the output [default: by its name, else yaml]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Name the files in a folder [default: {group}_{plural}]
+    #[arg(long, value_name = "TEMPLATE")]
+    file_name: Option<String>,
+    /// Put this file's comments at the top of each YAML file
+    #[arg(long, value_name = "FILE")]
+    header_file: Option<PathBuf>,
+    /// Write make rules that name every file read
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    #[command(flatten)]
+    source: Source,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Yaml,
+    Json,
+}
+
+impl Generate {
+    pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
+        let needs_files = self.prune || self.depfile.is_some();
+        let format = self.format.map(|format| match format {
+            Format::Yaml => crdgen::Format::Yaml,
+            Format::Json => crdgen::Format::Json,
+        });
+        let output = (self.source.configure(reporting.generator()))
+            .with(self.paths, Generator::path)
+            .with(self.output, Generator::output)
+            .with(format, Generator::format)
+            .with(self.file_name.as_deref(), Generator::file_name)
+            .with(self.header_file, Generator::header_file)
+            .with(self.prune.then_some(true), Generator::prune)
+            .with(self.depfile, Generator::depfile)
+            .generate()?;
+        reporting.show(output.warnings());
+        match output.text() {
+            _ if self.check => Ok(output.check()?),
+            Some(text) if !needs_files => print(text),
+            _ => Ok(output.write()?),
+        }
+    }
+}

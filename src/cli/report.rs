@@ -1,0 +1,111 @@
+//! The flags that every command takes, and all printing.
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use clap::{Args, ValueEnum};
+use crdgen::{Code, Diagnostic, Generator, Location};
+use serde_json::{Value, json};
+
+#[derive(Args)]
+#[command(next_help_heading = "Diagnostics")]
+pub struct Reporting {
+    /// Silence a code, everywhere or at one field such as `spec.name`
+    #[arg(long, global = true, value_name = "CODE[:PATH]")]
+    allow: Vec<String>,
+    /// Fail on warnings
+    #[arg(long, global = true, value_name = "warnings", value_parser = ["warnings"], hide_possible_values = true)]
+    deny: Option<String>,
+    /// How diagnostics are printed, on standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    message_format: MessageFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MessageFormat {
+    Human,
+    Json,
+}
+
+pub enum Failure {
+    Run(crdgen::Error),
+    /// A fault of the command itself, and its remedy.
+    Command(Code, String, String),
+}
+
+impl From<crdgen::Error> for Failure {
+    fn from(error: crdgen::Error) -> Self {
+        Self::Run(error)
+    }
+}
+
+/// Prints to standard output. A reader that has had enough, such as `head`, is no fault.
+pub fn print(text: &str) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Command(
+            Code::Io,
+            format!("cannot write to standard output: {error}"),
+            "redirect it elsewhere".into(),
+        )),
+        _ => Ok(()),
+    }
+}
+
+impl Reporting {
+    pub fn generator(&self) -> Generator {
+        let generator =
+            self.allow.iter().fold(Generator::new(), |generator, code| generator.allow(code));
+        if self.deny.is_some() { generator.deny_warnings(true) } else { generator }
+    }
+
+    pub fn show(&self, diagnostics: &[Diagnostic]) {
+        for diagnostic in diagnostics {
+            self.emit(&diagnostic.to_string(), || as_json(diagnostic));
+        }
+    }
+
+    fn emit(&self, rendered: &str, as_json: impl FnOnce() -> Value) {
+        let text = match self.message_format {
+            MessageFormat::Human => format!("{rendered}\n\n"),
+            MessageFormat::Json => {
+                let mut message = as_json();
+                message["rendered"] = rendered.into();
+                format!("{message}\n")
+            }
+        };
+        // With standard error gone, the exit status is all that is left to say it.
+        io::stderr().write_all(text.as_bytes()).ok();
+    }
+
+    pub fn fail(&self, failure: &Failure) -> ExitCode {
+        match failure {
+            Failure::Run(error) => {
+                print(error.diff().unwrap_or_default()).ok();
+                self.show(error.diagnostics());
+                error.exit_code().into()
+            }
+            Failure::Command(code, message, help) => {
+                let rendered = format!("error[{code}]: {message}\n  = help: {help}");
+                self.emit(&rendered, || json!({ "severity": "error", "code": code.name(), "message": message, "help": help }));
+                2.into()
+            }
+        }
+    }
+}
+
+fn as_json(diagnostic: &Diagnostic) -> Value {
+    let place = |at: Location| json!({ "file": at.path.to_string_lossy(), "line": at.line, "column": at.column, "length": at.length });
+    let related =
+        diagnostic.related().map(|(at, label)| json!({ "location": place(at), "label": label }));
+    json!({
+        "severity": diagnostic.severity().to_string(),
+        "code": diagnostic.code().name(),
+        "message": diagnostic.message(),
+        "location": diagnostic.location().map(place),
+        "field": diagnostic.field(),
+        "related": related.collect::<Value>(),
+        "notes": diagnostic.notes().collect::<Value>(),
+        "help": diagnostic.help(),
+    })
+}

@@ -1,0 +1,214 @@
+//! The builder that the command, an xtask and a build script all use.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::build_script::BuildScript;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::settings::Settings;
+use crate::{Error, Format, Output};
+
+/// Says what to read and where to put it. Each call overrides the setting of its name.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Generator {
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) settings: Settings,
+    /// Storage versions that name no kind.
+    pub(crate) storage_versions: Vec<String>,
+    pub(crate) supplied: Vec<Value>,
+    pub(crate) depfile: Option<PathBuf>,
+    pub(crate) build_script: Option<BuildScript>,
+    /// Calls that could not be followed. `generate` reports them.
+    pub(crate) faults: Vec<Diagnostic>,
+}
+
+impl Generator {
+    /// A generator for the current folder, until [`path`](Self::path) names another.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// A generator for the package whose build script this is.
+    ///
+    /// It writes to `OUT_DIR` unless an output is set, stays offline, and tells cargo of
+    /// its warnings and of every file that it reads. When the package is built as another
+    /// project's dependency, it writes only to `OUT_DIR` and checks nothing.
+    #[track_caller]
+    pub fn from_build_script() -> Result<Self, Error> {
+        let script = BuildScript::detect(std::panic::Location::caller().file())?;
+        Ok(Self { build_script: Some(script), ..Self::default() }.offline(true))
+    }
+
+    /// Adds a workspace, a crate, a folder or a `.rs` file to look for kinds in.
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.paths.push(path.into());
+        self
+    }
+
+    /// A folder; one file for all, if the name ends in `.yaml`, `.yml` or `.json`; or `-` for none.
+    pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.output = Some(path.into());
+        self
+    }
+
+    /// YAML or JSON. Without it, the output's name decides.
+    pub fn format(mut self, format: Format) -> Self {
+        self.settings.format = Some(format);
+        self
+    }
+
+    /// The name of each file in an output folder, with `{group}`, `{plural}`, `{singular}` and `{kind}`.
+    pub fn file_name(mut self, template: &str) -> Self {
+        self.settings.file_name = self.accept(template.to_owned().try_into());
+        self
+    }
+
+    /// A file of `#` comments to put at the top of each YAML file.
+    pub fn header_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.header_file = Some(path.into());
+        self
+    }
+
+    /// Whether [`Output::write`] deletes the files that crdgen wrote for kinds that are gone.
+    pub fn prune(mut self, prune: bool) -> Self {
+        self.settings.prune = Some(prune);
+        self
+    }
+
+    /// A file to which [`Output::write`] puts make rules that name every file read.
+    pub fn depfile(mut self, path: impl Into<PathBuf>) -> Self {
+        self.depfile = Some(path.into());
+        self
+    }
+
+    /// Selects a kind, as `KIND` or `KIND.GROUP`. Faults in other kinds then do not matter.
+    pub fn kind(mut self, kind: impl Into<String>) -> Self {
+        self.settings.kinds.get_or_insert_default().push(kind.into());
+        self
+    }
+
+    /// The storage version of one kind, as `KIND=VERSION`, or of every kind that has `VERSION`.
+    pub fn storage_version(mut self, choice: &str) -> Self {
+        match choice.split_once('=') {
+            Some((kind, version)) => {
+                self.settings.storage_versions.insert(kind.to_owned(), version.to_owned());
+            }
+            None => self.storage_versions.push(choice.to_owned()),
+        }
+        self
+    }
+
+    /// Turns on cargo features, as `name` or `package/name`.
+    pub fn features(mut self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings.features.extend(features.into_iter().map(Into::into));
+        self
+    }
+
+    /// Whether every cargo feature is on.
+    pub fn all_features(mut self, all: bool) -> Self {
+        self.settings.all_features = Some(all);
+        self
+    }
+
+    /// Whether the `default` feature is off.
+    pub fn no_default_features(mut self, off: bool) -> Self {
+        self.settings.no_default_features = Some(off);
+        self
+    }
+
+    /// Whether a dependency whose source is not on disk is an error instead of a download.
+    pub fn offline(mut self, offline: bool) -> Self {
+        self.settings.offline = Some(offline);
+        self
+    }
+
+    /// Whether metadata nested in an object keeps its name, labels and the like. It does by default.
+    pub fn embedded_metadata(mut self, keep: bool) -> Self {
+        self.settings.embedded_metadata = Some(keep);
+        self
+    }
+
+    /// Cuts descriptions to this many bytes; 0 leaves them out.
+    pub fn max_desc_len(mut self, bytes: usize) -> Self {
+        self.settings.max_desc_len = Some(bytes);
+        self
+    }
+
+    /// Whether descriptions go on past `---`.
+    pub fn keep_separators(mut self, keep: bool) -> Self {
+        self.settings.keep_separators = Some(keep);
+        self
+    }
+
+    /// Silences a code: everywhere as `CODE`, or at and below one field as `CODE:spec.name`.
+    pub fn allow(mut self, code: &str) -> Self {
+        let allow = self.accept(code.parse());
+        self.settings.allow.extend(allow);
+        self
+    }
+
+    /// Whether a warning fails the run.
+    pub fn deny_warnings(mut self, deny: bool) -> Self {
+        self.settings.deny_warnings = Some(deny);
+        self
+    }
+
+    /// States the JSON Schema of a type that cannot be read from source.
+    ///
+    /// `path` is the type's path, or as much of its end as is unique.
+    pub fn schema(mut self, path: impl Into<String>, schema: impl Serialize) -> Self {
+        let schema = self.accept_json("schema", schema);
+        self.settings.types.extend(schema.map(|schema| (path.into(), schema)));
+        self
+    }
+
+    /// States the schema of `T` as schemars gives it. `T` may not be generic.
+    #[cfg(feature = "schemars")]
+    pub fn schema_for<T: schemars::JsonSchema + ?Sized>(mut self) -> Self {
+        let path = std::any::type_name::<T>();
+        if path.contains('<') {
+            let cause = format!("`{path}` is generic, and one schema would stand for all its uses");
+            self.faults
+                .push(Diagnostic::new(Code::Usage, cause).with_help(
+                    "give the type an alias, and pass that name to `Generator::schema`",
+                ));
+            return self;
+        }
+        let mut settings = schemars::generate::SchemaSettings::draft2020_12();
+        settings.inline_subschemas = true;
+        self.schema(path, settings.into_generator().into_root_schema_for::<T>())
+    }
+
+    /// Adds a ready-made CRD, such as `Kind::crd()` of a kind that a macro makes.
+    ///
+    /// It goes through the same markers, `---` rule and output as the others, and
+    /// replaces any version of the same kind that the source defines.
+    pub fn add_crd(mut self, crd: impl Serialize) -> Self {
+        let crd = self.accept_json("add_crd", crd);
+        self.supplied.extend(crd);
+        self
+    }
+
+    /// Reads the source and makes the CRDs, in memory.
+    pub fn generate(&self) -> Result<Output, Error> {
+        let outcome = crate::run::generate(self);
+        if let (Some(script), Ok(output)) = (&self.build_script, &outcome) {
+            script.tell_cargo(output);
+        }
+        outcome
+    }
+
+    fn accept<T>(&mut self, parsed: Result<T, String>) -> Option<T> {
+        let help = "see docs/settings.md for the form of each setting";
+        let report = |cause| self.faults.push(Diagnostic::new(Code::Usage, cause).with_help(help));
+        parsed.map_err(report).ok()
+    }
+
+    fn accept_json(&mut self, call: &str, value: impl Serialize) -> Option<Value> {
+        let cause = |error| format!("the argument of `Generator::{call}` is not JSON: {error}");
+        self.accept(serde_json::to_value(value).map_err(cause))
+    }
+}

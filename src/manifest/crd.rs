@@ -1,0 +1,190 @@
+//! Joins the versions of a kind into one CRD.
+
+use serde_json::{Map, Value, json};
+
+use super::Conversion;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Conventions, KindFacts};
+
+pub(crate) struct Version {
+    pub facts: KindFacts,
+    pub conventions: Conventions,
+    pub schema: Value,
+}
+
+pub(crate) struct Crd {
+    /// The names and scope that all its versions share.
+    pub names: KindFacts,
+    pub object: Value,
+}
+
+impl Crd {
+    /// A fault if both would be the same object on the server.
+    pub fn clash(&self, other: &Self) -> Option<Diagnostic> {
+        let (own, other) = (&self.names, &other.names);
+        (own.group == other.group && own.plural == other.plural).then(|| {
+            let message = format!(
+                "`{}` and `{}` have the same plural, `{}`",
+                own.kind, other.kind, own.plural
+            );
+            pair(Code::DuplicateKind, message, own, other)
+                .with_help("give one of them another plural")
+        })
+    }
+}
+
+fn pair(code: Code, message: String, own: &KindFacts, other: &KindFacts) -> Diagnostic {
+    let fault = Diagnostic::new(code, message).or_at(own.span.as_ref());
+    other.span.iter().fold(fault, |fault, span| fault.also(span, "the other one"))
+}
+
+/// `versions` is not empty. `storage` overrides what they say of themselves.
+pub(crate) fn crd(
+    mut versions: Vec<Version>,
+    storage: Option<&str>,
+    conversion: Option<&Conversion>,
+) -> Result<Crd, Vec<Diagnostic>> {
+    versions.sort_by(|a, b| a.facts.version.cmp(&b.facts.version));
+    let duplicates = duplicates(&versions);
+    if !duplicates.is_empty() {
+        return Err(duplicates);
+    }
+    let stored = storage_version(&versions, storage);
+    let names = shared_names(&versions, *stored.as_ref().unwrap_or(&0));
+    let (stored, names) = match (stored, names) {
+        (Ok(stored), Ok(names)) => (stored, names),
+        (stored, names) => return Err(stored.err().into_iter().chain(names.err()).collect()),
+    };
+    // kube puts the storage version first.
+    let first = if versions[stored].conventions == Conventions::Kube { stored } else { 0 };
+    let mut entries: Vec<Value> = versions
+        .into_iter()
+        .enumerate()
+        .map(|(at, version)| entry(version, at == stored))
+        .collect();
+    entries[..=first].rotate_right(1);
+
+    let mut spec = names.spec_entries.clone();
+    spec.extend(conversion.map(|conversion| ("conversion".to_owned(), conversion.0.clone())));
+    spec.insert("group".into(), names.group.as_str().into());
+    spec.insert("scope".into(), scope(&names).into());
+    spec.insert("versions".into(), entries.into());
+    let spelt = json!({
+        "kind": names.kind, "listKind": names.list_kind, "plural": names.plural, "singular": names.singular,
+        "shortNames": names.short_names, "categories": names.categories,
+    });
+    spec.insert("names".into(), without_empty(spelt));
+    let metadata = json!({
+        "name": format!("{}.{}", names.plural, names.group), "annotations": names.annotations, "labels": names.labels,
+    });
+    let mut object =
+        json!({ "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition" });
+    object["metadata"] = without_empty(metadata);
+    object["spec"] = spec.into();
+    Ok(Crd { names, object })
+}
+
+/// The server drops empty lists, and tools that compare with it then report drift for ever.
+fn without_empty(mut object: Value) -> Value {
+    let is_empty = |value: &Value| {
+        value.is_null()
+            || value == ""
+            || value.as_array().is_some_and(Vec::is_empty)
+            || value.as_object().is_some_and(Map::is_empty)
+    };
+    object
+        .as_object_mut()
+        .into_iter()
+        .for_each(|entries| entries.retain(|_, value| !is_empty(value)));
+    object
+}
+
+fn entry(version: Version, is_stored: bool) -> Value {
+    let mut entry = without_empty(version.facts.entries.into());
+    entry["name"] = version.facts.version.into();
+    entry["storage"] = is_stored.into();
+    entry["schema"]["openAPIV3Schema"] = version.schema;
+    entry
+}
+
+fn scope(facts: &KindFacts) -> &'static str {
+    if facts.cluster_scoped { "Cluster" } else { "Namespaced" }
+}
+
+fn duplicates(versions: &[Version]) -> Vec<Diagnostic> {
+    let pairs = versions.windows(2).map(|two| (&two[0].facts, &two[1].facts));
+    let report = |(first, second): (&KindFacts, &KindFacts)| {
+        let message =
+            format!("`{}` is defined twice in `{}/{}`", first.kind, first.group, first.version);
+        pair(Code::DuplicateKind, message, second, first)
+            .with_help("remove one, or give it another version")
+    };
+    pairs.filter(|(first, second)| first.version == second.version).map(report).collect()
+}
+
+/// The index of the storage version.
+fn storage_version(versions: &[Version], chosen: Option<&str>) -> Result<usize, Diagnostic> {
+    let facts = |at: usize| &versions[at].facts;
+    let all = |test: &dyn Fn(&KindFacts) -> bool| {
+        (0..versions.len()).filter(|at| test(facts(*at))).collect::<Vec<_>>()
+    };
+    let kind = &facts(0).kind;
+    let listed = versions
+        .iter()
+        .map(|version| version.facts.version.as_str())
+        .collect::<Vec<_>>()
+        .join(", ");
+    let fault =
+        |message| Diagnostic::new(Code::StorageVersion, message).or_at(facts(0).span.as_ref());
+    if let Some(chosen) = chosen {
+        return all(&|facts| facts.version == chosen).pop().ok_or_else(|| {
+            fault(format!("`{kind}` has no version `{chosen}` to store"))
+                .with_help(format!("choose from {listed}"))
+        });
+    }
+    match (&all(&|facts| facts.storage == Some(true))[..], &all(&|facts| facts.storage.is_none())[..]) {
+        ([only], _) | ([], [only]) => Ok(*only),
+        ([first, second, ..], _) => {
+            let message = format!("`{kind}` has more than one storage version");
+            Err(pair(Code::StorageVersion, message, facts(*second), facts(*first)).with_help("leave the mark on only one"))
+        }
+        ([], _) => Err(fault(format!("`{kind}` has no storage version")).with_note(format!("its versions are {listed}")).with_help(
+            "mark one `+kubebuilder:storageversion`, or name it with `--storage-version` or the `storage-versions` setting",
+        )),
+    }
+}
+
+fn shared_names(versions: &[Version], stored: usize) -> Result<KindFacts, Diagnostic> {
+    let all = || [&versions[stored]].into_iter().chain(versions).map(|version| &version.facts);
+    let stating = || all().filter(|facts| facts.states_names);
+    let mut names = stating().next().unwrap_or(&versions[stored].facts).clone();
+    for other in stating() {
+        let pairs =
+            [("plural", &*names.plural, &*other.plural), ("scope", scope(&names), scope(other))];
+        if let Some((what, own, theirs)) = pairs.into_iter().find(|(_, own, theirs)| own != theirs)
+        {
+            let message = format!(
+                "the {what} of `{}` is `{theirs}` in {} and `{own}` in {}",
+                names.kind, other.version, names.version
+            );
+            return Err(pair(Code::KindConflict, message, other, &names)
+                .with_help("all versions of a kind share it; make them agree"));
+        }
+    }
+    for other in all() {
+        for (own, theirs) in [
+            (&mut names.short_names, &other.short_names),
+            (&mut names.categories, &other.categories),
+        ] {
+            let added: Vec<String> =
+                theirs.iter().filter(|name| !own.contains(name)).cloned().collect();
+            own.extend(added);
+        }
+        for (own, theirs) in
+            [(&mut names.annotations, &other.annotations), (&mut names.labels, &other.labels)]
+        {
+            *own = theirs.clone().into_iter().chain(std::mem::take(own)).collect();
+        }
+    }
+    Ok(names)
+}

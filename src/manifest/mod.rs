@@ -1,0 +1,9 @@
+//! CustomResourceDefinition objects.
+
+mod conversion;
+mod crd;
+mod supplied;
+
+pub(crate) use conversion::Conversion;
+pub(crate) use crd::{Crd, Version, crd};
+pub(crate) use supplied::supplied_versions;

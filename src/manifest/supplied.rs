@@ -1,0 +1,123 @@
+//! Takes a ready-made CRD apart, so that it can go the way of the others.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::Version;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Comment, Conventions, KindFacts, apply_kind_markers};
+use crate::schema;
+
+#[derive(Deserialize)]
+struct Supplied {
+    #[serde(default)]
+    metadata: Metadata,
+    spec: Spec,
+}
+
+#[derive(Default, Deserialize)]
+struct Metadata {
+    annotations: Option<BTreeMap<String, String>>,
+    labels: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+struct Spec {
+    group: String,
+    names: Names,
+    scope: String,
+    versions: Vec<Entry>,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Names {
+    kind: String,
+    plural: String,
+    singular: Option<String>,
+    list_kind: Option<String>,
+    short_names: Option<Vec<String>>,
+    categories: Option<Vec<String>>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    name: String,
+    storage: bool,
+    schema: Validation,
+    #[serde(flatten)]
+    rest: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+struct Validation {
+    #[serde(rename = "openAPIV3Schema")]
+    root: Value,
+}
+
+pub(crate) fn supplied_versions(
+    crd: &Value,
+    options: &schema::Options,
+    faults: &mut Vec<Diagnostic>,
+) -> Vec<Version> {
+    let Supplied { metadata, spec } = match Supplied::deserialize(crd) {
+        Ok(supplied) => supplied,
+        Err(error) => {
+            let fault = Diagnostic::new(
+                Code::Usage,
+                format!("`Generator::add_crd` was not given a CRD: {error}"),
+            );
+            faults
+                .push(fault.with_help(
+                    "pass a whole `apiextensions.k8s.io/v1` CRD, such as `Kind::crd()`",
+                ));
+            return Vec::new();
+        }
+    };
+    let shared = KindFacts {
+        group: spec.group,
+        singular: spec.names.singular.unwrap_or_else(|| spec.names.kind.to_lowercase()),
+        kind: spec.names.kind,
+        plural: spec.names.plural,
+        list_kind: spec.names.list_kind,
+        short_names: spec.names.short_names.unwrap_or_default(),
+        categories: spec.names.categories.unwrap_or_default(),
+        cluster_scoped: spec.scope == "Cluster",
+        states_names: true,
+        annotations: metadata.annotations.unwrap_or_default(),
+        labels: metadata.labels.unwrap_or_default(),
+        spec_entries: spec.rest,
+        ..KindFacts::default()
+    };
+    // A lone version says `storage: true` whether or not its author meant it.
+    let is_alone = spec.versions.len() == 1;
+    let before = faults.len();
+    let version = |entry: Entry| {
+        let storage = Some(entry.storage).filter(|is_stored| !(is_alone && *is_stored));
+        let mut facts =
+            KindFacts { version: entry.name, storage, entries: entry.rest, ..shared.clone() };
+        let root = entry.schema.root;
+        // kube's derive puts the comment of the kind's struct on its spec.
+        let comments = [&root, &root["properties"]["spec"]]
+            .map(|schema| schema["description"].as_str().unwrap_or_default());
+        let is_kept = apply_kind_markers(
+            &mut facts,
+            &Comment::from_text(&comments.join("\n"), false),
+            faults,
+        );
+        is_kept.then(|| Version {
+            facts,
+            conventions: Conventions::Kube,
+            schema: schema::adopt(root, options, faults),
+        })
+    };
+    let versions = spec.versions.into_iter().filter_map(version).collect();
+    let note = format!("in the CRD of `{}` that was given to `Generator::add_crd`", shared.kind);
+    let own: Vec<Diagnostic> = faults.drain(before..).map(|fault| fault.with_note(&note)).collect();
+    faults.extend(own);
+    versions
+}

@@ -1,0 +1,168 @@
+//! One run: from paths and settings to an [`Output`].
+
+mod report;
+mod selection;
+mod unit;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::manifest::{self, Crd, Version};
+use crate::model::{Kind, KindFacts};
+use crate::output::Plan;
+use crate::schema::Builder;
+use crate::source::{Files, Sources};
+use crate::{Error, Generator, Output};
+use report::Report;
+use selection::{Selection, is_named};
+use unit::{Batch, Unit};
+
+/// syn and the schema passes recurse once for each level of nesting, within limits of their own.
+const STACK_BYTES: usize = 256 << 20;
+
+/// The versions of each kind, by group and kind, with the unit whose settings they follow.
+type Versions<'a> = BTreeMap<(String, String), (&'a Unit, Vec<Version>)>;
+
+pub(crate) fn generate(generator: &Generator) -> Result<Output, Error> {
+    on_large_stack(|| {
+        if !generator.faults.is_empty() {
+            return Err(Error::new(generator.faults.clone()));
+        }
+        let files = Rc::new(Files::default());
+        let batches = unit::batches(generator, &files)?;
+        let mut run = Run {
+            generator,
+            selection: Selection::new(generator),
+            report: Report::default(),
+            versions: Versions::new(),
+        };
+        let units = || batches.iter().flat_map(|batch| &batch.units);
+        if let Some(first) = units().next() {
+            run.add_supplied(first);
+        }
+        for batch in &batches {
+            run.add_source(batch, &files);
+        }
+        let mut plan = Plan::new(generator, units().map(|unit| unit.name.clone()).collect());
+        for (crd, unit) in run.crds(units()) {
+            run.report.extend(plan.add(crd, &unit.name, &unit.settings, &files).err(), unit);
+        }
+        plan.finish(run.report.into_warnings()?, files.paths())
+    })
+}
+
+fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| {
+            Diagnostic::new(Code::Io, format!("cannot start a thread: {error}"))
+                .with_help("raise the limit on virtual memory")
+        })?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+struct Run<'a> {
+    generator: &'a Generator,
+    selection: Selection<'a>,
+    report: Report,
+    versions: Versions<'a>,
+}
+
+impl<'a> Run<'a> {
+    fn add(&mut self, version: Version, unit: &'a Unit) {
+        let key = (version.facts.group.clone(), version.facts.kind.clone());
+        self.versions.entry(key).or_insert((unit, Vec::new())).1.push(version);
+    }
+
+    fn add_supplied(&mut self, unit: &'a Unit) {
+        for crd in &self.generator.supplied {
+            let mut faults = Vec::new();
+            let versions = manifest::supplied_versions(crd, &unit.schema_options(), &mut faults);
+            let mut is_wanted = versions.is_empty();
+            for version in versions {
+                if self.selection.admits(&version.facts, false, unit) {
+                    is_wanted = true;
+                    self.add(version, unit);
+                }
+            }
+            self.report.extend(faults.into_iter().filter(|_| is_wanted), unit);
+        }
+    }
+
+    /// Whether this version is there already: supplied, or reached by another way.
+    fn has(&self, facts: &KindFacts) -> bool {
+        let known = self.versions.get(&(facts.group.clone(), facts.kind.clone()));
+        known.iter().flat_map(|(_, versions)| versions).any(|Version { facts: known, .. }| {
+            known.version == facts.version && (known.span.is_none() || known.span == facts.span)
+        })
+    }
+
+    fn add_source(&mut self, batch: &'a Batch, files: &Rc<Files>) {
+        let sources = Sources::new(files, batch.workspace.clone(), batch.options.clone());
+        let mut builders: Vec<Builder<'_>> = Vec::new();
+        for unit in &batch.units {
+            let found = sources.find_kinds(&unit.target);
+            let faults =
+                found.faults.into_iter().filter(|fault| self.selection.is_touched_by(fault));
+            self.report.extend(faults, unit);
+            for kind in found.kinds {
+                if !self.selection.admits(&kind.facts, kind.only_if_selected, unit)
+                    || self.has(&kind.facts)
+                {
+                    continue;
+                }
+                let options = unit.schema_options();
+                let known =
+                    builders.iter().position(|builder| builder.serves(kind.conventions, &options));
+                let index = known.unwrap_or_else(|| {
+                    builders.push(Builder::new(&sources, kind.conventions, options));
+                    builders.len() - 1
+                });
+                self.add_kind(kind, &builders[index], unit);
+            }
+            self.report.extend(sources.take_notes(), unit);
+        }
+    }
+
+    fn add_kind(&mut self, mut kind: Kind, builder: &Builder<'_>, unit: &'a Unit) {
+        let mut faults = std::mem::take(&mut kind.faults);
+        let schema = builder.root(&kind, &mut faults);
+        self.report.extend(faults, unit);
+        self.add(Version { facts: kind.facts, conventions: kind.conventions, schema }, unit);
+    }
+
+    fn crds(&mut self, units: impl Iterator<Item = &'a Unit>) -> Vec<(Crd, &'a Unit)> {
+        let has_errors = self.report.has_errors();
+        for (index, unit) in units.enumerate() {
+            self.report.extend(self.selection.unmatched(unit), unit);
+            if index == 0 {
+                self.report.extend(self.selection.review(has_errors), unit);
+            }
+        }
+        let mut crds: Vec<(Crd, &Unit)> = Vec::new();
+        for (unit, versions) in std::mem::take(&mut self.versions).into_values() {
+            let facts = &versions[0].facts;
+            let has =
+                |name: &&String| versions.iter().any(|version| version.facts.version == **name);
+            let storage = (for_kind(&self.generator.settings.storage_versions, facts))
+                .or_else(|| self.generator.storage_versions.iter().rfind(has))
+                .or_else(|| for_kind(&unit.settings.storage_versions, facts));
+            let conversion = for_kind(&unit.settings.conversion, facts);
+            match manifest::crd(versions, storage.map(String::as_str), conversion) {
+                Ok(crd) => {
+                    self.report.extend(crds.iter().find_map(|(other, _)| crd.clash(other)), unit);
+                    crds.push((crd, unit));
+                }
+                Err(faults) => self.report.extend(faults, unit),
+            }
+        }
+        crds
+    }
+}
+
+/// The entry of a table whose keys are `KIND` or `KIND.GROUP`.
+fn for_kind<'t, T>(table: &'t BTreeMap<String, T>, facts: &KindFacts) -> Option<&'t T> {
+    table.iter().rfind(|(name, _)| is_named(facts, name)).map(|(_, value)| value)
+}

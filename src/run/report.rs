@@ -1,0 +1,25 @@
+//! Collects a run's diagnostics: each once, and none that is allowed.
+
+use super::unit::Unit;
+use crate::Error;
+use crate::diagnostic::{Diagnostic, Severity};
+
+#[derive(Default)]
+pub(super) struct Report(Vec<Diagnostic>);
+
+impl Report {
+    pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>, unit: &Unit) {
+        self.0.extend(diagnostics.into_iter().filter_map(|found| unit.settings.judge(found)));
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.0.iter().any(Diagnostic::is_error)
+    }
+
+    /// The warnings and notes in the order of the source, or the error if any is worse.
+    pub fn into_warnings(mut self) -> Result<Vec<Diagnostic>, Error> {
+        self.0.sort_by_cached_key(|found| (found.severity() != Severity::Note, found.identity()));
+        self.0.dedup_by_key(|found| found.identity());
+        if self.has_errors() { Err(Error::new(self.0)) } else { Ok(self.0) }
+    }
+}

@@ -1,0 +1,144 @@
+//! Pairs each crate or folder of a run with its settings.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::settings::Settings;
+use crate::source::{self, FeatureChoice, Files, Manifest, Project, Target};
+use crate::{Generator, schema};
+
+pub(super) struct Unit {
+    pub target: Target,
+    pub name: String,
+    pub settings: Settings,
+    /// The manifests' settings whose kinds this run must find, since it covers all that they govern.
+    pub governing: Vec<(Rc<Manifest>, Settings)>,
+}
+
+/// Units that see their source in the same way, and so share what is parsed.
+pub(super) struct Batch {
+    pub workspace: Option<Rc<Manifest>>,
+    pub options: source::Options,
+    pub units: Vec<Unit>,
+}
+
+impl Unit {
+    pub fn schema_options(&self) -> schema::Options {
+        schema::Options {
+            keep_separators: self.settings.keep_separators.unwrap_or(false),
+            embedded_metadata: self.settings.embedded_metadata.unwrap_or(true),
+            max_desc_len: self.settings.max_desc_len,
+            stated: self.settings.types.clone(),
+        }
+    }
+
+    fn feature_choice(&self) -> FeatureChoice {
+        let own = self.settings.features.iter().map(|name| {
+            let qualified = name.split_once('/').filter(|(package, _)| *package == self.name);
+            qualified.map_or(name.as_str(), |(_, feature)| feature).to_owned()
+        });
+        FeatureChoice {
+            features: own.collect(),
+            all: self.settings.all_features.unwrap_or(false),
+            no_default: self.settings.no_default_features.unwrap_or(false),
+        }
+    }
+
+    /// Whether cargo would take this in `--features`. Source with no manifest takes any.
+    fn has_feature(&self, name: &str) -> bool {
+        let Some(package) = &self.target.package else { return true };
+        let declares = |table, name| package.get(&[table, name]).is_some();
+        match name.split_once('/') {
+            Some((owner, feature)) if owner == self.name => self.has_feature(feature),
+            Some((dependency, _)) => declares("dependencies", dependency),
+            None => {
+                name == "default" || declares("features", name) || declares("dependencies", name)
+            }
+        }
+    }
+}
+
+pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>, Diagnostic> {
+    let script = generator.build_script.as_ref();
+    let default = [script.map_or_else(|| ".".into(), |script| script.package_dir.clone())];
+    let paths: &[PathBuf] = if generator.paths.is_empty() { &default } else { &generator.paths };
+    let mut batches: Vec<Batch> = Vec::new();
+    for project in Project::find(paths, script.is_some() && generator.paths.is_empty(), files)? {
+        let workspace = project.workspace.clone();
+        let units = units(project, generator)?;
+        let features: HashMap<PathBuf, FeatureChoice> = (units.iter())
+            .map(|unit| {
+                let dir = unit.target.package.as_ref().map(|package| package.dir.clone());
+                (dir.unwrap_or_default(), unit.feature_choice())
+            })
+            .collect();
+        let first = batches.len();
+        for unit in units {
+            let options = source::Options {
+                offline: unit.settings.offline.unwrap_or(false),
+                lock_file: script.and_then(|script| script.lock_file()),
+                features: features.clone(),
+                kubernetes_version: unit.settings.kubernetes_version.clone(),
+                cfg: unit.settings.cfg.clone(),
+                stated: unit.settings.types.keys().cloned().collect(),
+            };
+            match batches[first..].iter_mut().find(|batch| batch.options == options) {
+                Some(batch) => batch.units.push(unit),
+                None => {
+                    batches.push(Batch { workspace: workspace.clone(), options, units: vec![unit] })
+                }
+            }
+        }
+    }
+    if batches.is_empty() {
+        return Err(Diagnostic::new(Code::NoKinds, "the workspace has no members")
+            .with_help("name a crate"));
+    }
+    let is_known =
+        |name: &&String| batches.iter().flat_map(|b| &b.units).any(|unit| unit.has_feature(name));
+    match generator.settings.features.iter().find(|name| !is_known(name)) {
+        Some(name) => {
+            Err(Diagnostic::new(Code::Usage, format!("no package here has a feature `{name}`"))
+                .with_help("name one from a `[features]` table"))
+        }
+        None => Ok(batches),
+    }
+}
+
+fn units(project: Project, generator: &Generator) -> Result<Vec<Unit>, Diagnostic> {
+    let shared =
+        project.workspace.as_deref().map(Settings::of_workspace).transpose()?.unwrap_or_default();
+    let whole_packages = project.targets.iter().filter(|target| target.part.is_none()).count();
+    let covered = project.workspace.filter(|root| root.member_dirs().len() <= whole_packages);
+    let unit = |target: Target| {
+        let own =
+            target.package.as_deref().map(Settings::of_package).transpose()?.unwrap_or_default();
+        let mut settings = shared.clone().under(&own).under(&generator.settings);
+        if let Some(script) = &generator.build_script {
+            script.adjust(&mut settings);
+        }
+        let package = target.package.clone().filter(|_| target.part.is_none());
+        let governing =
+            [package.map(|it| (it, own)), covered.clone().map(|it| (it, shared.clone()))];
+        let unit = Unit {
+            name: target.name(),
+            target,
+            settings,
+            governing: governing.into_iter().flatten().collect(),
+        };
+        if let Some((package, own)) = unit.governing.first().filter(|_| unit.target.part.is_none())
+            && let Some(name) = own.features.iter().find(|name| !unit.has_feature(name))
+        {
+            return Err(Diagnostic::new(
+                Code::Settings,
+                format!("`{}` has no feature `{name}`", unit.name),
+            )
+            .at(&package.setting_span(name))
+            .with_help("name one from its `[features]` table"));
+        }
+        Ok(unit)
+    };
+    project.targets.into_iter().map(unit).collect()
+}

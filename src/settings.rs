@@ -1,0 +1,144 @@
+//! `[package.metadata.crdgen]` and `[workspace.metadata.crdgen]`, and the flags laid over them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::diagnostic::{Allow, Diagnostic, Severity};
+use crate::manifest::Conversion;
+use crate::output::{FileName, Format};
+use crate::source::Manifest;
+
+macro_rules! settings {
+    (replaced { $($one:ident: $one_type:ty,)* } merged { $($many:ident: $many_type:ty,)* }) => {
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        pub(crate) struct Settings {
+            $(pub $one: Option<$one_type>,)*
+            $(pub $many: $many_type,)*
+        }
+
+        impl Settings {
+            /// These settings with `upper` laid over them.
+            pub fn under(mut self, upper: &Self) -> Self {
+                $(self.$one = upper.$one.clone().or(self.$one);)*
+                $(self.$many.extend(upper.$many.clone());)*
+                self
+            }
+        }
+    };
+}
+
+settings! {
+    replaced {
+        output: PathBuf,
+        format: Format,
+        file_name: FileName,
+        header_file: PathBuf,
+        prune: bool,
+        max_desc_len: usize,
+        embedded_metadata: bool,
+        keep_separators: bool,
+        kinds: Vec<String>,
+        groups: Vec<String>,
+        all_features: bool,
+        no_default_features: bool,
+        kubernetes_version: String,
+        deny_warnings: bool,
+        offline: bool,
+    }
+    merged {
+        exclude_kinds: Vec<String>,
+        exclude_groups: Vec<String>,
+        features: Vec<String>,
+        cfg: Vec<String>,
+        storage_versions: BTreeMap<String, String>,
+        conversion: BTreeMap<String, Conversion>,
+        types: BTreeMap<String, Value>,
+        allow: Vec<Allow>,
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tables {
+    package: Section,
+    workspace: Section,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Section {
+    metadata: Metadata,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Metadata {
+    crdgen: Settings,
+}
+
+impl Settings {
+    pub fn of_package(manifest: &Manifest) -> Result<Self, Diagnostic> {
+        Ok(tables(manifest)?.package.metadata.crdgen.based_on(&manifest.dir))
+    }
+
+    pub fn of_workspace(manifest: &Manifest) -> Result<Self, Diagnostic> {
+        Ok(tables(manifest)?.workspace.metadata.crdgen.based_on(&manifest.dir))
+    }
+
+    /// Paths in a manifest start from its folder.
+    fn based_on(mut self, dir: &Path) -> Self {
+        for path in [&mut self.output, &mut self.header_file].into_iter().flatten() {
+            if path.as_os_str() != "-" {
+                *path = dir.join(&path);
+            }
+        }
+        self
+    }
+
+    /// A diagnostic as these settings have it reported, unless it is allowed.
+    pub fn judge(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+        let is_denied =
+            diagnostic.severity() == Severity::Warning && self.deny_warnings == Some(true);
+        match self.allow.iter().any(|allow| allow.covers(&diagnostic)) {
+            true => None,
+            false if is_denied => {
+                Some(diagnostic.with_severity(Severity::Error).with_note("warnings are denied"))
+            }
+            false => Some(diagnostic),
+        }
+    }
+
+    /// The kinds that the settings speak of, each of which must exist.
+    pub fn named_kinds(&self) -> impl Iterator<Item = &String> {
+        self.kinds
+            .iter()
+            .flatten()
+            .chain(self.storage_versions.keys())
+            .chain(self.conversion.keys())
+    }
+}
+
+fn tables(manifest: &Manifest) -> Result<Tables, Diagnostic> {
+    let has_table = |section| manifest.get(&[section, "metadata", "crdgen"]).is_some();
+    if !has_table("package") && !has_table("workspace") {
+        return Ok(Tables::default());
+    }
+    manifest.read_as().map_err(|fault| {
+        // serde's message is "unknown field `a`, expected one of `b`, `c`".
+        let message = fault.message().to_owned();
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let Some(key) = quoted.next().filter(|_| message.starts_with("unknown field")) else {
+            return fault.with_help("see docs/settings.md for the form of each setting");
+        };
+        let known: Vec<&str> = quoted.collect();
+        let help = match crdgen_markers::closest(key, known.iter().copied()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("the keys here are {}", known.join(", ")),
+        };
+        fault.with_message(format!("there is no setting `{key}`")).with_help(help)
+    })
+}
