@@ -12,7 +12,7 @@ use crate::model::{ExternId, Kubernetes, Linked, TypeDef};
 const TOPOLOGY: &str = include_str!("kubernetes.tsv");
 
 /// The first release of k8s-openapi in which a quantity may be an integer.
-const INTEGER_QUANTITIES: semver::Version = semver::Version::new(0, 27, 0);
+const INTEGER_QUANTITIES: semver::Version = semver::Version::new(0, 26, 1);
 
 const META: &str = "apimachinery::pkg::apis::meta::v1::";
 

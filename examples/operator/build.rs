@@ -1,0 +1,3 @@
+fn main() -> Result<(), crdgen::Error> {
+    crdgen::Generator::from_build_script()?.generate()?.write()
+}

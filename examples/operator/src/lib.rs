@@ -1,0 +1,62 @@
+//! The API of an operator that keeps a ConfigMap for each `Greeting`.
+
+use kube::CustomResource;
+use serde::{Deserialize, Serialize};
+
+/// The CRD as `build.rs` generated it.
+pub const CRD: &str = include_str!(concat!(env!("OUT_DIR"), "/example.com_greetings.yaml"));
+
+/// Whom to greet, and how.
+///
+/// +kubebuilder:object:root=true
+/// +kubebuilder:printcolumn:name=Language,type=string,JSONPath=.spec.language
+/// +kubebuilder:validation:XValidation:rule="!self.shout || size(self.names) == 1",message="shout at one person only"
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug)]
+#[kube(group = "example.com", version = "v1", kind = "Greeting", namespaced)]
+#[kube(status = "GreetingStatus", schema = "disabled", doc = "A greeting, kept in a ConfigMap.")]
+pub struct GreetingSpec {
+    /// Each name becomes a key of the ConfigMap.
+    /// ---
+    /// The pattern is what a ConfigMap allows of a key. This note stays out of the CRD.
+    ///
+    /// +listType=set
+    /// +kubebuilder:validation:MinItems=1
+    /// +kubebuilder:validation:MaxItems=20
+    /// +kubebuilder:validation:items:Pattern=`^[A-Za-z0-9_-]{1,63}$`
+    pub names: Vec<String>,
+    /// The language to greet in.
+    #[serde(default)]
+    pub language: Language,
+    /// Whether to write in capitals.
+    #[serde(default)]
+    pub shout: bool,
+}
+
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, Default)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    #[default]
+    En,
+    Fr,
+    No,
+}
+
+/// What the operator last did.
+#[derive(Serialize, Deserialize, Clone, Debug, Default)]
+#[serde(rename_all = "camelCase")]
+pub struct GreetingStatus {
+    /// The generation of the spec that the ConfigMap shows.
+    pub observed_generation: Option<i64>,
+}
+
+impl GreetingSpec {
+    /// The greeting for one name.
+    pub fn greet(&self, name: &str) -> String {
+        let text = match self.language {
+            Language::En => format!("Hello, {name}!"),
+            Language::Fr => format!("Bonjour, {name} !"),
+            Language::No => format!("Hei, {name}!"),
+        };
+        if self.shout { text.to_uppercase() } else { text }
+    }
+}

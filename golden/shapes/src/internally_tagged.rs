@@ -1,0 +1,16 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[kube(group = "shapes.example.com", version = "v1", kind = "InternallyTagged", namespaced)]
+pub struct Spec {
+    pub value: E,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[serde(tag = "type")]
+pub enum E {
+    Git { url: String },
+    Image { name: String },
+}

@@ -1,0 +1,15 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[kube(group = "shapes.example.com", version = "v1", kind = "InternallyTaggedSingle", namespaced)]
+pub struct Spec {
+    pub value: E,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[serde(tag = "type")]
+pub enum E {
+    Git { url: String },
+}

@@ -1,0 +1,9 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[kube(group = "shapes.example.com", version = "v1", kind = "JsonMap", namespaced)]
+pub struct Spec {
+    pub value: std::collections::BTreeMap<String, serde_json::Value>,
+}

@@ -1,0 +1,29 @@
+//! Shapes on which kube's derive panics, or gives a CRD that is refused or that loses data.
+
+pub mod adjacently_tagged;
+pub mod deny_unknown;
+pub mod enum_key;
+pub mod flattened_json_map;
+pub mod flattened_map;
+pub mod flattened_optional_enum;
+pub mod hash_set;
+pub mod integer_key;
+pub mod internally_tagged;
+pub mod internally_tagged_single;
+pub mod json_map;
+pub mod json_value;
+pub mod json_value_optional;
+pub mod mixed_documented;
+pub mod mixed_variant;
+pub mod non_zero_signed;
+pub mod raw_extension;
+pub mod set_of_struct;
+pub mod tuple;
+pub mod tuple_same_type;
+pub mod two_flattened_enum;
+pub mod unit_struct;
+pub mod untagged_conflict;
+pub mod untagged_doc_conflict;
+pub mod untagged_int_or_string;
+pub mod untagged_scalar;
+pub mod untagged_string_or_object;

@@ -1,0 +1,9 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[kube(group = "shapes.example.com", version = "v1", kind = "RawExtension", namespaced)]
+pub struct Spec {
+    pub value: k8s_openapi::apimachinery::pkg::runtime::RawExtension,
+}

@@ -1,0 +1,24 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[kube(group = "shapes.example.com", version = "v1", kind = "UntaggedDocConflict", namespaced)]
+pub struct Spec {
+    pub value: E,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[serde(untagged)]
+pub enum E {
+    A {
+        /// One comment.
+        name: String,
+        a: bool,
+    },
+    B {
+        /// Another.
+        name: String,
+        b: bool,
+    },
+}

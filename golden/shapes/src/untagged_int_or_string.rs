@@ -1,0 +1,16 @@
+use kube::CustomResource;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[kube(group = "shapes.example.com", version = "v1", kind = "UntaggedIntOrString", namespaced)]
+pub struct Spec {
+    pub value: E,
+}
+
+#[derive(Serialize, Deserialize, Clone, Debug, JsonSchema)]
+#[serde(untagged)]
+pub enum E {
+    Number(i32),
+    Text(String),
+}

@@ -1,0 +1,109 @@
+//! Seeded random kinds, compiled once: crdgen against `Kind::crd()`, and both against the server.
+
+mod definitions;
+mod types;
+
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use crdgen::Generator;
+
+use super::derive::items;
+use super::{compare, generated, require_none, run_crate};
+use crate::repository;
+use crate::server::{Server, text};
+use types::Module;
+
+const KINDS: u64 = 400;
+
+const MAIN: &str = r#"
+fn report<K: kube::CustomResourceExt, S: serde::Serialize>(specs: Vec<S>) -> serde_json::Value {
+    serde_json::json!({ "crd": std::panic::catch_unwind(K::crd).ok(), "specs": specs })
+}
+fn main() {
+    std::panic::set_hook(Box::new(|_| {}));
+    println!("{}", serde_json::Value::from(all()));
+}
+"#;
+
+/// Writes the crate. Gives, for each kind, whether it has a shape on which the docs say crdgen departs.
+fn write_crate(dir: &Path, first_seed: u64) -> Result<Vec<bool>> {
+    std::fs::create_dir_all(dir.join("src"))?;
+    // Rewriting an unchanged file would have cargo build it again.
+    let write = |name: &str, text: &str| match std::fs::read_to_string(dir.join(name)) {
+        Ok(old) if old == text => Ok(()),
+        _ => std::fs::write(dir.join(name), text),
+    };
+    let golden = std::fs::read_to_string(repository("golden/Cargo.toml"))?;
+    let dependencies = golden.split("[workspace.dependencies]").nth(1).unwrap_or_default();
+    write(
+        "Cargo.toml",
+        &format!(
+            "[workspace]\n[package]\nname = \"random\"\nedition = \"2024\"\n[dependencies]{dependencies}"
+        ),
+    )?;
+    std::fs::copy(repository("golden/Cargo.lock"), dir.join("Cargo.lock"))?;
+    let (mut modules, mut calls, mut departs) = (String::new(), String::new(), Vec::new());
+    for index in 0..KINDS {
+        let module = Module::with_kind(first_seed + index, &format!("K{index}"));
+        write(&format!("src/k{index}.rs"), &module.source)?;
+        writeln!(modules, "mod k{index};")?;
+        writeln!(calls, "report::<k{index}::K{index}, _>(k{index}::specs()),")?;
+        departs.push(module.departs);
+    }
+    write(
+        "src/main.rs",
+        &format!(
+            "#![allow(warnings)]\n{modules}fn all() -> Vec<serde_json::Value> {{ vec![{calls}] }}{MAIN}"
+        ),
+    )?;
+    Ok(departs)
+}
+
+pub fn kinds_agree(server: &Server) -> Result<String> {
+    let seed: u64 = std::env::var("SEED").map_or(Ok(0), |seed| seed.parse())?;
+    let dir = repository("target/conformance/random");
+    let departs = write_crate(&dir, seed * KINDS)?;
+    let reference = run_crate(&dir)?;
+    let output = Generator::new().path(&dir).allow("widened").deny_warnings(true);
+    let crds = generated(output)?;
+    ensure!(crds.len() == departs.len(), "crdgen found {} kinds of {KINDS}", crds.len());
+
+    let mut faults = Vec::new();
+    let (mut equal, mut panics, mut refused, mut listed, mut stored) = (0, 0, 0, 0, 0);
+    let mut accepted = Vec::new();
+    for (index, compiled) in items(&reference).iter().enumerate() {
+        let name = format!("k{index}");
+        let (ours, theirs) = (&crds[&format!("{name}s.random.example.com")], &compiled["crd"]);
+        let differences = compare::crd(&name, theirs.clone(), ours.clone());
+        match () {
+            () if differences.is_empty() => equal += 1,
+            () if theirs.is_null() => panics += 1,
+            () if server.judge(theirs)?.is_err() => refused += 1,
+            () if departs[index] => listed += 1,
+            () => faults.extend(differences),
+        }
+        match server.judge(ours)? {
+            Ok(_) => accepted.push((name, ours, items(&compiled["specs"]))),
+            Err(status) => faults.push(format!("{name} is refused: {}", text(&status["message"]))),
+        }
+    }
+    server.install(accepted.iter().map(|(_, crd, _)| *crd))?;
+    for (name, crd, specs) in accepted {
+        for spec in specs {
+            match server.store(crd, spec)? {
+                Ok(kept) if compare::is_kept(spec, &kept) => stored += 1,
+                Ok(kept) => faults.push(format!("{name} stores {spec} as {kept}")),
+                Err(status) => {
+                    faults.push(format!("{name} refuses {spec}: {}", text(&status["message"])))
+                }
+            }
+        }
+    }
+    require_none(&faults)?;
+    Ok(format!(
+        "of {KINDS} kinds, {equal} equal kube's, kube panics on {panics}, the server refuses kube's CRD for {refused}, \
+         and {listed} have a listed departure; all of crdgen's are accepted, and keep all {stored} specs that serde wrote"
+    ))
+}

@@ -1,0 +1,56 @@
+//! `cargo xtask`: the project's own chores.
+
+mod bench;
+mod bless;
+mod conformance;
+mod server;
+mod table;
+mod tools;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use crdgen::{Generator, Output};
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  gen-crds [--check]       generate the example operator's CRDs
+  bless [--check]          renew the goldens and the generated docs
+  conformance [PART...]    prove the goldens against controller-gen, kube and a real API server
+  kubernetes-table         renew the list and map types of Kubernetes' own types
+  bench RUST GO PATTERN... time crdgen on a crate against controller-gen on its Go twin";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["gen-crds"] => Ok(example()?.write()?),
+        ["gen-crds", "--check"] => Ok(example()?.check()?),
+        ["bless"] => bless::run(false),
+        ["bless", "--check"] => bless::run(true),
+        ["conformance", ref parts @ ..] => conformance::run(parts),
+        ["kubernetes-table"] => table::renew(),
+        ["bench", rust, go, ref patterns @ ..] => bench::run(rust.as_ref(), go.as_ref(), patterns),
+        _ => {
+            eprintln!("{USAGE}");
+            std::process::exit(2)
+        }
+    }
+}
+
+/// A path from the repository's root.
+fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(path)
+}
+
+fn generate(generator: Generator) -> Result<Output> {
+    let output = generator.generate()?;
+    for warning in output.warnings() {
+        eprintln!("{warning}\n");
+    }
+    Ok(output)
+}
+
+fn example() -> Result<Output> {
+    let root = repository("examples/operator");
+    generate(Generator::new().path(&root).output(root.join("crds")).prune(true))
+}

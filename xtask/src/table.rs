@@ -1,0 +1,56 @@
+//! Renews the table of what k8s-openapi leaves out of Kubernetes' schemas.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use crate::repository;
+use crate::server::{Server, text};
+
+pub const PATH: &str = "src/schema/kubernetes.tsv";
+const TOPOLOGY: [&str; 3] =
+    ["x-kubernetes-list-type", "x-kubernetes-list-map-keys", "x-kubernetes-map-type"];
+
+pub fn renew() -> Result<()> {
+    Ok(std::fs::write(repository(PATH), rows(&Server::start()?)?)?)
+}
+
+fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().into_iter().flatten()
+}
+
+pub fn rows(server: &Server) -> Result<String> {
+    let mut rows = BTreeSet::new();
+    let index = server.get("/openapi/v3")?;
+    for (_, document) in entries(&index["paths"]).filter(|(path, _)| path.starts_with("api")) {
+        let document = server.get(text(&document["serverRelativeURL"]))?;
+        for (name, schema) in entries(&document["components"]["schemas"]) {
+            let Some(path) =
+                name.strip_prefix("io.k8s.").map(|name| name.replace('.', "::").replace('-', "_"))
+            else {
+                continue;
+            };
+            let fields =
+                entries(&schema["properties"]).map(|(field, property)| (field.as_str(), property));
+            for (field, own) in fields.chain([("-", schema)]) {
+                let is_required = schema["required"]
+                    .as_array()
+                    .is_some_and(|names| names.contains(&field.into()));
+                // The document also gives Go's zero values as defaults, which no marker asked for.
+                let is_stated = |value: &Value| !is_required && *value != Value::Object(Map::new());
+                let kept = entries(own).filter(|(keyword, value)| {
+                    TOPOLOGY.contains(&keyword.as_str())
+                        || (*keyword == "default" && is_stated(value))
+                });
+                let keywords: Map<String, Value> =
+                    kept.map(|(keyword, value)| (keyword.clone(), value.clone())).collect();
+                rows.extend(
+                    (!keywords.is_empty())
+                        .then(|| format!("{path}\t{field}\t{}\n", Value::Object(keywords))),
+                );
+            }
+        }
+    }
+    Ok(rows.into_iter().collect())
+}

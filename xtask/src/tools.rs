@@ -1,0 +1,62 @@
+//! Installs and runs the reference programs. They stay in the user's cache folder.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+const CONTROLLER_GEN: &str = "v0.21.0";
+const KUBERNETES: &str = "1.34";
+
+/// What a command prints, or an error with all that it said.
+pub fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output =
+        command.output().with_context(|| format!("cannot run `{program}`; is it installed?"))?;
+    ensure!(
+        output.status.success(),
+        "{command:?} failed:\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+pub fn cargo() -> Command {
+    Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+fn cache(name: &str) -> Result<PathBuf> {
+    let home = || Some(std::env::home_dir()?.join(".cache"));
+    let dir = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(home);
+    Ok(dir.context("there is no home folder")?.join("crdgen-tools").join(name))
+}
+
+pub fn controller_gen() -> Result<PathBuf> {
+    let dir = cache(&format!("controller-gen-{CONTROLLER_GEN}"))?;
+    if !dir.join("controller-gen").exists() {
+        eprintln!("installing controller-gen {CONTROLLER_GEN}");
+        let module = format!("sigs.k8s.io/controller-tools/cmd/controller-gen@{CONTROLLER_GEN}");
+        output(Command::new("go").args(["install", &module]).env("GOBIN", &dir))?;
+    }
+    Ok(dir.join("controller-gen"))
+}
+
+/// The folder that holds kube-apiserver, etcd and kubectl.
+pub fn kubernetes() -> Result<PathBuf> {
+    let dir = cache(&format!("kubernetes-{KUBERNETES}"))?;
+    if !dir.join("bin/kube-apiserver").exists() {
+        eprintln!("installing Kubernetes {KUBERNETES}");
+        let packages = [
+            format!("kubernetes-server={KUBERNETES}"),
+            format!("kubernetes-client={KUBERNETES}"),
+            "etcd".into(),
+        ];
+        output(
+            Command::new("micromamba")
+                .args(["create", "-y", "-q", "-c", "conda-forge", "-p"])
+                .arg(&dir)
+                .args(packages),
+        )?;
+    }
+    Ok(dir.join("bin"))
+}
