@@ -179,7 +179,7 @@ impl Generator {
         }
         let mut settings = schemars::generate::SchemaSettings::draft2020_12();
         settings.inline_subschemas = true;
-        self.schema(path, settings.into_generator().into_root_schema_for::<T>())
+        self.schema(path, settings.into_generator().subschema_for::<T>())
     }
 
     /// Adds a ready-made CRD, such as `Kind::crd()` of a kind that a macro makes.

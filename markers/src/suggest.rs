@@ -49,12 +49,12 @@ pub(crate) fn is_ours(name: &str) -> bool {
         return false;
     }
     let namespace = name.split(':').next().unwrap_or(name);
-    if distance(namespace, "kubebuilder") <= 2 {
+    if namespace.len() >= 9 && distance(namespace, "kubebuilder") <= 2 {
         return true;
     }
     // Other tools share `k8s:` and the bare names, so only a near miss counts there.
     definitions().iter().any(|d| {
         let slack = if last_segment(d.name).len() > 8 { 2 } else { 1 };
-        distance(name, d.name) <= slack
+        name.len().abs_diff(d.name.len()) <= slack && distance(name, d.name) <= slack
     })
 }

@@ -36,6 +36,7 @@ pub(crate) fn generate(generator: &Generator) -> Result<Output, Error> {
             selection: Selection::new(generator),
             report: Report::default(),
             versions: Versions::new(),
+            unrelated: Vec::new(),
         };
         let units = || batches.iter().flat_map(|batch| &batch.units);
         if let Some(first) = units().next() {
@@ -68,6 +69,8 @@ struct Run<'a> {
     selection: Selection<'a>,
     report: Report,
     versions: Versions<'a>,
+    /// Faults that matter only if they may be why a kind was not found.
+    unrelated: Vec<(Vec<Diagnostic>, &'a Unit)>,
 }
 
 impl<'a> Run<'a> {
@@ -104,9 +107,10 @@ impl<'a> Run<'a> {
         let mut builders: Vec<Builder<'_>> = Vec::new();
         for unit in &batch.units {
             let found = sources.find_kinds(&unit.target);
-            let faults =
-                found.faults.into_iter().filter(|fault| self.selection.is_touched_by(fault));
+            let (faults, unrelated): (Vec<_>, Vec<_>) =
+                found.faults.into_iter().partition(|fault| self.selection.is_touched_by(fault));
             self.report.extend(faults, unit);
+            self.unrelated.push((unrelated, unit));
             for kind in found.kinds {
                 if !self.selection.admits(&kind.facts, kind.only_if_selected, unit)
                     || self.has(&kind.facts)
@@ -134,6 +138,9 @@ impl<'a> Run<'a> {
     }
 
     fn crds(&mut self, units: impl Iterator<Item = &'a Unit>) -> Vec<(Crd, &'a Unit)> {
+        if self.selection.lacks_a_kind() {
+            self.unrelated.drain(..).for_each(|(faults, unit)| self.report.extend(faults, unit));
+        }
         let has_errors = self.report.has_errors();
         for (index, unit) in units.enumerate() {
             self.report.extend(self.selection.unmatched(unit), unit);

@@ -18,7 +18,9 @@ impl Report {
 
     /// The warnings and notes in the order of the source, or the error if any is worse.
     pub fn into_warnings(mut self) -> Result<Vec<Diagnostic>, Error> {
-        self.0.sort_by_cached_key(|found| (found.severity() != Severity::Note, found.identity()));
+        self.0.sort_by_cached_key(|found| {
+            (found.severity() != Severity::Note, found.span().is_none(), found.identity())
+        });
         self.0.dedup_by_key(|found| found.identity());
         if self.has_errors() { Err(Error::new(self.0)) } else { Ok(self.0) }
     }

@@ -36,7 +36,10 @@ fn is_in_group(facts: &KindFacts, pattern: &str) -> bool {
 
 /// The part of a group that one project owns. Many projects share Kubernetes' own domains.
 fn owner(group: &str) -> &str {
-    let labels = if group.ends_with("k8s.io") || group.ends_with(".github.io") { 3 } else { 2 };
+    if group.ends_with("k8s.io") {
+        return group;
+    }
+    let labels = if group.ends_with(".github.io") { 3 } else { 2 };
     group.rmatch_indices('.').nth(labels - 1).map_or(group, |(at, _)| &group[at + 1..])
 }
 
@@ -77,6 +80,11 @@ impl<'a> Selection<'a> {
         };
         // A file that is missing may have held a version of the kind.
         fault.code() == Code::MissingModule || asked.iter().any(is_mentioned)
+    }
+
+    /// Whether a kind that was asked for is nowhere.
+    pub fn lacks_a_kind(&self) -> bool {
+        self.generator.settings.kinds.iter().flatten().any(|name| self.missing(name).is_some())
     }
 
     fn missing(&self, name: &str) -> Option<Diagnostic> {

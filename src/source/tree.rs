@@ -31,6 +31,8 @@ pub(super) struct Crate {
     pub root: ModId,
     pub kubernetes_version: OnceCell<Option<String>>,
     pub all_modules: OnceCell<Rc<[ModId]>>,
+    /// Its impls of traits for schemas and JSON values.
+    pub extensions: OnceCell<Vec<Rc<Item>>>,
 }
 
 pub(super) struct Module {
@@ -129,7 +131,7 @@ impl Sources {
             return *known;
         }
         let root = ModId(self.modules.len());
-        let (kubernetes_version, all_modules) = Default::default();
+        let (kubernetes_version, all_modules, extensions) = Default::default();
         let name = name.to_owned();
         let id = CrateId(self.crates.add(Crate {
             name,
@@ -137,6 +139,7 @@ impl Sources {
             root,
             kubernetes_version,
             all_modules,
+            extensions,
         }));
         self.by_root_file.borrow_mut().insert(file.to_owned(), id);
         let dir = file.parent().unwrap_or(file).to_owned();

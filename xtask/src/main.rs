@@ -8,6 +8,7 @@ mod table;
 mod tools;
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use crdgen::{Generator, Output};
@@ -20,7 +21,14 @@ const USAGE: &str = "usage: cargo xtask TASK
   kubernetes-table         renew the list and map types of Kubernetes' own types
   bench RUST GO PATTERN... time crdgen on a crate against controller-gen on its Go twin";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    run().map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
+        eprintln!("{error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["gen-crds"] => Ok(example()?.write()?),

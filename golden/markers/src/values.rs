@@ -55,7 +55,7 @@ pub struct BoundSpec {
     pub plain: Name,
     /// +kubebuilder:validation:Type=string
     /// +kubebuilder:validation:Format=byte
-    pub blob: Vec<i32>,
+    pub blob: Vec<u8>,
     /// +kubebuilder:validation:XIntOrString
     /// +kubebuilder:validation:Pattern=`^\d+%$`
     pub surge: IntOrString,

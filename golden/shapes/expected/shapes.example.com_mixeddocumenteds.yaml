@@ -20,6 +20,7 @@ spec:
           spec:
             properties:
               value:
+                maxProperties: 1
                 oneOf:
                 - enum:
                   - Disabled

@@ -20,7 +20,7 @@ spec:
           spec:
             properties:
               value:
-                maxProperties: 0
+                not: {}
                 nullable: true
                 type: object
             required:

@@ -32,10 +32,10 @@ pub(in crate::schema) fn finish(node: &mut Node, max_desc_len: Option<usize>) {
             || value.as_array().is_none_or(|list| !list.is_empty())
     });
     if node.is_null() {
-        // No type has only null, but an object with no keys comes closest.
+        // No type has only null, but a null skips the `not` that every other value fails.
         node.keywords.remove("enum");
-        node.keywords
-            .extend(Node::typed("object").with("nullable", true).with("maxProperties", 0).keywords);
+        node.keywords.extend(Node::typed("object").with("nullable", true).keywords);
+        node.not = Some(Box::default());
     }
     match node.json_type() {
         Some("array") => drop(node.items.get_or_insert_default()),

@@ -65,6 +65,10 @@ impl Pass<'_> {
         if junctor == Junctor::OneOf && !as_kube {
             forbid_other_variants(&mut constraints, &branches, node);
         }
+        if junctor == Junctor::OneOf && !node.has("type") && is_externally_tagged(&branches) {
+            // With no type, a second key would be stored, and serde could not read the object.
+            node.set("maxProperties", 1);
+        }
         self.report_loss(&loss);
         // Widened branches may overlap, and `oneOf` would then refuse what fits one of them.
         let overlaps = loss.map_values && branches.iter().any(|branch| branch.required.is_empty());
@@ -254,4 +258,14 @@ fn forbid_other_variants(constraints: &mut [Node], branches: &[Node], node: &Nod
             .into_iter()
             .for_each(|forbidden| super::constraint::forbid(constraint, forbidden));
     }
+}
+
+/// Whether each branch is a name, or an object whose one key is a name.
+fn is_externally_tagged(branches: &[Node]) -> bool {
+    branches.iter().all(|branch| match branch.json_type() {
+        Some("object") => {
+            branch.properties.len() == 1 && branch.required.len() == 1 && !branch.is(PRESERVE)
+        }
+        own => own == Some("string") && branch.has("enum"),
+    })
 }

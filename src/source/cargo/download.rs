@@ -103,8 +103,11 @@ impl Packages {
         let output = cargo.output().map_err(|error| format!("cannot run cargo: {error}"))?;
         if !output.status.success() {
             let report = String::from_utf8_lossy(&output.stderr);
-            let first = report.lines().find_map(|line| line.strip_prefix("error: "));
-            return Err(first.unwrap_or(report.trim()).to_owned());
+            // The outermost causes speak of the scratch package, which the user never sees.
+            let cause = report.split("Caused by:").find(|cause| !cause.contains("crdgen-scratch"));
+            let line =
+                cause.unwrap_or(&report).lines().map(str::trim).find(|line| !line.is_empty());
+            return Err(line.unwrap_or_default().trim_start_matches("error: ").to_owned());
         }
         serde_json::from_slice(&output.stdout).map_err(|error| error.to_string())
     }

@@ -55,7 +55,14 @@ impl Machine<'_> {
             .turbofish
             .as_ref()
             .map(|fish| self.sources.type_arguments(&fish.args, &frame.scope));
-        self.blame(&call.method, self.method(receiver, &name, &generics.unwrap_or_default(), args))
+        let generics = generics.unwrap_or_default();
+        let outcome = match self.extension(&receiver, &name, &generics, frame) {
+            Some(function) => {
+                function.and_then(|function| self.call(function, [vec![receiver], args].concat()))
+            }
+            None => self.method(receiver, &name, &generics, args),
+        };
+        self.blame(&call.method, outcome)
     }
 
     pub(super) fn method(

@@ -6,6 +6,7 @@
 mod call;
 mod convert;
 mod expr;
+mod extension;
 mod library;
 mod macros;
 mod method;

@@ -104,7 +104,7 @@ impl Machine<'_> {
         }
     }
 
-    fn written(
+    pub(super) fn written(
         &self,
         signature: &syn::Signature,
         body: &syn::Block,

@@ -56,7 +56,7 @@ type BoundSpec struct {
 	Plain Name `json:"plain"`
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Format=byte
-	Blob []int32 `json:"blob"`
+	Blob []byte `json:"blob"`
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:Pattern=`^\d+%$`
 	Surge  intstr.IntOrString `json:"surge"`

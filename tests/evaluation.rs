@@ -1,0 +1,97 @@
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn default_of(ty: &str, body: &str, items: &str) -> Run {
+    generate(
+        &(kube("Thing", &format!("#[serde(default = \"make\")]\na: {ty},"))
+            + &format!("fn make() -> {ty} {{ {body} }}\n{items}")),
+    )
+}
+
+fn schema_by(body: &str, items: &str) -> Run {
+    let field = "#[schemars(schema_with = \"make\")]\na: Opaque,";
+    generate(
+        &(kube("Thing", field)
+            + &format!(
+                "use schemars::schema::*;\nfn make(g: &mut SchemaGenerator) -> Schema {{ {body} }}\n{items}"
+            )),
+    )
+}
+
+#[test]
+fn default_functions_are_evaluated() {
+    let items = "const BASE: u32 = 60; mod names { pub static APP: &str = \"web\"; }\n\
+                 #[derive(Serialize, Default)] struct Pair { left: u8, right: Option<bool> }";
+    let cases: [(&str, &str, Value); 4] = [
+        ("u32", "if BASE > 1 { BASE * 5 } else { 0 }", json!(300)),
+        ("String", "format!(\"{}:{BASE}\", names::APP)", json!("web:60")),
+        (
+            "Vec<String>",
+            "[\"a\", \"b\"].iter().map(|s| s.to_uppercase()).collect()",
+            json!(["A", "B"]),
+        ),
+        ("Pair", "Pair { left: 2, ..Default::default() }", json!({ "left": 2, "right": null })),
+    ];
+    for (ty, body, expected) in cases {
+        assert_eq!(default_of(ty, body, items).quiet().fields()["a"]["default"], expected);
+    }
+}
+
+#[test]
+fn default_that_cannot_be_known_is_left_out_with_a_warning() {
+    for body in ["std::env::var(\"A\").unwrap()", "make()", "for _ in 0..u64::MAX {} String::new()"]
+    {
+        let fields = default_of("String", body, "")
+            .says(0, &["warning[unknown-default]", "+kubebuilder:default"])
+            .fields();
+        assert_eq!(fields["a"], json!({ "type": "string" }));
+    }
+}
+
+#[test]
+fn schemars_0_8_literals_are_evaluated() {
+    let body = "Schema::Object(SchemaObject {
+        instance_type: Some(InstanceType::String.into()),
+        string: Some(Box::new(StringValidation { max_length: Some(9), ..Default::default() })),
+        ..Default::default() })";
+    assert_eq!(schema_by(body, "").fields()["a"], json!({ "type": "string", "maxLength": 9 }));
+}
+
+#[test]
+fn schema_code_may_edit_another_schema() {
+    let body = "let mut schema = g.subschema_for::<Vec<bool>>(); schema.insert(\"maxItems\".into(), 2.into()); schema";
+    assert_eq!(
+        schema_by(body, "").fields()["a"],
+        json!({ "type": "array", "items": { "type": "boolean" }, "maxItems": 2 })
+    );
+}
+
+#[test]
+fn extension_traits_are_followed_unless_ambiguous() {
+    let items = "impl Edit for Schema {
+        fn short(mut self) -> Self { self.insert(\"maxLength\".into(), 2.into()); self }
+        fn remove(self, _: &str) -> Self { self } }";
+    assert_eq!(
+        schema_by("g.subschema_for::<String>().short()", items).fields()["a"]["maxLength"],
+        2
+    );
+    schema_by("g.subschema_for::<String>().remove(\"type\")", items)
+        .says(1, &["which `remove` is meant"]);
+}
+
+#[test]
+fn schema_that_cannot_be_known_is_an_error() {
+    schema_by("other::compute(g)", "").says(1, &["error[unknown-schema]", "Generator::schema_for"]);
+}
+
+#[test]
+fn conversions_and_remote_types_give_their_schema() {
+    let items = "#[derive(Serialize, Deserialize, JsonSchema)] #[serde(try_from = \"String\", into = \"String\")] struct Cidr(u32, u8);\n\
+                 #[derive(Serialize, Deserialize)] #[serde(remote = \"other::Flag\")] struct FlagDef(bool);";
+    let fields =
+        generate(&(marked("a: Cidr, #[serde(with = \"FlagDef\")] b: other::Flag,") + items))
+            .quiet()
+            .fields();
+    assert_eq!(fields, json!({ "a": { "type": "string" }, "b": { "type": "boolean" } }));
+}

@@ -1,0 +1,12 @@
+//! crdgen as its users meet it, a module a topic.
+
+mod descriptions;
+mod errors;
+mod evaluation;
+mod kinds;
+mod library;
+mod markers;
+mod output;
+mod resolution;
+mod support;
+mod ways_in;

@@ -1,0 +1,153 @@
+//! Throw-away projects, and the command run on them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub struct Project(tempfile::TempDir);
+
+pub struct Run {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn manifest(name: &str, rest: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n{rest}\n")
+}
+
+/// A kind under kube's derive. Its fields start on line 4.
+pub fn kube(kind: &str, fields: &str) -> String {
+    format!(
+        "#[derive(CustomResource, Serialize, Deserialize, JsonSchema)]\n\
+         #[kube(group = \"example.com\", version = \"v1\", kind = \"{kind}\")]\n\
+         pub struct {kind}Spec {{\n{fields}\n}}\n"
+    )
+}
+
+/// A kind under the root marker. Its spec's fields start on line 6.
+pub fn marked(fields: &str) -> String {
+    format!(
+        "//! +groupName=example.com\n//! +versionName=v1\n/// +kubebuilder:object:root=true\n\
+         pub struct Thing {{ spec: Spec }}\npub struct Spec {{\n{fields}\n}}\n"
+    )
+}
+
+/// Generates from one file that is in no crate.
+pub fn generate(source: &str) -> Run {
+    Project::new(&[("api.rs", source)]).run("generate api.rs")
+}
+
+pub fn run(command: &mut Command) -> Run {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+}
+
+impl Project {
+    pub fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(path, text)| project.write(path, text));
+        project
+    }
+
+    /// A crate named `api`, with these lines in its crdgen table.
+    pub fn with_settings(settings: &str, source: &str) -> Self {
+        let manifest = manifest("api", &format!("[package.metadata.crdgen]\n{settings}"));
+        Self::new(&[("Cargo.toml", &manifest), ("src/lib.rs", source)])
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    pub fn write(&self, path: &str, text: &str) {
+        std::fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
+        std::fs::write(self.path(path), text).unwrap();
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    pub fn list(&self, dir: &str) -> Vec<String> {
+        let entries = self.path(dir).read_dir().into_iter().flatten();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn modified(&self, path: &str) -> std::time::SystemTime {
+        self.path(path).metadata().unwrap().modified().unwrap()
+    }
+
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_crdgen"));
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0)
+            .env_remove("K8S_OPENAPI_ENABLED_VERSION");
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        run(&mut self.command(arguments))
+    }
+}
+
+impl Run {
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert_eq!(self.code, 0, "{}{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn quiet(self) -> Self {
+        assert_eq!((self.code, self.err.as_str()), (0, ""));
+        self
+    }
+
+    /// Asserts the exit status, and that standard error holds each of `parts`.
+    #[track_caller]
+    pub fn says(self, code: i32, parts: &[&str]) -> Self {
+        assert_eq!(self.code, code, "{}", self.err);
+        for part in parts {
+            assert!(self.err.contains(part), "no {part:?} in:\n{}", self.err);
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn crds(self) -> Vec<Value> {
+        let out = self.ok().out;
+        let documents = serde_yaml::Deserializer::from_str(&out);
+        documents.map(|document| serde::Deserialize::deserialize(document).unwrap()).collect()
+    }
+
+    #[track_caller]
+    pub fn kinds(self) -> Vec<String> {
+        self.crds()
+            .iter()
+            .map(|crd| crd["spec"]["names"]["kind"].as_str().unwrap().to_owned())
+            .collect()
+    }
+
+    /// The schema of the first kind's spec.
+    #[track_caller]
+    pub fn spec(self) -> Value {
+        self.crds()[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"]
+            .take()
+    }
+
+    #[track_caller]
+    pub fn fields(self) -> Value {
+        self.spec()["properties"].take()
+    }
+}
