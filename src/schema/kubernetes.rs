@@ -117,6 +117,10 @@ fn add_topology(node: &mut Node, path: &str) {
     for row in TOPOLOGY.lines().filter_map(|row| row.strip_prefix(path)?.strip_prefix('\t')) {
         let Some((field, keywords)) = row.split_once('\t') else { continue };
         let keywords: Map<String, Value> = serde_json::from_str(keywords).unwrap_or_default();
+        // k8s-openapi requires a field that has a default, though an object may leave it out.
+        if keywords.contains_key("default") {
+            node.required.remove(field);
+        }
         let target = if field == "-" { Some(&mut *node) } else { node.properties.get_mut(field) };
         target.into_iter().for_each(|target| target.keywords.extend(keywords.clone()));
     }

@@ -52,7 +52,7 @@ pub(super) type Unresolved = Option<String>;
 
 impl Extern {
     pub fn path(&self) -> String {
-        [&[self.krate.clone()], &self.segments[..]].concat().join("::")
+        [std::slice::from_ref(&self.krate), &self.segments[..]].concat().join("::")
     }
 
     pub fn last(&self) -> &str {

@@ -37,14 +37,17 @@ pub fn rows(server: &Server) -> Result<String> {
                 let is_required = schema["required"]
                     .as_array()
                     .is_some_and(|names| names.contains(&field.into()));
-                // The document also gives Go's zero values as defaults, which no marker asked for.
-                let is_stated = |value: &Value| !is_required && *value != Value::Object(Map::new());
+                let is_stated =
+                    |value: &Value| !is_required && is_marked_default(field, own, value);
                 let kept = entries(own).filter(|(keyword, value)| {
                     TOPOLOGY.contains(&keyword.as_str())
                         || (*keyword == "default" && is_stated(value))
                 });
-                let keywords: Map<String, Value> =
+                let mut keywords: Map<String, Value> =
                     kept.map(|(keyword, value)| (keyword.clone(), value.clone())).collect();
+                if field == "-" && embeds_local_reference(schema) {
+                    keywords.insert("x-kubernetes-map-type".into(), "atomic".into());
+                }
                 rows.extend(
                     (!keywords.is_empty())
                         .then(|| format!("{path}\t{field}\t{}\n", Value::Object(keywords))),
@@ -53,4 +56,21 @@ pub fn rows(server: &Server) -> Result<String> {
         }
     }
     Ok(rows.into_iter().collect())
+}
+
+/// Whether controller-gen would state this default too. The document also has the zero values of
+/// Go's fields, and defaults that name a Go constant, which is how all enums but the protocol get theirs.
+fn is_marked_default(field: &str, property: &Value, default: &Value) -> bool {
+    match default {
+        Value::Object(_) => false,
+        _ if property["enum"].is_array() => field == "protocol",
+        _ if *default == "" => matches!(field, "name" | "service"),
+        _ => *default != 0,
+    }
+}
+
+/// controller-gen hands an embedded struct's map type on, and the document does not.
+fn embeds_local_reference(schema: &Value) -> bool {
+    let name = &schema["properties"]["name"];
+    name["default"] == "" && text(&name["description"]).starts_with("Name of the referent")
 }

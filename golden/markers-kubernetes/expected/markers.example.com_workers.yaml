@@ -588,7 +588,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   fieldRef:
@@ -645,7 +644,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                 type: object
@@ -666,9 +664,8 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
+                                x-kubernetes-map-type: atomic
                               prefix:
                                 type: string
                               secretRef:
@@ -678,9 +675,8 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
+                                x-kubernetes-map-type: atomic
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
@@ -1344,7 +1340,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   fieldRef:
@@ -1401,7 +1396,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                 type: object
@@ -1422,9 +1416,8 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
+                                x-kubernetes-map-type: atomic
                               prefix:
                                 type: string
                               secretRef:
@@ -1434,9 +1427,8 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
+                                x-kubernetes-map-type: atomic
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
@@ -2077,8 +2069,6 @@ spec:
                         name:
                           default: ""
                           type: string
-                      required:
-                      - name
                       type: object
                       x-kubernetes-map-type: atomic
                     type: array
@@ -2118,7 +2108,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   fieldRef:
@@ -2175,7 +2164,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                 type: object
@@ -2196,9 +2184,8 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
+                                x-kubernetes-map-type: atomic
                               prefix:
                                 type: string
                               secretRef:
@@ -2208,9 +2195,8 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
+                                x-kubernetes-map-type: atomic
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
@@ -3107,7 +3093,6 @@ spec:
                         azureDisk:
                           properties:
                             cachingMode:
-                              default: ReadWrite
                               type: string
                             diskName:
                               type: string
@@ -3117,7 +3102,6 @@ spec:
                               default: ext4
                               type: string
                             kind:
-                              default: Shared
                               type: string
                             readOnly:
                               default: false
@@ -3156,8 +3140,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             user:
@@ -3176,8 +3158,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             volumeID:
@@ -3211,9 +3191,8 @@ spec:
                               type: string
                             optional:
                               type: boolean
-                          required:
-                          - name
                           type: object
+                          x-kubernetes-map-type: atomic
                         csi:
                           properties:
                             driver:
@@ -3225,8 +3204,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             readOnly:
@@ -3446,8 +3423,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                           required:
@@ -3543,8 +3518,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             targetPortal:
@@ -3667,9 +3640,8 @@ spec:
                                         type: string
                                       optional:
                                         type: boolean
-                                    required:
-                                    - name
                                     type: object
+                                    x-kubernetes-map-type: atomic
                                   downwardAPI:
                                     properties:
                                       items:
@@ -3754,9 +3726,8 @@ spec:
                                         type: string
                                       optional:
                                         type: boolean
-                                    required:
-                                    - name
                                     type: object
+                                    x-kubernetes-map-type: atomic
                                   serviceAccountToken:
                                     properties:
                                       audience:
@@ -3815,8 +3786,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             user:
@@ -3842,8 +3811,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             sslEnabled:
@@ -3899,8 +3866,6 @@ spec:
                                 name:
                                   default: ""
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             volumeName:

@@ -343,10 +343,12 @@ impl Machine<'_> {
             }
             Expr::Unary(unary) => match (self.operand(&unary.expr, frame)?, value.plain()?) {
                 (Val::Map(old), Val::Map(new)) if !Rc::ptr_eq(&old, &new) => {
-                    return Ok(old.swap(&new));
+                    old.swap(&new);
+                    return Ok(());
                 }
                 (Val::List(old), Val::List(new)) if !Rc::ptr_eq(&old, &new) => {
-                    return Ok(old.swap(&new));
+                    old.swap(&new);
+                    return Ok(());
                 }
                 _ => {}
             },

@@ -156,12 +156,12 @@ fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenSt
 }
 
 fn variables(parts: &[Part]) -> Vec<&str> {
-    let of_part = |part| match part {
-        &Part::Variable(ref name, _) => vec![name.as_str()],
+    let names = parts.iter().flat_map(|part| match part {
+        Part::Variable(name, _) => vec![name.as_str()],
         Part::Group(_, parts) | Part::Repeat { parts, .. } => variables(parts),
         Part::Token(_) => Vec::new(),
-    };
-    parts.iter().flat_map(of_part).collect()
+    });
+    names.collect()
 }
 
 fn size(tokens: TokenStream) -> usize {

@@ -183,6 +183,8 @@ impl Module {
 
     fn collection(&mut self, depth: u8) -> Type {
         let inner = self.any_type(depth - 1);
+        self.departs |=
+            ["Option<IntOrString", "Option<Quantity"].iter().any(|name| inner.name.contains(name));
         match self.rng.u8(..12) {
             0..5 => inner.inside("Vec<_>", Form::List, "vec![<_>]").or_empty("Vec::new()"),
             5..8 => inner
