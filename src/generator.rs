@@ -143,6 +143,12 @@ impl Generator {
         self
     }
 
+    /// The oldest cluster that must accept the CRDs, such as `1.30`. It decides which CEL libraries rules may use.
+    pub fn kubernetes_version(mut self, version: &str) -> Self {
+        self.settings.kubernetes_version = self.accept(version.to_owned().try_into());
+        self
+    }
+
     /// Silences a code: everywhere as `CODE`, or at and below one field as `CODE:spec.name`.
     pub fn allow(mut self, code: &str) -> Self {
         let allow = self.accept(code.parse());
@@ -192,13 +198,21 @@ impl Generator {
         self
     }
 
-    /// Reads the source and makes the CRDs, in memory.
+    /// Reads the source, makes the CRDs in memory, and checks them by the API server's rules.
     pub fn generate(&self) -> Result<Output, Error> {
         let outcome = crate::run::generate(self);
         if let (Some(script), Ok(output)) = (&self.build_script, &outcome) {
             script.tell_cargo(output);
         }
         outcome
+    }
+
+    /// Runs the checks of [`generate`](Self::generate) alone, and gives the warnings.
+    ///
+    /// A path may also be a YAML or JSON file of CRDs, a folder of such files, or `-` for standard input.
+    #[cfg(feature = "yaml")]
+    pub fn lint(&self) -> Result<Vec<Diagnostic>, Error> {
+        crate::run::lint(self)
     }
 
     fn accept<T>(&mut self, parsed: Result<T, String>) -> Option<T> {

@@ -23,6 +23,7 @@
 //! Both also follow `[package.metadata.crdgen]` and `[workspace.metadata.crdgen]`.
 
 mod build_script;
+mod check;
 mod diagnostic;
 mod error;
 mod generator;
@@ -33,6 +34,8 @@ mod run;
 mod schema;
 mod settings;
 mod source;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
 pub use error::Error;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::check::KubernetesVersion;
 use crate::diagnostic::{Allow, Diagnostic, Severity};
 use crate::manifest::Conversion;
 use crate::output::{FileName, Format};
@@ -45,7 +46,7 @@ settings! {
         groups: Vec<String>,
         all_features: bool,
         no_default_features: bool,
-        kubernetes_version: String,
+        kubernetes_version: KubernetesVersion,
         deny_warnings: bool,
         offline: bool,
     }

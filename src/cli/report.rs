@@ -104,6 +104,7 @@ fn as_json(diagnostic: &Diagnostic) -> Value {
         "message": diagnostic.message(),
         "location": diagnostic.location().map(place),
         "field": diagnostic.field(),
+        "crd_path": diagnostic.crd_path(),
         "related": related.collect::<Value>(),
         "notes": diagnostic.notes().collect::<Value>(),
         "help": diagnostic.help(),

@@ -26,6 +26,9 @@ pub struct Source {
     /// Keep the name and labels of nested metadata [default: true]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     embedded_metadata: Option<bool>,
+    /// The oldest cluster that must accept the CRDs [default: 1.34]
+    #[arg(long, value_name = "VERSION")]
+    kubernetes_version: Option<String>,
     /// Cut descriptions to this length; 0 leaves them out
     #[arg(long, value_name = "BYTES")]
     max_desc_len: Option<usize>,
@@ -59,6 +62,7 @@ impl Source {
             .with(self.no_default_features.then_some(true), Generator::no_default_features)
             .with(self.offline.then_some(true), Generator::offline)
             .with(self.embedded_metadata, Generator::embedded_metadata)
+            .with(self.kubernetes_version.as_deref(), Generator::kubernetes_version)
             .with(self.max_desc_len, Generator::max_desc_len)
     }
 }

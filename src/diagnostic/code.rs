@@ -31,7 +31,7 @@ macro_rules! codes {
 enum Class {
     /// No sound CRD can be made.
     Fatal,
-    /// An error, but the CRD is sound without the part at fault.
+    /// An error, but the CRD is sound without the part at fault, or only the server can be sure.
     Allowable,
     Warning,
     Note,
@@ -41,7 +41,7 @@ codes! {
     Usage "usage" Fatal "A flag or a builder call cannot be followed."
     Io "io" Fatal "A file cannot be read or written."
     Settings "settings" Fatal "A `Cargo.toml`, or the crdgen table in it, is wrong."
-    Parse "parse" Fatal "Rust source does not parse."
+    Parse "parse" Fatal "Rust source or YAML does not parse."
     MissingModule "missing-module" Fatal "A `mod` or `include!` names a file that is not there."
     Attribute "attribute" Fatal "A `serde`, `schemars` or `kube` attribute is wrong."
     UnresolvedType "unresolved-type" Fatal "A type's definition cannot be found."
@@ -60,6 +60,26 @@ codes! {
     MisplacedMarker "misplaced-marker" Allowable "A marker stands where it has no meaning. If allowed, it is ignored."
     MacroKind "macro-kind" Allowable "A macro that cannot be expanded seems to define a kind. If allowed, the kind is left out."
     CustomSerialization "custom-serialization" Allowable "A type serializes in its own way and states no schema. It is a warning under kube's derive. If allowed, the Rust type's schema is used."
+    InvalidCrd "invalid-crd" Allowable "The server would refuse a field of the CRD outside its schema, or one of the wrong type."
+    InvalidName "invalid-name" Allowable "The server would refuse a name, a group, a label or an annotation."
+    InvalidSchema "invalid-schema" Allowable "A schema is not structural, or has a keyword that the server does not take."
+    InvalidListType "invalid-list-type" Allowable "A list type, its keys or a map type does not fit the schema."
+    InvalidPattern "invalid-pattern" Allowable "A regular expression is not in Go's syntax."
+    InvalidDefault "invalid-default" Allowable "A default fails its own schema or one of its CEL rules."
+    InvalidRule "invalid-rule" Allowable "A CEL rule's message, reason or field path is wrong, or it has `oldSelf` where that has no value."
+    CelSyntax "cel-syntax" Allowable "A CEL expression does not parse."
+    CelType "cel-type" Allowable "A CEL expression names a field that is not there, or its types do not fit."
+    CelFunction "cel-function" Allowable "A CEL expression uses a function that the oldest cluster lacks."
+    CelCost "cel-cost" Allowable "The estimated cost of a CEL expression, or of all in one version, is over the server's budget."
+    UnknownPath "unknown-path" Warning "The path of a printer column or of the scale subresource is not in the schema."
+    LargeCrd "large-crd" Warning "A CRD is too large for client-side apply or for etcd. Above 3 MiB it is an error."
+    UnknownFormat "unknown-format" Warning "The server does not know a string's format, and so does not check it."
+    LossyVersions "lossy-versions" Warning "Versions differ in their fields and have no conversion webhook, so data is pruned."
+    NoEffect "no-effect" Warning "The server drops a part of the CRD without a word."
+    MisreadScalar "misread-scalar" Warning "kubectl reads a bare word of YAML, such as `on`, as a boolean or a number."
+    NullRefused "null-refused" Warning "serde writes `None` as a `null` that the server refuses."
+    SerdeRequires "serde-requires" Warning "The schema lets a field be absent that serde requires."
+    DefaultMismatch "default-mismatch" Warning "A marker's default differs from serde's."
     MarkerConflict "marker-conflict" Warning "Two markers disagree, and precedence decided."
     UnknownDefault "unknown-default" Warning "A default cannot be computed, so the CRD has none."
     Widened "widened" Warning "No exact schema exists, so the server accepts more than serde does."
@@ -70,6 +90,7 @@ codes! {
     UnknownCfg "unknown-cfg" Warning "A field depends on a `cfg` that only a build would set."
     UnknownMacro "unknown-macro" Warning "An attribute macro may change a type in ways that cannot be seen."
     MissingSource "missing-source" Warning "The locked k8s-openapi is not on disk, so a built-in schema stands in."
+    Unchecked "unchecked" Note "A check was skipped, for crdgen was built without its feature."
     Downloaded "downloaded" Note "cargo fetched the source of a dependency."
 }
 

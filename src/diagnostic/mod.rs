@@ -38,6 +38,7 @@ struct Parts {
     notes: Vec<String>,
     help: Option<String>,
     field: Option<String>,
+    crd_path: Option<String>,
 }
 
 impl Diagnostic {
@@ -81,6 +82,11 @@ impl Diagnostic {
         self.0.field.as_deref()
     }
 
+    /// For a finding about a CRD, its place there as the API server would spell it.
+    pub fn crd_path(&self) -> Option<&str> {
+        self.0.crd_path.as_deref()
+    }
+
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
         Self(Box::new(Parts {
             code,
@@ -91,6 +97,7 @@ impl Diagnostic {
             notes: Vec::new(),
             help: None,
             field: None,
+            crd_path: None,
         }))
     }
 
@@ -142,6 +149,11 @@ impl Diagnostic {
 
     pub(crate) fn in_field(mut self, field: &str) -> Self {
         self.0.field = (!field.is_empty()).then(|| field.to_owned());
+        self
+    }
+
+    pub(crate) fn in_crd(mut self, path: String) -> Self {
+        self.0.crd_path = Some(path);
         self
     }
 

@@ -31,7 +31,9 @@ impl Display for Diagnostic {
             excerpt(f, width, ":::", location, ('-', label))?;
         }
         let field = self.field().map(|field| format!("at `{field}`"));
-        for note in self.notes().chain(field.as_deref()) {
+        let path = self.crd_path().filter(|_| self.severity() == Severity::Error);
+        let path = path.map(|path| format!("in the CRD, `{path}`"));
+        for note in self.notes().chain(field.as_deref()).chain(path.as_deref()) {
             write!(f, "\n{:width$} = note: {note}", "")?;
         }
         if let Some(help) = self.help() {

@@ -3,13 +3,23 @@
 use serde_json::{Map, Value, json};
 
 use super::Conversion;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{Conventions, KindFacts};
+use crate::schema::SchemaOrigins;
 
 pub(crate) struct Version {
     pub facts: KindFacts,
     pub conventions: Conventions,
     pub schema: Value,
+    pub origins: SchemaOrigins,
+    /// Whether no stand-in takes the place of an unknown part, so that the schema can be judged.
+    pub is_whole: bool,
+}
+
+/// The source of one entry of a CRD's `versions`.
+pub(crate) struct VersionOrigins {
+    pub kind: Option<Span>,
+    pub schema: SchemaOrigins,
 }
 
 pub(crate) struct Crd {
@@ -43,7 +53,7 @@ pub(crate) fn crd(
     mut versions: Vec<Version>,
     storage: Option<&str>,
     conversion: Option<&Conversion>,
-) -> Result<Crd, Vec<Diagnostic>> {
+) -> Result<(Crd, Vec<VersionOrigins>), Vec<Diagnostic>> {
     versions.sort_by(|a, b| a.facts.version.cmp(&b.facts.version));
     let duplicates = duplicates(&versions);
     if !duplicates.is_empty() {
@@ -57,6 +67,12 @@ pub(crate) fn crd(
     };
     // kube puts the storage version first.
     let first = if versions[stored].conventions == Conventions::Kube { stored } else { 0 };
+    let take_origins = |version: &mut Version| VersionOrigins {
+        kind: version.facts.span.clone(),
+        schema: std::mem::take(&mut version.origins),
+    };
+    let mut origins: Vec<VersionOrigins> = versions.iter_mut().map(take_origins).collect();
+    origins[..=first].rotate_right(1);
     let mut entries: Vec<Value> = versions
         .into_iter()
         .enumerate()
@@ -81,7 +97,7 @@ pub(crate) fn crd(
         json!({ "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition" });
     object["metadata"] = without_empty(metadata);
     object["spec"] = spec.into();
-    Ok(Crd { names, object })
+    Ok((Crd { names, object }, origins))
 }
 
 /// The server drops empty lists, and tools that compare with it then report drift for ever.

@@ -5,5 +5,5 @@ mod crd;
 mod supplied;
 
 pub(crate) use conversion::Conversion;
-pub(crate) use crd::{Crd, Version, crd};
+pub(crate) use crd::{Crd, Version, VersionOrigins, crd};
 pub(crate) use supplied::supplied_versions;

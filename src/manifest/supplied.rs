@@ -113,6 +113,8 @@ pub(crate) fn supplied_versions(
             facts,
             conventions: Conventions::Kube,
             schema: schema::adopt(root, options, faults),
+            origins: Default::default(),
+            is_whole: true,
         })
     };
     let versions = spec.versions.into_iter().filter_map(version).collect();

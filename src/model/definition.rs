@@ -92,6 +92,14 @@ pub(crate) struct Field {
     pub default: Option<Result<Value, Diagnostic>>,
     /// Whether serde may leave it out when it writes.
     pub may_be_skipped: bool,
+    /// Whether serde writes it at all, and whatever its value.
+    pub is_always_written: bool,
+    /// Whether serde reads it at all.
+    pub is_read: bool,
+    /// `deserialize_with`, or `with`.
+    pub has_own_reader: bool,
+    /// What serde fills in, if a marker gives a default too.
+    pub serde_default: Option<Value>,
     /// `schemars(required)`.
     pub required: bool,
     pub custom_serialization: Option<Span>,

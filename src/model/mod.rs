@@ -1,18 +1,22 @@
 //! API types as plain data. Nothing here knows syn or YAML.
 
+mod cel_name;
 mod comment;
 mod definition;
 mod kind;
 mod kind_markers;
 pub(crate) mod plural;
+mod step;
 mod ty;
 
+pub(crate) use cel_name::cel_name;
 pub(crate) use comment::{Comment, CommentLine, Placed};
 pub(crate) use definition::{
     Body, CodeId, Edit, Edits, Field, Fields, Tagging, TypeDef, Variant, WAYS_OUT,
 };
 pub(crate) use kind::{Conventions, Kind, KindFacts};
 pub(crate) use kind_markers::apply_kind_markers;
+pub(crate) use step::Step;
 pub(crate) use ty::{DefId, ExternId, Integer, Kubernetes, Library, Named, Type};
 
 use std::rc::Rc;

@@ -1,5 +1,8 @@
 //! One run: from paths and settings to an [`Output`].
 
+#[cfg(feature = "yaml")]
+mod lint;
+mod origins;
 mod report;
 mod selection;
 mod unit;
@@ -13,7 +16,9 @@ use crate::model::{Kind, KindFacts};
 use crate::output::Plan;
 use crate::schema::Builder;
 use crate::source::{Files, Sources};
-use crate::{Error, Generator, Output};
+use crate::{Error, Generator, Output, check};
+#[cfg(feature = "yaml")]
+pub(crate) use lint::lint;
 use report::Report;
 use selection::{Selection, is_named};
 use unit::{Batch, Unit};
@@ -132,9 +137,13 @@ impl<'a> Run<'a> {
 
     fn add_kind(&mut self, mut kind: Kind, builder: &Builder<'_>, unit: &'a Unit) {
         let mut faults = std::mem::take(&mut kind.faults);
-        let schema = builder.root(&kind, &mut faults);
+        let (schema, origins) = builder.root(&kind, &mut faults);
+        let is_whole = faults.iter().all(|fault| fault.code().can_be_allowed());
         self.report.extend(faults, unit);
-        self.add(Version { facts: kind.facts, conventions: kind.conventions, schema }, unit);
+        self.add(
+            Version { facts: kind.facts, conventions: kind.conventions, schema, origins, is_whole },
+            unit,
+        );
     }
 
     fn crds(&mut self, units: impl Iterator<Item = &'a Unit>) -> Vec<(Crd, &'a Unit)> {
@@ -157,8 +166,13 @@ impl<'a> Run<'a> {
                 .or_else(|| self.generator.storage_versions.iter().rfind(has))
                 .or_else(|| for_kind(&unit.settings.storage_versions, facts));
             let conversion = for_kind(&unit.settings.conversion, facts);
+            let is_whole = versions.iter().all(|version| version.is_whole);
             match manifest::crd(versions, storage.map(String::as_str), conversion) {
-                Ok(crd) => {
+                Ok((crd, origins)) => {
+                    if is_whole {
+                        let version = unit.settings.kubernetes_version.unwrap_or_default();
+                        self.report.extend(check::check(&crd.object, &origins, version), unit);
+                    }
                     self.report.extend(crds.iter().find_map(|(other, _)| crd.clash(other)), unit);
                     crds.push((crd, unit));
                 }

@@ -3,13 +3,22 @@
 use super::unit::Unit;
 use crate::Error;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::settings::Settings;
 
 #[derive(Default)]
 pub(super) struct Report(Vec<Diagnostic>);
 
 impl Report {
     pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>, unit: &Unit) {
-        self.0.extend(diagnostics.into_iter().filter_map(|found| unit.settings.judge(found)));
+        self.judge(diagnostics, &unit.settings);
+    }
+
+    pub fn judge(
+        &mut self,
+        diagnostics: impl IntoIterator<Item = Diagnostic>,
+        settings: &Settings,
+    ) {
+        self.0.extend(diagnostics.into_iter().filter_map(|found| settings.judge(found)));
     }
 
     pub fn has_errors(&self) -> bool {

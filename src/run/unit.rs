@@ -80,7 +80,7 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
                 offline: unit.settings.offline.unwrap_or(false),
                 lock_file: script.and_then(|script| script.lock_file()),
                 features: features.clone(),
-                kubernetes_version: unit.settings.kubernetes_version.clone(),
+                kubernetes_version: unit.settings.kubernetes_version.map(|version| version.0),
                 cfg: unit.settings.cfg.clone(),
                 stated: unit.settings.types.keys().cloned().collect(),
             };

@@ -64,8 +64,12 @@ impl<'a> Builder<'a> {
             Type::Text(Some(format)) => Node::typed("string").with("format", *format),
             Type::Json if self.is_kube() => Node::anything().with("nullable", true),
             Type::Json => Node::anything(),
-            Type::Option(inner) if self.is_kube() => allow_null(self.build(inner)),
-            Type::Option(inner) => self.build(inner),
+            Type::Option(inner) => {
+                let mut node =
+                    if self.is_kube() { allow_null(self.build(inner)) } else { self.build(inner) };
+                node.trail.serde.writes_null = true;
+                node
+            }
             Type::List { item, length: None, .. } => Node::list(self.build(item)),
             Type::List { item, length: Some(length), .. } => {
                 Node::list(self.build(item)).with("minItems", *length).with("maxItems", *length)
@@ -335,7 +339,8 @@ impl Schemas for Builder<'_> {
 /// Sets a node's origin, and gives it to the faults that have no place yet.
 pub(super) fn place(node: &mut Node, span: &Span) {
     node.trail.faults = node.trail.faults.drain(..).map(|fault| fault.or_at(Some(span))).collect();
-    node.trail.origin = Some(span.clone());
+    let inner = node.trail.origin.replace(span.clone());
+    node.trail.inner_origins.extend(inner);
 }
 
 fn too_large(def: &TypeDef, cause: String) -> Diagnostic {

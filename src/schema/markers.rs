@@ -6,48 +6,13 @@ use serde_json::{Map, Value, json};
 use super::literal;
 use super::node::{INT_OR_STRING, Layer, Node, PRESERVE, RULES};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Conventions, Placed};
+use crate::model::{Conventions, Placed, cel_name};
 
 /// Marks the stand-in for an unknown schema, on which no marker can be judged.
 pub(super) const UNKNOWN: &str = "$unknown";
 
 const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
-
-const CEL_RESERVED: &[&str] = &[
-    "true",
-    "false",
-    "null",
-    "in",
-    "as",
-    "break",
-    "const",
-    "continue",
-    "else",
-    "for",
-    "function",
-    "if",
-    "import",
-    "let",
-    "loop",
-    "package",
-    "namespace",
-    "return",
-    "var",
-    "void",
-    "while",
-];
-
-/// A property's name as a CEL rule spells it.
-pub(super) fn cel_name(name: &str) -> String {
-    if CEL_RESERVED.contains(&name) {
-        return format!("__{name}__");
-    }
-    name.replace("__", "__underscores__")
-        .replace('.', "__dot__")
-        .replace('-', "__dash__")
-        .replace('/', "__slash__")
-}
 
 /// Markers that others depend on go first, and those that are read by the result go last.
 fn order(placed: &Placed) -> u8 {
@@ -61,6 +26,22 @@ fn order(placed: &Placed) -> u8 {
         Role::Example => 9,
         _ => 2,
     }
+}
+
+/// The keyword whose faults a marker is to blame for.
+fn keyword_of(role: Role) -> Option<&'static str> {
+    Some(match role {
+        Role::Keyword(keyword, _) => keyword,
+        Role::Type => "type",
+        Role::Default { .. } => "default",
+        Role::ListMapKey => LIST_KEYS,
+        Role::Rule
+        | Role::Immutable
+        | Role::AtMostOneOf
+        | Role::ExactlyOneOf
+        | Role::AtLeastOneOf => RULES,
+        _ => return None,
+    })
 }
 
 pub(super) fn apply(
@@ -119,6 +100,10 @@ impl<'a> Application<'a> {
     fn run(mut self, markers: &[&'a Placed], faults: &mut Vec<Diagnostic>) {
         for placed in markers {
             let outcome = self.one(placed);
+            self.node
+                .trail
+                .markers
+                .extend(keyword_of(placed.marker.role()).zip(placed.span.clone()));
             faults.extend(outcome.err().filter(|_| !placed.is_foreign));
         }
         if !self.disputed[0].is_empty() {

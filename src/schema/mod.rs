@@ -3,6 +3,7 @@
 //! The builder first gives plain JSON Schema, as schemars would, and hand-written
 //! schemas join there. One pass then makes any of it structural and applies the markers.
 
+mod agreement;
 mod build;
 mod builtin;
 mod enums;
@@ -11,6 +12,7 @@ mod kubernetes;
 mod literal;
 mod markers;
 mod node;
+mod origins;
 mod structs;
 mod structural;
 
@@ -19,6 +21,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 pub(crate) use build::Builder;
+pub(crate) use origins::SchemaOrigins;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Conventions, Kind};
@@ -36,7 +39,7 @@ pub(crate) struct Options {
 
 impl Builder<'_> {
     /// The `openAPIV3Schema` of one version of a kind.
-    pub fn root(&self, kind: &Kind, faults: &mut Vec<Diagnostic>) -> Value {
+    pub fn root(&self, kind: &Kind, faults: &mut Vec<Diagnostic>) -> (Value, SchemaOrigins) {
         let mut node = self.build(&kind.root);
         if let Some(title) = &kind.title {
             node.keywords.entry("title").or_insert_with(|| title.as_str().into());
@@ -60,7 +63,7 @@ impl Builder<'_> {
             kubernetes::add_object_fields(&mut node);
         }
         structural::finish(&mut node, self.options.max_desc_len);
-        json::write(&node)
+        (json::write(&node), SchemaOrigins(Box::new(node)))
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
+use super::agreement::SerdeView;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::model::{Comment, Placed};
 
@@ -36,6 +37,11 @@ pub(super) struct Node {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Trail {
     pub origin: Option<Span>,
+    /// The types behind that field or type, innermost first.
+    pub inner_origins: Vec<Span>,
+    /// The markers that were applied, each with the keyword that it set.
+    pub markers: Vec<(&'static str, Span)>,
+    pub serde: SerdeView,
     /// They are reported once the node's place in the object is known.
     pub faults: Vec<Diagnostic>,
     /// They apply once the node is structural, innermost first.
@@ -63,6 +69,7 @@ impl Trail {
     pub fn absorb(&mut self, other: Self) {
         self.faults.extend(other.faults);
         self.layers.extend(other.layers);
+        self.inner_origins.extend(other.inner_origins);
     }
 }
 

@@ -6,10 +6,10 @@ use crdgen_markers::Role;
 use serde_json::{Value, json};
 
 use super::build::{Builder, place};
-use super::markers::{UNKNOWN, cel_name};
+use super::markers::UNKNOWN;
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
 use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::model::{Field, Fields, Placed, TypeDef};
+use crate::model::{Field, Fields, Placed, TypeDef, cel_name};
 
 impl Builder<'_> {
     pub(super) fn fields(&self, fields: &Fields, def: &TypeDef) -> Node {
@@ -51,6 +51,9 @@ impl Builder<'_> {
         self.edit(&mut node, &field.edits.after_default);
         node.add_markers(&field.comment);
         node.trail.faults.extend(field.faults.iter().cloned());
+        let may_be_none = node.trail.serde.writes_null || self.optional_part(&field.ty).is_some();
+        node.trail.serde.writes_null = may_be_none && field.is_always_written;
+        node.trail.serde.default.clone_from(&field.serde_default);
         place(&mut node, &field.span);
         node
     }
@@ -64,7 +67,13 @@ impl Builder<'_> {
             if let Some(first) = own.insert(&field.name, &field.span) {
                 property.trail.faults.push(duplicate(&field.name, Some(&field.span), Some(first)));
             }
-            if self.is_required(field, def, &mut property) {
+            let is_required = self.is_required(field, def, &mut property);
+            // serde takes a missing key for `None`, unless a function of the user's reads the field.
+            let may_be_absent = field.has_default
+                || (self.optional_part(&field.ty).is_some() && !field.has_own_reader);
+            property.trail.serde.needs_optional_key =
+                !is_required && !may_be_absent && field.is_read;
+            if is_required {
                 node.required.insert(field.name.clone());
             } else if field.comment.find(Role::Immutable).is_some() {
                 // A rule on the field itself does not run once the field is gone.

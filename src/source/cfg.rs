@@ -147,7 +147,11 @@ impl Sources {
             };
             (minors(self.packages.features(package).iter()).pop_last())
                 .or_else(|| stated(&std::env::var("K8S_OPENAPI_ENABLED_VERSION").ok()?))
-                .or_else(|| stated(self.options.kubernetes_version.as_ref()?))
+                .or_else(|| {
+                    Some(
+                        self.options.kubernetes_version?.clamp(*offered.first()?, *offered.last()?),
+                    )
+                })
                 .or_else(|| minors(self.packages.dev_features(package).iter()).pop_last())
                 .or(offered.last().copied())
         };

@@ -400,7 +400,20 @@ impl Lowering<'_> {
                     .with_help("state it with `+kubebuilder:default=VALUE`")
                 })
             });
+        let has_marker_default = comment
+            .markers
+            .iter()
+            .any(|placed| matches!(placed.marker.role(), Role::Default { .. }));
+        let serde_default = (has_default && has_marker_default)
+            .then(|| sources.serde_default(written, own, container_default, &self.scope));
+        let does = |own: &str, other: &str| self.decl.derives(own) || !self.decl.derives(other);
         Field {
+            is_always_written: own.skip_serializing_if().is_none()
+                && !own.skip_serializing()
+                && does("Serialize", "Deserialize"),
+            is_read: !own.skip_deserializing() && does("Deserialize", "Serialize"),
+            has_own_reader: own.deserialize_with().is_some(),
+            serde_default: serde_default.flatten(),
             comment: comment.keep_for(&[Target::Field], "a field"),
             computed: attributes.schema_with,
             edits: attributes.edits,
@@ -428,6 +441,10 @@ fn bare_field(name: &str, span: &Span, ty: Type) -> Field {
         has_default: false,
         default: None,
         may_be_skipped: false,
+        is_always_written: false,
+        is_read: false,
+        has_own_reader: false,
+        serde_default: None,
         required: false,
         custom_serialization: None,
         faults: Vec::new(),

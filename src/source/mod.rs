@@ -46,8 +46,8 @@ pub(crate) struct Options {
     pub lock_file: Option<PathBuf>,
     /// By the folder of each package whose kinds are wanted.
     pub features: HashMap<PathBuf, FeatureChoice>,
-    /// Such as `1.34`, for when no feature of k8s-openapi names one.
-    pub kubernetes_version: Option<String>,
+    /// The minor version, for when no feature of k8s-openapi names one.
+    pub kubernetes_version: Option<u32>,
     /// `name` or `name="value"`.
     pub cfg: Vec<String>,
     /// The paths of the types whose schemas the user states.

@@ -1,5 +1,6 @@
 //! Kinds for which crdgen and kube's derive give the same CRD, one module a case.
 #![allow(deprecated)]
+#![expect(clippy::derivable_impls, reason = "a hand-written `Default` is one of the cases")]
 
 pub mod cel;
 pub mod containers;

@@ -11,6 +11,7 @@ mod unite;
 pub(super) use constraint::is_value_keyword;
 pub(super) use finish::finish;
 
+use super::agreement::disagreements;
 use super::markers;
 use super::node::{INT_OR_STRING, Node, PRESERVE};
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -26,7 +27,9 @@ struct Pass<'a> {
 }
 
 pub(super) fn convert(root: &mut Node, conventions: Conventions, faults: &mut Vec<Diagnostic>) {
-    Pass { conventions, path: String::new(), origin: None, faults }.visit(root, "");
+    let mut pass = Pass { conventions, path: String::new(), origin: None, faults };
+    pass.visit(root, "");
+    pass.compare_with_serde(root, "", true);
 }
 
 impl Pass<'_> {
@@ -88,6 +91,21 @@ impl Pass<'_> {
             markers::apply(node, &layer, self.conventions, &mut faults);
             faults.into_iter().for_each(|fault| self.report(fault));
         }
+        self.path.truncate(length);
+        self.origin = outer;
+    }
+
+    /// Once all markers are applied, holds each part against what serde does with it.
+    fn compare_with_serde(&mut self, node: &Node, step: &str, is_required: bool) {
+        let (length, outer) = (self.path.len(), self.origin.clone());
+        self.path.push_str(step);
+        self.origin = node.trail.origin.clone().or(outer.clone());
+        disagreements(node, is_required).into_iter().for_each(|warning| self.report(warning));
+        for (name, property) in &node.properties {
+            self.compare_with_serde(property, &format!(".{name}"), node.required.contains(name));
+        }
+        node.items.iter().for_each(|items| self.compare_with_serde(items, "[*]", true));
+        node.values.iter().for_each(|values| self.compare_with_serde(values, "[*]", false));
         self.path.truncate(length);
         self.origin = outer;
     }

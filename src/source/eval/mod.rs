@@ -152,7 +152,7 @@ impl Machine<'_> {
         serde: &attr::Field,
         container: Option<&attr::Default>,
         scope: &Scope,
-    ) -> Eval<Option<Value>> {
+    ) -> Eval {
         let value = match (serde.default(), container, &scope.this) {
             (attr::Default::Path(function), ..) => self.call_path(function, Vec::new(), scope)?,
             (attr::Default::None, Some(container), Some(this)) => {
@@ -167,8 +167,7 @@ impl Machine<'_> {
             }
             _ => Val::Default,
         };
-        let value = self.coerce_to_written(value, &field.ty, scope)?;
-        Ok(self.serialize_field(&value, serde, scope)?.filter(|value| !value.is_null()))
+        self.coerce_to_written(value, &field.ty, scope)
     }
 
     fn discriminants(&self, decl: &Decl, scope: &Scope) -> Eval<Vec<i64>> {
@@ -217,8 +216,24 @@ impl Sources {
         scope: &Scope,
     ) -> Result<Option<Value>, Stuck> {
         self.machine(None, |m| {
-            m.blame(&field.ident, m.field_default(field, serde, container, scope))
+            let value = m
+                .field_default(field, serde, container, scope)
+                .and_then(|value| m.serialize_field(&value, serde, scope));
+            Ok(m.blame(&field.ident, value)?.filter(|value| !value.is_null()))
         })
+    }
+
+    /// What serde fills in for a field, even if it would then skip it, as far as that is known.
+    pub(super) fn serde_default(
+        &self,
+        field: &syn::Field,
+        serde: &attr::Field,
+        container: Option<&attr::Default>,
+        scope: &Scope,
+    ) -> Option<Value> {
+        let value =
+            self.machine(None, |m| m.serialize(&m.field_default(field, serde, container, scope)?));
+        value.ok().filter(|value| !value.is_null() && serde.serialize_with().is_none())
     }
 
     pub(super) fn discriminants(&self, decl: &Decl, scope: &Scope) -> Result<Vec<i64>, Stuck> {

@@ -4,6 +4,7 @@ mod compare;
 mod derive;
 mod example;
 mod goldens;
+mod mutations;
 mod random;
 mod twins;
 
@@ -30,6 +31,7 @@ const PARTS: &[(&str, Part)] = &[
     ("shapes", derive::shapes_round_trip),
     ("example", example::works),
     ("random", random::kinds_agree),
+    ("mutations", mutations::are_predicted),
 ];
 
 pub fn run(wanted: &[&str]) -> Result<()> {

@@ -66,7 +66,12 @@ pub fn kinds_agree(server: &Server) -> Result<String> {
     let dir = repository("target/conformance/random");
     let departs = write_crate(&dir, seed * KINDS)?;
     let reference = run_crate(&dir)?;
-    let output = Generator::new().path(&dir).allow("widened").deny_warnings(true);
+    let output = Generator::new()
+        .path(&dir)
+        .allow("widened")
+        .allow("null-refused")
+        .allow("unknown-format")
+        .deny_warnings(true);
     let crds = generated(output)?;
     ensure!(crds.len() == departs.len(), "crdgen found {} kinds of {KINDS}", crds.len());
 

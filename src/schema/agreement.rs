@@ -1,0 +1,75 @@
+//! Warns where a finished schema and serde disagree on a field.
+
+use serde_json::Value;
+
+use super::node::Node;
+use crate::diagnostic::{Code, Diagnostic};
+
+/// What serde does with a field.
+#[derive(Clone, Debug, Default)]
+pub(super) struct SerdeView {
+    /// It writes `None` as `null`.
+    pub writes_null: bool,
+    /// It cannot read an object without the field, though a marker made that optional.
+    pub needs_optional_key: bool,
+    /// What it fills in, where a marker gives a default too.
+    pub default: Option<Value>,
+}
+
+/// `is_required` also holds for a list's items, which cannot be left out.
+pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
+    let (serde, mut found) = (&node.trail.serde, Vec::new());
+    // The server drops a null that a schema does not allow, or puts the default in its place.
+    let refuses_null =
+        if node.is("nullable") { node.has("enum") } else { is_required && !node.has("default") };
+    if serde.writes_null && refuses_null && !node.is_null() {
+        let cause = if node.has("enum") && node.is("nullable") {
+            "no `enum` lets a null pass"
+        } else {
+            "the schema is not `nullable`"
+        };
+        found.push(
+            Diagnostic::new(Code::NullRefused, "serde writes `None` as `null`, which the server refuses here")
+                .with_note(cause)
+                .with_help("add `#[serde(skip_serializing_if = \"Option::is_none\")]`; in a list, drop the `Option`"),
+        );
+    }
+    if serde.needs_optional_key && !node.has("default") {
+        found.push(
+            Diagnostic::new(
+                Code::SerdeRequires,
+                "the schema lets this field be absent, but serde requires it",
+            )
+            .with_note("one stored object without it fails the operator's whole list call")
+            .with_help("make it an `Option`, or add `#[serde(default)]`"),
+        );
+    }
+    if let (Some(own), Some(marked)) = (&serde.default, node.get("default"))
+        && !is_within(marked, own)
+    {
+        let marker = node.trail.markers.iter().rfind(|(keyword, _)| *keyword == "default");
+        found.push(
+            Diagnostic::new(Code::DefaultMismatch, format!("the server's default is `{marked}`, but serde's is `{own}`"))
+                .or_at(marker.map(|(_, span)| span))
+                .with_help("make them agree, with `#[serde(default = \"function\")]`, or make the field an `Option`"),
+        );
+    }
+    found.into_iter().map(|warning| warning.or_at(node.trail.origin.as_ref())).collect()
+}
+
+/// A marker may leave out the fields of a struct, which then get their own defaults.
+fn is_within(marked: &Value, own: &Value) -> bool {
+    match (marked, own) {
+        (Value::Object(marked), Value::Object(own)) => {
+            marked.iter().all(|(key, value)| own.get(key).is_some_and(|own| is_within(value, own)))
+        }
+        (Value::Array(marked), Value::Array(own)) => {
+            marked.len() == own.len() && marked.iter().zip(own).all(|(a, b)| is_within(a, b))
+        }
+        // An `f32` is held widened.
+        (Value::Number(a), Value::Number(b)) if b.is_f64() => {
+            a.as_f64().map(|a| a as f32) == b.as_f64().map(|b| b as f32)
+        }
+        _ => marked == own,
+    }
+}

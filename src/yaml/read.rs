@@ -1,0 +1,128 @@
+//! Builds nodes from the parser's events, with anchors and merge keys resolved.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use granit_parser::{Event, Parser, ScalarStyle, StrInput};
+use serde_json::Value;
+
+use super::{Content, Entry, Node, scalar};
+use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
+
+/// How many nodes aliases may add. Without a bound, a few lines can fill any memory.
+const MOST_COPIED: usize = 1_000_000;
+
+struct Reader<'a> {
+    file: &'a Arc<SourceFile>,
+    parser: Parser<'a, StrInput<'a>>,
+    /// Each anchored node, with the number of nodes in it.
+    anchors: HashMap<usize, (Node, usize)>,
+    nodes: usize,
+    copied: usize,
+}
+
+pub(crate) fn documents(file: &Arc<SourceFile>) -> Result<Vec<Node>, Diagnostic> {
+    let parser = Parser::new_from_str(&file.text);
+    let mut reader = Reader { file, parser, anchors: HashMap::new(), nodes: 0, copied: 0 };
+    std::iter::from_fn(|| reader.node().transpose()).collect()
+}
+
+fn not_yaml(cause: &str, span: &Span) -> Diagnostic {
+    let help = match span.locate().source_line.contains("{{") {
+        true => "this looks like a Helm template; render it with `helm template` first",
+        false => "mend the syntax",
+    };
+    Diagnostic::new(Code::Parse, format!("cannot read this as YAML: {cause}"))
+        .at(span)
+        .with_help(help)
+}
+
+impl Reader<'_> {
+    /// `None` at the end of a collection, or of the text.
+    fn node(&mut self) -> Result<Option<Node>, Diagnostic> {
+        while let Some(next) = self.parser.next() {
+            let (event, span) = next.map_err(|error| {
+                let at = error.marker().byte_offset().unwrap_or(0);
+                not_yaml(&error.info(), &Span::new(self.file, at..at))
+            })?;
+            let span = Span::new(self.file, span.byte_range().unwrap_or_default());
+            let before = self.nodes;
+            let (content, anchor) = match event {
+                Event::Scalar { value, style, anchor_id, tag, .. } => {
+                    let is_text = tag.map_or(!matches!(style, ScalarStyle::Plain { .. }), |tag| {
+                        !matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"))
+                    });
+                    let value = if is_text { Some(value.into()) } else { scalar::plain(&value) };
+                    (
+                        Content::Scalar(
+                            value.ok_or_else(|| not_yaml("JSON has no such number", &span))?,
+                        ),
+                        anchor_id,
+                    )
+                }
+                Event::SequenceStart { anchor_id, .. } => (
+                    Content::List(
+                        std::iter::from_fn(|| self.node().transpose()).collect::<Result<_, _>>()?,
+                    ),
+                    anchor_id,
+                ),
+                Event::MappingStart { anchor_id, .. } => (Content::Map(self.entries()?), anchor_id),
+                Event::Alias { anchor_id, .. } => return self.alias(anchor_id, &span).map(Some),
+                Event::UnresolvedAlias { .. } => {
+                    return Err(not_yaml("no anchor has this name", &span));
+                }
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => break,
+                _ => continue,
+            };
+            self.nodes += 1;
+            let node = Node { span, content };
+            if anchor != 0 {
+                self.anchors.insert(anchor, (node.clone(), self.nodes - before));
+            }
+            return Ok(Some(node));
+        }
+        Ok(None)
+    }
+
+    fn alias(&mut self, anchor: usize, span: &Span) -> Result<Node, Diagnostic> {
+        let (node, size) = self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| not_yaml("this alias is inside its own anchor", span))?;
+        self.nodes += size;
+        self.copied += size;
+        if self.copied > MOST_COPIED {
+            Err(not_yaml("its aliases make it too large", span))
+        } else {
+            Ok(node.clone())
+        }
+    }
+
+    fn entries(&mut self) -> Result<Vec<Entry>, Diagnostic> {
+        let mut entries = Vec::new();
+        while let Some(Node { span: key_span, content }) = self.node()? {
+            let Some(value) = self.node()? else { break };
+            let key = match content {
+                _ if key_span.text() == "<<" => {
+                    let maps = if matches!(value.content, Content::List(_)) {
+                        value.items()
+                    } else {
+                        std::slice::from_ref(&value)
+                    };
+                    for map in maps.iter().rev() {
+                        let Content::Map(merged) = &map.content else {
+                            return Err(not_yaml("only a map can be merged", &map.span));
+                        };
+                        entries.extend(merged.iter().cloned());
+                    }
+                    continue;
+                }
+                Content::Scalar(Value::String(key)) => key,
+                Content::Scalar(other) if !other.is_null() => other.to_string(),
+                _ => return Err(not_yaml("this cannot be a key in JSON", &key_span)),
+            };
+            entries.push(Entry { key, key_span, value });
+        }
+        Ok(entries)
+    }
+}
