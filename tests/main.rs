@@ -5,6 +5,7 @@ mod errors;
 mod evaluation;
 mod kinds;
 mod library;
+mod lint;
 mod markers;
 mod output;
 mod resolution;

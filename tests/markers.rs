@@ -71,7 +71,9 @@ fn default_is_read_by_the_type_of_its_field() {
 fn precedence_decides_with_a_warning() {
     let project = Project::new(&[(
         "api.rs",
-        &marked("/// +optional\n/// +kubebuilder:validation:Required\na: Option<u8>,"),
+        &marked(
+            "/// +optional\n/// +kubebuilder:validation:Required\n#[serde(skip_serializing_if = \"Option::is_none\")]\na: Option<u8>,",
+        ),
     )]);
     assert_eq!(
         project.run("generate api.rs").says(0, &["warning[marker-conflict]"]).spec()["required"],

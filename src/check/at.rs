@@ -87,15 +87,22 @@ impl<'a> At<'a> {
 
     /// Whether `key` holds more than Go's zero value, which the server cannot tell from nothing.
     pub fn sets(&self, key: &str) -> bool {
+        let is_pointer = matches!(
+            key,
+            "default"
+                | "additionalProperties"
+                | "additionalItems"
+                | "not"
+                | "items"
+                | "dependencies"
+        );
         match &self.value[key] {
             Value::Null => false,
-            Value::Bool(flag) => *flag || key == "additionalProperties" || key == "default",
-            Value::String(text) => !text.is_empty() || key == "default",
             Value::Array(items) => !items.is_empty() || key == "default",
-            Value::Object(entries) => {
-                !entries.is_empty()
-                    || !(key.ends_with("roperties") && key != "additionalProperties")
-            }
+            _ if is_pointer => true,
+            Value::Bool(flag) => *flag,
+            Value::String(text) => !text.is_empty(),
+            Value::Object(entries) => !entries.is_empty(),
             Value::Number(_) => true,
         }
     }

@@ -46,7 +46,19 @@ impl Check<'_> {
     fn default(&mut self, schema: &At<'_>, is_metadata: bool) {
         let default = schema.key("default");
         let help = "change the default, or loosen the schema";
-        if let Some(key) = first_pruned(default.value, schema.value, false).filter(|_| !is_metadata)
+        let is_resource = schema.sets(EMBEDDED) || schema.field().is_empty();
+        for key in
+            ["apiVersion", "kind"].into_iter().filter(|key| is_resource && !default.sets(key))
+        {
+            self.report(
+                &default.key(key),
+                CODE,
+                format!("the default of a whole object needs `{key}`"),
+                "add it",
+            );
+        }
+        if let Some(key) = first_pruned(default.value, schema.value, false)
+            .filter(|key| !(is_metadata || is_resource && OBJECT_FIELDS.contains(key)))
         {
             self.report(
                 &default,
@@ -70,16 +82,6 @@ impl Check<'_> {
                 help
             };
             self.report(&part, CODE, format!("{what} {cause}"), help);
-        } else if let Some(key) = ["apiVersion", "kind"]
-            .into_iter()
-            .find(|key| schema.sets(EMBEDDED) && !default.sets(key))
-        {
-            self.report(
-                &default.key(key),
-                CODE,
-                format!("the default of an embedded resource needs `{key}`"),
-                "add it",
-            );
         } else {
             #[cfg(feature = "cel")]
             self.rules_on_default(&default, schema);

@@ -187,7 +187,9 @@ impl Check<'_> {
     }
 
     fn branch(&mut self, schema: &At<'_>, skips_any_of: bool) {
-        for keyword in NOT_IN_JUNCTORS.iter().filter(|keyword| schema.sets(keyword)) {
+        // The server overlooks `additionalProperties: false` there.
+        let is_set = |keyword: &&&str| schema.sets(keyword) && schema.value[**keyword] != false;
+        for keyword in NOT_IN_JUNCTORS.iter().filter(is_set) {
             let message =
                 format!("`{keyword}` cannot stand inside `allOf`, `anyOf`, `oneOf` or `not`");
             self.report(

@@ -73,11 +73,11 @@ fn own_fault(value: &Value, schema: &Value) -> Option<String> {
         return Some(format!("is not of type {wanted}"));
     }
     let listed = schema["enum"].as_array().filter(|listed| !listed.is_empty());
-    // The server converts between numbers before it compares, so a fraction may pass for a whole one.
+    // The server converts before it compares, so a number may pass for a whole one, or for a character.
     let is_listed = |own: &Value| {
         is_equal(own, value)
             || (value.is_f64() && own.is_number())
-            || (value.is_number() && own.is_string())
+            || (value.is_number() && own.as_str().is_some_and(|own| own.chars().count() == 1))
     };
     if listed.is_some_and(|listed| value.is_null() || !listed.iter().any(is_listed)) {
         return Some(format!("is not among {}", schema["enum"]));

@@ -24,14 +24,23 @@ impl SchemaOrigins {
             nodes.push(next);
             path = rest;
         }
-        let markers = nodes.last().into_iter().flat_map(|node| node.trail.markers.iter().rev());
-        let markers = markers
-            .filter(|(keyword, _)| path.first() == Some(&Step::Key(keyword)))
-            .map(|(_, span)| span);
+        let keyword = match path.first() {
+            Some(Step::Key(keyword)) => *keyword,
+            _ => "",
+        };
+        // What is missing or wrong here may be so only for the list type that a marker chose.
+        let is_topology = keyword.contains("-list-") || keyword.ends_with("-map-type");
+        let near = nodes.iter().rev().take(if is_topology { 2 } else { 0 });
+        let markers = (nodes.last().into_iter().flat_map(|node| markers_of(node, keyword)))
+            .chain(near.flat_map(|node| markers_of(node, "x-kubernetes-list-type")));
         let places = nodes
             .iter()
             .rev()
             .flat_map(|node| node.trail.origin.iter().chain(node.trail.inner_origins.iter().rev()));
         markers.chain(places).cloned().collect()
     }
+}
+
+fn markers_of<'a>(node: &'a Node, keyword: &'a str) -> impl Iterator<Item = &'a Span> {
+    node.trail.markers.iter().rev().filter(move |(own, _)| *own == keyword).map(|(_, span)| span)
 }

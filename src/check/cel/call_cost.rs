@@ -135,7 +135,10 @@ impl<'e> Estimator<'e, '_> {
                 return (pass(0), Some(size(0)));
             }
             "replace" => {
-                return (scale(size(0).most, 2.0 * PASS), Some(replaced(size(0), size(1), size(2))));
+                return (
+                    scale(size(0).most, 2.0 * PASS),
+                    Some(replaced(size(0), size(1), size(2))),
+                );
             }
             "split" => {
                 let pieces = match args.get(2).map(|arg| &arg.kind) {

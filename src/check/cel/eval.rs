@@ -22,6 +22,7 @@ enum Val {
     List(Vec<Val>),
     /// A map, or an object under the names that rules use.
     Map(Vec<(String, Val)>),
+    Optional(Option<Box<Val>>),
     /// A value that is not modelled, such as a timestamp.
     Other,
 }
@@ -35,16 +36,26 @@ enum Stop {
 
 type Outcome = Result<Val, Stop>;
 
-/// How a value surely fails a rule, if it does.
-pub(super) fn failure(rule: &Expr, value: &Value, decl: &Decl<'_>) -> Option<&'static str> {
-    let own = Ok(read(value, decl));
-    let mut machine =
-        Machine { variables: vec![("self", own.clone()), ("oldSelf", own)], steps: 0 };
-    match machine.run(rule) {
-        Ok(Val::Bool(false)) => Some("fails"),
-        Err(Stop::Error) => Some("causes an error in"),
-        _ => None,
-    }
+/// How a value surely fails a rule, if it does. The server tries it as its own old value, and with none.
+pub(super) fn failure(
+    rule: &Expr,
+    value: &Value,
+    decl: &Decl<'_>,
+    is_old_optional: bool,
+) -> Option<&'static str> {
+    let own = read(value, decl);
+    let olds = match is_old_optional {
+        true => vec![Val::Optional(Some(Box::new(own.clone()))), Val::Optional(None)],
+        false => vec![own.clone()],
+    };
+    olds.into_iter().find_map(|old| {
+        let variables = vec![("self", Ok(own.clone())), ("oldSelf", Ok(old))];
+        match (Machine { variables, steps: 0 }).run(rule) {
+            Ok(Val::Bool(false)) => Some("fails"),
+            Err(Stop::Error) => Some("causes an error in"),
+            _ => None,
+        }
+    })
 }
 
 fn read(value: &Value, decl: &Decl<'_>) -> Val {
@@ -130,6 +141,7 @@ impl<'e> Machine<'e> {
             Kind::Select { operand, field, is_test } => match self.run(operand)? {
                 Val::Map(map) if *is_test => Ok(Val::Bool(entry(&map, field).is_ok())),
                 Val::Map(map) => entry(&map, field),
+                Val::Int(_) | Val::String(_) if !is_test => Err(Stop::Error),
                 _ => Err(Stop::Unsure),
             },
             Kind::List(items) if items.iter().all(|(_, is_optional)| !is_optional) => items
@@ -185,8 +197,12 @@ impl<'e> Machine<'e> {
                 Val::Bool(holds) => self.run(if holds { yes } else { no }),
                 _ => Err(Stop::Unsure),
             },
-            // These need not evaluate their second argument.
-            ("or" | "orValue", _) => Err(Stop::Unsure),
+            ("orValue", [optional, other]) => match self.run(optional)? {
+                Val::Optional(value) => value.map_or_else(|| self.run(other), |value| Ok(*value)),
+                _ => Err(Stop::Unsure),
+            },
+            // It need not evaluate its second argument.
+            ("or", _) => Err(Stop::Unsure),
             _ => apply(
                 function,
                 &args.iter().map(|arg| self.run(arg)).collect::<Result<Vec<_>, _>>()?,
@@ -223,6 +239,12 @@ fn apply(function: &str, args: &[Val]) -> Outcome {
         {
             false
         }
+        ("hasValue", [Val::Optional(value)]) => value.is_some(),
+        ("value", [Val::Optional(value)]) => return value.as_deref().cloned().ok_or(Stop::Error),
+        ("url", [Val::String(text)]) if !text.contains([':', '/', '*']) => return Err(Stop::Error),
+        ("ip", [Val::String(text)]) if text.parse::<std::net::IpAddr>().is_err() => {
+            return Err(Stop::Error);
+        }
         ("size", [Val::String(text)]) => return whole(text.chars().count().try_into().ok()),
         ("size", [Val::List(items)]) => return whole(items.len().try_into().ok()),
         ("size", [Val::Map(map)]) => return whole(map.len().try_into().ok()),
@@ -247,6 +269,15 @@ fn apply(function: &str, args: &[Val]) -> Outcome {
         ("_[_]", [Val::Map(map), Val::String(key)]) => return entry(map, key),
         ("lowerAscii", [Val::String(text)]) => return Ok(Val::String(text.to_ascii_lowercase())),
         ("upperAscii", [Val::String(text)]) => return Ok(Val::String(text.to_ascii_uppercase())),
+        ("substring", [Val::String(text), bounds @ ..]) => {
+            let chars: Vec<char> = text.chars().collect();
+            let (from, to) = match bounds {
+                [Val::Int(from)] => (*from as usize, chars.len()),
+                [Val::Int(from), Val::Int(to)] => (*from as usize, *to as usize),
+                _ => return Err(Stop::Unsure),
+            };
+            return Ok(Val::String(chars.get(from..to).ok_or(Stop::Error)?.iter().collect()));
+        }
         ("trim", [Val::String(text)]) => return Ok(Val::String(text.trim().to_owned())),
         ("split", [Val::String(text), Val::String(joint)]) if !joint.is_empty() => {
             return Ok(Val::List(

@@ -202,14 +202,17 @@ impl Check<'_> {
         if value.value.is_null() {
             return;
         }
-        for rule in schema.list(RULES).iter().filter(|rule| !rule.sets("optionalOldSelf")) {
+        for rule in schema.list(RULES) {
+            let is_old_optional = rule.sets("optionalOldSelf");
             let (Ok(expr), Some(decl)) =
                 (self.parse(rule.text_of("rule")), Decl::of(schema, schema.sets(EMBEDDED)))
             else {
                 continue;
             };
-            let Ok(checked) = checker::check(expr, &decl, false, self.version) else { continue };
-            if let Some(cause) = eval::failure(&checked.expr, value.value, &decl) {
+            let Ok(checked) = checker::check(expr, &decl, is_old_optional, self.version) else {
+                continue;
+            };
+            if let Some(cause) = eval::failure(&checked.expr, value.value, &decl, is_old_optional) {
                 let message =
                     format!("the default {cause} the rule `{:.80}`", rule.text_of("rule").trim());
                 self.report(

@@ -103,7 +103,12 @@ impl Tally {
         let path = |finding: &Diagnostic| in_common(finding.crd_path().unwrap_or_default());
         let theirs: BTreeSet<String> =
             causes.iter().map(|cause| in_common(text(&cause["field"]))).collect();
+        // The server blames a default for a rule on it that does not compile, where crdgen blames the rule.
+        let blames_default = causes.iter().any(|cause| {
+            text(&cause["message"]).contains("compil") && text(&cause["field"]).contains(".default")
+        });
         if !theirs.is_empty()
+            && !blames_default
             && !ours.iter().any(|finding| {
                 theirs.iter().any(|field| {
                     path(finding).starts_with(field) || field.starts_with(&path(finding))
