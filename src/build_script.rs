@@ -58,6 +58,9 @@ impl BuildScript {
             }
             _ => self.out_dir.clone(),
         };
+        if canonical(&output).starts_with(&self.out_dir) {
+            settings.in_place = None;
+        }
         // What is compiled in must fit this build. What is committed must not vary with it.
         if canonical(&output).starts_with(&self.out_dir)
             && let Ok(features) = std::env::var("CARGO_CFG_FEATURE")

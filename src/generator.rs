@@ -78,6 +78,18 @@ impl Generator {
         self
     }
 
+    /// Whether a CRD that the output's files already hold is updated there, with its comments and all around it kept.
+    pub fn in_place(mut self, in_place: bool) -> Self {
+        self.settings.in_place = Some(in_place);
+        self
+    }
+
+    /// Adds a file of override policies, which are applied to the generated CRDs.
+    pub fn overrides(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.overrides.push(path.into());
+        self
+    }
+
     /// A file to which [`Output::write`] puts make rules that name every file read.
     pub fn depfile(mut self, path: impl Into<PathBuf>) -> Self {
         self.depfile = Some(path.into());
@@ -213,6 +225,19 @@ impl Generator {
     #[cfg(feature = "yaml")]
     pub fn lint(&self) -> Result<Vec<Diagnostic>, Error> {
         crate::run::lint(self)
+    }
+
+    /// Holds diagnostics from elsewhere, such as the editor's, against [`allow`](Self::allow)
+    /// and [`deny_warnings`](Self::deny_warnings), and gives the warnings that are left.
+    pub fn review(&self, diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
+        let left: Vec<Diagnostic> = self
+            .faults
+            .iter()
+            .cloned()
+            .chain(diagnostics)
+            .filter_map(|found| self.settings.judge(found))
+            .collect();
+        if left.iter().any(Diagnostic::is_error) { Err(Error::new(left)) } else { Ok(left) }
     }
 
     fn accept<T>(&mut self, parsed: Result<T, String>) -> Option<T> {

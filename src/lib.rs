@@ -27,6 +27,10 @@ mod check;
 mod diagnostic;
 mod error;
 mod generator;
+mod input;
+#[cfg(feature = "yaml")]
+pub mod krm;
+mod limits;
 mod manifest;
 mod model;
 mod output;

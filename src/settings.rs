@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::check::KubernetesVersion;
-use crate::diagnostic::{Allow, Diagnostic, Severity};
+use crate::diagnostic::{Allow, Code, Diagnostic, Severity};
 use crate::manifest::Conversion;
 use crate::output::{FileName, Format};
 use crate::source::Manifest;
@@ -39,6 +39,7 @@ settings! {
         file_name: FileName,
         header_file: PathBuf,
         prune: bool,
+        in_place: bool,
         max_desc_len: usize,
         embedded_metadata: bool,
         keep_separators: bool,
@@ -59,6 +60,7 @@ settings! {
         conversion: BTreeMap<String, Conversion>,
         types: BTreeMap<String, Value>,
         allow: Vec<Allow>,
+        overrides: Vec<PathBuf>,
     }
 }
 
@@ -92,7 +94,11 @@ impl Settings {
 
     /// Paths in a manifest start from its folder.
     fn based_on(mut self, dir: &Path) -> Self {
-        for path in [&mut self.output, &mut self.header_file].into_iter().flatten() {
+        for path in [&mut self.output, &mut self.header_file]
+            .into_iter()
+            .flatten()
+            .chain(&mut self.overrides)
+        {
             if path.as_os_str() != "-" {
                 *path = dir.join(&path);
             }
@@ -110,6 +116,20 @@ impl Settings {
                 Some(diagnostic.with_severity(Severity::Error).with_note("warnings are denied"))
             }
             false => Some(diagnostic),
+        }
+    }
+
+    /// Features never change the output, so a setting that needs a missing one is an error.
+    pub fn require_features(&self) -> Result<(), Diagnostic> {
+        let needs_yaml =
+            [("in-place", self.in_place == Some(true)), ("overrides", !self.overrides.is_empty())];
+        match needs_yaml.iter().find(|(_, is_set)| *is_set && cfg!(not(feature = "yaml"))) {
+            Some((name, _)) => Err(Diagnostic::new(
+                Code::Settings,
+                format!("the `{name}` setting needs crdgen's `yaml` feature"),
+            )
+            .with_help("add `features = [\"yaml\"]` to the dependency")),
+            None => Ok(()),
         }
     }
 

@@ -96,6 +96,11 @@ impl Project {
         command
     }
 
+    pub fn pipe(&self, input: &str, arguments: &str) -> Run {
+        self.write(".input", input);
+        run(self.command(arguments).stdin(std::fs::File::open(self.path(".input")).unwrap()))
+    }
+
     pub fn run(&self, arguments: &str) -> Run {
         run(&mut self.command(arguments))
     }

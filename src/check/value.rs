@@ -34,7 +34,7 @@ pub(super) fn validate<'a>(at: &At<'a>, schema: &'a Value) -> Verdict<'a> {
     }
     match at.value {
         // A null skips junctors.
-        Value::Null => return Ok(()),
+        Value::Null => Ok(()),
         Value::String(text) => all([string(at, text, schema), junctors(at, schema)]),
         Value::Array(items) => all((0..items.len())
             .map(|index| validate(&at.index(index), &schema["items"]))

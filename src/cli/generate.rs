@@ -19,6 +19,9 @@ pub struct Generate {
     /// Write nothing; print a diff and exit 1 if the output is not up to date
     #[arg(long, conflicts_with_all = ["prune", "depfile"])]
     check: bool,
+    /// Update each CRD where it stands in the output's files, and keep all else there
+    #[arg(long, visible_alias = "schemapatch")]
+    pub in_place: bool,
     /// Delete the files that crdgen wrote for kinds that are gone
     #[arg(long, conflicts_with = "kind")]
     prune: bool,
@@ -46,7 +49,7 @@ enum Format {
 
 impl Generate {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
-        let needs_files = self.prune || self.depfile.is_some();
+        let needs_files = self.prune || self.in_place || self.depfile.is_some();
         let format = self.format.map(|format| match format {
             Format::Yaml => crdgen::Format::Yaml,
             Format::Json => crdgen::Format::Json,
@@ -58,6 +61,7 @@ impl Generate {
             .with(self.file_name.as_deref(), Generator::file_name)
             .with(self.header_file, Generator::header_file)
             .with(self.prune.then_some(true), Generator::prune)
+            .with(self.in_place.then_some(true), Generator::in_place)
             .with(self.depfile, Generator::depfile)
             .generate()?;
         reporting.show(output.warnings());

@@ -66,7 +66,15 @@ impl Folder {
         if let Some(names) =
             header.find_map(|line| line.strip_prefix(STAMP.0)?.strip_suffix(STAMP.1))
         {
-            return names.split(", ").all(|name| self.crates.contains(name)).then_some(true);
+            // Someone may have added other objects to it since.
+            let is_foreign = |line: &str| {
+                line.strip_prefix("kind:")
+                    .is_some_and(|kind| !kind.contains("CustomResourceDefinition"))
+            };
+            return names
+                .split(", ")
+                .all(|name| self.crates.contains(name))
+                .then(|| !text.lines().any(is_foreign));
         }
         let documents = serde_yaml::Deserializer::from_str(text)
             .map_while(|document| Value::deserialize(document).ok());
@@ -117,10 +125,11 @@ pub(super) fn check(files: &BTreeMap<PathBuf, String>, folders: &[Folder]) -> Re
             faults.push(Diagnostic::new(Code::Drift, format!("`{name}` {cause}")).with_help(help));
             let label =
                 |text: Option<&str>| if text.is_some() { name.as_str() } else { "/dev/null" };
-            let before = old.unwrap_or_default().replace("\r\n", "\n");
+            let [before, after] =
+                [old, new].map(|text| text.unwrap_or_default().replace("\r\n", "\n"));
             let diff = similar::TextDiff::configure()
                 .timeout(Duration::from_secs(1))
-                .diff_lines(before.as_str(), new.unwrap_or_default());
+                .diff_lines(before.as_str(), after.as_str());
             diffs += &diff.unified_diff().header(label(old), label(new)).to_string();
         };
     for (path, text) in files {

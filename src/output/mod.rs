@@ -3,6 +3,8 @@
 mod depfile;
 mod drift;
 mod file_name;
+#[cfg(feature = "yaml")]
+mod in_place;
 mod plan;
 mod text;
 mod write;
@@ -13,6 +15,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use file_name::FileName;
 pub(crate) use plan::{Plan, names_file};
 pub use text::Format;
+#[cfg(feature = "yaml")]
+pub(crate) use {text::yaml, write::replace_all};
 
 use crate::Error;
 use crate::build_script::{BuildScript, rerun_if_changed};

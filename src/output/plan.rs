@@ -20,6 +20,8 @@ pub(crate) struct Plan<'a> {
     /// Under `None` is what has no output.
     files: BTreeMap<Option<PathBuf>, Content>,
     folders: Vec<Folder>,
+    #[cfg(feature = "yaml")]
+    existing: super::in_place::Existing,
 }
 
 struct Content {
@@ -36,7 +38,14 @@ pub(crate) fn names_file(output: &Path) -> bool {
 
 impl<'a> Plan<'a> {
     pub fn new(generator: &'a Generator, crates: BTreeSet<String>) -> Self {
-        Self { generator, crates, files: BTreeMap::new(), folders: Vec::new() }
+        Self {
+            generator,
+            crates,
+            files: BTreeMap::new(),
+            folders: Vec::new(),
+            #[cfg(feature = "yaml")]
+            existing: Default::default(),
+        }
     }
 
     pub fn add(
@@ -45,7 +54,7 @@ impl<'a> Plan<'a> {
         origin: &str,
         settings: &Settings,
         files: &Files,
-    ) -> Result<(), Diagnostic> {
+    ) -> Result<(), Error> {
         let output = settings.output.as_deref().filter(|output| output.as_os_str() != "-");
         let template = settings.file_name.clone().unwrap_or_default();
         let by_name = output.and_then(|output| {
@@ -59,7 +68,8 @@ impl<'a> Plan<'a> {
                 format.extension()
             );
             return Err(Diagnostic::new(Code::Usage, message)
-                .with_help("make them agree, or leave out the format"));
+                .with_help("make them agree, or leave out the format")
+                .into());
         }
         let path = match output {
             Some(dir) if !names_file(dir) => {
@@ -81,6 +91,14 @@ impl<'a> Plan<'a> {
             }
             file => file.map(Path::to_owned),
         };
+        #[cfg(feature = "yaml")]
+        if settings.in_place == Some(true)
+            && let Some((output, path)) = output.zip(path.as_deref())
+            && (self.existing.update(output, &crd.object)?
+                || self.existing.append(path, &crd.object)?)
+        {
+            return Ok(());
+        }
         let header = settings
             .header_file
             .as_deref()
@@ -115,10 +133,11 @@ impl<'a> Plan<'a> {
             self.folders.clear();
         }
         let files = self.files.into_iter().filter_map(|(path, content)| Some((path?, content)));
+        let files = files.map(|(path, content)| Ok((path, content.render()?)));
+        #[cfg(feature = "yaml")]
+        let files = files.chain(self.existing.into_files().map(Ok));
         Ok(Output {
-            files: files
-                .map(|(path, content)| Ok((path, content.render()?)))
-                .collect::<Result<_, Diagnostic>>()?,
+            files: files.collect::<Result<_, Diagnostic>>()?,
             text: unplaced.map(Content::render).transpose()?,
             folders: self.folders,
             warnings,

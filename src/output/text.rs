@@ -64,7 +64,7 @@ impl Serialize for Canonical<'_> {
     }
 }
 
-pub(super) fn yaml(object: &Value) -> Result<String, String> {
+pub(crate) fn yaml(object: &Value) -> Result<String, String> {
     // Folded lines would make every edit of a description a diff of many lines.
     let options =
         serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX, compact_list_indent: true };

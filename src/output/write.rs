@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::canonical;
 
 /// Writes every text beside its file before it replaces any, so a full disk changes nothing.
-pub(super) fn replace_all(files: &[(&Path, &str)]) -> Result<(), Diagnostic> {
+pub(crate) fn replace_all(files: &[(&Path, &str)]) -> Result<(), Diagnostic> {
     let failed = |path: &Path, error: &io::Error| {
         Diagnostic::io("write", path, error)
             .with_help("make its folder writable, or name another output")

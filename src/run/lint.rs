@@ -1,6 +1,5 @@
 //! Checks CRDs that are YAML or JSON already, and hands Rust source on.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use super::on_large_stack;
 use super::report::Report;
 use crate::check::{self, Origins};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
+use crate::input::{self, files_under};
 use crate::model::Step;
 use crate::settings::Settings;
 use crate::source::{Files, Manifest, canonical};
@@ -69,16 +69,6 @@ pub(crate) fn lint(generator: &Generator) -> Result<Vec<Diagnostic>, Error> {
     })
 }
 
-fn files_under(dir: &Path) -> impl Iterator<Item = PathBuf> {
-    let walk = walkdir::WalkDir::new(dir).sort_by_file_name().into_iter();
-    let walk = walk.filter_entry(|entry| {
-        entry.depth() == 0
-            || !(entry.file_name().as_encoded_bytes().starts_with(b".")
-                || entry.file_name() == "target")
-    });
-    walk.flatten().map(walkdir::DirEntry::into_path).filter(|path| path.is_file())
-}
-
 /// A crate stands for its source alone. In another folder, every file that names a CRD counts.
 fn manifests_at(path: &Path) -> Vec<PathBuf> {
     let names_crd = |file: &PathBuf| {
@@ -110,16 +100,11 @@ fn settings_for(path: &Path) -> Result<Settings, Diagnostic> {
 }
 
 fn read(path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
-    if path.as_os_str() != "-" {
-        return Files::default()
-            .read(path)
-            .map_err(|fault| fault.with_help("name Rust source, or a YAML or JSON file in UTF-8"));
-    }
-    let mut text = String::new();
-    std::io::stdin()
-        .read_to_string(&mut text)
-        .map_err(|error| Diagnostic::io("read", path, &error))?;
-    Ok(SourceFile::new("<stdin>".into(), text))
+    let text = input::read(path)?.replace("\r\n", "\n");
+    Ok(SourceFile::new(
+        input::name(path).to_owned(),
+        text.trim_start_matches('\u{feff}').to_owned(),
+    ))
 }
 
 fn lint_file(

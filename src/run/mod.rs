@@ -3,6 +3,8 @@
 #[cfg(feature = "yaml")]
 mod lint;
 mod origins;
+#[cfg(feature = "yaml")]
+mod overrides;
 mod report;
 mod selection;
 mod unit;
@@ -11,7 +13,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::manifest::{self, Crd, Version};
+use crate::manifest::{self, Crd, Version, VersionOrigins};
 use crate::model::{Kind, KindFacts};
 use crate::output::Plan;
 use crate::schema::Builder;
@@ -51,8 +53,18 @@ pub(crate) fn generate(generator: &Generator) -> Result<Output, Error> {
             run.add_source(batch, &files);
         }
         let mut plan = Plan::new(generator, units().map(|unit| unit.name.clone()).collect());
-        for (crd, unit) in run.crds(units()) {
-            run.report.extend(plan.add(crd, &unit.name, &unit.settings, &files).err(), unit);
+        #[cfg_attr(not(feature = "yaml"), expect(unused_mut))]
+        let mut made = run.crds(units());
+        #[cfg(feature = "yaml")]
+        run.apply_overrides(&mut made, &files);
+        for Made { crd, origins, unit } in made {
+            if let Some(origins) = origins {
+                let version = unit.settings.kubernetes_version.unwrap_or_default();
+                run.report.extend(check::check(&crd.object, &origins, version), unit);
+            }
+            if let Err(error) = plan.add(crd, &unit.name, &unit.settings, &files) {
+                run.report.extend(error.diagnostics().to_vec(), unit);
+            }
         }
         plan.finish(run.report.into_warnings()?, files.paths())
     })
@@ -67,6 +79,13 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Re
         })?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+struct Made<'a> {
+    crd: Crd,
+    /// `None` if a stand-in takes the place of an unknown part, so that the CRD cannot be judged.
+    origins: Option<Vec<VersionOrigins>>,
+    unit: &'a Unit,
 }
 
 struct Run<'a> {
@@ -146,7 +165,7 @@ impl<'a> Run<'a> {
         );
     }
 
-    fn crds(&mut self, units: impl Iterator<Item = &'a Unit>) -> Vec<(Crd, &'a Unit)> {
+    fn crds(&mut self, units: impl Iterator<Item = &'a Unit>) -> Vec<Made<'a>> {
         if self.selection.lacks_a_kind() {
             self.unrelated.drain(..).for_each(|(faults, unit)| self.report.extend(faults, unit));
         }
@@ -157,7 +176,7 @@ impl<'a> Run<'a> {
                 self.report.extend(self.selection.review(has_errors), unit);
             }
         }
-        let mut crds: Vec<(Crd, &Unit)> = Vec::new();
+        let mut crds: Vec<Made<'_>> = Vec::new();
         for (unit, versions) in std::mem::take(&mut self.versions).into_values() {
             let facts = &versions[0].facts;
             let has =
@@ -169,17 +188,35 @@ impl<'a> Run<'a> {
             let is_whole = versions.iter().all(|version| version.is_whole);
             match manifest::crd(versions, storage.map(String::as_str), conversion) {
                 Ok((crd, origins)) => {
-                    if is_whole {
-                        let version = unit.settings.kubernetes_version.unwrap_or_default();
-                        self.report.extend(check::check(&crd.object, &origins, version), unit);
-                    }
-                    self.report.extend(crds.iter().find_map(|(other, _)| crd.clash(other)), unit);
-                    crds.push((crd, unit));
+                    self.report.extend(crds.iter().find_map(|other| crd.clash(&other.crd)), unit);
+                    crds.push(Made { crd, origins: is_whole.then_some(origins), unit });
                 }
                 Err(faults) => self.report.extend(faults, unit),
             }
         }
         crds
+    }
+
+    #[cfg(feature = "yaml")]
+    fn apply_overrides(&mut self, made: &mut [Made<'a>], files: &Files) {
+        let mut units: Vec<&Unit> = made
+            .iter()
+            .map(|made| made.unit)
+            .filter(|unit| !unit.settings.overrides.is_empty())
+            .collect();
+        units.sort_by_key(|unit| &unit.settings.overrides);
+        units.dedup_by_key(|unit| &unit.settings.overrides);
+        let is_partial = self.generator.settings.kinds.is_some() || self.report.has_errors();
+        for unit in units {
+            let paths = &unit.settings.overrides;
+            let crds = made
+                .iter_mut()
+                .filter(|made| made.origins.is_some() && made.unit.settings.overrides == *paths);
+            match overrides::apply(paths, crds.map(|made| &mut made.crd.object).collect(), files) {
+                Ok(unused) => self.report.extend(unused.into_iter().filter(|_| !is_partial), unit),
+                Err(error) => self.report.extend(error.diagnostics().to_vec(), unit),
+            }
+        }
     }
 }
 

@@ -119,6 +119,7 @@ fn units(project: Project, generator: &Generator) -> Result<Vec<Unit>, Diagnosti
         if let Some(script) = &generator.build_script {
             script.adjust(&mut settings);
         }
+        settings.require_features()?;
         let package = target.package.clone().filter(|_| target.part.is_none());
         let governing =
             [package.map(|it| (it, own)), covered.clone().map(|it| (it, shared.clone()))];

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::cargo::Manifest;
-use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
+use crate::diagnostic::{Diagnostic, SourceFile};
 
 #[derive(Default)]
 pub(crate) struct Files {
@@ -21,15 +21,7 @@ impl Files {
         if let Some(file) = self.texts.borrow().get(&path) {
             return Ok(Arc::clone(file));
         }
-        let bytes = std::fs::read(&path).map_err(|error| Diagnostic::io("read", &path, &error))?;
-        let mut text = String::from_utf8(bytes).map_err(|error| {
-            let at = error.utf8_error().valid_up_to();
-            let file =
-                SourceFile::new(path.clone(), String::from_utf8_lossy(error.as_bytes()).into());
-            Diagnostic::new(Code::Parse, "this file is not UTF-8")
-                .at(&Span::new(&file, at..at))
-                .with_help("save it as UTF-8")
-        })?;
+        let mut text = crate::input::read(&path)?;
         // As rustc does, so that a checkout on Windows gives the same CRDs.
         if text.contains('\r') {
             text = text.replace("\r\n", "\n");

@@ -5,7 +5,8 @@ mod scalar;
 
 use serde_json::Value;
 
-pub(crate) use read::documents;
+pub(crate) use read::{documents, syntax_help};
+pub(crate) use scalar::plain;
 
 use crate::diagnostic::Span;
 use crate::model::Step;

@@ -9,9 +9,6 @@ use serde_json::Value;
 use super::{Content, Entry, Node, scalar};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
 
-/// How many nodes aliases may add. Without a bound, a few lines can fill any memory.
-const MOST_COPIED: usize = 1_000_000;
-
 struct Reader<'a> {
     file: &'a Arc<SourceFile>,
     parser: Parser<'a, StrInput<'a>>,
@@ -27,11 +24,15 @@ pub(crate) fn documents(file: &Arc<SourceFile>) -> Result<Vec<Node>, Diagnostic>
     std::iter::from_fn(|| reader.node().transpose()).collect()
 }
 
-fn not_yaml(cause: &str, span: &Span) -> Diagnostic {
-    let help = match span.locate().source_line.contains("{{") {
+pub(crate) fn syntax_help(line: &str) -> &'static str {
+    match line.contains("{{") {
         true => "this looks like a Helm template; render it with `helm template` first",
         false => "mend the syntax",
-    };
+    }
+}
+
+fn not_yaml(cause: &str, span: &Span) -> Diagnostic {
+    let help = syntax_help(&span.locate().source_line);
     Diagnostic::new(Code::Parse, format!("cannot read this as YAML: {cause}"))
         .at(span)
         .with_help(help)
@@ -91,7 +92,7 @@ impl Reader<'_> {
             .ok_or_else(|| not_yaml("this alias is inside its own anchor", span))?;
         self.nodes += size;
         self.copied += size;
-        if self.copied > MOST_COPIED {
+        if self.copied > crate::limits::ALIASED_NODES {
             Err(not_yaml("its aliases make it too large", span))
         } else {
             Ok(node.clone())

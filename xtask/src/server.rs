@@ -120,7 +120,11 @@ impl Server {
 
     /// What the server says of a CRD, without keeping it.
     pub fn judge(&self, crd: &Value) -> Result<Verdict> {
-        self.post(&format!("{CRDS}?dryRun=All&fieldValidation=Strict"), crd)
+        Ok(match self.post(&format!("{CRDS}?dryRun=All&fieldValidation=Strict"), crd)? {
+            // It is looked for only once it has passed validation.
+            Err(status) if status["reason"] == "AlreadyExists" => Ok(crd.clone()),
+            verdict => verdict,
+        })
     }
 
     /// Creates the CRDs, and waits until they are served.

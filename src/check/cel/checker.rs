@@ -338,7 +338,7 @@ impl<'a> Checker<'a> {
                 return Err(wrong(
                     expr,
                     format!("only a list or a map can be gone through, and this is {other}"),
-                    mismatch_help(&[range.clone()]),
+                    mismatch_help(std::slice::from_ref(&range)),
                 ));
             }
         };

@@ -1,0 +1,84 @@
+//! Why a read or an edit failed, before it is known in which file.
+
+use std::ops::Range;
+
+use super::pointer;
+use super::tree::{Id, Kind, Tree};
+use crate::diagnostic::Code;
+
+#[derive(Debug)]
+pub(super) struct Fault {
+    pub code: Code,
+    pub range: Option<Range<usize>>,
+    pub message: String,
+    pub help: String,
+}
+
+impl Fault {
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { code: Code::Edit, range: None, message: message.into(), help: help.into() }
+    }
+}
+
+impl Tree {
+    /// A fault at a node's key, or at the nearest that is in the text.
+    pub fn fault(&self, id: Id, message: impl Into<String>, help: impl Into<String>) -> Fault {
+        let placed =
+            self.ancestors(id).map(|id| self[id].key().unwrap_or(id)).find_map(|id| self[id].place);
+        Fault { range: placed.map(|place| place.body()..place.end()), ..Fault::new(message, help) }
+    }
+
+    /// What a node is, for a message.
+    pub fn describe(&self, id: Id) -> &'static str {
+        let id = self.resolve(id);
+        match (&self[id].kind, self.scalar(id)) {
+            (Kind::Map(_), _) => "a map",
+            (_, None) => "a list",
+            (_, Some(value)) if value.is_string() => "a string",
+            (_, Some(value)) if value.is_number() => "a number",
+            (_, Some(value)) if value.is_null() => "null",
+            _ => "a boolean",
+        }
+    }
+
+    /// The fault of a path that leads to `last` in `taken` steps, and no further.
+    pub fn missing(&self, last: Id, path: &[String], taken: usize) -> Fault {
+        let (members, step) = (self.members(last), &path[taken]);
+        let parent = if taken == 0 {
+            "the document".to_owned()
+        } else {
+            format!("`{}`", pointer::spell(&path[..taken]))
+        };
+        let keys = || members.iter().map(|member| self.key_of(*member));
+        let help = match &self[self.resolve(last)].kind {
+            Kind::List(_) => {
+                format!("{parent} is a list of {}; give an index from 0", members.len())
+            }
+            Kind::Map(_) => match crdgen_markers::closest(step, keys())
+                .or_else(|| keys().find(|key| key.starts_with(&format!("{step}/"))))
+            {
+                Some(meant) => format!(
+                    "did you mean `{}`?",
+                    pointer::join(&pointer::spell(&path[..taken]), meant)
+                ),
+                None => format!("{parent} has no `{step}`; mend the path, or add that first"),
+            },
+            _ => format!(
+                "{parent} is {}, so nothing is under it; mend the path",
+                self.describe(last)
+            ),
+        };
+        self.fault(last, format!("there is nothing at `{}`", pointer::spell(path)), help)
+    }
+
+    /// A map with a key twice has no one meaning.
+    pub fn require_unique_keys(&self) -> Result<(), Fault> {
+        self.duplicate.map_or(Ok(()), |id| {
+            Err(self.fault(
+                id,
+                format!("`{}` is a duplicate key", self.pointer(id)),
+                "remove one of the two",
+            ))
+        })
+    }
+}

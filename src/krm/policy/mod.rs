@@ -1,0 +1,173 @@
+//! Karmada's override policies, applied to files.
+
+mod apply;
+mod read;
+mod select;
+
+use super::data::Data;
+use super::{Document, Node, Stream};
+use crate::Error;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use select::{Clusters, Selector};
+
+/// `OverridePolicy` and `ClusterOverridePolicy` objects, or bare `overriders` maps.
+///
+/// ```
+/// use crdgen::krm::{Overrides, Stream};
+///
+/// let policy = Stream::parse("plaintext: [{path: /replicas, operator: replace, value: 3}]")?;
+/// let mut manifests = [Stream::parse("replicas: 1 # for now\n")?];
+/// Overrides::new().add_all(&policy)?.apply(&mut manifests)?;
+/// assert_eq!(manifests[0].to_string(), "replicas: 3 # for now\n");
+/// # Ok::<(), crdgen::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Overrides {
+    policies: Vec<Policy>,
+    cluster: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+struct Policy {
+    span: Span,
+    name: String,
+    scope: Scope,
+    selectors: Vec<Selector>,
+    rules: Vec<(Option<Clusters>, Vec<Operation>)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Scope {
+    Cluster,
+    /// With no namespace named, it reaches any.
+    Namespace(Option<String>),
+    Bare,
+}
+
+#[derive(Clone, Debug)]
+struct Operation {
+    span: Span,
+    target: Target,
+    path: String,
+    operator: Operator,
+    value: Data,
+}
+
+#[derive(Clone, Debug)]
+enum Target {
+    /// A label or an annotation, which need not be there.
+    Metadata,
+    Embedded {
+        field: String,
+        is_json: bool,
+    },
+    Object,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Operator {
+    Add,
+    Remove,
+    Replace,
+}
+
+impl Overrides {
+    /// No policies yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds one policy, such as a function's config. An overrider or a selector that crdgen does not apply is an error.
+    pub fn add_policy(mut self, policy: &Node<'_>) -> Result<Self, Error> {
+        self.policies.push(read::policy(policy)?);
+        Ok(self)
+    }
+
+    /// Adds every policy of a stream, which must have one.
+    pub fn add_all(self, policies: &Stream) -> Result<Self, Error> {
+        let roots: Vec<Node<'_>> = policies.documents().iter().map(Document::root).collect();
+        let objects: Vec<Node<'_>> = roots.iter().flat_map(Node::objects).collect();
+        if let Some(root) = roots.first().filter(|_| objects.is_empty()) {
+            return Err(root
+                .report(
+                    Code::Policy,
+                    "there is no policy here".into(),
+                    "give an `OverridePolicy`, or its `overriders` map",
+                )
+                .into());
+        }
+        objects.iter().try_fold(self, Self::add_policy)
+    }
+
+    /// The cluster that `targetCluster` is held against.
+    pub fn cluster(self, name: impl Into<String>) -> Self {
+        Self { cluster: Some(name.into()), ..self }
+    }
+
+    /// Applies the policies to every object, those in a `List` or a `ResourceList` too, and gives the warnings.
+    ///
+    /// It reports all the documents that fail. Those stay as they were, while the others are changed.
+    pub fn apply(&self, streams: &mut [Stream]) -> Result<Vec<Diagnostic>, Error> {
+        self.apply_to(streams.iter_mut().flat_map(Stream::documents_mut))
+    }
+
+    /// As [`apply`](Self::apply), on single documents.
+    pub fn apply_to<'a>(
+        &self,
+        documents: impl IntoIterator<Item = &'a mut Document>,
+    ) -> Result<Vec<Diagnostic>, Error> {
+        let (mut faults, mut used) = (Vec::new(), vec![false; self.policies.len()]);
+        for document in documents {
+            let objects: Vec<String> = document
+                .root()
+                .objects()
+                .iter()
+                .map(|object| object.pointer().to_owned())
+                .collect();
+            let outcome = document.edit(|root| {
+                objects.iter().try_for_each(|object| {
+                    let operations = self.operations(&root.node(object)?, &mut used)?;
+                    apply::all(&mut root.at(object)?, &operations)
+                })
+            });
+            faults.extend(outcome.err().iter().flat_map(|error| error.diagnostics().to_vec()));
+        }
+        if !faults.is_empty() {
+            faults.dedup_by_key(|fault| fault.identity());
+            return Err(Error::new(faults));
+        }
+        let unused = self.policies.iter().zip(used).filter(|(_, is_used)| !is_used);
+        Ok(unused
+            .map(|(policy, _)| {
+                Diagnostic::new(Code::UnusedPolicy, "this policy selects no object")
+                    .at(&policy.span)
+                    .with_help("hold its namespace and its `resourceSelectors` against the objects")
+            })
+            .collect())
+    }
+
+    /// Karmada's order: cluster-wide policies first; then the less specific selector; then by name.
+    fn operations(&self, object: &Node<'_>, used: &mut [bool]) -> Result<Vec<&Operation>, Error> {
+        let mut chosen = Vec::new();
+        for (policy, is_used) in self.policies.iter().zip(used) {
+            if let Some(priority) = policy.priority(object) {
+                *is_used = true;
+                chosen.push((priority, policy));
+            }
+        }
+        chosen.sort_by_key(|(priority, policy)| {
+            (policy.scope != Scope::Cluster, policy.scope == Scope::Bare, *priority, &policy.name)
+        });
+        let mut operations = Vec::new();
+        for (clusters, rule) in chosen.iter().flat_map(|(.., policy)| &policy.rules) {
+            if clusters
+                .as_ref()
+                .map_or(Ok(true), |clusters| clusters.contain(self.cluster.as_deref()))?
+            {
+                operations.extend(rule);
+            }
+        }
+        Ok(operations)
+    }
+}

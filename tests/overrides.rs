@@ -1,0 +1,216 @@
+use serde_json::json;
+
+use crate::support::*;
+
+fn apply(policy: &str, input: &str, flags: &str) -> Run {
+    Project::new(&[("policy.yaml", policy), ("in.yaml", input)])
+        .run(&format!("override -f policy.yaml in.yaml {flags}"))
+}
+
+fn inside(format: &str, operations: &str) -> String {
+    format!("fieldOverrider: [{{fieldPath: /data, {format}: [{operations}]}}]")
+}
+
+fn policy(kind: &str, metadata: &str, spec: &str) -> String {
+    format!(
+        "---\napiVersion: policy.karmada.io/v1alpha1\nkind: {kind}\nmetadata: {{{metadata}}}\nspec: {{{spec}}}\n"
+    )
+}
+
+fn appending(value: &str) -> String {
+    format!("overriders: {{plaintext: [{{path: /log/-, operator: add, value: {value}}}]}}")
+}
+
+const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: prod, labels: {tier: gold}}\nlog: []\n";
+
+#[test]
+fn each_case_matches_byte_for_byte() {
+    let cases: Vec<_> = repository("tests/override_cases")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
+    assert_eq!(cases.len(), 10);
+    for case in cases {
+        let read = |name| std::fs::read_to_string(case.join(name));
+        let run = apply(&read("policy.yaml").unwrap(), &read("input.yaml").unwrap(), "");
+        match read("error-names.txt") {
+            Ok(name) => assert_eq!(run.says(1, &[name.trim(), "in.yaml:"]).out, ""),
+            Err(_) => assert_eq!(run.quiet().out, read("expected.yaml").unwrap(), "{case:?}"),
+        }
+    }
+}
+
+#[test]
+fn embedded_text_keeps_its_escapes_and_folds() {
+    let two =
+        "{subPath: /a, operator: replace, value: 10}, {subPath: /c, operator: replace, value: 30}";
+    for (format, input) in [
+        ("yaml", "data: \"a: 1 # \\u00e9\\nb: \\\"x\\\"\\n\\\n  c: 3\\n\"\n"),
+        ("yaml", "data: 'a: 1\n\n  b: ''x''\n\n  c: 3'\n"),
+        ("yaml", "data: |2+ # note\n  a: 1\n  \n  c: 3\n  ---\n  z: 0\n\nnext: 0\n"),
+        ("json", "data: >\n  {\"a\": 1,\n  \"b\": 0,\n     \"c\": 3}\n"),
+        ("json", "{\"data\": \"{\\\"a\\\": 1, \\\"\\/\\\": 0, \\\"c\\\": 3}\"}"),
+    ] {
+        assert_eq!(
+            apply(&inside(format, two), input, "").quiet().out,
+            input.replace(": 1", ": 10").replace(": 3", ": 30")
+        );
+    }
+}
+
+#[test]
+fn values_keep_the_order_and_spelling_of_the_policy() {
+    let add = "{subPath: /b, operator: add, value: {z: 1.50, m: 0o640, d: 2021-03-04, s: '5'}}";
+    assert_eq!(
+        apply(&inside("yaml", add), "data: |\n  a: 1\n", "").quiet().out,
+        "data: |\n  a: 1\n  b:\n    z: 1.50\n    m: 0o640\n    d: 2021-03-04\n    s: \"5\"\n"
+    );
+    assert_eq!(
+        apply(&inside("json", add), "data: '{}'\n", "").quiet().out,
+        "data: '{\"b\": {\"z\": 1.50, \"m\": 416, \"d\": \"2021-03-04\", \"s\": \"5\"}}'\n"
+    );
+}
+
+#[test]
+fn faults_in_embedded_text_are_at_their_line_of_the_file() {
+    let remove = "{subPath: /b/x, operator: remove}";
+    let second = |inner: &str| format!("data: 'b: {{x: 1}}'\n---\ndata: |\n  a: 1\n  {inner}\n");
+    apply(&inside("yaml", remove), &second("b: {}"), "")
+        .says(1, &["in.yaml:5:3", "in `/data`", "`/b/x`", "policy.yaml:1:"]);
+    apply(&inside("yaml", remove), &second("a: 2"), "").says(1, &["in.yaml:5:3", "duplicate"]);
+    apply(&inside("yaml", remove), &second("b: ]"), "").says(1, &["error[parse]", "in.yaml:5:"]);
+    apply(&inside("json", remove), "data: '{b: 1}'", "").says(1, &["as JSON", "in.yaml:1:"]);
+}
+
+#[test]
+fn policies_apply_in_karmadas_order() {
+    let select = |selector: &str, value| {
+        format!(
+            "resourceSelectors: [{{apiVersion: v1, kind: Pod, {selector}}}], {}",
+            appending(value)
+        )
+    };
+    let policies = [
+        policy("OverridePolicy", "name: a, namespace: prod", &select("name: a", "5")),
+        policy(
+            "OverridePolicy",
+            "name: b",
+            &select(
+                "labelSelector: {matchExpressions: [{key: tier, operator: In, values: [gold]}]}",
+                "4",
+            ),
+        ),
+        policy("OverridePolicy", "name: d", &appending("3")),
+        policy("OverridePolicy", "name: c", &appending("2")),
+        policy("ClusterOverridePolicy", "name: z", &select("name: a", "1")),
+    ];
+    assert!(apply(&policies.concat(), POD, "").quiet().out.ends_with("log: [1, 2, 3, 4, 5]\n"));
+    for unused in [
+        policy("OverridePolicy", "namespace: test", &appending("1")),
+        policy("OverridePolicy", "", &select("labelSelector: {matchLabels: {tier: tin}}", "1")),
+    ] {
+        assert_eq!(apply(&unused, POD, "").says(0, &["warning[unused-policy]"]).out, POD);
+        assert_eq!(apply(&unused, POD, "--deny warnings").says(1, &[]).out, "");
+    }
+}
+
+#[test]
+fn absent_labels_are_neither_replaced_nor_removed() {
+    let labels = "labelsOverrider: [{operator: replace, value: {a: x, tier: tin}}, {operator: remove, value: {b: ''}}]\n\
+                  annotationsOverrider: [{operator: add, value: {a/b: 'true'}}]";
+    assert_eq!(
+        apply(labels, POD, "").quiet().out,
+        POD.replace("gold}", "tin}, annotations: {a/b: \"true\"}")
+    );
+}
+
+#[test]
+fn target_cluster_needs_a_name() {
+    let rules = format!(
+        "overrideRules: [{{targetCluster: {{clusterNames: [east]}}, {}}}, {{targetCluster: {{exclude: [east]}}, {}}}]",
+        appending("1"),
+        appending("2")
+    );
+    let policy = policy("ClusterOverridePolicy", "", &rules);
+    assert!(apply(&policy, POD, "--cluster east").quiet().out.ends_with("[1]\n"));
+    assert!(apply(&policy, POD, "--cluster west").quiet().out.ends_with("[2]\n"));
+    apply(&policy, POD, "").says(1, &["--cluster", "policy.yaml:5:"]);
+}
+
+#[test]
+fn what_is_not_applied_is_refused_by_name() {
+    for (text, part) in [
+        ("imageOverrider: [{component: Tag}]", "does not apply `imageOverrider`"),
+        ("targetCluster: {labelSelector: {}}\noverriders: {}", "does not apply `labelSelector`"),
+        ("plainText: []", "did you mean `plaintext`?"),
+        ("plaintext: [{path: /a, operator: move}]", "`move` is no operator"),
+        ("plaintext: [{path: /a, operator: add}]", "`value` is missing"),
+        ("kind: PropagationPolicy", "no override policy"),
+        ("# nothing", "no policy"),
+    ] {
+        apply(text, POD, "").says(1, &["error[policy]", "policy.yaml:1:", part]);
+    }
+}
+
+#[test]
+fn in_place_edits_all_files_or_none() {
+    let project = Project::new(&[
+        ("p.yaml", &appending("1")),
+        ("a.yaml", POD),
+        ("b.yaml", "log: 0"),
+        ("c.yaml", "log: []"),
+    ]);
+    project.run("override -f p.yaml --in-place a.yaml b.yaml").says(1, &["b.yaml:1:1"]);
+    assert_eq!(project.read("a.yaml"), POD);
+    assert_eq!(
+        project.run("override -f p.yaml c.yaml a.yaml").quiet().out,
+        format!("log: [1]\n---\n{}", POD.replace("[]", "[1]"))
+    );
+    project.run("override -f p.yaml --in-place a.yaml c.yaml ./c.yaml").quiet();
+    assert_eq!(
+        [project.read("a.yaml"), project.read("c.yaml")],
+        [POD.replace("[]", "[1]"), "log: [1]".into()]
+    );
+    assert_eq!(
+        project.pipe("kind: List\nitems:\n- log: []\n", "override -f p.yaml").quiet().out,
+        "kind: List\nitems:\n- log: [1]\n"
+    );
+}
+
+#[test]
+fn it_runs_as_a_krm_function() {
+    let list = format!(
+        "kind: ResourceList\nitems:\n- log: [] # c\nfunctionConfig:\n  {}\n",
+        appending("1")
+    );
+    for arguments in ["override", ""] {
+        assert_eq!(
+            Project::new(&[]).pipe(&list, arguments).quiet().out,
+            list.replace("[] #", "[1] #")
+        );
+    }
+    let failed =
+        Project::new(&[]).pipe(&list.replace("- log", "- other"), "override").says(1, &["/log"]);
+    assert!(failed.out.contains("severity: error"), "{}", failed.out);
+    Project::new(&[]).pipe("", "").says(2, &["Usage"]);
+}
+
+#[test]
+fn policies_in_the_settings_patch_generated_crds_before_the_checks() {
+    let project =
+        Project::with_settings("overrides = [\"patch.yaml\"]", &kube("Thing", "size: u8,"));
+    project.write(
+        "patch.yaml",
+        "plaintext: [{path: /spec/names/categories, operator: add, value: [all]}]",
+    );
+    assert_eq!(
+        project.run("generate").quiet().crds()[0]["spec"]["names"]["categories"],
+        json!(["all"])
+    );
+    project
+        .write("patch.yaml", "plaintext: [{path: /spec/scope, operator: replace, value: World}]");
+    project.run("generate").says(1, &["error[invalid-crd]", "World"]);
+    project.write("patch.yaml", "plaintext: [{path: /spec/none, operator: remove}]");
+    project.run("generate").says(1, &["`/spec/none`", "patch.yaml:1:"]);
+}
