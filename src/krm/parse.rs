@@ -62,7 +62,9 @@ pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
                     .unwrap_or_else(|| whole[..range.start].trim_end_matches(BOM).len());
                 starts.push(start);
                 reader.text = &whole[start..];
-                reader.at = if explicit { range.end } else { range.start } - start;
+                let opening = reader.text.len() - reader.text.trim_start_matches(BOM).len();
+                reader.at =
+                    if explicit { range.end - start } else { reader.text.next_token(opening) };
                 let first = reader.next()?;
                 reader.node(
                     first,

@@ -126,7 +126,7 @@ fn joined(old: &Value, generated: &Value) -> Value {
     for (key, default) in [("listKind", format!("{kind}List")), ("singular", kind.to_lowercase())] {
         match (names.as_object_mut(), old["spec"]["names"].get(key)) {
             (Some(names), Some(own)) if *own == default => {
-                drop(names.entry(key).or_insert(own.clone()))
+                names.entry(key).or_insert(own.clone());
             }
             (Some(names), None) if names.get(key).is_some_and(|own| *own == default) => {
                 drop(names.remove(key))

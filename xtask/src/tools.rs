@@ -43,20 +43,34 @@ pub fn controller_gen() -> Result<PathBuf> {
 
 /// The folder that holds kube-apiserver, etcd and kubectl.
 pub fn kubernetes() -> Result<PathBuf> {
-    let dir = cache(&format!("kubernetes-{KUBERNETES}"))?;
-    if !dir.join("bin/kube-apiserver").exists() {
-        eprintln!("installing Kubernetes {KUBERNETES}");
-        let packages = [
-            format!("kubernetes-server={KUBERNETES}"),
-            format!("kubernetes-client={KUBERNETES}"),
-            "etcd".into(),
-        ];
+    let packages = format!("kubernetes-server={KUBERNETES} kubernetes-client={KUBERNETES} etcd");
+    Ok(from_conda("kube-apiserver", &packages)?.with_file_name(""))
+}
+
+/// A program of these conda-forge packages.
+pub fn from_conda(program: &str, packages: &str) -> Result<PathBuf> {
+    let dir = cache(&packages.split(' ').next().unwrap_or_default().replace('=', "-"))?;
+    let path = dir.join("bin").join(program);
+    if !path.exists() {
+        eprintln!("installing {packages}");
         output(
             Command::new("micromamba")
                 .args(["create", "-y", "-q", "-c", "conda-forge", "-p"])
                 .arg(&dir)
-                .args(packages),
+                .args(packages.split(' ')),
         )?;
     }
-    Ok(dir.join("bin"))
+    Ok(path)
+}
+
+/// Builds the command with a cargo profile.
+pub fn crdgen(profile: &str) -> Result<PathBuf> {
+    let target = crate::repository("target");
+    output(
+        cargo()
+            .args(["build", "--bin", "crdgen", "--profile", profile, "--target-dir"])
+            .arg(&target)
+            .current_dir(crate::repository("")),
+    )?;
+    Ok(target.join(if profile == "dev" { "debug" } else { profile }).join("crdgen"))
 }

@@ -3,6 +3,7 @@
 mod compare;
 mod derive;
 mod example;
+mod function;
 mod goldens;
 mod mutations;
 mod random;
@@ -29,6 +30,7 @@ const PARTS: &[(&str, Part)] = &[
     ("controller-gen", twins::agree),
     ("derive", derive::agrees),
     ("shapes", derive::shapes_round_trip),
+    ("kustomize", function::runs_under_kustomize),
     ("example", example::works),
     ("random", random::kinds_agree),
     ("mutations", mutations::are_predicted),
