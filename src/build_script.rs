@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Output;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::settings::Settings;
 use crate::source::{Files, Manifest, canonical};
+use crate::{Artifact, Output};
 
 #[derive(Clone, Debug)]
 pub(crate) struct BuildScript {
@@ -45,7 +45,7 @@ impl BuildScript {
         Some(built_workspace(&self.out_dir).filter(|_| self.is_dependency)?.join("Cargo.lock"))
     }
 
-    pub fn adjust(&self, settings: &mut Settings) {
+    pub fn adjust(&self, settings: &mut Settings, asked: &Settings) {
         let output = settings.output.take().filter(|output| output.as_os_str() != "-");
         let output = match output {
             Some(output)
@@ -59,7 +59,17 @@ impl BuildScript {
             _ => self.out_dir.clone(),
         };
         if canonical(&output).starts_with(&self.out_dir) {
-            settings.in_place = None;
+            // What is compiled in is plain YAML, and committed files are left to other runs.
+            (settings.in_place, settings.helm) = (None, asked.helm.clone());
+            settings.keep_to(asked);
+        }
+        for artifact in [Artifact::Rbac, Artifact::Webhook, Artifact::Docs] {
+            let own = settings.own_output(artifact).as_mut();
+            if let Some(own) =
+                own.filter(|own| self.is_dependency && !canonical(own).starts_with(&self.out_dir))
+            {
+                *own = self.out_dir.join(own.file_name().unwrap_or_default());
+            }
         }
         // What is compiled in must fit this build. What is committed must not vary with it.
         if canonical(&output).starts_with(&self.out_dir)

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use crate::build_script::BuildScript;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::output::Helm;
 use crate::settings::Settings;
-use crate::{Error, Format, Output};
+use crate::{Artifact, Error, Format, Output};
 
 /// Says what to read and where to put it. Each call overrides the setting of its name.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,7 @@ pub struct Generator {
     /// Storage versions that name no kind.
     pub(crate) storage_versions: Vec<String>,
     pub(crate) supplied: Vec<Value>,
+    pub(crate) patched: Option<PathBuf>,
     pub(crate) depfile: Option<PathBuf>,
     pub(crate) build_script: Option<BuildScript>,
     /// Calls that could not be followed. `generate` reports them.
@@ -54,6 +56,42 @@ impl Generator {
         self
     }
 
+    /// Where one artifact goes, which also turns its generator on: a folder, a file or `-`.
+    pub fn output_of(mut self, artifact: Artifact, path: impl Into<PathBuf>) -> Self {
+        *self.settings.own_output(artifact) = Some(path.into());
+        self
+    }
+
+    /// Makes just these. Without it: CRDs, and each artifact that has an output of its own.
+    pub fn generators(mut self, artifacts: impl IntoIterator<Item = Artifact>) -> Self {
+        self.settings.generators = Some(artifacts.into_iter().collect());
+        self
+    }
+
+    /// The name of the roles whose markers give none, which also turns RBAC on. It is `manager-role` by default.
+    pub fn role_name(mut self, name: impl Into<String>) -> Self {
+        self.settings.role_name = Some(name.into());
+        self
+    }
+
+    /// Makes each manifest a Helm template between these two lines, either of which may be empty.
+    pub fn helm(mut self, header: impl Into<String>, footer: impl Into<String>) -> Self {
+        self.settings.helm = Some(Helm { header: header.into(), footer: footer.into() });
+        self
+    }
+
+    /// What stands for ` YEAR` in the header file.
+    pub fn header_year(mut self, year: impl Into<String>) -> Self {
+        self.settings.header_year = Some(year.into());
+        self
+    }
+
+    /// Whether CRDs say `preserveUnknownFields: false`, which one that began as `v1beta1` needs once.
+    pub fn explicit_pruning(mut self, explicit: bool) -> Self {
+        self.settings.explicit_pruning = Some(explicit);
+        self
+    }
+
     /// YAML or JSON. Without it, the output's name decides.
     pub fn format(mut self, format: Format) -> Self {
         self.settings.format = Some(format);
@@ -82,6 +120,11 @@ impl Generator {
     pub fn in_place(mut self, in_place: bool) -> Self {
         self.settings.in_place = Some(in_place);
         self
+    }
+
+    /// As [`in_place`](Self::in_place), but the files are read from this folder and written to the output.
+    pub fn patch_from(self, dir: impl Into<PathBuf>) -> Self {
+        Self { patched: Some(dir.into()), ..self }.in_place(true)
     }
 
     /// Adds a file of override policies, which are applied to the generated CRDs.
@@ -225,6 +268,30 @@ impl Generator {
     #[cfg(feature = "yaml")]
     pub fn lint(&self) -> Result<Vec<Diagnostic>, Error> {
         crate::run::lint(self)
+    }
+
+    /// Lists what changed from the CRDs of `old` to those of this generator. Each side is as for [`lint`](Self::lint).
+    #[cfg(feature = "yaml")]
+    pub fn diff(&self, old: &Self) -> Result<crate::Changes, Error> {
+        crate::run::diff(old, self)
+    }
+
+    /// As [`diff`](Self::diff), with the same paths at a git revision as the old side.
+    #[cfg(feature = "yaml")]
+    pub fn diff_from(&self, revision: &str) -> Result<crate::Changes, Error> {
+        crate::run::diff_from(revision, self)
+    }
+
+    /// Whether a new enum value, a new `nullable`, a removed pattern and a changed description count as breaking too.
+    pub fn strict_diff(mut self, strict: bool) -> Self {
+        self.settings.strict_diff = Some(strict);
+        self
+    }
+
+    /// Makes the API reference alone. A path may also be CRD files, as for [`lint`](Self::lint).
+    #[cfg(feature = "docs")]
+    pub fn docs(&self) -> Result<Output, Error> {
+        crate::run::docs(self)
     }
 
     /// Holds diagnostics from elsewhere, such as the editor's, against [`allow`](Self::allow)

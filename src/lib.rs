@@ -22,9 +22,12 @@
 //!
 //! Both also follow `[package.metadata.crdgen]` and `[workspace.metadata.crdgen]`.
 
+mod artifact;
 mod build_script;
 mod check;
 mod diagnostic;
+#[cfg(feature = "yaml")]
+mod diff;
 mod error;
 mod generator;
 mod input;
@@ -34,6 +37,8 @@ mod limits;
 mod manifest;
 mod model;
 mod output;
+#[cfg(feature = "docs")]
+mod reference;
 mod run;
 mod schema;
 mod settings;
@@ -41,7 +46,10 @@ mod source;
 #[cfg(feature = "yaml")]
 mod yaml;
 
+pub use artifact::Artifact;
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
+#[cfg(feature = "yaml")]
+pub use diff::{Change, Changes, Verdict};
 pub use error::Error;
 pub use generator::Generator;
 pub use output::{Format, Output};

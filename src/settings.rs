@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::Artifact;
 use crate::check::KubernetesVersion;
 use crate::diagnostic::{Allow, Code, Diagnostic, Severity};
 use crate::manifest::Conversion;
-use crate::output::{FileName, Format};
+use crate::output::{FileName, Format, Helm};
 use crate::source::Manifest;
 
 macro_rules! settings {
@@ -35,6 +36,15 @@ macro_rules! settings {
 settings! {
     replaced {
         output: PathBuf,
+        generators: Vec<Artifact>,
+        rbac_output: PathBuf,
+        webhook_output: PathBuf,
+        docs_output: PathBuf,
+        role_name: String,
+        helm: Helm,
+        header_year: String,
+        explicit_pruning: bool,
+        strict_diff: bool,
         format: Format,
         file_name: FileName,
         header_file: PathBuf,
@@ -94,10 +104,16 @@ impl Settings {
 
     /// Paths in a manifest start from its folder.
     fn based_on(mut self, dir: &Path) -> Self {
-        for path in [&mut self.output, &mut self.header_file]
-            .into_iter()
-            .flatten()
-            .chain(&mut self.overrides)
+        for path in [
+            &mut self.output,
+            &mut self.rbac_output,
+            &mut self.webhook_output,
+            &mut self.docs_output,
+            &mut self.header_file,
+        ]
+        .into_iter()
+        .flatten()
+        .chain(&mut self.overrides)
         {
             if path.as_os_str() != "-" {
                 *path = dir.join(&path);
@@ -119,18 +135,60 @@ impl Settings {
         }
     }
 
+    /// The output that is set for just this artifact.
+    pub fn own_output(&mut self, artifact: Artifact) -> &mut Option<PathBuf> {
+        match artifact {
+            Artifact::Crd => &mut self.output,
+            Artifact::Rbac => &mut self.rbac_output,
+            Artifact::Webhook => &mut self.webhook_output,
+            Artifact::Docs => &mut self.docs_output,
+        }
+    }
+
+    /// `None` for standard output. Manifests with no output of their own go with the CRDs.
+    pub fn output_of(&self, artifact: Artifact) -> Option<&Path> {
+        let output = match artifact {
+            Artifact::Crd => self.output.as_deref(),
+            Artifact::Rbac => self.rbac_output.as_deref().or(self.output.as_deref()),
+            Artifact::Webhook => self.webhook_output.as_deref().or(self.output.as_deref()),
+            Artifact::Docs => self.docs_output.as_deref(),
+        };
+        output.filter(|output| output.as_os_str() != "-")
+    }
+
+    pub fn makes(&self, artifact: Artifact) -> bool {
+        match (&self.generators, artifact) {
+            (Some(generators), _) => generators.contains(&artifact),
+            (None, Artifact::Crd) => true,
+            (None, Artifact::Rbac) => self.rbac_output.is_some() || self.role_name.is_some(),
+            (None, Artifact::Webhook) => self.webhook_output.is_some(),
+            (None, Artifact::Docs) => self.docs_output.is_some(),
+        }
+    }
+
+    /// Leaves out what only a manifest asks for beside CRDs. `asked` is what the caller set.
+    pub fn keep_to(&mut self, asked: &Self) {
+        let generators = [Artifact::Crd, Artifact::Rbac, Artifact::Webhook, Artifact::Docs];
+        self.generators =
+            Some(generators.into_iter().filter(|artifact| asked.makes(*artifact)).collect());
+        self.rbac_output.clone_from(&asked.rbac_output);
+        self.webhook_output.clone_from(&asked.webhook_output);
+    }
+
     /// Features never change the output, so a setting that needs a missing one is an error.
     pub fn require_features(&self) -> Result<(), Diagnostic> {
-        let needs_yaml =
-            [("in-place", self.in_place == Some(true)), ("overrides", !self.overrides.is_empty())];
-        match needs_yaml.iter().find(|(_, is_set)| *is_set && cfg!(not(feature = "yaml"))) {
-            Some((name, _)) => Err(Diagnostic::new(
+        let needs = [
+            ("in-place", "yaml", self.in_place == Some(true) && cfg!(not(feature = "yaml"))),
+            ("overrides", "yaml", !self.overrides.is_empty() && cfg!(not(feature = "yaml"))),
+            ("docs-output", "docs", self.makes(Artifact::Docs) && cfg!(not(feature = "docs"))),
+        ];
+        needs.iter().find(|(.., is_missing)| *is_missing).map_or(Ok(()), |(name, feature, _)| {
+            Err(Diagnostic::new(
                 Code::Settings,
-                format!("the `{name}` setting needs crdgen's `yaml` feature"),
+                format!("the `{name}` setting needs crdgen's `{feature}` feature"),
             )
-            .with_help("add `features = [\"yaml\"]` to the dependency")),
-            None => Ok(()),
-        }
+            .with_help(format!("add `features = [\"{feature}\"]` to the dependency")))
+        })
     }
 
     /// The kinds that the settings speak of, each of which must exist.

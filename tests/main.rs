@@ -1,6 +1,8 @@
 //! crdgen as its users meet it, a module a topic.
 
+mod controller_gen;
 mod descriptions;
+mod diff;
 mod editor;
 mod errors;
 mod evaluation;
@@ -8,10 +10,12 @@ mod in_place;
 mod kinds;
 mod library;
 mod lint;
+mod manifests;
 mod markers;
 mod output;
 mod overrides;
 mod random_edits;
+mod reference;
 mod resolution;
 mod support;
 mod ways_in;

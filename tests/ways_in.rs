@@ -74,6 +74,11 @@ fn make_does_nothing_when_nothing_changed() {
     std::fs::remove_file(project.path(CRD)).unwrap();
     assert_eq!([runs(), runs()], [1, 0]);
     assert!(project.read(CRD).contains("maxItems: 21"));
+    for file in ["config/rbac/role.yaml", "config/webhook/manifests.yaml", "docs/api.md"] {
+        let text = project.read(file);
+        std::fs::remove_file(project.path(file)).unwrap();
+        assert_eq!((runs(), project.read(file)), (1, text));
+    }
 }
 
 #[test]

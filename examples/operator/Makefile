@@ -1,6 +1,7 @@
 # With crdgen installed, this is just `crdgen`.
 CRDGEN ?= cargo run --quiet --manifest-path ../../Cargo.toml --
 
+# CRDs go to `-o`. Cargo.toml names the outputs of RBAC, webhooks and the API reference.
 .PHONY: manifests
 manifests: target/crds.d
 

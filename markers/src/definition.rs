@@ -32,6 +32,8 @@ pub enum Target {
     Type,
     /// A field, or an enum variant that holds data.
     Field,
+    /// Any comment of a crate. Such a marker says nothing about a CRD.
+    Comment,
 }
 
 /// What follows a marker's name.
@@ -141,6 +143,9 @@ pub enum Role {
     SkipVersion,
     UnservedVersion,
     DeprecatedVersion,
+    Rbac,
+    Webhook,
+    WebhookConfiguration,
 }
 
 pub(crate) const VALIDATION: &str = "kubebuilder:validation:";
@@ -162,6 +167,10 @@ impl Definition {
             }
         }
         usage
+    }
+
+    pub(crate) fn stands_alone(&self) -> bool {
+        self.targets == [Target::Comment]
     }
 
     /// The name of its form for a list's items, if it has one.
@@ -194,6 +203,7 @@ impl fmt::Display for Target {
             Self::Kind => "kind",
             Self::Type => "type",
             Self::Field => "field",
+            Self::Comment => "comment",
         })
     }
 }

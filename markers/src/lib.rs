@@ -1,5 +1,5 @@
-//! The `+marker` lines of Kubernetes API comments: their grammar, the registry of
-//! those that shape a CRD, and the splitter that parts them from a description.
+//! The `+marker` lines of Kubernetes API comments: their grammar, their registry,
+//! and the splitter that parts them from a description.
 //!
 //! ```
 //! use crdgen_markers::{LineKind, classify, parse};
@@ -22,6 +22,6 @@ mod suggest;
 pub use definition::{Applies, Argument, Definition, Role, Shape, Target, ValueType};
 pub use doc::{LineKind, classify, is_marker};
 pub use literal::Literal;
-pub use marker::{Marker, MarkerError, MarkerErrorKind, parse};
+pub use marker::{Marker, MarkerError, MarkerErrorKind, parse, parse_standalone};
 pub use registry::{definitions, lookup};
 pub use suggest::{closest, closest_marker};

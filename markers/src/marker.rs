@@ -92,8 +92,23 @@ pub(crate) fn split_name(line: &str) -> Option<(&str, &str)> {
     text.starts_with(|c: char| c.is_ascii_alphabetic()).then(|| text.split_at(end))
 }
 
-/// Parses a line such as `+listType=map`. Another tool's marker gives `Ok(None)`.
+/// Parses a line such as `+listType=map`. A marker that does not shape a CRD gives `Ok(None)`.
 pub fn parse(line: &str) -> Result<Option<Marker>, MarkerError> {
+    parse_among(line, false)
+}
+
+/// Parses a marker that may stand in any comment, such as `+kubebuilder:rbac`. Others give `Ok(None)`.
+///
+/// ```
+/// let marker = crdgen_markers::parse_standalone("+kubebuilder:rbac:urls=/metrics,verbs=get")?;
+/// assert_eq!(marker.unwrap().value()["verbs"][0], "get");
+/// # Ok::<(), crdgen_markers::MarkerError>(())
+/// ```
+pub fn parse_standalone(line: &str) -> Result<Option<Marker>, MarkerError> {
+    parse_among(line, true)
+}
+
+fn parse_among(line: &str, standalone: bool) -> Result<Option<Marker>, MarkerError> {
     let Some((written, after)) = split_name(line) else { return Ok(None) };
     let start = line.len() - line.trim_start().len();
     // `name:=value` is `name=value`.
@@ -112,10 +127,16 @@ pub fn parse(line: &str) -> Result<Option<Marker>, MarkerError> {
         if !is_ours(name) {
             return Ok(None);
         }
+        let meant = closest_marker(name);
+        if standalone
+            && !meant.as_deref().and_then(lookup).is_some_and(|(own, _)| own.stands_alone())
+        {
+            return Ok(None);
+        }
         return Err(MarkerError {
             kind: MarkerErrorKind::Unknown,
             message: format!("there is no marker `{name}`"),
-            help: match closest_marker(name) {
+            help: match meant {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => "`crdgen markers` lists them all".to_owned(),
             },
@@ -124,7 +145,9 @@ pub fn parse(line: &str) -> Result<Option<Marker>, MarkerError> {
     };
 
     let text = after.trim_start().strip_prefix('=').map(str::trim);
-    if matches!(definition.role, Role::Default { .. }) && text.is_some_and(is_go_reference) {
+    if definition.stands_alone() != standalone
+        || (matches!(definition.role, Role::Default { .. }) && text.is_some_and(is_go_reference))
+    {
         return Ok(None);
     }
     let parsed = match (&definition.shape, text) {

@@ -1,4 +1,4 @@
-//! Every marker that shapes a CRD. Parsing, suggestions and help all come from here.
+//! Every marker. Parsing, suggestions and help all come from here.
 
 use crate::definition::Applies::{Anything, Lists, Numbers, Objects, Strings};
 use crate::definition::Role::Keyword;
@@ -23,17 +23,12 @@ pub fn lookup(name: &str) -> Option<(&'static Definition, bool)> {
     }
 }
 
-/// Markers in kubebuilder's namespace that say nothing about a CRD.
-pub(crate) const OTHER_GENERATORS: &[&str] = &[
-    "kubebuilder:ac",
-    "kubebuilder:object:generate",
-    "kubebuilder:rbac",
-    "kubebuilder:scaffold",
-    "kubebuilder:webhook",
-    "kubebuilder:webhookconfiguration",
-];
+/// Markers in kubebuilder's namespace that are for Go code.
+pub(crate) const OTHER_GENERATORS: &[&str] =
+    &["kubebuilder:ac", "kubebuilder:object:generate", "kubebuilder:scaffold"];
 
 const MODULE: &[Target] = &[Target::Module];
+const COMMENT: &[Target] = &[Target::Comment];
 const KIND: &[Target] = &[Target::Kind];
 const TYPE: &[Target] = &[Target::Type];
 const FIELD: &[Target] = &[Target::Field];
@@ -181,4 +176,20 @@ static DEFINITIONS: &[Definition] = &[
     check("kubebuilder:validation:XEmbeddedResource", Flag, EMBEDDED, "The same as `+kubebuilder:validation:EmbeddedResource`."),
     on(FIELD, "kubebuilder:validation:Schemaless", Flag, Role::Schemaless,
         "The field's Rust type is not read. Only its markers make its schema."),
+
+    on(COMMENT, "kubebuilder:rbac",
+        Named(&[need("verbs", V::Strings), may("groups", V::Strings), may("resources", V::Strings), may("resourceNames", V::Strings),
+            may("urls", V::Strings), may("namespace", V::String), may("roleName", V::String)]),
+        Role::Rbac,
+        "A rule of the ClusterRole, or of a Role if it has a namespace. The core group is `core` or `\"\"`."),
+    on(COMMENT, "kubebuilder:webhook",
+        Named(&[need("name", V::String), need("mutating", V::Bool), need("groups", V::Strings), need("versions", V::Strings),
+            need("resources", V::Strings), need("verbs", V::Strings), need("failurePolicy", V::String), need("sideEffects", V::String),
+            need("admissionReviewVersions", V::Strings), may("path", V::String), may("url", V::String), may("serviceName", V::String),
+            may("serviceNamespace", V::String), may("servicePort", V::Count), may("matchPolicy", V::String),
+            may("timeoutSeconds", V::Count), may("reinvocationPolicy", V::String), may("webhookVersions", V::Strings)]),
+        Role::Webhook,
+        "An admission webhook, at a `url` or at a `path` of a service. That is `webhook-service` in `system` unless given."),
+    on(COMMENT, "kubebuilder:webhookconfiguration", Named(&[need("mutating", V::Bool), may("name", V::String)]), Role::WebhookConfiguration,
+        "Names the configuration that holds the mutating or the validating webhooks."),
 ];

@@ -66,7 +66,7 @@ impl Check<'_> {
         }
     }
 
-    fn url(&mut self, url: &At<'_>) {
+    pub(super) fn url(&mut self, url: &At<'_>) {
         let is_plain = url.text().split_once("://").is_some_and(|(scheme, rest)| {
             let host = rest.split(['/', '?', '#']).next().unwrap_or_default();
             let has_extras = rest.trim_end_matches(['?', '#']).contains(['?', '#']);
@@ -81,7 +81,7 @@ impl Check<'_> {
         }
     }
 
-    fn service(&mut self, service: &At<'_>) {
+    pub(super) fn service(&mut self, service: &At<'_>) {
         for key in ["name", "namespace"].into_iter().filter(|key| !service.sets(key)) {
             self.report(
                 &service.key(key),

@@ -10,6 +10,8 @@ mod cel;
 mod conversion;
 mod defaults;
 mod format;
+#[cfg(feature = "docs")]
+mod judge;
 mod lists;
 mod locate;
 mod names;
@@ -30,6 +32,9 @@ use serde_json::Value;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::Step;
 use at::At;
+#[cfg(feature = "docs")]
+pub(crate) use judge::Judge;
+pub(crate) use names::is_subdomain;
 
 /// Where the parts of a CRD came from.
 pub(crate) trait Origins {
@@ -38,6 +43,25 @@ pub(crate) trait Origins {
 
     /// Whether a string may stand anywhere near its spans, as an attribute does above a field.
     fn is_approximate(&self) -> bool;
+
+    /// The Rust type that gave the schema at `path`.
+    #[cfg(feature = "docs")]
+    fn type_at(&self, _: &[Step<'_>]) -> Option<&crate::model::TypeInfo> {
+        None
+    }
+}
+
+/// For a value that is in no file.
+struct Nowhere;
+
+impl Origins for Nowhere {
+    fn spans(&self, _: &[Step<'_>]) -> Vec<Span> {
+        Vec::new()
+    }
+
+    fn is_approximate(&self) -> bool {
+        false
+    }
 }
 
 /// The minor version of the oldest cluster that must accept the CRDs.
@@ -76,13 +100,7 @@ pub(crate) fn check(
     origins: &dyn Origins,
     version: KubernetesVersion,
 ) -> Vec<Diagnostic> {
-    let mut check = Check {
-        origins,
-        version,
-        found: Vec::new(),
-        #[cfg(feature = "cel")]
-        parsed: cel::Parsed::default(),
-    };
+    let mut check = Check::new(origins, version);
     let crd = At::root(crd);
     if check.shape(&crd) {
         check.metadata(&crd);
@@ -95,7 +113,29 @@ pub(crate) fn check(
     check.found
 }
 
-impl Check<'_> {
+/// What the server would refuse of a webhook's `clientConfig`.
+pub(crate) fn client_faults(client: &Value) -> Vec<Diagnostic> {
+    let (mut check, client) =
+        (Check::new(&Nowhere, KubernetesVersion::default()), At::root(client));
+    if client.has("url") {
+        check.url(&client.key("url"))
+    } else {
+        check.service(&client.key("service"))
+    }
+    check.found
+}
+
+impl<'a> Check<'a> {
+    fn new(origins: &'a dyn Origins, version: KubernetesVersion) -> Self {
+        Self {
+            origins,
+            version,
+            found: Vec::new(),
+            #[cfg(feature = "cel")]
+            parsed: cel::Parsed::default(),
+        }
+    }
+
     fn report(
         &mut self,
         at: &At<'_>,

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use crdgen::Generator;
+use crdgen::{Artifact, Generator};
 
-use crate::report::{Failure, Reporting, print};
+use crate::report::{Failure, Reporting};
 use crate::source::{Source, With};
 
 #[derive(Args)]
@@ -25,6 +25,18 @@ pub struct Generate {
     /// Delete the files that crdgen wrote for kinds that are gone
     #[arg(long, conflicts_with = "kind")]
     prune: bool,
+    /// Also write the roles of `+kubebuilder:rbac` markers here
+    #[arg(long, value_name = "DIR|FILE")]
+    rbac: Option<PathBuf>,
+    /// The name of those roles [default: manager-role]
+    #[arg(long, value_name = "NAME")]
+    role_name: Option<String>,
+    /// Also write the configurations of `+kubebuilder:webhook` markers here
+    #[arg(long, value_name = "DIR|FILE")]
+    webhook: Option<PathBuf>,
+    /// Also write the API reference here
+    #[arg(long, value_name = "DIR|FILE")]
+    docs: Option<PathBuf>,
     /// The form of the output [default: by its name, else yaml]
     #[arg(long)]
     format: Option<Format>,
@@ -57,6 +69,10 @@ impl Generate {
         let output = (self.source.configure(reporting.generator()))
             .with(self.paths, Generator::path)
             .with(self.output, Generator::output)
+            .with(self.rbac, |own, path| own.output_of(Artifact::Rbac, path))
+            .with(self.webhook, |own, path| own.output_of(Artifact::Webhook, path))
+            .with(self.docs, |own, path| own.output_of(Artifact::Docs, path))
+            .with(self.role_name, Generator::role_name)
             .with(format, Generator::format)
             .with(self.file_name.as_deref(), Generator::file_name)
             .with(self.header_file, Generator::header_file)
@@ -64,11 +80,9 @@ impl Generate {
             .with(self.in_place.then_some(true), Generator::in_place)
             .with(self.depfile, Generator::depfile)
             .generate()?;
-        reporting.show(output.warnings());
-        match output.text() {
-            _ if self.check => Ok(output.check()?),
-            Some(text) if !needs_files => print(text),
-            _ => Ok(output.write()?),
+        if needs_files && output.text().is_some() {
+            return Ok(output.write()?);
         }
+        reporting.deliver(&output, self.check)
     }
 }

@@ -42,9 +42,10 @@ fn explain(definition: &Definition) -> String {
     let targets: Vec<String> = definition.targets.iter().map(ToString::to_string).collect();
     let items = definition.items_name().map(|name| format!(" For a list's items: `+{name}`."));
     format!(
-        "{}\n    {}\n    On a {}.{}\n",
+        "{}\n    {}\n    {} a {}.{}\n",
         definition.usage(),
         definition.help,
+        if targets == ["comment"] { "In" } else { "On" },
         targets.join(" or a "),
         items.unwrap_or_default()
     )

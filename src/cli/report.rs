@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use crdgen::{Code, Diagnostic, Generator, Location};
+use crdgen::{Code, Diagnostic, Generator, Location, Output};
 use serde_json::{Value, json};
 
 #[derive(Args)]
@@ -31,6 +31,8 @@ pub enum Failure {
     Run(crdgen::Error),
     /// A fault of the command itself, and its remedy.
     Command(Code, String, String),
+    /// There are findings, and they have been printed.
+    Reported,
 }
 
 impl From<crdgen::Error> for Failure {
@@ -65,9 +67,34 @@ impl Reporting {
         }
     }
 
+    pub fn is_json(&self) -> bool {
+        matches!(self.message_format, MessageFormat::Json)
+    }
+
+    pub fn note(&self, code: Code, message: &str) {
+        if !self.allow.iter().any(|allowed| allowed == code.name()) {
+            self.emit(
+                &format!("note[{code}]: {message}"),
+                || json!({ "severity": "note", "code": code.name(), "message": message }),
+            );
+        }
+    }
+
+    /// Shows the warnings, and checks, prints or writes.
+    pub fn deliver(&self, output: &Output, only_check: bool) -> Result<(), Failure> {
+        self.show(output.warnings());
+        match output.text() {
+            _ if only_check => Ok(output.check()?),
+            Some(text) => print(text),
+            None => Ok(output.write()?),
+        }
+    }
+
     fn emit(&self, rendered: &str, as_json: impl FnOnce() -> Value) {
         let text = match self.message_format {
-            MessageFormat::Human => format!("{rendered}\n\n"),
+            MessageFormat::Human => {
+                format!("{rendered}\n{}", if rendered.contains('\n') { "\n" } else { "" })
+            }
             MessageFormat::Json => {
                 let mut message = as_json();
                 message["rendered"] = rendered.into();
@@ -80,6 +107,7 @@ impl Reporting {
 
     pub fn fail(&self, failure: &Failure) -> ExitCode {
         match failure {
+            Failure::Reported => ExitCode::FAILURE,
             Failure::Run(error) => {
                 print(error.diff().unwrap_or_default()).ok();
                 self.show(error.diagnostics());

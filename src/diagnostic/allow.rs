@@ -20,6 +20,12 @@ impl Allow {
         };
         self.code == diagnostic.code() && self.path.as_deref().is_none_or(is_below)
     }
+
+    /// A break is allowed at its one place, never below it.
+    #[cfg(feature = "yaml")]
+    pub fn names(&self, code: Code, places: &[String]) -> bool {
+        self.code == code && self.path.as_ref().is_none_or(|path| places.contains(path))
+    }
 }
 
 impl FromStr for Allow {

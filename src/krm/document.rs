@@ -60,7 +60,7 @@ impl Document {
         &mut self,
         change: impl FnOnce(&mut Editor<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        self.tree.require_unique_keys().map_err(|fault| self.error(fault))?;
+        self.tree.require_meaning().map_err(|fault| self.error(fault))?;
         let before = self.tree.text.clone();
         let outcome = change(&mut Editor::new(self)).and_then(|value| {
             self.tree.commit(false).map_err(|fault| self.error(fault))?;

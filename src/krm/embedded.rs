@@ -42,7 +42,7 @@ impl Embedded {
             return Err(place(Fault { code: Code::Parse, range: Some(at..at), ..fault }));
         }
         let tree = parse::documents(text).map_err(place)?.swap_remove(0);
-        tree.require_unique_keys().map_err(place)?;
+        tree.require_meaning().map_err(place)?;
         Ok(Self {
             path: path.to_vec(),
             is_json,

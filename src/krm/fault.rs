@@ -71,8 +71,18 @@ impl Tree {
         self.fault(last, format!("there is nothing at `{}`", pointer::spell(path)), help)
     }
 
-    /// A map with a key twice has no one meaning.
-    pub fn require_unique_keys(&self) -> Result<(), Fault> {
+    /// A map with a key twice has no one meaning, and `{{ x }}` is YAML only by accident.
+    pub fn require_meaning(&self) -> Result<(), Fault> {
+        if let Some(id) = self.template {
+            return Err(Fault {
+                code: Code::Parse,
+                ..self.fault(
+                    id,
+                    "this is a template, not a manifest",
+                    crate::yaml::syntax_help("{{", ""),
+                )
+            });
+        }
         self.duplicate.map_or(Ok(()), |id| {
             Err(self.fault(
                 id,

@@ -137,7 +137,7 @@ impl<'a> Node<'a> {
 
     pub(super) fn data(&self) -> Result<Data, Error> {
         let tree = &self.document.tree;
-        tree.require_unique_keys()
+        tree.require_meaning()
             .and_then(|()| tree.data(self.id))
             .map_err(|fault| self.document.error(fault))
     }

@@ -104,7 +104,10 @@ pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
 impl<'a> Reader<'a> {
     fn fault(&self, cause: &str, at: usize) -> Fault {
         let at = self.whole.floor_char_boundary(at);
-        let help = syntax_help(&self.whole[self.whole.line_start(at)..self.whole.line_end(at)]);
+        let help = syntax_help(
+            &self.whole[self.whole.line_start(at)..self.whole.line_end(at)],
+            self.whole,
+        );
         Fault {
             code: Code::Parse,
             range: Some(at..at),
@@ -286,6 +289,10 @@ impl<'a> Reader<'a> {
     fn collection(&mut self, is_map: bool, style: Style, slot: Slot) -> Result<Kind, Fault> {
         if style == Style::Flow {
             self.take(if is_map { b'{' } else { b'[' });
+            self.tree.template = self
+                .tree
+                .template
+                .or((is_map && self.text[self.at..].starts_with('{')).then_some(slot.parent));
         }
         let mut children = Vec::new();
         loop {

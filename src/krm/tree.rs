@@ -27,6 +27,8 @@ pub(super) struct Tree {
     pub has_merges: bool,
     /// The first key that its map has twice.
     pub duplicate: Option<Id>,
+    /// The first map that opens with `{{`.
+    pub template: Option<Id>,
     pub key_hashes: HashMap<Id, Vec<u32>>,
     /// The children that a rearranged or replaced collection has in the text.
     pub written: HashMap<Id, Vec<Id>>,

@@ -1,6 +1,6 @@
 //! A comment, split into its description and its markers.
 
-use crdgen_markers::{LineKind, Marker, MarkerErrorKind, Role, Target};
+use crdgen_markers::{LineKind, Marker, MarkerError, MarkerErrorKind, Role, Target};
 
 use super::Conventions;
 use crate::diagnostic::{Code, Diagnostic, Span};
@@ -64,7 +64,7 @@ impl Comment {
         marker_lines.sort_by_key(|line| line.span.as_ref().map(|span| span.range.start));
         let mut comment = Self { is_foreign, ..Self::default() };
         for line in marker_lines {
-            comment.read_marker(line);
+            comment.add_marker(line, crdgen_markers::parse(&line.text));
         }
         comment.lines = lines;
         comment.report_unclosed_fence();
@@ -77,8 +77,19 @@ impl Comment {
         Self::new(lines.collect(), Vec::new(), is_foreign)
     }
 
-    fn read_marker(&mut self, line: &CommentLine) {
-        match crdgen_markers::parse(&line.text) {
+    /// Of these lines, only the markers that may stand in any comment.
+    pub fn standalone(lines: &[CommentLine]) -> Self {
+        let kinds =
+            crdgen_markers::classify(&Vec::from_iter(lines.iter().map(|line| line.text.as_str())));
+        let mut comment = Self::default();
+        for (line, _) in lines.iter().zip(kinds).filter(|(_, kind)| *kind == LineKind::Marker) {
+            comment.add_marker(line, crdgen_markers::parse_standalone(&line.text));
+        }
+        comment
+    }
+
+    fn add_marker(&mut self, line: &CommentLine, parsed: Result<Option<Marker>, MarkerError>) {
+        match parsed {
             Ok(None) => {}
             Ok(Some(marker)) => {
                 let indent = line.text.len() - line.text.trim_start().len();

@@ -142,3 +142,15 @@ impl Edit {
         Self::Set { keyword: keyword.to_owned(), value, only_on: None }
     }
 }
+
+/// What the API reference says of a type with a name.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "docs"), expect(dead_code))]
+pub(crate) struct TypeInfo {
+    pub name: String,
+    /// The path in k8s-openapi, if it is from there.
+    pub kubernetes_path: Option<String>,
+    pub description: String,
+    /// An enum's variants, as serde names them, with their descriptions.
+    pub variants: Vec<(String, String)>,
+}

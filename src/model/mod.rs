@@ -12,7 +12,7 @@ mod ty;
 pub(crate) use cel_name::cel_name;
 pub(crate) use comment::{Comment, CommentLine, Placed};
 pub(crate) use definition::{
-    Body, CodeId, Edit, Edits, Field, Fields, Tagging, TypeDef, Variant, WAYS_OUT,
+    Body, CodeId, Edit, Edits, Field, Fields, Tagging, TypeDef, TypeInfo, Variant, WAYS_OUT,
 };
 pub(crate) use kind::{Conventions, Kind, KindFacts};
 pub(crate) use kind_markers::apply_kind_markers;

@@ -40,6 +40,17 @@ pub(super) struct Leftover {
     pub is_ours: bool,
 }
 
+impl Leftover {
+    pub fn if_stamped(path: &Path) -> Option<Self> {
+        let text = read(path).ok()??;
+        text.lines().any(|line| line.starts_with(STAMP.0)).then(|| Self {
+            path: path.to_owned(),
+            text,
+            is_ours: true,
+        })
+    }
+}
+
 impl Folder {
     pub fn leftovers(&self, wanted: &BTreeMap<PathBuf, String>) -> Vec<Leftover> {
         let wanted: BTreeSet<PathBuf> = wanted.keys().map(|path| canonical(path)).collect();
@@ -66,15 +77,15 @@ impl Folder {
         if let Some(names) =
             header.find_map(|line| line.strip_prefix(STAMP.0)?.strip_suffix(STAMP.1))
         {
-            // Someone may have added other objects to it since.
-            let is_foreign = |line: &str| {
-                line.strip_prefix("kind:")
-                    .is_some_and(|kind| !kind.contains("CustomResourceDefinition"))
+            // It may be another generator's, or have had other objects added.
+            let kinds = || {
+                text.lines()
+                    .filter_map(|line| line.strip_prefix("kind:"))
+                    .map(|kind| kind.contains("CustomResourceDefinition"))
             };
-            return names
-                .split(", ")
-                .all(|name| self.crates.contains(name))
-                .then(|| !text.lines().any(is_foreign));
+            let is_of_run = names.split(", ").all(|name| self.crates.contains(name));
+            return (is_of_run && kinds().any(|is_crd| is_crd))
+                .then(|| kinds().all(|is_crd| is_crd));
         }
         let documents = serde_yaml::Deserializer::from_str(text)
             .map_while(|document| Value::deserialize(document).ok());
@@ -117,7 +128,10 @@ pub(super) fn is_same(on_disk: &str, wanted: &str) -> bool {
     on_disk == wanted || on_disk.replace("\r\n", "\n") == wanted
 }
 
-pub(super) fn check(files: &BTreeMap<PathBuf, String>, folders: &[Folder]) -> Result<(), Error> {
+pub(super) fn check(
+    files: &BTreeMap<PathBuf, String>,
+    leftovers: Vec<Leftover>,
+) -> Result<(), Error> {
     let (mut faults, mut diffs) = (Vec::new(), String::new());
     let mut report =
         |path: &Path, cause: &str, help: &str, old: Option<&str>, new: Option<&str>| {
@@ -140,14 +154,14 @@ pub(super) fn check(files: &BTreeMap<PathBuf, String>, folders: &[Folder]) -> Re
             None => report(path, "is missing", help, None, Some(text)),
         }
     }
-    for leftover in folders.iter().flat_map(|folder| folder.leftovers(files)) {
+    for leftover in leftovers {
         let help = match leftover.is_ours {
             true => "generate again with `--prune`",
             false => "crdgen did not write it, so delete or move it yourself",
         };
         report(
             &leftover.path,
-            "is left over: no kind gives this file",
+            "is left over: nothing in the source gives this file",
             help,
             Some(&leftover.text),
             None,

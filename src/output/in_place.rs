@@ -32,13 +32,21 @@ impl File {
 }
 
 impl Existing {
-    /// Whether the output holds this CRD. Every copy of it there is updated.
-    pub fn update(&mut self, output: &Path, crd: &Value) -> Result<bool, Error> {
-        if self.searched.insert(output.to_owned()) {
-            for path in input::files_under(output).filter(|path| Format::of_path(path).is_some()) {
+    /// Whether the files under `source` hold this CRD. Every copy of it is updated, and goes to the same place under `output`.
+    pub fn update(&mut self, source: &Path, output: &Path, crd: &Value) -> Result<bool, Error> {
+        if self.searched.insert(source.to_owned()) {
+            for path in input::files_under(source).filter(|path| Format::of_path(path).is_some()) {
                 let text = super::drift::read(&path)?.unwrap_or_default();
                 if text.contains("CustomResourceDefinition") {
-                    self.files.entry(canonical(&path)).or_insert_with(|| File::open(path, text));
+                    let below = path
+                        .strip_prefix(source)
+                        .ok()
+                        .filter(|below| !below.as_os_str().is_empty());
+                    let target =
+                        below.map_or_else(|| output.to_owned(), |below| output.join(below));
+                    self.files
+                        .entry(canonical(&target))
+                        .or_insert_with(|| File { path: target, ..File::open(path, text) });
                 }
             }
         }

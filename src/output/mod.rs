@@ -1,8 +1,10 @@
 //! What a run made, as text, and its way to disk.
 
+mod content;
 mod depfile;
 mod drift;
 mod file_name;
+mod helm;
 #[cfg(feature = "yaml")]
 mod in_place;
 mod plan;
@@ -13,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub(crate) use file_name::FileName;
+pub(crate) use helm::Helm;
 pub(crate) use plan::{Plan, names_file};
 pub use text::Format;
 #[cfg(feature = "yaml")]
@@ -21,15 +24,16 @@ pub(crate) use {text::yaml, write::replace_all};
 use crate::Error;
 use crate::build_script::{BuildScript, rerun_if_changed};
 use crate::diagnostic::{Code, Diagnostic};
-use drift::Folder;
+use drift::{Folder, Leftover};
 
-/// The CRDs of one run. Nothing is on disk until [`write`](Self::write).
+/// What one run made. Nothing is on disk until [`write`](Self::write).
 #[derive(Debug)]
 #[must_use = "nothing is written until `write` is called"]
 pub struct Output {
     files: BTreeMap<PathBuf, String>,
     text: Option<String>,
     folders: Vec<Folder>,
+    vacated: Vec<(PathBuf, bool)>,
     warnings: Vec<Diagnostic>,
     inputs: BTreeSet<PathBuf>,
     depfile: Option<PathBuf>,
@@ -42,7 +46,7 @@ impl Output {
         self.files.iter().map(|(path, text)| (path.as_path(), text.as_str()))
     }
 
-    /// All the CRDs as one text, if no output is set. There are then no files.
+    /// Everything as one text, if no output is set. There are then no files.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref()
     }
@@ -67,13 +71,14 @@ impl Output {
             }
         }
         write::replace_all(&changed)?;
-        for folder in self.folders.iter().filter(|folder| folder.prune) {
-            for leftover in
-                folder.leftovers(&self.files).into_iter().filter(|leftover| leftover.is_ours)
-            {
-                let path = &leftover.path;
-                std::fs::remove_file(path)
-                    .map_err(|error| Diagnostic::io("delete", path, &error))?;
+        for leftover in self.leftovers(true).iter().filter(|leftover| leftover.is_ours) {
+            match std::fs::remove_file(&leftover.path) {
+                Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                    return Err(Diagnostic::io("delete", &leftover.path, &error)
+                        .with_help("make its folder writable")
+                        .into());
+                }
+                _ => {}
             }
         }
         // It is written last and always, for its time tells make when all this last ran.
@@ -95,7 +100,16 @@ impl Output {
                 .chain(self.folders.iter().map(|folder| &folder.dir))
                 .for_each(|path| rerun_if_changed(path));
         }
-        drift::check(&self.files, &self.folders)
+        drift::check(&self.files, self.leftovers(false))
+    }
+
+    fn leftovers(&self, only_to_prune: bool) -> Vec<Leftover> {
+        let folders = self.folders.iter().filter(|folder| folder.prune || !only_to_prune);
+        let vacated = self.vacated.iter().filter(|(_, prune)| *prune || !only_to_prune);
+        folders
+            .flat_map(|folder| folder.leftovers(&self.files))
+            .chain(vacated.filter_map(|(path, _)| Leftover::if_stamped(path)))
+            .collect()
     }
 
     fn require_files(&self, verb: &str) -> Result<(), Diagnostic> {

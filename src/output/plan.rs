@@ -1,34 +1,32 @@
-//! Decides which CRD goes in which file, and makes each file's text.
+//! Decides which object goes in which file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::drift::{Folder, stamp};
-use super::{Format, Output, text};
-use crate::diagnostic::{Code, Diagnostic, Span, shown};
+use super::content::Content;
+use super::drift::Folder;
+use super::{Format, Output};
+use crate::diagnostic::{Code, Diagnostic, shown};
 use crate::manifest::Crd;
 use crate::settings::Settings;
 use crate::source::Files;
-use crate::{Error, Generator};
+use crate::{Artifact, Error, Generator};
 
 pub(crate) struct Plan<'a> {
     generator: &'a Generator,
+    sources: &'a Files,
     /// The crates of the run, with or without kinds.
     crates: BTreeSet<String>,
     /// Under `None` is what has no output.
     files: BTreeMap<Option<PathBuf>, Content>,
+    pages: BTreeMap<Option<PathBuf>, String>,
     folders: Vec<Folder>,
+    /// The files of generators that found nothing, and whether to prune each.
+    vacated: Vec<(PathBuf, bool)>,
     #[cfg(feature = "yaml")]
     existing: super::in_place::Existing,
-}
-
-struct Content {
-    format: Format,
-    header: String,
-    crates: BTreeSet<String>,
-    objects: Vec<Value>,
 }
 
 /// Whether an output is one file for all, and not a folder.
@@ -36,53 +34,64 @@ pub(crate) fn names_file(output: &Path) -> bool {
     Format::of_path(output).is_some() && !output.as_os_str().as_encoded_bytes().ends_with(b"/")
 }
 
+fn usage(cause: String, help: &str) -> Error {
+    Diagnostic::new(Code::Usage, cause).with_help(help).into()
+}
+
 impl<'a> Plan<'a> {
-    pub fn new(generator: &'a Generator, crates: BTreeSet<String>) -> Self {
+    pub fn new(generator: &'a Generator, sources: &'a Files, crates: BTreeSet<String>) -> Self {
+        let (files, pages, folders, vacated) = Default::default();
         Self {
             generator,
+            sources,
             crates,
-            files: BTreeMap::new(),
-            folders: Vec::new(),
+            files,
+            pages,
+            folders,
+            vacated,
             #[cfg(feature = "yaml")]
             existing: Default::default(),
         }
     }
 
-    pub fn add(
-        &mut self,
-        crd: Crd,
-        origin: &str,
-        settings: &Settings,
-        files: &Files,
-    ) -> Result<(), Error> {
-        let output = settings.output.as_deref().filter(|output| output.as_os_str() != "-");
-        let template = settings.file_name.clone().unwrap_or_default();
-        let by_name = output.and_then(|output| {
-            if names_file(output) { Format::of_path(output) } else { template.format() }
-        });
+    fn format(&self, by_name: Option<Format>, settings: &Settings) -> Result<Format, Error> {
         let format = by_name.or(settings.format).unwrap_or_default();
         if let Some(asked) = self.generator.settings.format.filter(|asked| *asked != format) {
-            let message = format!(
+            let cause = format!(
                 "{} is asked for, but the output's name ends in `.{}`",
                 asked.extension(),
                 format.extension()
             );
-            return Err(Diagnostic::new(Code::Usage, message)
-                .with_help("make them agree, or leave out the format")
-                .into());
+            return Err(usage(cause, "make them agree, or leave out the format"));
         }
+        if settings.helm.is_some() && (format == Format::Json || settings.in_place == Some(true)) {
+            return Err(usage(
+                "a Helm template can be neither JSON nor updated in place".into(),
+                "leave out one of the two",
+            ));
+        }
+        Ok(format)
+    }
+
+    pub fn add(&mut self, crd: Crd, origin: &str, settings: &Settings) -> Result<(), Error> {
+        let output = settings.output_of(Artifact::Crd);
+        let template = settings.file_name.clone().unwrap_or_default();
+        let by_name = output.and_then(|output| {
+            if names_file(output) { Format::of_path(output) } else { template.format() }
+        });
+        let format = self.format(by_name, settings)?;
         let path = match output {
             Some(dir) if !names_file(dir) => {
                 let index =
                     self.folders.iter().position(|folder| folder.dir == dir).unwrap_or_else(|| {
-                        let prune = settings.prune.unwrap_or(false);
-                        let (crates, groups) = (self.crates.clone(), BTreeSet::new());
+                        let (prune, crates) =
+                            (settings.prune.unwrap_or(false), self.crates.clone());
                         self.folders.push(Folder {
                             dir: dir.to_owned(),
                             template: template.clone(),
                             prune,
                             crates,
-                            groups,
+                            groups: BTreeSet::new(),
                         });
                         self.folders.len() - 1
                     });
@@ -94,92 +103,107 @@ impl<'a> Plan<'a> {
         #[cfg(feature = "yaml")]
         if settings.in_place == Some(true)
             && let Some((output, path)) = output.zip(path.as_deref())
-            && (self.existing.update(output, &crd.object)?
-                || self.existing.append(path, &crd.object)?)
+            && (self.existing.update(
+                self.generator.patched.as_deref().unwrap_or(output),
+                output,
+                &crd.object,
+            )? || self.existing.append(path, &crd.object)?)
         {
             return Ok(());
         }
-        let header = settings
-            .header_file
-            .as_deref()
-            .map(|path| header(path, files))
-            .transpose()?
-            .unwrap_or_default();
-        let empty = Content { format, header, crates: BTreeSet::new(), objects: Vec::new() };
-        let content = self.files.entry(path).or_insert(empty);
-        content.crates.insert(origin.to_owned());
-        content.objects.push(crd.object);
+        self.put(path, format, vec![crd.object], &[origin], settings)
+    }
+
+    /// All the roles, or all the webhook configurations, that share an output.
+    pub fn add_all(
+        &mut self,
+        artifact: Artifact,
+        objects: Vec<Value>,
+        origins: &[&str],
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        let output = settings.output_of(artifact);
+        let format = self.format(
+            output.filter(|output| names_file(output)).and_then(Format::of_path),
+            settings,
+        )?;
+        let name = Path::new(if artifact == Artifact::Rbac { "role" } else { "manifests" })
+            .with_extension(format.extension());
+        let path = output
+            .map(|output| if names_file(output) { output.to_owned() } else { output.join(name) });
+        if objects.is_empty() {
+            self.vacated.extend(path.map(|path| (path, settings.prune.unwrap_or(false))));
+            return Ok(());
+        }
+        self.put(path, format, objects, origins, settings)
+    }
+
+    fn put(
+        &mut self,
+        path: Option<PathBuf>,
+        format: Format,
+        objects: Vec<Value>,
+        origins: &[&str],
+        settings: &Settings,
+    ) -> Result<(), Error> {
+        let content =
+            self.files.entry(path).or_insert(Content::new(format, settings, self.sources)?);
+        content.crates.extend(origins.iter().map(|origin| (*origin).to_owned()));
+        content.objects.extend(objects);
         Ok(())
     }
 
-    pub fn finish(
-        mut self,
-        warnings: Vec<Diagnostic>,
-        inputs: BTreeSet<PathBuf>,
-    ) -> Result<Output, Error> {
-        let unplaced = self.files.remove(&None);
-        if let Some(unplaced) = unplaced.as_ref().filter(|_| !self.files.is_empty()) {
-            let names = Vec::from_iter(unplaced.crates.clone()).join("`, `");
-            let fault = Diagnostic::new(
-                Code::Usage,
-                format!("`{names}` has no `output` setting, and other crates have"),
-            );
-            return Err(fault
-                .with_help("give it one, or name one output for all with `-o`")
-                .into());
+    #[cfg(feature = "docs")]
+    pub fn add_page(&mut self, path: Option<PathBuf>, text: String) {
+        self.pages.insert(path, text);
+    }
+
+    pub fn finish(mut self, warnings: Vec<Diagnostic>) -> Result<Output, Error> {
+        let mut texts = Vec::from_iter(self.pages);
+        let unplaced = self
+            .files
+            .get(&None)
+            .map(|content| Vec::from_iter(content.crates.clone()).join("`, `"));
+        for (path, content) in self.files {
+            texts.push((path, content.render()?));
+        }
+        #[cfg(feature = "yaml")]
+        texts.extend(self.existing.into_files().map(|(path, text)| (Some(path), text)));
+        if texts.len() > 1 && texts.iter().any(|(path, _)| path.is_none()) {
+            let what =
+                unplaced.map_or("the API reference".to_owned(), |names| format!("`{names}`"));
+            return Err(usage(
+                format!("{what} has no `output` setting, and other parts of the run have"),
+                "give it one, or name one with `-o`",
+            ));
+        }
+        let (mut files, mut text) = (BTreeMap::new(), None);
+        for (path, content) in texts {
+            match path {
+                None => text = Some(content),
+                Some(path) if files.contains_key(&path) => {
+                    return Err(usage(
+                        format!("`{}` is both written and edited", shown(&path).display()),
+                        "give each generator an output of its own",
+                    ));
+                }
+                Some(path) => drop(files.insert(path, content)),
+            }
         }
         // The files of the kinds that were not asked for would pass as leftovers.
         if self.generator.settings.kinds.is_some() {
             self.folders.clear();
         }
-        let files = self.files.into_iter().filter_map(|(path, content)| Some((path?, content)));
-        let files = files.map(|(path, content)| Ok((path, content.render()?)));
-        #[cfg(feature = "yaml")]
-        let files = files.chain(self.existing.into_files().map(Ok));
+        self.vacated.retain(|(path, _)| !files.contains_key(path));
         Ok(Output {
-            files: files.collect::<Result<_, Diagnostic>>()?,
-            text: unplaced.map(Content::render).transpose()?,
+            files,
+            text,
             folders: self.folders,
+            vacated: self.vacated,
             warnings,
-            inputs,
+            inputs: self.sources.paths(),
             depfile: self.generator.depfile.clone(),
             build_script: self.generator.build_script.clone(),
         })
     }
-}
-
-impl Content {
-    fn render(self) -> Result<String, Diagnostic> {
-        let rendered = match (self.format, &self.objects[..]) {
-            (Format::Json, [only]) => text::json(only),
-            (Format::Json, all) => {
-                text::json(&json!({ "apiVersion": "v1", "kind": "List", "items": all }))
-            }
-            (Format::Yaml, all) => (all.iter())
-                .try_fold(self.header + &stamp(&self.crates), |text, object| {
-                    Ok(text + "---\n" + &text::yaml(object)?)
-                }),
-        };
-        rendered.map_err(|cause| {
-            Diagnostic::new(Code::TooLarge, format!("cannot write the CRD as text: {cause}"))
-                .with_help("simplify its schema")
-        })
-    }
-}
-
-fn header(path: &Path, files: &Files) -> Result<String, Diagnostic> {
-    let file = files.read(path).map_err(|fault| fault.with_help("mend `header-file`"))?;
-    let mut start = 0;
-    for line in file.text.split('\n') {
-        if !line.trim().is_empty() && !line.trim_start_matches(' ').starts_with('#') {
-            return Err(Diagnostic::new(
-                Code::Settings,
-                format!("the header `{}` holds more than comments", shown(path).display()),
-            )
-            .at(&Span::new(&file, start..start + line.len()))
-            .with_help("start each line with `#`"));
-        }
-        start += line.len() + 1;
-    }
-    Ok(file.text.lines().flat_map(|line| [line, "\n"]).collect())
 }

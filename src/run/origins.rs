@@ -22,4 +22,10 @@ impl Origins for Vec<VersionOrigins> {
     fn is_approximate(&self) -> bool {
         true
     }
+
+    #[cfg(feature = "docs")]
+    fn type_at(&self, path: &[Step<'_>]) -> Option<&crate::model::TypeInfo> {
+        let [_, _, Index(index), _, _, inside @ ..] = path else { return None };
+        self.get(*index)?.schema.type_at(inside)
+    }
 }

@@ -21,6 +21,26 @@ impl Report {
         self.0.extend(diagnostics.into_iter().filter_map(|found| settings.judge(found)));
     }
 
+    /// Takes in the faults of a step that failed.
+    pub fn take(&mut self, outcome: Result<(), Error>, unit: &Unit) {
+        self.extend(outcome.err().iter().flat_map(|error| error.diagnostics().to_vec()), unit);
+    }
+
+    #[cfg(feature = "docs")]
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    #[cfg(feature = "yaml")]
+    pub fn retain(&mut self, keep: impl FnMut(&Diagnostic) -> bool) {
+        self.0.retain(keep);
+    }
+
+    #[cfg(feature = "yaml")]
+    pub fn has(&self, code: crate::Code) -> bool {
+        self.0.iter().any(|found| found.code() == code)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.0.iter().any(Diagnostic::is_error)
     }

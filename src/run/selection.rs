@@ -124,7 +124,7 @@ impl<'a> Selection<'a> {
     }
 
     /// What is amiss with the selection as a whole.
-    pub fn review(&self, has_errors: bool) -> Vec<Diagnostic> {
+    pub fn review(&self, has_errors: bool, if_empty: Code) -> Vec<Diagnostic> {
         let named = self.generator.settings.named_kinds();
         let mut faults: Vec<Diagnostic> = named.filter_map(|name| self.missing(name)).collect();
         for version in &self.generator.storage_versions {
@@ -143,14 +143,14 @@ impl<'a> Selection<'a> {
             .iter()
             .any(|(_, verdict)| matches!(verdict, Verdict::Selected | Verdict::Taken));
         if is_empty && faults.is_empty() && !has_errors {
-            faults.push(self.nothing_found());
+            faults.push(self.nothing_found(if_empty));
         }
         faults.extend(self.foreign_kinds());
         faults
     }
 
-    fn nothing_found(&self) -> Diagnostic {
-        let fault = Diagnostic::new(Code::NoKinds, "no kinds were found");
+    fn nothing_found(&self, code: Code) -> Diagnostic {
+        let fault = Diagnostic::new(code, "no kinds were found");
         let first = |wanted| {
             self.seen.iter().find(|(_, verdict)| *verdict == wanted).map(|(facts, _)| facts)
         };

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::settings::Settings;
 use crate::source::{self, FeatureChoice, Files, Manifest, Project, Target};
-use crate::{Generator, schema};
+use crate::{Error, Generator, schema};
 
 pub(super) struct Unit {
     pub target: Target,
@@ -25,11 +25,12 @@ pub(super) struct Batch {
 }
 
 impl Unit {
-    pub fn schema_options(&self) -> schema::Options {
+    pub fn schema_options(&self, is_for_docs: bool) -> schema::Options {
         schema::Options {
+            notes_types: is_for_docs,
             keep_separators: self.settings.keep_separators.unwrap_or(false),
             embedded_metadata: self.settings.embedded_metadata.unwrap_or(true),
-            max_desc_len: self.settings.max_desc_len,
+            max_desc_len: self.settings.max_desc_len.filter(|_| !is_for_docs),
             stated: self.settings.types.clone(),
         }
     }
@@ -60,7 +61,8 @@ impl Unit {
     }
 }
 
-pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>, Diagnostic> {
+pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>, Error> {
+    generator.review(Vec::new())?;
     let script = generator.build_script.as_ref();
     let default = [script.map_or_else(|| ".".into(), |script| script.package_dir.clone())];
     let paths: &[PathBuf] = if generator.paths.is_empty() { &default } else { &generator.paths };
@@ -94,14 +96,16 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
     }
     if batches.is_empty() {
         return Err(Diagnostic::new(Code::NoKinds, "the workspace has no members")
-            .with_help("name a crate"));
+            .with_help("name a crate")
+            .into());
     }
     let is_known =
         |name: &&String| batches.iter().flat_map(|b| &b.units).any(|unit| unit.has_feature(name));
     match generator.settings.features.iter().find(|name| !is_known(name)) {
         Some(name) => {
             Err(Diagnostic::new(Code::Usage, format!("no package here has a feature `{name}`"))
-                .with_help("name one from a `[features]` table"))
+                .with_help("name one from a `[features]` table")
+                .into())
         }
         None => Ok(batches),
     }
@@ -117,7 +121,13 @@ fn units(project: Project, generator: &Generator) -> Result<Vec<Unit>, Diagnosti
             target.package.as_deref().map(Settings::of_package).transpose()?.unwrap_or_default();
         let mut settings = shared.clone().under(&own).under(&generator.settings);
         if let Some(script) = &generator.build_script {
-            script.adjust(&mut settings);
+            script.adjust(&mut settings, &generator.settings);
+        }
+        // One who asks for a part of the CRDs, or only to see them, expects no other files.
+        if generator.settings.kinds.is_some()
+            || generator.settings.output.as_ref().is_some_and(|own| own.as_os_str() == "-")
+        {
+            settings.keep_to(&generator.settings);
         }
         settings.require_features()?;
         let package = target.package.clone().filter(|_| target.part.is_none());

@@ -11,8 +11,8 @@ use super::node::{EMBEDDED, Node, PRESERVE, RULES};
 use super::{Options, builtin, json};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::model::{
-    Body, CodeId, Comment, Conventions, Definitions, Edit, Edits, Named, Schemas, Type, TypeDef,
-    WAYS_OUT,
+    Body, CodeId, Comment, Conventions, Definitions, Edit, Edits, Named, Schemas, Tagging, Type,
+    TypeDef, TypeInfo, WAYS_OUT,
 };
 
 /// etcd stores 1.5 MB, which is some 50,000 nodes at the very most.
@@ -201,8 +201,39 @@ impl<'a> Builder<'a> {
         node.add_markers(&def.comment);
         node.trail.faults.extend(def.faults.iter().cloned());
         node.trail.is_named = true;
+        if self.options.notes_types
+            && node
+                .trail
+                .info
+                .as_ref()
+                .is_none_or(|inner| inner.kubernetes_path.is_none() && !def.is_alias)
+        {
+            node.trail.info = Some(self.type_info(def, node.trail.info.as_deref()).into());
+        }
         place(&mut node, &def.span);
         node
+    }
+
+    /// `inner` is the type that this one only wraps.
+    fn type_info(&self, def: &TypeDef, inner: Option<&TypeInfo>) -> TypeInfo {
+        let describe = |comment: &Comment| {
+            comment.description(Conventions::ControllerGen, self.options.keep_separators)
+        };
+        let variants = match &def.body {
+            Body::Enum(Tagging::Untagged, _) => Vec::new(),
+            Body::Enum(_, variants) => variants
+                .iter()
+                .filter(|own| !own.untagged)
+                .map(|own| (own.name.clone(), describe(&own.comment)))
+                .collect(),
+            _ => inner.map(|inner| inner.variants.clone()).unwrap_or_default(),
+        };
+        TypeInfo {
+            name: def.name.clone(),
+            kubernetes_path: def.kubernetes_path.clone(),
+            description: describe(&def.comment),
+            variants,
+        }
     }
 
     /// What `build` gives, unless that is unknown or untrue and markers state the schema instead.

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use super::build::Builder;
 use super::node::{INT_OR_STRING, Node, PRESERVE};
-use crate::model::{ExternId, Kubernetes, Linked, TypeDef};
+use crate::model::{ExternId, Kubernetes, Linked, TypeDef, TypeInfo};
 
 /// What k8s-openapi leaves out: list types, map types, and the defaults that list keys need.
 /// `cargo xtask kubernetes-table` renews it from a real server.
@@ -83,6 +83,20 @@ impl Builder<'_> {
             },
         };
         node.trail.is_named = true;
+        let path = match which {
+            Kubernetes::Quantity => Some("apimachinery::pkg::api::resource::Quantity".to_owned()),
+            Kubernetes::Time | Kubernetes::ObjectMeta => Some(format!("{META}{which:?}")),
+            _ => None,
+        };
+        let info = |path| {
+            TypeInfo {
+                name: format!("{which:?}"),
+                kubernetes_path: Some(path),
+                ..TypeInfo::default()
+            }
+            .into()
+        };
+        node.trail.info = path.filter(|_| self.options.notes_types).map(info);
         node
     }
 

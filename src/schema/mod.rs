@@ -33,6 +33,8 @@ pub(crate) struct Options {
     pub keep_separators: bool,
     pub embedded_metadata: bool,
     pub max_desc_len: Option<usize>,
+    /// Whether nodes remember their types, for the API reference.
+    pub notes_types: bool,
     /// The schemas that the user states, by the paths of their types.
     pub stated: BTreeMap<String, Value>,
 }

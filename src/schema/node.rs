@@ -1,12 +1,13 @@
 //! One schema, with its subschemas.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
 use super::agreement::SerdeView;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::model::{Comment, Placed};
+use crate::model::{Comment, Placed, TypeInfo};
 
 pub(super) const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
 pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
@@ -48,6 +49,8 @@ pub(super) struct Trail {
     pub layers: Vec<Layer>,
     /// Whether it is the schema of a type with a name, as opposed to a scalar or a collection.
     pub is_named: bool,
+    /// That type, if the API reference is being made.
+    pub info: Option<Arc<TypeInfo>>,
     pub has_marker_default: bool,
 }
 

@@ -8,8 +8,8 @@ use crate::model::Step;
 pub(crate) struct SchemaOrigins(pub(super) Box<Node>);
 
 impl SchemaOrigins {
-    /// The source behind a path from the schema's root: markers first, then fields and types, innermost first.
-    pub fn spans(&self, mut path: &[Step<'_>]) -> Vec<Span> {
+    /// The nodes on a path from the schema's root, and the steps that are left.
+    fn follow<'p>(&self, mut path: &'p [Step<'p>]) -> (Vec<&Node>, &'p [Step<'p>]) {
         let mut nodes = vec![&*self.0];
         while let Some(node) = nodes.last() {
             let (next, rest) = match path {
@@ -24,6 +24,18 @@ impl SchemaOrigins {
             nodes.push(next);
             path = rest;
         }
+        (nodes, path)
+    }
+
+    #[cfg(feature = "docs")]
+    pub fn type_at(&self, path: &[Step<'_>]) -> Option<&crate::model::TypeInfo> {
+        let (nodes, rest) = self.follow(path);
+        nodes.last().filter(|_| rest.is_empty())?.trail.info.as_deref()
+    }
+
+    /// The source behind a path from the schema's root: markers first, then fields and types, innermost first.
+    pub fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
+        let (nodes, path) = self.follow(path);
         let keyword = match path.first() {
             Some(Step::Key(keyword)) => *keyword,
             _ => "",

@@ -60,7 +60,7 @@ impl Sources {
         found
     }
 
-    fn target_modules(&self, target: &Target) -> Result<Vec<ModId>, Diagnostic> {
+    pub(super) fn target_modules(&self, target: &Target) -> Result<Vec<ModId>, Diagnostic> {
         let package = target
             .package
             .as_ref()

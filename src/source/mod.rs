@@ -18,6 +18,7 @@ mod lower;
 mod macros;
 mod project;
 mod resolve;
+mod standalone;
 mod syntax;
 mod tree;
 mod types;

@@ -1,10 +1,12 @@
 //! Reads YAML as kubectl does, and remembers where each value stands.
 
+mod misread;
 mod read;
 mod scalar;
 
 use serde_json::Value;
 
+pub(crate) use misread::misread;
 pub(crate) use read::{documents, syntax_help};
 pub(crate) use scalar::plain;
 

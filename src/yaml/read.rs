@@ -24,15 +24,20 @@ pub(crate) fn documents(file: &Arc<SourceFile>) -> Result<Vec<Node>, Diagnostic>
     std::iter::from_fn(|| reader.node().transpose()).collect()
 }
 
-pub(crate) fn syntax_help(line: &str) -> &'static str {
-    match line.contains("{{") {
+/// The remedy for a syntax error in one line of a text.
+pub(crate) fn syntax_help(line: &str, text: &str) -> &'static str {
+    match line.contains("{{")
+        || text.starts_with("{{")
+        || text.contains("\n{{")
+        || text.contains("{{-")
+    {
         true => "this looks like a Helm template; render it with `helm template` first",
         false => "mend the syntax",
     }
 }
 
 fn not_yaml(cause: &str, span: &Span) -> Diagnostic {
-    let help = syntax_help(&span.locate().source_line);
+    let help = syntax_help(&span.locate().source_line, &span.file.text);
     Diagnostic::new(Code::Parse, format!("cannot read this as YAML: {cause}"))
         .at(span)
         .with_help(help)

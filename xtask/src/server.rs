@@ -109,7 +109,7 @@ impl Server {
         verdict(response)?.or_else(|status| bail!("GET {path}: {}", status["message"]))
     }
 
-    fn post(&self, path: &str, body: &Value) -> Result<Verdict> {
+    pub fn post(&self, path: &str, body: &Value) -> Result<Verdict> {
         verdict(
             self.agent
                 .post(format!("{}{path}", self.proxy))
@@ -165,7 +165,7 @@ pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn collection(crd: &Value) -> String {
+pub fn collection(crd: &Value) -> String {
     let spec = &crd["spec"];
     let namespace = if spec["scope"] == "Namespaced" { "namespaces/default/" } else { "" };
     format!(

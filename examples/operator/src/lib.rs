@@ -32,12 +32,16 @@ pub struct GreetingSpec {
     pub shout: bool,
 }
 
+/// A language, by its ISO 639 code.
 #[derive(Serialize, Deserialize, Clone, Copy, Debug, Default)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
+    /// English: `Hello, <name>!`
     #[default]
     En,
+    /// French.
     Fr,
+    /// Norwegian.
     No,
 }
 
@@ -50,6 +54,14 @@ pub struct GreetingStatus {
 }
 
 impl GreetingSpec {
+    /// A warning for an admission webhook to give. The example has no HTTPS server to give it
+    /// from, so its configuration lets requests pass when none answers.
+    ///
+    /// +kubebuilder:webhook:name=vgreeting.example.com,path=/validate-greeting,mutating=false,failurePolicy=ignore,sideEffects=None,groups=example.com,versions=v1,resources=greetings,verbs=create;update,admissionReviewVersions=v1
+    pub fn warning(&self) -> Option<&'static str> {
+        self.shout.then_some("shouting is rarely welcome")
+    }
+
     /// The greeting for one name.
     pub fn greet(&self, name: &str) -> String {
         let text = match self.language {

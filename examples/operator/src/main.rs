@@ -14,6 +14,9 @@ use kube::{Api, Client, Resource, ResourceExt};
 
 const MANAGER: &str = "greeting-operator";
 
+// +kubebuilder:rbac:groups=example.com,resources=greetings,verbs=get;list;watch
+// +kubebuilder:rbac:groups=example.com,resources=greetings/status,verbs=patch
+// +kubebuilder:rbac:groups=core,resources=configmaps,verbs=get;list;watch;create;patch
 async fn reconcile(greeting: Arc<Greeting>, client: Arc<Client>) -> kube::Result<Action> {
     let (name, namespace) = (greeting.name_any(), greeting.namespace().unwrap_or_default());
     let spec = &greeting.spec;
@@ -36,6 +39,7 @@ async fn reconcile(greeting: Arc<Greeting>, client: Arc<Client>) -> kube::Result
     Ok(Action::await_change())
 }
 
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch;create;patch
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let client = Client::try_default().await?;

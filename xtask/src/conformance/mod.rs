@@ -1,11 +1,14 @@
 //! Proves the goldens against the real things: controller-gen, kube's derive and kube-apiserver.
 
+mod breaks;
 mod compare;
 mod derive;
 mod example;
 mod function;
 mod goldens;
+mod manifests;
 mod mutations;
+mod pages;
 mod random;
 mod twins;
 
@@ -30,6 +33,10 @@ const PARTS: &[(&str, Part)] = &[
     ("controller-gen", twins::agree),
     ("derive", derive::agrees),
     ("shapes", derive::shapes_round_trip),
+    ("manifests", manifests::agree),
+    ("helm", manifests::helm_gives_them_back),
+    ("breaks", breaks::are_real),
+    ("pages", pages::examples_pass),
     ("kustomize", function::runs_under_kustomize),
     ("example", example::works),
     ("random", random::kinds_agree),

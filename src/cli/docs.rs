@@ -1,0 +1,35 @@
+//! `crdgen docs`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use crdgen::{Artifact, Generator};
+
+use crate::report::{Failure, Reporting};
+use crate::source::{Source, With};
+
+#[derive(Args)]
+pub struct Docs {
+    /// Rust source, or CRD files [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// A `.md` file, a folder for a page a group, or `-` [default: the setting, else standard output]
+    #[arg(long, short, value_name = "DIR|FILE|-")]
+    output: Option<PathBuf>,
+    /// Write nothing; print a diff and exit 1 if the output is not up to date
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Docs {
+    pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
+        let generator =
+            self.source.configure(reporting.generator()).with(self.paths, Generator::path);
+        reporting.deliver(
+            &generator.with(self.output, |own, path| own.output_of(Artifact::Docs, path)).docs()?,
+            self.check,
+        )
+    }
+}

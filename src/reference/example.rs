@@ -1,0 +1,339 @@
+//! Searches for a small object that passes a schema and its rules.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value, json};
+
+use super::{fields, list, sample, text};
+use crate::check::Judge;
+
+/// How many values are tried for one object, and how many that pass are kept for each schema.
+const MOST_TRIES: usize = 400;
+const MOST_KEPT: usize = 6;
+
+#[rustfmt::skip]
+const FORMATS: &[(&str, &str)] = &[
+    ("datetime", "2025-01-01T00:00:00Z"), ("date", "2025-01-01"), ("duration", "1h"), ("byte", "ZXhhbXBsZQ=="),
+    ("uri", "https://example.com"), ("email", "ada@example.com"), ("hostname", "example.com"), ("ipv4", "192.0.2.1"), ("ip", "192.0.2.1"),
+    ("ipv6", "2001:db8::1"), ("cidr", "192.0.2.0/24"), ("mac", "00:00:5e:00:53:01"), ("hexcolor", "#ffffff"), ("rgbcolor", "rgb(0,0,0)"),
+    ("uuid", "00000000-0000-4000-8000-000000000000"), ("uuid3", "00000000-0000-3000-8000-000000000000"),
+    ("uuid4", "00000000-0000-4000-8000-000000000000"), ("uuid5", "00000000-0000-5000-8000-000000000000"),
+    ("bsonobjectid", "000000000000000000000000"), ("isbn", "9780306406157"), ("isbn10", "0306406152"), ("isbn13", "9780306406157"),
+    ("creditcard", "4111111111111111"), ("ssn", "000-00-0000"),
+];
+
+/// The functions of rules that ask for a form, each with a string of that form.
+const FORMS: &[(&str, &str)] = &[
+    ("isURL(", "https://example.com"),
+    ("url(", "https://example.com"),
+    ("isIP(", "192.0.2.1"),
+    ("ip(", "192.0.2.1"),
+    ("isCIDR(", "192.0.2.0/24"),
+    ("cidr(", "192.0.2.0/24"),
+    ("uantity(", "1"),
+    ("emver(", "1.0.0"),
+    ("duration(", "1h"),
+    ("timestamp(", "2025-01-01T00:00:00Z"),
+];
+
+#[derive(Default)]
+struct Search {
+    judge: Judge,
+    /// By the schema's address.
+    known: HashMap<*const Value, Vec<Value>>,
+}
+
+/// The object, and whether it passes.
+pub(super) fn object(schema: &Value, api_version: &str, kind: &str) -> (Value, bool) {
+    let mut search = Search::default();
+    let name = schema
+        .pointer("/properties/metadata/properties/name")
+        .map_or(json!("example"), |name| search.first(name));
+    let mut start =
+        json!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": name } });
+    if let Some(spec) = schema["properties"].get("spec") {
+        start["spec"] = search.first(spec);
+    }
+    let tries = search.objects(schema, start.as_object().cloned().unwrap_or_default());
+    let passing = tries.iter().find(|value| search.judge.accepts(schema, value));
+    (passing.or(tries.first()).cloned().unwrap_or(start), passing.is_some())
+}
+
+fn rules(schema: &Value) -> String {
+    Vec::from_iter(list(&schema["x-kubernetes-validations"]).iter().map(|rule| text(&rule["rule"])))
+        .join(" ")
+}
+
+/// The strings and numbers that rules name.
+fn literals(rules: &str) -> Vec<Value> {
+    let parts: Vec<&str> = rules.split(['\'', '"']).collect();
+    let strings = parts.iter().skip(1).step_by(2).flat_map(|text| {
+        [(*text).to_owned(), format!("{text}example")]
+            .into_iter()
+            .chain(sample::matches(&text.replace("\\\\", "\\"), 1).into_iter().take(1))
+    });
+    let numbers = parts
+        .iter()
+        .step_by(2)
+        .flat_map(|code| code.split(|c: char| !c.is_ascii_digit()))
+        .filter_map(|digits| digits.parse::<i32>().ok());
+    strings
+        .map(Value::from)
+        .chain(
+            numbers
+                .map(i64::from)
+                .flat_map(|number| [number, number + 1, number - 1])
+                .map(Value::from),
+        )
+        .collect()
+}
+
+impl Search {
+    fn first(&mut self, schema: &Value) -> Value {
+        self.values(schema).swap_remove(0)
+    }
+
+    /// Values that pass, the plainest first; else one that does not.
+    fn values(&mut self, schema: &Value) -> Vec<Value> {
+        if !schema.is_object() {
+            return vec![json!("example"), json!("second")];
+        }
+        if let Some(known) = self.known.get(&std::ptr::from_ref(schema)) {
+            return known.clone();
+        }
+        let tries = self.tries(schema);
+        let mut passing: Vec<Value> = Vec::new();
+        for value in &tries {
+            if passing.len() < MOST_KEPT
+                && !value.is_null()
+                && !passing.contains(value)
+                && self.judge.accepts(schema, value)
+            {
+                passing.push(value.clone());
+            }
+        }
+        if passing.is_empty() {
+            passing.push(if schema["nullable"] == true {
+                Value::Null
+            } else {
+                tries.into_iter().next().unwrap_or_default()
+            });
+        }
+        self.known.insert(std::ptr::from_ref(schema), passing.clone());
+        passing
+    }
+
+    fn tries(&mut self, schema: &Value) -> Vec<Value> {
+        let branches = ["oneOf", "anyOf"].iter().flat_map(|key| list(&schema[key]));
+        let listed = [schema].into_iter().chain(branches).flat_map(|own| list(&own["enum"]));
+        let mut tries: Vec<Value> =
+            schema.get("example").into_iter().chain(listed).cloned().collect();
+        match text(&schema["type"]) {
+            "object" => tries.extend(self.objects(schema, Map::new())),
+            "array" => tries.extend(self.lists(schema)),
+            "string" => tries.extend(strings(schema)),
+            "integer" | "number" => tries.extend(numbers(schema)),
+            "boolean" => tries.extend([json!(false), json!(true)]),
+            _ if schema["x-kubernetes-int-or-string"] == true => {
+                tries.extend(numbers(schema).into_iter().chain(strings(schema)))
+            }
+            _ => tries.extend(
+                self.objects(schema, Map::new())
+                    .into_iter()
+                    .chain([json!("example"), json!(1), json!(true), json!([])])
+                    .chain(self.lists(schema)),
+            ),
+        }
+        tries.extend(schema.get("default").cloned().into_iter().chain(literals(&rules(schema))));
+        tries
+    }
+
+    /// `count` different values, as far as there are so many.
+    fn several(&mut self, schema: &Value, count: usize, keys: &[Value]) -> Vec<Value> {
+        let values = self.values(schema);
+        let nth = |index: usize| {
+            let mut value = values[if keys.is_empty() { index % values.len() } else { 0 }].clone();
+            for (key, field) in keys
+                .iter()
+                .filter_map(|key| Some((text(key), schema["properties"].get(text(key))?)))
+                .filter(|_| index > 0)
+            {
+                let choices = self.values(field);
+                value.as_object_mut().map(|entries| {
+                    entries.insert(key.to_owned(), choices[index % choices.len()].clone())
+                });
+            }
+            value
+        };
+        (0..count).map(nth).collect()
+    }
+
+    fn lists(&mut self, schema: &Value) -> Vec<Value> {
+        let least = schema["minItems"].as_u64().unwrap_or(0).min(64) as usize;
+        let mut list_of = |count| {
+            Value::from(self.several(
+                &schema["items"],
+                count,
+                list(&schema["x-kubernetes-list-map-keys"]),
+            ))
+        };
+        vec![
+            if least == 0 { json!([]) } else { list_of(least) },
+            list_of(least + 1),
+            list_of(least + 2),
+        ]
+    }
+
+    fn objects(&mut self, schema: &Value, mut base: Map<String, Value>) -> Vec<Value> {
+        let all = fields(schema);
+        for name in list(&schema["required"]).iter().map(text) {
+            if !base.contains_key(name) {
+                base.insert(
+                    name.to_owned(),
+                    self.first(all.get(name).copied().unwrap_or(&schema["additionalProperties"])),
+                );
+            }
+        }
+        if schema["x-kubernetes-embedded-resource"] == true {
+            base.extend(
+                [
+                    ("apiVersion", json!("v1")),
+                    ("kind", json!("ConfigMap")),
+                    ("metadata", json!({ "name": "example" })),
+                ]
+                .map(|(key, value)| (key.to_owned(), value)),
+            );
+        }
+        let mut spare = all
+            .iter()
+            .map(|(name, field)| ((*name).to_owned(), *field))
+            .chain((1..64).map(|number| (format!("key{number}"), &schema["additionalProperties"])));
+        while (base.len() as u64) < schema["minProperties"].as_u64().unwrap_or(0)
+            && let Some((name, field)) = spare.next()
+        {
+            let value = self.first(field);
+            base.entry(name).or_insert(value);
+        }
+        let mut tries = self.branches(schema, schema, base);
+        if let Some(values) = schema.get("additionalProperties").filter(|values| values.is_object())
+        {
+            tries.push(Map::from_iter([("key1".to_owned(), self.first(values))]));
+        }
+
+        // A rule may want other values, or fields that are optional: one change, then two.
+        let rules = rules(schema);
+        let mut changes: Vec<(&str, Value)> = Vec::new();
+        for (name, field) in all.iter().filter(|(name, _)| {
+            rules.contains(**name) && !matches!(**name, "apiVersion" | "kind" | "metadata")
+        }) {
+            let named = literals(&rules)
+                .into_iter()
+                .filter(|value| !field["type"].is_null() && self.judge.accepts(field, value))
+                .collect::<Vec<_>>();
+            changes.extend(self.values(field).into_iter().chain(named).map(|value| (*name, value)));
+        }
+        let mut from = 0;
+        for _ in 0..2 {
+            let round = tries[from..].iter().flat_map(|earlier| {
+                changes.iter().map(move |(name, value)| {
+                    let mut next = earlier.clone();
+                    next.insert((*name).to_owned(), value.clone());
+                    next
+                })
+            });
+            let round: Vec<_> = round.take(MOST_TRIES).collect();
+            from = tries.len();
+            tries.extend(round);
+        }
+        tries.into_iter().map(Value::Object).collect()
+    }
+
+    /// `base`, completed for each way to meet the junctors of `branch`.
+    fn branches(
+        &mut self,
+        schema: &Value,
+        branch: &Value,
+        base: Map<String, Value>,
+    ) -> Vec<Map<String, Value>> {
+        let mut tries = vec![base];
+        let choices = ["oneOf", "anyOf"]
+            .map(|key| list(&branch[key]))
+            .into_iter()
+            .chain(list(&branch["allOf"]).chunks(1));
+        for choices in choices.filter(|choices| !choices.is_empty()) {
+            let mut next = Vec::new();
+            for (earlier, choice) in tries
+                .iter()
+                .flat_map(|earlier| choices.iter().map(move |choice| (earlier, choice)))
+                .take(MOST_TRIES)
+            {
+                let mut own = earlier.clone();
+                self.meet(&mut own, schema, choice);
+                next.extend(self.branches(schema, choice, own));
+            }
+            tries = next;
+        }
+        tries
+    }
+
+    fn meet(&mut self, object: &mut Map<String, Value>, schema: &Value, branch: &Value) {
+        for name in list(&branch["required"]).iter().map(text) {
+            let (field, asked) = (&schema["properties"][name], &branch["properties"][name]);
+            let mut tries =
+                Vec::from_iter(object.get(name).into_iter().chain(list(&asked["enum"])).cloned());
+            tries.extend(self.values(field));
+            if let Some(mut inner) = tries.iter().find_map(|value| value.as_object().cloned()) {
+                self.meet(&mut inner, field, asked);
+                tries.extend(self.branches(field, asked, inner).into_iter().map(Value::Object));
+            }
+            tries.extend(numbers(asked).into_iter().chain(strings(asked)).chain(self.lists(field)));
+            let fitting = tries.iter().position(|value| {
+                self.judge.accepts(asked, value) && self.judge.accepts(field, value)
+            });
+            object.insert(name.to_owned(), tries.swap_remove(fitting.unwrap_or(0)));
+        }
+    }
+}
+
+fn strings(schema: &Value) -> Vec<Value> {
+    let (format, rules) = (text(&schema["format"]).replace('-', ""), rules(schema));
+    let forms = FORMATS
+        .iter()
+        .filter(|(name, _)| *name == format)
+        .chain(FORMS.iter().filter(|(call, _)| rules.contains(call)));
+    let mut tries: Vec<String> = forms.map(|(_, text)| (*text).to_owned()).collect();
+    let least = schema["minLength"].as_u64().unwrap_or(0).clamp(1, sample::LONGEST as u64) as usize;
+    if tries.is_empty() {
+        let most =
+            schema["maxLength"].as_u64().unwrap_or(u64::MAX).min(sample::LONGEST as u64) as usize;
+        tries.extend(
+            ["example", "second", "third", "fourth"].map(|word| format!("{word:x<least$.most$}")),
+        );
+    }
+    tries.extend(
+        schema["pattern"].as_str().into_iter().flat_map(|pattern| sample::matches(pattern, least)),
+    );
+    tries.into_iter().map(Value::from).collect()
+}
+
+fn numbers(schema: &Value) -> Vec<Value> {
+    let (step, bounds) = (
+        schema["multipleOf"].as_f64().unwrap_or(1.0),
+        ["minimum", "maximum"].map(|key| schema[key].as_f64()),
+    );
+    let near = [Some(step), bounds[0], bounds[1]]
+        .into_iter()
+        .flatten()
+        .flat_map(|start| [0.0, 1.0, -1.0, 2.0].map(|more| ((start / step).round() + more) * step));
+    let all = near
+        .chain(bounds[0].zip(bounds[1]).map(|(least, most)| least.midpoint(most)))
+        .chain(bounds.into_iter().flatten());
+    all.map(|number| {
+        if number.fract() == 0.0 && number.abs() < 9e18 {
+            json!(number as i64)
+        } else {
+            json!(number)
+        }
+    })
+    .collect()
+}

@@ -1,0 +1,85 @@
+//! Gathers the RBAC and webhook markers of all crates that share an output.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crdgen_markers::Role;
+use serde_json::Value;
+
+use super::report::Report;
+use super::unit::Unit;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::Placed;
+use crate::source::Sources;
+use crate::{Artifact, manifest};
+
+const ROLE_NAME: &str = "manager-role";
+
+pub(super) struct Group<'a> {
+    pub artifact: Artifact,
+    /// The first that asked for it, whose settings it follows.
+    pub unit: &'a Unit,
+    /// The crates that have markers for it.
+    pub origins: Vec<&'a str>,
+    pub objects: Vec<Value>,
+    markers: Vec<Placed>,
+}
+
+/// By artifact, output and role name.
+#[derive(Default)]
+pub(super) struct Groups<'a>(BTreeMap<(Artifact, Option<&'a Path>, &'a str), Group<'a>>);
+
+impl<'a> Groups<'a> {
+    pub fn add(&mut self, sources: &Sources, unit: &'a Unit, report: &mut Report) {
+        let wanted = [Artifact::Rbac, Artifact::Webhook]
+            .map(|artifact| unit.settings.makes(artifact).then_some(artifact));
+        if wanted == [None, None] {
+            return;
+        }
+        let (markers, faults) = sources.standalone_markers(&unit.target);
+        report.extend(faults, unit);
+        for artifact in wanted.into_iter().flatten() {
+            let name = unit
+                .settings
+                .role_name
+                .as_deref()
+                .filter(|_| artifact == Artifact::Rbac)
+                .unwrap_or(ROLE_NAME);
+            let (origins, objects, known) = Default::default();
+            let group = self
+                .0
+                .entry((artifact, unit.settings.output_of(artifact), name))
+                .or_insert(Group { artifact, unit, origins, objects, markers: known });
+            for placed in markers.iter().filter(|placed| {
+                (placed.marker.role() == Role::Rbac) == (artifact == Artifact::Rbac)
+            }) {
+                // Two paths may lead to one file.
+                if group.markers.iter().all(|known| known.span != placed.span) {
+                    group.markers.push(placed.clone());
+                    group.origins.push(&unit.name);
+                }
+            }
+        }
+    }
+
+    pub fn finish(self, report: &mut Report) -> Vec<Group<'a>> {
+        let finish = |((.., role_name), mut group): ((_, _, &str), Group<'a>)| {
+            let (mut faults, name) =
+                (Vec::new(), if group.artifact == Artifact::Rbac { "rbac" } else { "webhook" });
+            group.objects = match group.artifact {
+                Artifact::Rbac => manifest::roles(&group.markers, role_name, &mut faults),
+                _ => manifest::configurations(&group.markers, &mut faults),
+            };
+            faults.extend((group.objects.is_empty() && !report.has_errors()).then(|| {
+                Diagnostic::new(
+                    Code::NothingFound,
+                    format!("no `+kubebuilder:{name}` marker was found"),
+                )
+                .with_help(format!("add one to a comment; `crdgen markers {name}` shows its form"))
+            }));
+            report.extend(faults, group.unit);
+            group
+        };
+        self.0.into_iter().map(finish).collect()
+    }
+}
