@@ -88,6 +88,12 @@ fn no_description_breaks_the_page() {
 }
 
 #[test]
+fn bare_url_is_left_as_it_is() {
+    let url = "https://example.com/a_b.md?c=1&d=2#part";
+    assert!(page(&marked(&format!("/// See {url}\na: bool,"))).contains(url));
+}
+
+#[test]
 fn example_is_minimal_and_meets_the_constraints() {
     let marker = |name: &str| format!("/// +kubebuilder:validation:{name}\n");
     let fields = [
@@ -108,6 +114,12 @@ fn example_is_minimal_and_meets_the_constraints() {
         example(&page),
         json!({ "version": "v111", "count": 15, "names": ["example", "second"], "ruled": { "b": false, "n": 8 }, "choice": { "t": "A", "a": false } })
     );
+}
+
+#[test]
+fn example_has_the_name_that_a_rule_asks_for() {
+    let source = marked("").replace("pub struct Thing", "/// +kubebuilder:validation:XValidation:rule=`self.metadata.name == 'only'`\npub struct Thing");
+    assert!(page(&source).contains("metadata:\n  name: only\n"));
 }
 
 #[test]

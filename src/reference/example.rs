@@ -54,8 +54,17 @@ pub(super) fn object(schema: &Value, api_version: &str, kind: &str) -> (Value, b
     if let Some(spec) = schema["properties"].get("spec") {
         start["spec"] = search.first(spec);
     }
-    let tries = search.objects(schema, start.as_object().cloned().unwrap_or_default());
-    let passing = tries.iter().find(|value| search.judge.accepts(schema, value));
+    let mut tries = search.objects(schema, start.as_object().cloned().unwrap_or_default());
+    for name in literals(&rules(schema)).into_iter().filter(Value::is_string) {
+        let mut named = tries.first().unwrap_or(&start).clone();
+        named["metadata"]["name"] = name;
+        tries.push(named);
+    }
+    // So marked, its rules see the object's name.
+    let mut whole = schema.as_object().cloned().unwrap_or_default();
+    whole.insert("x-kubernetes-embedded-resource".into(), true.into());
+    let whole = Value::from(whole);
+    let passing = tries.iter().find(|value| search.judge.accepts(&whole, value));
     (passing.or(tries.first()).cloned().unwrap_or(start), passing.is_some())
 }
 

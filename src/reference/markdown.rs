@@ -1,12 +1,30 @@
 //! Writes any description as Markdown that cannot break the page round it.
 
+use std::ops::Range;
+
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 /// Plain text on one line.
 pub(super) fn escape(text: &str) -> String {
+    escape_part(text, 0..text.len())
+}
+
+/// It escapes no more than it must, for a backslash in a bare URL would become a part of it.
+fn escape_part(whole: &str, part: Range<usize>) -> String {
     let mut out = String::new();
-    for c in text.chars() {
+    for (at, c) in whole[part.clone()].char_indices().map(|(at, c)| (part.start + at, c)) {
+        let (before, after) = (&whole[..at], &whole[at + c.len_utf8()..]);
+        let is_in_word =
+            before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
         match c {
+            '_' if is_in_word => out.push(c),
+            '#' if before.ends_with(|c: char| !c.is_whitespace()) && at > part.start => out.push(c),
+            '&' if !after
+                .trim_start_matches(|c: char| c.is_alphanumeric() || c == '#')
+                .starts_with(';') =>
+            {
+                out.push(c)
+            }
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '&' => out.push_str("&amp;"),
@@ -93,7 +111,12 @@ fn parts(source: &str) -> Vec<Part> {
                 // In plain prose, as in `a\.b`, the backslash is meant.
                 let has_backslash = source[..range.start].ends_with('\\')
                     && words.starts_with(['.', '-', '+', '/', '(', ')', '$', '^', '?', '\\']);
-                text += &format!("{}{}", if has_backslash { "\\\\" } else { "" }, escape(&words));
+                text += if has_backslash { "\\\\" } else { "" };
+                text += &if source[range.clone()] == *words {
+                    escape_part(source, range)
+                } else {
+                    escape(&words)
+                };
             }
             Event::Code(span) => text += &code(&span),
             Event::Html(words) | Event::InlineHtml(words) => text += &escape(&words),

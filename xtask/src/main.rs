@@ -19,7 +19,9 @@ const USAGE: &str = "usage: cargo xtask TASK
   bless [--check]          renew the goldens and the generated docs
   conformance [PART...]    prove the goldens against controller-gen, kube and a real API server
   kubernetes-table         renew the list and map types of Kubernetes' own types
-  bench RUST GO PATTERN... time crdgen on a crate against controller-gen on its Go twin";
+  bench [PART...]          time crdgen against controller-gen, kube's derive and the bare parsers
+  bench twin RUST GO PATTERN...
+                           time it on a crate against controller-gen on the same API in Go";
 
 fn main() -> ExitCode {
     run().map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
@@ -37,7 +39,10 @@ fn run() -> Result<()> {
         ["bless", "--check"] => bless::run(true),
         ["conformance", ref parts @ ..] => conformance::run(parts),
         ["kubernetes-table"] => table::renew(),
-        ["bench", rust, go, ref patterns @ ..] => bench::run(rust.as_ref(), go.as_ref(), patterns),
+        ["bench", "twin", rust, go, ref patterns @ ..] => {
+            bench::twin(rust.as_ref(), go.as_ref(), patterns)
+        }
+        ["bench", ref parts @ ..] => bench::run(parts),
         _ => {
             eprintln!("{USAGE}");
             std::process::exit(2)

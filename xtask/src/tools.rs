@@ -63,14 +63,14 @@ pub fn from_conda(program: &str, packages: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Builds the command with a cargo profile.
-pub fn crdgen(profile: &str) -> Result<PathBuf> {
+/// Builds a package's program with a cargo profile.
+pub fn build(package: &str, profile: &str) -> Result<PathBuf> {
     let target = crate::repository("target");
     output(
         cargo()
-            .args(["build", "--bin", "crdgen", "--profile", profile, "--target-dir"])
+            .args(["build", "--package", package, "--profile", profile, "--target-dir"])
             .arg(&target)
             .current_dir(crate::repository("")),
     )?;
-    Ok(target.join(if profile == "dev" { "debug" } else { profile }).join("crdgen"))
+    Ok(target.join(if profile == "dev" { "debug" } else { profile }).join(package))
 }

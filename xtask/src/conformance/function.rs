@@ -39,7 +39,7 @@ spec:
 
 pub fn runs_under_kustomize(_: &Server) -> Result<String> {
     let dir = tempfile::tempdir()?;
-    std::fs::copy(tools::crdgen("dev")?, dir.path().join("crdgen"))?;
+    std::fs::copy(tools::build("crdgen", "dev")?, dir.path().join("crdgen"))?;
     std::fs::write(dir.path().join("map.yaml"), MAP)?;
     std::fs::write(
         dir.path().join("kustomization.yaml"),
