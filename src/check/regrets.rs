@@ -1,6 +1,6 @@
 //! What the server accepts and users regret: a CRD too large to apply, and versions that prune each other.
 
-use std::io::{self, Write};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -21,45 +21,75 @@ const LIMITS: &[(usize, Severity, &str)] = &[
     (262_078, Severity::Warning, "too much for `kubectl apply` without `--server-side`"),
 ];
 
-/// Counts bytes as Go's JSON has them, which spells `<`, `>` and `&` in six.
-struct Counter(usize);
-
-impl Write for Counter {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len() + 5 * bytes.iter().filter(|byte| b"<>&".contains(byte)).count();
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+/// The bytes of a string in Go's JSON, which spells `<`, `>` and `&` in six.
+fn string_weight(text: &str) -> usize {
+    let more = |byte: u8| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 1,
+        b'<' | b'>' | b'&' | 0..0x20 => 5,
+        _ => 0_u8,
+    };
+    // Sums that fit a byte let the compiler take many at once.
+    2 + text.len()
+        + text
+            .as_bytes()
+            .chunks(32)
+            .map(|chunk| {
+                usize::from(chunk.iter().fold(0_u8, |sum, byte| sum.wrapping_add(more(*byte))))
+            })
+            .sum::<usize>()
 }
 
-fn weight(value: &Value) -> usize {
-    let mut counter = Counter(0);
-    serde_json::to_writer(&mut counter, value).map_or(0, |()| counter.0)
-}
+/// The sizes of values as compact JSON. Those of large objects are remembered, by address.
+#[derive(Default)]
+struct Scales(HashMap<*const Value, usize>);
 
-/// The fields among which a schema's weight first divides, heaviest first.
-fn heaviest<'a>(schema: &At<'a>) -> Vec<(usize, At<'a>)> {
-    let mut parts: Vec<_> = schema.parts().map(|part| (weight(part.value), part)).collect();
-    parts.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
-    match parts.first() {
-        Some((bytes, part))
-            if bytes * 5 > weight(schema.value) * 4 && part.parts().next().is_some() =>
-        {
-            heaviest(part)
+impl Scales {
+    fn weight(&mut self, value: &Value) -> usize {
+        match value {
+            Value::String(text) => string_weight(text),
+            Value::Array(items) => {
+                1 + items.iter().map(|item| self.weight(item) + 1).sum::<usize>().max(1)
+            }
+            Value::Object(entries) => {
+                if let Some(known) = self.0.get(&std::ptr::from_ref(value)) {
+                    return *known;
+                }
+                let bytes = 1 + entries
+                    .iter()
+                    .map(|(key, inner)| string_weight(key) + self.weight(inner) + 2)
+                    .sum::<usize>()
+                    .max(1);
+                self.0.extend((bytes > 16_000).then_some((std::ptr::from_ref(value), bytes)));
+                bytes
+            }
+            other => other.to_string().len(),
         }
-        _ => parts,
+    }
+
+    /// The fields among which a schema's weight first divides, heaviest first.
+    fn heaviest<'a>(&mut self, schema: &At<'a>) -> Vec<(usize, At<'a>)> {
+        let mut parts: Vec<_> =
+            schema.parts().map(|part| (self.weight(part.value), part)).collect();
+        parts.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
+        match parts.first() {
+            Some((bytes, part))
+                if bytes * 5 > self.weight(schema.value) * 4 && part.parts().next().is_some() =>
+            {
+                self.heaviest(part)
+            }
+            _ => parts,
+        }
     }
 }
 
 /// Adds the fields of `own` that an object loses under `other`.
 fn lost<'a>(own: &At<'a>, other: &Value, found: &mut Vec<At<'a>>) {
-    let is_root = own.field().is_empty();
+    if std::ptr::eq(own.value, other) {
+        return;
+    }
     for (name, property) in own.entries("properties") {
         match other["properties"].get(name).unwrap_or(&other["additionalProperties"]) {
-            _ if is_root && matches!(name, "apiVersion" | "kind" | "metadata") => {}
+            _ if matches!(name, "apiVersion" | "kind" | "metadata") && own.field().is_empty() => {}
             Value::Null if other[PRESERVE] != true => found.push(property),
             Value::Null => {}
             theirs => lost(&property, theirs, found),
@@ -77,7 +107,8 @@ fn lost<'a>(own: &At<'a>, other: &Value, found: &mut Vec<At<'a>>) {
 
 impl Check<'_> {
     pub(super) fn size(&mut self, crd: &At<'_>) {
-        let bytes = weight(crd.value);
+        let mut scales = Scales::default();
+        let bytes = scales.weight(crd.value);
         let Some((_, severity, cause)) = LIMITS.iter().find(|(limit, ..)| bytes > *limit) else {
             return;
         };
@@ -86,10 +117,10 @@ impl Check<'_> {
             .list("versions")
             .iter()
             .map(schema_of)
-            .max_by_key(|schema| weight(schema.value));
+            .max_by_key(|schema| scales.weight(schema.value));
         let fields = largest
             .iter()
-            .flat_map(heaviest)
+            .flat_map(|schema| scales.heaviest(schema))
             .take(3)
             .map(|(bytes, part)| format!("`{}` ({} kB)", part.field(), bytes / 1000));
         let finding = Diagnostic::new(Code::LargeCrd, format!("the CRD is {} kB, {cause}", bytes / 1000))

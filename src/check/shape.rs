@@ -1,5 +1,7 @@
 //! The fields that a CRD has, and their JSON types. The server checks these before all else.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 
 use super::Check;
@@ -52,6 +54,18 @@ const STRUCTS: &[(&str, &str)] = &[
     ),
 ];
 
+type Fields = Vec<(&'static str, &'static str)>;
+
+static FIELDS: LazyLock<Vec<(&str, Fields)>> = LazyLock::new(|| {
+    let typed = |field: &'static str| field.split_once(':').unwrap_or((field, "string"));
+    // Last in the table and first here is `Schema`, which most objects are.
+    STRUCTS
+        .iter()
+        .rev()
+        .map(|(name, fields)| (*name, fields.split_whitespace().map(typed).collect()))
+        .collect()
+});
+
 pub(super) fn is_whole(value: &Value) -> bool {
     value.is_i64()
         || value
@@ -93,6 +107,9 @@ impl Check<'_> {
             self.wrong_type(at, types);
             return false;
         };
+        if matches!(ty, "string" | "boolean" | "integer" | "number" | "any") {
+            return true;
+        }
         let is_strict = is_strict && !types.contains('|');
         let mut is_readable = true;
         if let Some(item) = ty.strip_prefix('[') {
@@ -100,11 +117,8 @@ impl Check<'_> {
                 is_readable &= self.typed(&at.index(index), item, is_strict);
             }
         }
-        let fields = STRUCTS.iter().find(|(name, _)| *name == ty).map(|(_, fields)| {
-            fields
-                .split_whitespace()
-                .map(|field| field.split_once(':').unwrap_or((field, "string")))
-        });
+        let fields =
+            FIELDS.iter().find(|(name, _)| *name == ty).map(|(_, fields)| fields.iter().copied());
         for key in at.value.as_object().into_iter().flat_map(|entries| entries.keys()) {
             if let Some(item) = ty.strip_prefix('{') {
                 is_readable &= self.typed(&at.entry(key), item, is_strict);

@@ -142,7 +142,10 @@ impl Check<'_> {
 
     /// What holds both in and out of junctors.
     fn keywords(&mut self, schema: &At<'_>) {
-        for (keyword, help) in UNSUPPORTED.iter().filter(|(keyword, _)| schema.sets(keyword)) {
+        let own = schema.value.as_object().into_iter().flat_map(|keywords| keywords.keys());
+        let unsupported =
+            own.filter_map(|key| UNSUPPORTED.iter().find(|(keyword, _)| keyword == key));
+        for (keyword, help) in unsupported.filter(|(keyword, _)| schema.sets(keyword)) {
             self.report(
                 &schema.key(keyword),
                 CODE,
@@ -166,7 +169,9 @@ impl Check<'_> {
                 "remove it",
             );
         }
-        if let Err(fault) = pattern::parse(schema.text_of("pattern")) {
+        if schema.has("pattern")
+            && let Err(fault) = pattern::parse(schema.text_of("pattern"))
+        {
             let finding = Diagnostic::new(
                 Code::InvalidPattern,
                 format!("this is no regular expression in Go's syntax: {}", fault.cause),

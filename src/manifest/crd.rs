@@ -29,17 +29,14 @@ pub(crate) struct Crd {
 }
 
 impl Crd {
-    /// A fault if both would be the same object on the server.
-    pub fn clash(&self, other: &Self) -> Option<Diagnostic> {
-        let (own, other) = (&self.names, &other.names);
-        (own.group == other.group && own.plural == other.plural).then(|| {
-            let message = format!(
-                "`{}` and `{}` have the same plural, `{}`",
-                own.kind, other.kind, own.plural
-            );
-            pair(Code::DuplicateKind, message, own, other)
-                .with_help("give one of them another plural")
-        })
+    /// The fault of sharing its group and plural with another kind.
+    pub fn clash(&self, other: &KindFacts) -> Diagnostic {
+        let message = format!(
+            "`{}` and `{}` have the same plural, `{}`",
+            self.names.kind, other.kind, other.plural
+        );
+        pair(Code::DuplicateKind, message, &self.names, other)
+            .with_help("give one of them another plural")
     }
 }
 

@@ -12,11 +12,17 @@ use crate::settings::Settings;
 use crate::source::Files;
 
 pub(super) struct Content {
-    format: Format,
+    pub format: Format,
     header: String,
     helm: Option<Helm>,
     pub crates: BTreeSet<String>,
-    pub objects: Vec<Value>,
+    pub objects: Vec<Manifest>,
+}
+
+pub(crate) enum Manifest {
+    Object(Value),
+    /// One that is bound for a YAML file, and has been written already.
+    Yaml(String),
 }
 
 impl Content {
@@ -41,32 +47,34 @@ impl Content {
         })
     }
 
-    pub fn render(&self) -> Result<String, Diagnostic> {
+    pub fn render(self) -> Result<String, Diagnostic> {
         let unwritable = |cause| {
             Diagnostic::new(Code::TooLarge, format!("cannot write the CRD as text: {cause}"))
                 .with_help("simplify its schema")
         };
-        match (self.format, &self.objects[..]) {
-            (Format::Json, [only]) => text::json(only).map_err(unwritable),
-            (Format::Json, all) => {
-                text::json(&json!({ "apiVersion": "v1", "kind": "List", "items": all }))
-                    .map_err(unwritable)
-            }
-            (Format::Yaml, all) => {
-                let top = format!("{}{}", self.header, stamp(&self.crates));
-                all.iter().try_fold(
-                    if self.helm.is_some() { helm::escape(&top) } else { top },
-                    |text, object| {
-                        let document = format!("---\n{}", text::yaml(object).map_err(unwritable)?);
-                        Ok(text
-                            + &self
-                                .helm
-                                .iter()
-                                .try_fold(document, |document, helm| helm.wrap(&document))?)
-                    },
-                )
+        if self.format == Format::Json {
+            let objects = self.objects.into_iter().filter_map(|manifest| {
+                if let Manifest::Object(object) = manifest { Some(object) } else { None }
+            });
+            let whole = <[Value; 1]>::try_from(Vec::from_iter(objects)).map_or_else(
+                |all| json!({ "apiVersion": "v1", "kind": "List", "items": all }),
+                |[only]| only,
+            );
+            return text::json(&whole).map_err(unwritable);
+        }
+        let top = self.header + &stamp(&self.crates);
+        let mut out = if self.helm.is_some() { helm::escape(&top) } else { top };
+        for manifest in self.objects {
+            let document = match manifest {
+                Manifest::Object(object) => text::yaml(&object).map_err(unwritable)?,
+                Manifest::Yaml(text) => text,
+            };
+            match &self.helm {
+                Some(helm) => out += &helm.wrap(&format!("---\n{document}"))?,
+                None => out.extend(["---\n", &document]),
             }
         }
+        Ok(out)
     }
 }
 

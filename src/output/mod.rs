@@ -14,12 +14,14 @@ mod write;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+pub(crate) use content::Manifest;
 pub(crate) use file_name::FileName;
 pub(crate) use helm::Helm;
-pub(crate) use plan::{Plan, names_file};
+pub(crate) use plan::{Plan, names_file, writes_crds_as_yaml};
 pub use text::Format;
+pub(crate) use text::yaml;
 #[cfg(feature = "yaml")]
-pub(crate) use {text::yaml, write::replace_all};
+pub(crate) use write::replace_all;
 
 use crate::Error;
 use crate::build_script::{BuildScript, rerun_if_changed};

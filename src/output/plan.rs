@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::content::Content;
+use super::content::{Content, Manifest};
 use super::drift::Folder;
 use super::{Format, Output};
 use crate::diagnostic::{Code, Diagnostic, shown};
-use crate::manifest::Crd;
+use crate::model::KindFacts;
 use crate::settings::Settings;
 use crate::source::Files;
 use crate::{Artifact, Error, Generator};
@@ -32,6 +32,18 @@ pub(crate) struct Plan<'a> {
 /// Whether an output is one file for all, and not a folder.
 pub(crate) fn names_file(output: &Path) -> bool {
     Format::of_path(output).is_some() && !output.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
+/// The format that the name of the CRDs' file, or files, stands for.
+fn named_format(settings: &Settings) -> Option<Format> {
+    let output = settings.output_of(Artifact::Crd)?;
+    if names_file(output) { Format::of_path(output) } else { settings.file_name.as_ref()?.format() }
+}
+
+/// Whether nothing but their YAML is needed of the CRDs.
+pub(crate) fn writes_crds_as_yaml(settings: &Settings) -> bool {
+    named_format(settings).or(settings.format).unwrap_or_default() == Format::Yaml
+        && settings.in_place != Some(true)
 }
 
 fn usage(cause: String, help: &str) -> Error {
@@ -73,13 +85,16 @@ impl<'a> Plan<'a> {
         Ok(format)
     }
 
-    pub fn add(&mut self, crd: Crd, origin: &str, settings: &Settings) -> Result<(), Error> {
+    pub fn add(
+        &mut self,
+        names: &KindFacts,
+        crd: Manifest,
+        origin: &str,
+        settings: &Settings,
+    ) -> Result<(), Error> {
         let output = settings.output_of(Artifact::Crd);
         let template = settings.file_name.clone().unwrap_or_default();
-        let by_name = output.and_then(|output| {
-            if names_file(output) { Format::of_path(output) } else { template.format() }
-        });
-        let format = self.format(by_name, settings)?;
+        let format = self.format(named_format(settings), settings)?;
         let path = match output {
             Some(dir) if !names_file(dir) => {
                 let index =
@@ -95,23 +110,24 @@ impl<'a> Plan<'a> {
                         });
                         self.folders.len() - 1
                     });
-                self.folders[index].groups.insert(crd.names.group.clone());
-                Some(dir.join(template.fill(&crd.names, format)))
+                self.folders[index].groups.insert(names.group.clone());
+                Some(dir.join(template.fill(names, format)))
             }
             file => file.map(Path::to_owned),
         };
         #[cfg(feature = "yaml")]
         if settings.in_place == Some(true)
+            && let Manifest::Object(object) = &crd
             && let Some((output, path)) = output.zip(path.as_deref())
             && (self.existing.update(
                 self.generator.patched.as_deref().unwrap_or(output),
                 output,
-                &crd.object,
-            )? || self.existing.append(path, &crd.object)?)
+                object,
+            )? || self.existing.append(path, object)?)
         {
             return Ok(());
         }
-        self.put(path, format, vec![crd.object], &[origin], settings)
+        self.put(path, format, vec![crd], &[origin], settings)
     }
 
     /// All the roles, or all the webhook configurations, that share an output.
@@ -135,19 +151,31 @@ impl<'a> Plan<'a> {
             self.vacated.extend(path.map(|path| (path, settings.prune.unwrap_or(false))));
             return Ok(());
         }
-        self.put(path, format, objects, origins, settings)
+        self.put(
+            path,
+            format,
+            objects.into_iter().map(Manifest::Object).collect(),
+            origins,
+            settings,
+        )
     }
 
     fn put(
         &mut self,
         path: Option<PathBuf>,
         format: Format,
-        objects: Vec<Value>,
+        objects: Vec<Manifest>,
         origins: &[&str],
         settings: &Settings,
     ) -> Result<(), Error> {
         let content =
             self.files.entry(path).or_insert(Content::new(format, settings, self.sources)?);
+        if content.format != format {
+            return Err(usage(
+                "crates that share an output ask for different formats".into(),
+                "make their `format` settings agree",
+            ));
+        }
         content.crates.extend(origins.iter().map(|origin| (*origin).to_owned()));
         content.objects.extend(objects);
         Ok(())

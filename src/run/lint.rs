@@ -10,7 +10,7 @@ use crate::{Error, Generator};
 
 pub(crate) fn lint(generator: &Generator) -> Result<Vec<Diagnostic>, Error> {
     on_large_stack(|| {
-        let (crds, report) = load(generator, &Rc::default(), Purpose::Deploy)?;
+        let (crds, report) = load(generator, &Rc::default(), Purpose::Lint)?;
         require_some(&crds, report, generator)
     })
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::read::{Made, Purpose, read};
 use super::report::Report;
 use super::selection::is_named;
-use super::unit;
+use super::unit::{self, Unit};
 use crate::check::{self, Origins};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
 use crate::input::{self, files_under};
@@ -16,7 +16,7 @@ use crate::model::{KindFacts, Step};
 use crate::settings::Settings;
 use crate::source::{Files, Manifest, canonical};
 use crate::yaml::{self, Node};
-use crate::{Error, Format, Generator};
+use crate::{Error, Format, Generator, output};
 
 pub(super) struct Loaded {
     pub object: Value,
@@ -25,12 +25,9 @@ pub(super) struct Loaded {
 }
 
 impl Loaded {
-    pub fn of(made: Made<'_>) -> Option<Self> {
-        Some(Self {
-            object: made.crd.object,
-            origins: Box::new(made.origins?),
-            settings: made.unit.settings.clone(),
-        })
+    pub fn of((made, unit): (Made, &Unit)) -> Option<Self> {
+        let output::Manifest::Object(object) = made.manifest else { return None };
+        Some(Self { object, origins: Box::new(made.origins?), settings: unit.settings.clone() })
     }
 }
 
@@ -82,7 +79,7 @@ pub(super) fn load(
             .filter(|(object, _)| is_selected(object, generator))
         {
             let mut found = Vec::new();
-            if purpose == Purpose::Deploy {
+            if purpose.is_checked() {
                 found =
                     check::check(&object, &node, settings.kubernetes_version.unwrap_or_default());
                 yaml::misread(&node, &mut found);

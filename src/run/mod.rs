@@ -1,9 +1,11 @@
 //! One run: from paths and settings to an [`Output`], or to a report.
 
+mod crew;
 #[cfg(feature = "yaml")]
 mod diff;
 #[cfg(feature = "docs")]
 mod docs;
+mod find;
 #[cfg(feature = "yaml")]
 mod git;
 #[cfg(feature = "yaml")]
@@ -39,12 +41,12 @@ pub(crate) fn generate(generator: &Generator) -> Result<Output, Error> {
         let files = Rc::new(Files::default());
         let batches = unit::batches(generator, &files)?;
         let Read { crds, groups, mut report } =
-            read::read(generator, &batches, &files, Purpose::Deploy);
+            read::read(generator, &batches, &files, Purpose::Write);
         let units = || batches.iter().flat_map(|batch| &batch.units);
         let mut plan =
             Plan::new(generator, &files, units().map(|unit| unit.name.clone()).collect());
-        for made in crds {
-            report.take(plan.add(made.crd, &made.unit.name, &made.unit.settings), made.unit);
+        for (made, unit) in crds {
+            report.take(plan.add(&made.names, made.manifest, &unit.name, &unit.settings), unit);
         }
         for group in groups {
             report.take(

@@ -4,13 +4,42 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use super::read::Job;
+use super::report::Report;
+use super::unit::Unit;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Overrides, Stream};
 use crate::source::Files;
-use crate::{Error, output};
+use crate::{Error, Generator, output};
+
+pub(super) fn apply_all(
+    jobs: &mut [(Job, &Unit)],
+    generator: &Generator,
+    files: &Files,
+    report: &mut Report,
+) {
+    let mut units: Vec<&Unit> = jobs
+        .iter()
+        .map(|(_, unit)| *unit)
+        .filter(|unit| !unit.settings.overrides.is_empty())
+        .collect();
+    units.sort_by_key(|unit| &unit.settings.overrides);
+    units.dedup_by_key(|unit| &unit.settings.overrides);
+    let is_partial = generator.settings.kinds.is_some() || report.has_errors();
+    for unit in units {
+        let paths = &unit.settings.overrides;
+        let own = jobs
+            .iter_mut()
+            .filter(|(job, owner)| job.origins.is_some() && owner.settings.overrides == *paths);
+        match apply(paths, own.map(|(job, _)| &mut job.crd.object).collect(), files) {
+            Ok(unused) => report.extend(unused.into_iter().filter(|_| !is_partial), unit),
+            Err(error) => report.take(Err(error), unit),
+        }
+    }
+}
 
 /// Gives the warnings.
-pub(super) fn apply(
+fn apply(
     paths: &[PathBuf],
     mut crds: Vec<&mut Value>,
     files: &Files,

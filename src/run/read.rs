@@ -3,36 +3,69 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::crew::pipeline;
+use super::find::{Finder, Kinds, Wanted};
 use super::report::Report;
-use super::selection::{Selection, is_named};
+use super::selection::is_named;
 use super::standalone::{Group, Groups};
 use super::unit::{Batch, Unit};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::check::{self, KubernetesVersion};
+use crate::diagnostic::Diagnostic;
 use crate::manifest::{self, Crd, Version, VersionOrigins};
-use crate::model::{Kind, KindFacts};
+use crate::model::KindFacts;
+use crate::output::{self, Manifest};
 use crate::schema::Builder;
 use crate::source::{Files, Sources};
-use crate::{Artifact, Generator, check};
+use crate::{Artifact, Generator};
 
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(not(feature = "docs"), allow(dead_code))]
 pub(super) enum Purpose {
-    /// All manifests, checked by the server's rules.
-    Deploy,
+    /// All manifests, checked by the server's rules, to be written.
+    Write,
+    /// As `Write`, but no text is made.
+    Lint,
     /// Only the CRDs, and unchecked: an old release may well break today's rules.
     Compare,
     /// As `Compare`, with whole descriptions and the types behind the schemas.
     Document,
 }
 
+impl Purpose {
+    pub fn is_checked(self) -> bool {
+        matches!(self, Self::Write | Self::Lint)
+    }
+
+    pub fn wants_kinds(self, unit: &Unit) -> bool {
+        match self {
+            Self::Write | Self::Lint => unit.settings.makes(Artifact::Crd),
+            Self::Compare => true,
+            Self::Document => unit.settings.makes(Artifact::Docs),
+        }
+    }
+}
+
 pub(super) struct Read<'a> {
-    pub crds: Vec<Made<'a>>,
+    pub crds: Vec<(Made, &'a Unit)>,
     pub groups: Vec<Group<'a>>,
     pub report: Report,
 }
 
-/// The versions of each kind, by group and kind, with the unit whose settings they follow.
-type Versions<'a> = BTreeMap<(String, String), (&'a Unit, Vec<Version>)>;
+pub(super) struct Made {
+    pub names: KindFacts,
+    pub manifest: Manifest,
+    /// `None` once it is text, or if a stand-in takes the place of an unknown part.
+    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
+    pub origins: Option<Vec<VersionOrigins>>,
+}
+
+/// A CRD that is yet to be checked, unless a stand-in in it leaves it with no origins.
+pub(super) struct Job {
+    pub crd: Crd,
+    pub origins: Option<Vec<VersionOrigins>>,
+    version: KubernetesVersion,
+    becomes_yaml: bool,
+}
 
 pub(super) fn read<'a>(
     generator: &'a Generator,
@@ -40,205 +73,152 @@ pub(super) fn read<'a>(
     files: &Rc<Files>,
     purpose: Purpose,
 ) -> Read<'a> {
-    let (report, versions, unrelated, groups) = Default::default();
-    let mut run = Run {
-        generator,
-        purpose,
-        selection: Selection::new(generator),
-        report,
-        versions,
-        unrelated,
-        groups,
-    };
+    let (mut report, mut groups, mut finder) =
+        (Report::default(), Groups::default(), Finder::new(generator, purpose));
+    let sources: Vec<Sources> = batches
+        .iter()
+        .map(|batch| Sources::new(files, batch.workspace.clone(), batch.options.clone()))
+        .collect();
     let units = || {
-        batches.iter().flat_map(|batch| &batch.units).filter(move |unit| purpose.wants_kinds(unit))
+        batches
+            .iter()
+            .enumerate()
+            .flat_map(|(number, batch)| batch.units.iter().map(move |unit| (unit, number)))
     };
-    units().take(1).for_each(|first| run.add_supplied(first));
-    batches.iter().for_each(|batch| run.add_source(batch, files));
-    let groups = std::mem::take(&mut run.groups).finish(&mut run.report);
-    let mut crds = run.crds(units(), !groups.is_empty());
-    for made in crds.iter_mut().filter(|made| made.unit.settings.explicit_pruning == Some(true)) {
-        made.crd.object["spec"]["preserveUnknownFields"] = false.into();
-    }
-    #[cfg(feature = "yaml")]
-    run.apply_overrides(&mut crds, files);
-    for Made { crd, origins, unit } in crds.iter().filter(|_| purpose == Purpose::Deploy) {
-        let version = unit.settings.kubernetes_version.unwrap_or_default();
-        run.report.extend(
-            origins.iter().flat_map(|origins| check::check(&crd.object, origins, version)),
-            unit,
-        );
-    }
-    Read { crds, groups, report: run.report }
-}
-
-impl Purpose {
-    fn wants_kinds(self, unit: &Unit) -> bool {
-        match self {
-            Self::Deploy => unit.settings.makes(Artifact::Crd),
-            Self::Compare => true,
-            Self::Document => unit.settings.makes(Artifact::Docs),
+    units()
+        .filter(|(unit, _)| purpose.wants_kinds(unit))
+        .take(1)
+        .for_each(|(first, _)| finder.add_supplied(first, &mut report));
+    for (unit, batch) in units() {
+        if purpose.is_checked() {
+            groups.add(&sources[batch], unit, &mut report);
+        }
+        if purpose.wants_kinds(unit) {
+            finder.add_source(&sources[batch], unit, batch);
         }
     }
+    let (groups, kinds, mut owners) =
+        (groups.finish(&mut report), std::mem::take(&mut finder.kinds), Vec::new());
+    let done = pipeline(
+        kinds.len() > 2,
+        |job: Job| job.finish(purpose),
+        |hand_over| {
+            let mut hand_over = |job, unit| {
+                owners.push(unit);
+                hand_over(job);
+            };
+            let mut assembly = Assembly {
+                generator,
+                purpose,
+                sources: &sources,
+                builders: Vec::new(),
+                report: &mut report,
+            };
+            // Overrides see all the CRDs at once, to tell which policy selects none.
+            let mut held = Vec::new();
+            let has_overrides = units().any(|(unit, _)| !unit.settings.overrides.is_empty());
+            assembly.run(kinds, |job, unit| {
+                if has_overrides { held.push((job, unit)) } else { hand_over(job, unit) }
+            });
+            drop(assembly);
+            #[cfg(feature = "yaml")]
+            super::overrides::apply_all(&mut held, generator, files, &mut report);
+            held.into_iter().for_each(|(job, unit)| hand_over(job, unit));
+            finder.finish(&sources, !groups.is_empty(), &mut report);
+            drop(sources);
+        },
+    );
+    let collect = |((made, findings), unit)| {
+        report.extend(findings, unit);
+        (made, unit)
+    };
+    Read { crds: done.into_iter().zip(owners).map(collect).collect(), groups, report }
 }
 
-pub(super) struct Made<'a> {
-    pub crd: Crd,
-    /// `None` if a stand-in takes the place of an unknown part, so that the CRD cannot be judged.
-    pub origins: Option<Vec<VersionOrigins>>,
-    pub unit: &'a Unit,
+impl Job {
+    fn finish(self, purpose: Purpose) -> (Made, Vec<Diagnostic>) {
+        let Self { crd: Crd { names, object }, origins, version, becomes_yaml } = self;
+        let checked = origins.as_ref().filter(|_| purpose.is_checked());
+        let findings =
+            checked.map(|origins| check::check(&object, origins, version)).unwrap_or_default();
+        let made = match becomes_yaml.then(|| output::yaml(&object)) {
+            Some(Ok(text)) => Made { names, manifest: Manifest::Yaml(text), origins: None },
+            _ => Made { names, manifest: Manifest::Object(object), origins },
+        };
+        (made, findings)
+    }
 }
 
-struct Run<'a> {
+struct Assembly<'a> {
     generator: &'a Generator,
     purpose: Purpose,
-    groups: Groups<'a>,
-    selection: Selection<'a>,
-    report: Report,
-    versions: Versions<'a>,
-    /// Faults that matter only if they may be why a kind was not found.
-    unrelated: Vec<(Vec<Diagnostic>, &'a Unit)>,
+    sources: &'a [Sources],
+    /// Each with the number of its batch.
+    builders: Vec<(usize, Builder<'a>)>,
+    report: &'a mut Report,
 }
 
-impl<'a> Run<'a> {
-    fn add(&mut self, version: Version, unit: &'a Unit) {
-        let key = (version.facts.group.clone(), version.facts.kind.clone());
-        self.versions.entry(key).or_insert((unit, Vec::new())).1.push(version);
-    }
-
-    fn add_supplied(&mut self, unit: &'a Unit) {
-        for crd in &self.generator.supplied {
-            let mut faults = Vec::new();
-            let versions = manifest::supplied_versions(
-                crd,
-                &unit.schema_options(self.purpose == Purpose::Document),
-                &mut faults,
-            );
-            let mut is_wanted = versions.is_empty();
-            for version in versions {
-                if self.selection.admits(&version.facts, false, unit) {
-                    is_wanted = true;
-                    self.add(version, unit);
-                }
-            }
-            self.report.extend(faults.into_iter().filter(|_| is_wanted), unit);
-        }
-    }
-
-    /// Whether this version is there already: supplied, or reached by another way.
-    fn has(&self, facts: &KindFacts) -> bool {
-        let known = self.versions.get(&(facts.group.clone(), facts.kind.clone()));
-        known.iter().flat_map(|(_, versions)| versions).any(|Version { facts: known, .. }| {
-            known.version == facts.version && (known.span.is_none() || known.span == facts.span)
-        })
-    }
-
-    fn add_source(&mut self, batch: &'a Batch, files: &Rc<Files>) {
-        let sources = Sources::new(files, batch.workspace.clone(), batch.options.clone());
-        let mut builders: Vec<Builder<'_>> = Vec::new();
-        for unit in &batch.units {
-            if self.purpose == Purpose::Deploy {
-                self.groups.add(&sources, unit, &mut self.report);
-            }
-            if !self.purpose.wants_kinds(unit) {
-                continue;
-            }
-            let found = sources.find_kinds(&unit.target);
-            let (faults, unrelated): (Vec<_>, Vec<_>) =
-                found.faults.into_iter().partition(|fault| self.selection.is_touched_by(fault));
-            self.report.extend(faults, unit);
-            self.unrelated.push((unrelated, unit));
-            for kind in found.kinds {
-                if !self.selection.admits(&kind.facts, kind.only_if_selected, unit)
-                    || self.has(&kind.facts)
-                {
-                    continue;
-                }
-                let options = unit.schema_options(self.purpose == Purpose::Document);
-                let known =
-                    builders.iter().position(|builder| builder.serves(kind.conventions, &options));
-                let index = known.unwrap_or_else(|| {
-                    builders.push(Builder::new(&sources, kind.conventions, options));
-                    builders.len() - 1
-                });
-                self.add_kind(kind, &builders[index], unit);
-            }
-            self.report.extend(sources.take_notes(), unit);
-        }
-    }
-
-    fn add_kind(&mut self, mut kind: Kind, builder: &Builder<'_>, unit: &'a Unit) {
-        let mut faults = std::mem::take(&mut kind.faults);
-        let (schema, origins) = builder.root(&kind, &mut faults);
-        let is_whole = faults.iter().all(|fault| fault.code().can_be_allowed());
-        self.report.extend(faults, unit);
-        self.add(
-            Version { facts: kind.facts, conventions: kind.conventions, schema, origins, is_whole },
-            unit,
-        );
-    }
-
-    fn crds(&mut self, units: impl Iterator<Item = &'a Unit>, has_others: bool) -> Vec<Made<'a>> {
-        if self.selection.lacks_a_kind() {
-            self.unrelated.drain(..).for_each(|(faults, unit)| self.report.extend(faults, unit));
-        }
-        let has_errors = self.report.has_errors();
-        for (index, unit) in units.enumerate() {
-            self.report.extend(self.selection.unmatched(unit), unit);
-            if index == 0 {
-                // Where generators are named, or others run too, one that finds nothing does not stop the rest.
-                let is_one_of_several = has_others
-                    || (self.generator.settings.generators.is_some()
-                        && self.purpose == Purpose::Deploy);
-                let empty = if is_one_of_several { Code::NothingFound } else { Code::NoKinds };
-                self.report.extend(self.selection.review(has_errors, empty), unit);
-            }
-        }
-        let mut crds: Vec<Made<'_>> = Vec::new();
-        for (unit, versions) in std::mem::take(&mut self.versions).into_values() {
-            let facts = &versions[0].facts;
+impl Assembly<'_> {
+    fn run<'u>(&mut self, kinds: Kinds<'u>, mut hand_over: impl FnMut(Job, &'u Unit)) {
+        let mut by_plural: BTreeMap<(String, String), KindFacts> = BTreeMap::new();
+        for (unit, wanted) in kinds.into_values() {
+            let versions: Vec<Version> =
+                wanted.into_iter().map(|wanted| self.version(wanted)).collect();
+            let (facts, settings) = (&versions[0].facts, &unit.settings);
             let has =
                 |name: &&String| versions.iter().any(|version| version.facts.version == **name);
             let storage = (for_kind(&self.generator.settings.storage_versions, facts))
                 .or_else(|| self.generator.storage_versions.iter().rfind(has))
-                .or_else(|| for_kind(&unit.settings.storage_versions, facts));
-            let conversion = for_kind(&unit.settings.conversion, facts);
-            let is_whole = versions.iter().all(|version| version.is_whole);
-            match manifest::crd(versions, storage.map(String::as_str), conversion) {
-                Ok((crd, origins)) => {
-                    self.report.extend(crds.iter().find_map(|other| crd.clash(&other.crd)), unit);
-                    crds.push(Made { crd, origins: is_whole.then_some(origins), unit });
-                }
-                Err(faults) => self.report.extend(faults, unit),
+                .or_else(|| for_kind(&settings.storage_versions, facts));
+            let (conversion, is_whole) = (
+                for_kind(&settings.conversion, facts),
+                versions.iter().all(|version| version.is_whole),
+            );
+            let made = manifest::crd(versions, storage.map(String::as_str), conversion);
+            let Ok((mut crd, origins)) = made.map_err(|faults| self.report.extend(faults, unit))
+            else {
+                continue;
+            };
+            let other = by_plural
+                .insert((crd.names.group.clone(), crd.names.plural.clone()), crd.names.clone());
+            self.report.extend(other.map(|other| crd.clash(&other)), unit);
+            if settings.explicit_pruning == Some(true) {
+                crd.object["spec"]["preserveUnknownFields"] = false.into();
             }
+            let becomes_yaml =
+                self.purpose == Purpose::Write && output::writes_crds_as_yaml(settings);
+            hand_over(
+                Job {
+                    crd,
+                    origins: is_whole.then_some(origins),
+                    version: settings.kubernetes_version.unwrap_or_default(),
+                    becomes_yaml,
+                },
+                unit,
+            );
         }
-        crds
     }
 
-    #[cfg(feature = "yaml")]
-    fn apply_overrides(&mut self, made: &mut [Made<'a>], files: &Files) {
-        let mut units: Vec<&Unit> = made
+    fn version(&mut self, wanted: Wanted<'_>) -> Version {
+        let (mut kind, unit, batch) = match wanted {
+            Wanted::Supplied(version) => return version,
+            Wanted::Source(kind, unit, batch) => (kind, unit, batch),
+        };
+        let options = unit.schema_options(self.purpose == Purpose::Document);
+        let known = self
+            .builders
             .iter()
-            .map(|made| made.unit)
-            .filter(|unit| !unit.settings.overrides.is_empty())
-            .collect();
-        units.sort_by_key(|unit| &unit.settings.overrides);
-        units.dedup_by_key(|unit| &unit.settings.overrides);
-        let is_partial = self.generator.settings.kinds.is_some() || self.report.has_errors();
-        for unit in units {
-            let paths = &unit.settings.overrides;
-            let crds = made
-                .iter_mut()
-                .filter(|made| made.origins.is_some() && made.unit.settings.overrides == *paths);
-            match super::overrides::apply(
-                paths,
-                crds.map(|made| &mut made.crd.object).collect(),
-                files,
-            ) {
-                Ok(unused) => self.report.extend(unused.into_iter().filter(|_| !is_partial), unit),
-                Err(error) => self.report.extend(error.diagnostics().to_vec(), unit),
-            }
-        }
+            .position(|(own, builder)| *own == batch && builder.serves(kind.conventions, &options));
+        let index = known.unwrap_or_else(|| {
+            self.builders
+                .push((batch, Builder::new(&self.sources[batch], kind.conventions, options)));
+            self.builders.len() - 1
+        });
+        let mut faults = std::mem::take(&mut kind.faults);
+        let (schema, origins) = self.builders[index].1.root(&kind, &mut faults);
+        let is_whole = faults.iter().all(|fault| fault.code().can_be_allowed());
+        self.report.extend(faults, unit);
+        Version { facts: kind.facts, conventions: kind.conventions, schema, origins, is_whole }
     }
 }
 

@@ -23,7 +23,8 @@ pub(crate) struct Builder<'a> {
     pub(super) source: &'a dyn Definitions,
     pub(super) conventions: Conventions,
     pub(super) options: Options,
-    built: RefCell<HashMap<Named, Node>>,
+    /// A type's node is kept once a second use shows that the copy pays.
+    built: RefCell<HashMap<Named, Option<Node>>>,
     /// The types being built, outermost first.
     stack: RefCell<Vec<(Named, Rc<TypeDef>)>>,
     /// How often a schema turned out to be unknown.
@@ -126,7 +127,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn named(&self, ty: &Named) -> Node {
-        if let Some(node) = self.built.borrow().get(ty) {
+        if let Some(Some(node)) = self.built.borrow().get(ty) {
             return node.clone();
         }
         let def = self.source.definition(ty, self.conventions);
@@ -143,7 +144,9 @@ impl<'a> Builder<'a> {
         }
         // A cycle's fault depends on where the cycle was entered.
         if self.unknowns.get() == unknowns {
-            self.built.borrow_mut().insert(ty.clone(), node.clone());
+            let is_worth_keeping =
+                matches!(def.body, Body::Computed(_)) || self.built.borrow().contains_key(ty);
+            self.built.borrow_mut().insert(ty.clone(), is_worth_keeping.then(|| node.clone()));
         } else {
             self.wasted.set(self.wasted.get() + size);
         }
@@ -362,6 +365,10 @@ impl<'a> Builder<'a> {
 impl Schemas for Builder<'_> {
     fn schema_of(&self, ty: &Type) -> Value {
         let node = self.build(ty);
+        // k8s-openapi's code only describes the schemas that it asks for, and puts each in one place.
+        if self.stack.borrow().last().is_some_and(|(_, def)| def.kubernetes_path.is_some()) {
+            return json::lend_sealed(node, &self.trails);
+        }
         self.remember_errors(&node);
         json::lend(&node, &self.trails)
     }

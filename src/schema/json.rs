@@ -12,10 +12,15 @@ use crate::model::{Comment, Conventions, WAYS_OUT};
 
 /// The key under which a node's trail passes through hand-written schema code.
 const TRAIL: &str = "$crdgen";
+const SEALED: &str = "$crdgen-sealed";
 
 /// The trails of the nodes that were lent to such code, each with the description that it had.
 #[derive(Default)]
-pub(super) struct Trails(RefCell<Vec<(Trail, Option<Value>)>>);
+pub(super) struct Trails {
+    lent: RefCell<Vec<(Trail, Option<Value>)>>,
+    /// Whole nodes, of which such code was given only a number.
+    sealed: RefCell<Vec<Option<Node>>>,
+}
 
 struct Reader<'a> {
     options: &'a Options,
@@ -41,12 +46,20 @@ impl Reader<'_> {
         };
         let mut node = Node::default();
         let lent = keywords.remove(TRAIL).and_then(|id| {
-            self.trails?.0.borrow().get(usize::try_from(id.as_u64()?).ok()?).cloned()
+            self.trails?.lent.borrow().get(usize::try_from(id.as_u64()?).ok()?).cloned()
         });
-        let described = lent.and_then(|(trail, description)| {
+        let mut described = lent.and_then(|(trail, description)| {
             node.trail = trail;
             description
         });
+        if let Some((id, trails)) =
+            keywords.remove(SEALED).and_then(|id| id.as_u64()).zip(self.trails)
+        {
+            let sealed = trails.sealed.borrow_mut().get_mut(id as usize).and_then(Option::take);
+            node = sealed.unwrap_or_else(|| malformed(Node::default(), "it is used twice".into()));
+            described = node.get("description").cloned();
+            node.keywords.retain(|keyword, _| !keywords.contains_key(keyword));
+        }
         for (keyword, value) in keywords {
             node = self.keyword(node, keyword, value);
         }
@@ -197,6 +210,13 @@ pub(super) fn lend(node: &Node, trails: &Trails) -> Value {
     write_with(node, Some(trails))
 }
 
+/// Stands for a node in code that will not look into it, which saves writing and reading all its parts.
+pub(super) fn lend_sealed(node: Node, trails: &Trails) -> Value {
+    let mut sealed = trails.sealed.borrow_mut();
+    sealed.push(Some(node));
+    Value::from_iter([(SEALED, sealed.len() - 1)])
+}
+
 fn write_with(node: &Node, trails: Option<&Trails>) -> Value {
     let child = |child: &Node| write_with(child, trails);
     let mut out: Map<String, Value> = node.keywords.clone();
@@ -233,7 +253,7 @@ fn write_with(node: &Node, trails: Option<&Trails>) -> Value {
             put(keyword, list.iter().map(child).collect());
         }
     }
-    if let Some(Trails(trails)) = trails {
+    if let Some(Trails { lent: trails, .. }) = trails {
         put(TRAIL, trails.borrow().len().into());
         trails.borrow_mut().push((node.trail.clone(), node.get("description").cloned()));
     }

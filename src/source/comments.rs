@@ -7,7 +7,7 @@ use syn::Attribute;
 use super::Sources;
 use super::eval::Scope;
 use super::syntax::args::string_literal;
-use super::syntax::lex::{Lexer, Tok};
+use super::syntax::lex::{Lexer, Tok, doc_run};
 use super::tree::Item;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{Comment, CommentLine};
@@ -27,14 +27,16 @@ impl PlainComments {
         let line_end =
             text[item.raw.range.end..].find('\n').map_or(text.len(), |at| item.raw.range.end + at);
         let mut found = Self::default();
-        if !text[item.raw.lead..line_end].contains('+') {
+        let has_plain_plus =
+            |line: &str| line.contains('+') && !line.trim_start().starts_with("/// ");
+        if !text[item.raw.lead..line_end].lines().any(has_plain_plus) {
             return found;
         }
         let mut lexer = Lexer::new(text, item.raw.lead..line_end);
         let mut pending: Vec<CommentLine> = Vec::new();
         while let Ok(Some(token)) = lexer.token() {
             let comment = (token.kind == Tok::Comment)
-                .then(|| line_comment(&Span::new(&item.file, token.start..token.end)));
+                .then(|| line_comment(&Span::new(&item.file, token.start..token.end), "//"));
             match (token.kind, comment.flatten()) {
                 (_, Some(line)) => {
                     let before = text[..token.start].rsplit('\n').next().unwrap_or_default();
@@ -83,6 +85,10 @@ impl PlainComments {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.above.is_empty()
+    }
+
     pub fn above(&self, offset: usize) -> Vec<CommentLine> {
         self.above.get(&offset).cloned().unwrap_or_default()
     }
@@ -94,12 +100,12 @@ pub(super) fn plain_lines(span: &Span) -> Vec<CommentLine> {
     let comments = std::iter::from_fn(|| lexer.token().ok().flatten())
         .filter(|token| token.kind == Tok::Comment);
     comments
-        .filter_map(|token| line_comment(&Span::new(&span.file, token.start..token.end)))
+        .filter_map(|token| line_comment(&Span::new(&span.file, token.start..token.end), "//"))
         .collect()
 }
 
-fn line_comment(span: &Span) -> Option<CommentLine> {
-    let comment = span.text().strip_prefix("//")?;
+fn line_comment(span: &Span, opener: &str) -> Option<CommentLine> {
+    let comment = span.text().strip_prefix(opener)?;
     let body = comment.strip_prefix(' ').unwrap_or(comment);
     Some(CommentLine::plain(
         body,
@@ -140,6 +146,12 @@ impl Sources {
         for attr in attrs.iter().filter(|attr| attr.path().is_ident("doc")) {
             let Ok(doc) = attr.meta.require_name_value() else { continue };
             let span = self.parser.span(attr.pound_token.span);
+            if let Some(first) = span.as_ref().filter(|span| span.text().starts_with("///")) {
+                let run = doc_run(&first.file.text, first.range.start)
+                    .map(|line| Span::new(&first.file, line));
+                lines.extend(run.filter_map(|line| line_comment(&line, "///")));
+                continue;
+            }
             match string_literal(&doc.value) {
                 Some(literal) => lines.extend(doc_lines(
                     &literal.value(),

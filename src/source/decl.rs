@@ -88,11 +88,11 @@ impl Decl {
 
 impl Sources {
     pub(super) fn decl(&self, item: &Item) -> Result<Rc<Decl>, Diagnostic> {
-        if let Some(known) = item.decl.get() {
+        if let Some(known) = &*item.decl.borrow() {
             return known.clone();
         }
         let made = self.read_decl(item).map(Rc::new);
-        item.decl.get_or_init(|| made).clone()
+        item.decl.borrow_mut().get_or_insert(made).clone()
     }
 
     fn read_decl(&self, item: &Item) -> Result<Decl, Diagnostic> {
@@ -100,13 +100,15 @@ impl Sources {
             Diagnostic::new(Code::UnresolvedType, "this is not a struct or an enum")
                 .at(&item.name_span())
         };
-        let mut input: DeriveInput = match &*self.parse_item(item)? {
-            syn::Item::Struct(parsed) => parsed.clone().into(),
-            syn::Item::Enum(parsed) => parsed.clone().into(),
+        let mut input: DeriveInput = match self.parse_once(item)? {
+            syn::Item::Struct(parsed) => parsed.into(),
+            syn::Item::Enum(parsed) => parsed.into(),
             _ => return Err(not_data()),
         };
         let mut faults = Vec::new();
-        self.apply_cfg(&mut input, item.module, &mut faults);
+        if item.text().contains("cfg") {
+            self.apply_cfg(&mut input, item.module, &mut faults);
+        }
         if input.attrs.iter().any(|attr| last_name(attr.path()) == "skip_serializing_none") {
             all_fields(&mut input).for_each(skip_when_none);
         }

@@ -8,7 +8,6 @@ use super::resolve::Namespace;
 use super::resolve::Res;
 use super::syntax::args::{last_name, name_of};
 use super::syntax::lex::has_word;
-use super::syntax::skim::ItemKind;
 use super::tree::{Item, ModId};
 use crate::model::{Named, Type};
 
@@ -29,25 +28,25 @@ impl Sources {
         mut pick: impl FnMut(Impl) -> Option<T>,
     ) -> Option<T> {
         let home = self.item(ty.def);
-        let mut search = |module: ModId| {
-            let items = self.items_of(module);
+        let mut search = |is_near: &dyn Fn(ModId) -> bool| {
             let mentions = |item: &&Rc<Item>| {
-                item.raw.kind == ItemKind::Impl
-                    && has_word(item.name(), home.name())
+                is_near(item.module)
                     && trait_name.is_none_or(|name| has_word(item.name(), name))
                     && self.is_enabled(item)
             };
+            let items = self.index.impls_naming(home.name());
             items
                 .iter()
                 .filter(mentions)
                 .filter_map(|item| self.match_impl(item, ty, trait_name))
                 .find_map(&mut pick)
         };
-        search(home.module).or_else(|| {
+        self.expand(home.module);
+        search(&|module| module == home.module).or_else(|| {
             // k8s-openapi keeps each type with its impls, and has thousands of modules.
             let modules = (!self.crate_of(home.module).is_k8s_openapi())
                 .then(|| self.all_modules(home.module))?;
-            modules.iter().copied().filter(|module| *module != home.module).find_map(search)
+            search(&|module| module != home.module && modules.contains(&module))
         })
     }
 

@@ -26,14 +26,28 @@ pub(crate) struct Found {
     pub kinds: Vec<Kind>,
     /// Faults of no one kind, such as a file that does not parse.
     pub faults: Vec<Diagnostic>,
+    pub unread: Unread,
 }
 
+/// The modules that define kinds. A syntax error anywhere there may have changed what was read.
+#[derive(Default)]
+pub(crate) struct Unread(Vec<ModId>);
+
 impl Sources {
+    /// Called once the schemas are built, it parses only the items that they did not need.
+    pub fn syntax_faults(&self, Unread(modules): &Unread) -> Vec<Diagnostic> {
+        let items = modules.iter().flat_map(|module| self.items_of(*module).to_vec());
+        items
+            .filter(|item| item.raw.kind != ItemKind::Mod && self.is_enabled(item))
+            .filter_map(|item| self.syntax_fault(&item))
+            .collect()
+    }
+
     pub fn find_kinds(&self, target: &Target) -> Found {
         let mut found = Found::default();
         let modules = match self.target_modules(target) {
             Ok(modules) => modules,
-            Err(fault) => return Found { kinds: Vec::new(), faults: vec![fault] },
+            Err(fault) => return Found { faults: vec![fault], ..found },
         };
         for &module in &modules {
             let items = self.items_of(module);
@@ -41,13 +55,7 @@ impl Sources {
             for item in items.iter().filter(|item| item.derived_from.get().is_none()) {
                 self.inspect(item, &mut found);
             }
-            // Where kinds are defined, a syntax error anywhere may have changed what was read.
-            if found.kinds.len() > before {
-                let code = items
-                    .iter()
-                    .filter(|item| item.raw.kind != ItemKind::Mod && self.is_enabled(item));
-                found.faults.extend(code.filter_map(|item| self.parse_item(item).err()));
-            }
+            found.unread.0.extend((found.kinds.len() > before).then_some(module));
             found.faults.extend(
                 self.module(module)
                     .opaque
@@ -111,7 +119,7 @@ impl Sources {
             let may_have_swallowed = matches!(item.raw.kind, ItemKind::Use | ItemKind::Const)
                 && mentions_kind(item.text());
             if may_have_swallowed && self.is_enabled(item) {
-                found.faults.extend(self.parse_item(item).err());
+                found.faults.extend(self.syntax_fault(item));
             }
             return;
         }
@@ -120,7 +128,7 @@ impl Sources {
         {
             return;
         }
-        if let Err(fault) = self.parse_item(item) {
+        if let Some(fault) = self.decl(item).err().and_then(|_| self.syntax_fault(item)) {
             return found.faults.push(fault);
         }
         let plain = PlainComments::of(item);
@@ -132,13 +140,14 @@ impl Sources {
             found.faults.extend(comment.faults.into_iter().chain(plain.faults));
             return;
         }
-        let (inherited, mut faults) = self.module_markers(item.module);
+        let of_module = self.module_markers(item.module);
+        let (inherited, mut faults) = (&of_module.0, of_module.1.clone());
         if inherited.iter().any(|placed| placed.marker.role() == Role::SkipModule) {
             return;
         }
         let kind = match derived {
             Some(decl) => self.derived_kind(item, KubeAttributes::read(&decl), is_root),
-            None => self.marked_kind(item, &inherited).ok_or(Vec::new()),
+            None => self.marked_kind(item, inherited).ok_or(Vec::new()),
         };
         match kind {
             Ok(mut kind) => {
@@ -152,7 +161,10 @@ impl Sources {
     }
 
     /// The markers of a module and of those round it, innermost first.
-    pub(super) fn module_markers(&self, module: ModId) -> (Vec<Placed>, Vec<Diagnostic>) {
+    pub(super) fn module_markers(&self, module: ModId) -> Rc<(Vec<Placed>, Vec<Diagnostic>)> {
+        if let Some(known) = self.module(module).markers.get() {
+            return Rc::clone(known);
+        }
         let (mut markers, mut faults) = (Vec::new(), Vec::new());
         for id in self.ancestors(module) {
             let spans = self.module(id).attributes.borrow().clone();
@@ -165,7 +177,7 @@ impl Sources {
                 faults.extend(comment.faults.into_iter().filter(Diagnostic::is_error));
             }
         }
-        (markers, faults)
+        Rc::clone(self.module(module).markers.get_or_init(|| Rc::new((markers, faults))))
     }
 
     fn derived_kind(
@@ -180,11 +192,8 @@ impl Sources {
             errors.flat_map(|error| self.parser.attribute_faults(error, &span)).collect();
         let facts = &attributes.facts;
         let keys = [("group", &facts.group), ("version", &facts.version), ("kind", &facts.kind)];
-        let root = self
-            .items_of(spec.module)
-            .iter()
-            .find(|root| root.derived_from.get() == Some(spec.id))
-            .cloned();
+        let named = self.index.named(spec.module, attributes.root_name().trim_start_matches("r#"));
+        let root = named.into_iter().find(|root| root.derived_from.get() == Some(spec.id));
         let missing = keys.into_iter().find(|(_, value)| value.is_empty()).map(|(key, _)| key);
         // The core group's name is empty, and only stubs of built-in kinds have it.
         if missing == Some("group")

@@ -83,7 +83,9 @@ impl Sources {
         let mut plain = PlainComments::of(&item);
         def.comment = self.type_comment(&item, &plain, &scope);
         std::mem::take(&mut plain.faults).into_iter().for_each(|fault| def.comment.report(fault));
-        if let Ok(syn::Item::Type(alias)) = self.parse_item(&item).as_deref() {
+        if def.is_alias
+            && let Ok(syn::Item::Type(alias)) = self.parse_item(&item).as_deref()
+        {
             def.body = Body::Same(self.resolve_type(&alias.ty, &scope));
             return def;
         }
@@ -116,11 +118,15 @@ impl Sources {
         plain: &PlainComments,
         scope: &Scope,
     ) -> Comment {
-        let attrs = match self.decl(item) {
-            Ok(decl) => decl.input.attrs.clone(),
-            Err(_) => self.attributes_in(&item.attributes(), item.module).unwrap_or_default(),
+        let plain = plain.above(item.raw.attributes_end);
+        let comment = match self.decl(item) {
+            Ok(decl) => self.comment(&decl.input.attrs, plain, scope),
+            Err(_) => self.comment(
+                &self.attributes_in(&item.attributes(), item.module).unwrap_or_default(),
+                plain,
+                scope,
+            ),
         };
-        let comment = self.comment(&attrs, plain.above(item.raw.attributes_end), scope);
         let is_kind = comment.find(Role::Root).is_some()
             || self.decl(item).is_ok_and(|decl| decl.derives("CustomResource"));
         match is_kind {
@@ -324,11 +330,16 @@ impl Lowering<'_> {
         let Some(written) = self.decl.fields(shape).iter().nth(index) else {
             return bare_field("", &self.item.name_span(), Type::Unit);
         };
-        let span =
-            written.ident.as_ref().map_or_else(|| self.span(&written.ty), |ident| self.span(ident));
-        let head = sources.parser.span_of(&written.vis).unwrap_or_else(|| span.clone());
-        let comment =
-            sources.comment(&written.attrs, self.plain.above(head.range.start), &self.scope);
+        let span = written.ident.as_ref().map_or_else(
+            || self.span(&written.ty),
+            |ident| sources.parser.span(ident.span()).unwrap_or_else(|| self.item.name_span()),
+        );
+        let head = (!self.plain.is_empty()).then(|| sources.parser.span_of(&written.vis)).flatten();
+        let comment = sources.comment(
+            &written.attrs,
+            self.plain.above(head.as_ref().unwrap_or(&span).range.start),
+            &self.scope,
+        );
         let mut attributes = self.attributes(&written.attrs, &span);
         let name = serde.name().deserialize_name().value.clone();
         let own = &self.decl.serde.shapes[shape].fields[index];
@@ -344,6 +355,7 @@ impl Lowering<'_> {
 
         // `serde(with = "Remote")` names a type whose derive describes the field.
         let remote = || {
+            own.serialize_with().or(own.deserialize_with())?;
             let args = args_of(&written.attrs, "serde").ok()?;
             let ty = sources.resolve_type(
                 &args.iter().find(|arg| arg.name == "with")?.syntax().ok()?,
@@ -360,7 +372,10 @@ impl Lowering<'_> {
                 .then_some(ty)
         };
         let stated = attributes.with.take().or_else(remote);
-        let serde_as = written.attrs.iter().find(|attr| last_name(attr.path()) == "serde_as");
+        let serde_as = written
+            .attrs
+            .iter()
+            .find(|attr| attr.path().segments.last().is_some_and(|last| last.ident == "serde_as"));
         let custom = (own
             .serialize_with()
             .map(|path| self.span(path))

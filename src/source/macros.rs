@@ -84,10 +84,9 @@ impl Sources {
     }
 
     fn macros_in(&self, module: ModId, name: &str) -> Vec<Rc<Item>> {
-        let is_it = |item: &&Rc<Item>| {
-            item.raw.kind == ItemKind::MacroRules && item.name() == name && self.is_enabled(item)
-        };
-        self.written_items(module).iter().filter(is_it).cloned().collect()
+        let is_it =
+            |item: &Rc<Item>| item.raw.kind == ItemKind::MacroRules && self.is_enabled(item);
+        self.index.named(module, name).into_iter().filter(is_it).collect()
     }
 
     fn include(&self, call: &Item, input: TokenStream) -> Option<Vec<Rc<Item>>> {

@@ -11,6 +11,7 @@ mod edits;
 mod eval;
 mod files;
 mod impls;
+mod index;
 mod kinds;
 mod known;
 mod kube;
@@ -32,6 +33,7 @@ use serde_json::Value;
 
 pub(crate) use cargo::{FeatureChoice, Manifest};
 pub(crate) use files::{Files, canonical};
+pub(crate) use kinds::Unread;
 pub(crate) use project::{Project, Target};
 
 use crate::diagnostic::Diagnostic;
@@ -64,6 +66,7 @@ pub(crate) struct Sources {
     crates: Arena<Crate>,
     modules: Arena<Module>,
     items: Arena<Item>,
+    index: index::Index,
     externs: Arena<resolve::Extern>,
     code: Arena<eval::Snippet>,
     by_root_file: RefCell<HashMap<PathBuf, CrateId>>,
@@ -87,6 +90,7 @@ impl Sources {
             crates: Arena::default(),
             modules: Arena::default(),
             items: Arena::default(),
+            index: index::Index::default(),
             externs: Arena::default(),
             code: Arena::default(),
             by_root_file: RefCell::default(),
@@ -119,6 +123,8 @@ impl Definitions for Sources {
             return Rc::clone(known);
         }
         let definition = Rc::new(self.lower(ty, conventions));
+        // Its syntax is many times the size of its model, and is seldom needed again.
+        self.item(ty.def).decl.take();
         self.definitions.borrow_mut().insert(key, Rc::clone(&definition));
         definition
     }

@@ -165,7 +165,8 @@ impl Sources {
         }
         let root = self.crate_of(module).root;
         let renamed_crate = || {
-            let items = self.items_of(root);
+            self.expand(root);
+            let items = self.index.imports(root);
             let mut named = items.iter().filter(|item| item.raw.kind == ItemKind::ExternCrate);
             named.find_map(|item| self.imported(item, name, namespace))
         };
@@ -244,31 +245,35 @@ impl Sources {
         viewer: ModId,
         foreign_globs: &mut Vec<Extern>,
     ) -> Option<Res> {
-        let items = self.items_of(module);
+        self.expand(module);
         let usable = |item: &Item| self.is_visible(item, viewer) && self.is_enabled(item);
-        let defines = |item: &Item| match (item.raw.kind, namespace) {
-            (ItemKind::Mod | ItemKind::Enum | ItemKind::Alias, Namespace::Type)
-            | (ItemKind::Fn | ItemKind::Const, Namespace::Value)
-            | (ItemKind::Struct, _) => item.name() == name,
-            _ => false,
+        let defines = |item: &Item| {
+            matches!(
+                (item.raw.kind, namespace),
+                (ItemKind::Mod | ItemKind::Enum | ItemKind::Alias, Namespace::Type)
+                    | (ItemKind::Fn | ItemKind::Const, Namespace::Value)
+                    | (ItemKind::Struct, _)
+            )
         };
-        if let Some(item) = items.iter().find(|item| defines(item) && usable(item)) {
+        if let Some(item) =
+            self.index.named(module, name).iter().find(|item| defines(item) && usable(item))
+        {
             return Some(if item.raw.kind == ItemKind::Mod {
                 Res::Module(self.child(item))
             } else {
                 Res::Item(item.id)
             });
         }
+        let imports = self.index.imports(module);
+        if !imports.iter().any(|item| item.text().contains(name) || item.text().contains('*')) {
+            return None;
+        }
         let key = (module, name.to_owned());
         if self.resolving.borrow().contains(&key) {
             return None;
         }
         self.resolving.borrow_mut().push(key);
-        let uses = || {
-            items
-                .iter()
-                .filter(|item| matches!(item.raw.kind, ItemKind::Use | ItemKind::ExternCrate))
-        };
+        let uses = || imports.iter();
         let mut named = uses().filter(|item| item.text().contains(name) && usable(item));
         let mut globs = uses().filter(|item| item.text().contains('*') && usable(item));
         let found = (named.find_map(|item| self.imported(item, name, namespace))).or_else(|| {
@@ -319,8 +324,10 @@ impl Sources {
                 }
                 _ => item.name() == first,
             };
+            self.expand(module);
             self.dependency_named(first, module).is_some()
-                && !self.items_of(module).iter().any(shadows)
+                && self.index.named(module, first).is_empty()
+                && !self.index.imports(module).iter().any(shadows)
         })
     }
 
@@ -449,7 +456,7 @@ impl Sources {
     }
 
     fn import_of(&self, name: &str, module: ModId) -> Option<String> {
-        let items = self.written_items(module);
+        let items = self.index.imports(module);
         let mut uses = items
             .iter()
             .filter(|item| item.raw.kind == ItemKind::Use && item.text().contains(name));

@@ -16,7 +16,7 @@ use super::syntax::args::string_literal;
 use super::syntax::parser::not_rust;
 use super::syntax::skim::{ItemKind, RawItem, skim};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span, shown};
-use crate::model::DefId;
+use crate::model::{DefId, Placed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct CrateId(pub usize);
@@ -50,6 +50,8 @@ pub(super) struct Module {
     /// The macro calls that could not be expanded.
     pub opaque: RefCell<Vec<Rc<Item>>>,
     pub faults: RefCell<Vec<Diagnostic>>,
+    /// Its own markers and those of the modules round it, with their faults.
+    pub markers: OnceCell<Rc<(Vec<Placed>, Vec<Diagnostic>)>>,
 }
 
 pub(super) struct Item {
@@ -59,7 +61,9 @@ pub(super) struct Item {
     pub raw: RawItem,
     /// For the object that kube's derive makes round a spec, that spec.
     pub derived_from: Cell<Option<DefId>>,
-    pub decl: OnceCell<Result<Rc<Decl>, Diagnostic>>,
+    pub decl: RefCell<Option<Result<Rc<Decl>, Diagnostic>>>,
+    /// Set once it has been parsed, to what was wrong.
+    syntax_fault: OnceCell<Option<Diagnostic>>,
     pub imports: OnceCell<Vec<Import>>,
     is_enabled: OnceCell<bool>,
     parsed: OnceCell<Result<Rc<syn::Item>, Diagnostic>>,
@@ -100,6 +104,11 @@ impl Item {
 
     pub fn body(&self) -> Option<Span> {
         self.raw.body.clone().map(|body| Span::new(&self.file, body))
+    }
+
+    pub fn is_generic(&self) -> bool {
+        let rest = self.file.text[self.raw.name.end..].trim_start();
+        rest.starts_with(['<', '/'])
     }
 
     pub fn is_type(&self) -> bool {
@@ -157,7 +166,7 @@ impl Sources {
         name: &str,
         dirs: (PathBuf, PathBuf),
     ) -> ModId {
-        let (attributes, file, items, is_expanded, opaque, faults) = Default::default();
+        let (attributes, file, items, is_expanded, opaque, faults, markers) = Default::default();
         let name = name.to_owned();
         ModId(self.modules.add(Module {
             krate,
@@ -170,6 +179,7 @@ impl Sources {
             is_expanded,
             opaque,
             faults,
+            markers,
         }))
     }
 
@@ -210,7 +220,8 @@ impl Sources {
         }
         module.attributes.borrow_mut().push(inner);
         let new_item = |raw| {
-            let (derived_from, decl, imports, is_enabled, parsed, child) = Default::default();
+            let (derived_from, decl, syntax_fault, imports, is_enabled, parsed, child) =
+                Default::default();
             self.items.get(self.items.add(Item {
                 id: DefId(self.items.len()),
                 module: id,
@@ -218,6 +229,7 @@ impl Sources {
                 raw,
                 derived_from,
                 decl,
+                syntax_fault,
                 imports,
                 is_enabled,
                 parsed,
@@ -225,16 +237,23 @@ impl Sources {
             }))
         };
         let added: Vec<_> = skimmed.items.into_iter().map(new_item).collect();
+        added.iter().for_each(|item| self.index.add(item));
         Rc::make_mut(&mut module.items.borrow_mut()).extend(added.iter().cloned());
         added
     }
 
     /// A module's items, with those that macros make. Some may be off by their `cfg`.
     pub(super) fn items_of(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
-        if !self.module(module).is_expanded.replace(true) {
-            self.expand_all(module, &self.written_items(module), 0);
-        }
+        self.expand(module);
         self.written_items(module)
+    }
+
+    pub(super) fn expand(&self, module: ModId) {
+        if !self.module(module).is_expanded.replace(true) {
+            // A copy, or adding each made item would copy them all.
+            let written = self.written_items(module).to_vec();
+            self.expand_all(module, &written, 0);
+        }
     }
 
     /// The items so far, without expanding any macro.
@@ -260,8 +279,18 @@ impl Sources {
     }
 
     pub(super) fn parse_item(&self, item: &Item) -> Result<Rc<syn::Item>, Diagnostic> {
-        let parse = || self.parser.parse(&item.span(), |input| input.parse().map(Rc::new));
-        item.parsed.get_or_init(parse).clone()
+        item.parsed.get_or_init(|| self.parse_once(item).map(Rc::new)).clone()
+    }
+
+    /// Parses an item without keeping its syntax.
+    pub(super) fn parse_once(&self, item: &Item) -> Result<syn::Item, Diagnostic> {
+        let parsed = self.parser.parse(&item.span(), |input| input.parse());
+        item.syntax_fault.get_or_init(|| parsed.as_ref().err().cloned());
+        parsed
+    }
+
+    pub(super) fn syntax_fault(&self, item: &Item) -> Option<Diagnostic> {
+        item.syntax_fault.get().cloned().unwrap_or_else(|| self.parse_once(item).err())
     }
 
     /// The module that a `mod` item declares.

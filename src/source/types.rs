@@ -233,8 +233,7 @@ impl Sources {
                 return stated;
             }
         }
-        let is_plain = item.raw.kind != ItemKind::Alias
-            && !item.file.text[item.raw.name.end..].trim_start().starts_with('<');
+        let is_plain = item.raw.kind != ItemKind::Alias && !item.is_generic();
         if is_plain {
             return Type::Named(Named { def: item.id, args: Rc::new([]) });
         }
@@ -290,7 +289,7 @@ impl Sources {
     /// The scope of the code in a type's definition.
     pub(super) fn scope_of(&self, ty: &Named) -> Scope {
         let item = self.item(ty.def);
-        let parsed = self.parse_item(&item).ok();
+        let parsed = item.is_generic().then(|| self.parse_item(&item).ok()).flatten();
         let scope = Scope { this: Some(Type::Named(ty.clone())), ..Scope::of(item.module) };
         self.bind(parsed.as_deref().and_then(generics_of), &ty.args, scope)
     }

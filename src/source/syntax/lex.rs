@@ -184,6 +184,37 @@ impl<'a> Lexer<'a> {
     }
 }
 
+/// The `///` lines from `start` on that have only white space between them.
+pub(crate) fn doc_run(text: &str, mut start: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let rest = text[start..].trim_ascii_start();
+        let line = text.len() - rest.len()
+            ..text.len() - rest.len() + rest.find('\n').unwrap_or(rest.len());
+        start = line.end;
+        (rest.starts_with("///") && !rest.starts_with("////")).then_some(line)
+    })
+}
+
+/// `text` with each run of `///` lines cut to one empty line, and all else at its offset.
+/// Doc comments are most of an API's source, and syn is slow to make an attribute of each line.
+pub(crate) fn without_doc_text(text: &str) -> String {
+    let (mut lexer, mut out) =
+        (Lexer::new(text, 0..text.len()), String::with_capacity(text.len() + 1));
+    while let Ok(Some(token)) = lexer.token() {
+        if let Some(last) =
+            (token.kind == Tok::OuterDoc).then(|| doc_run(text, token.start).last()).flatten()
+        {
+            out.push_str(&text[out.len()..token.start + 3]);
+            out.extend(
+                std::iter::once('\n').chain(std::iter::repeat(' ')).take(last.end - out.len()),
+            );
+            lexer.at = last.end;
+        }
+    }
+    out.push_str(&text[out.len()..]);
+    out
+}
+
 /// Whether `word` stands as a token of its own in the code of `text`.
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
     let mut lexer = Lexer::new(text, 0..text.len());

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::Parser as _;
 
-use super::lex::too_deep;
+use super::lex::{too_deep, without_doc_text};
 use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// Far beyond real code, and well within the stack that generation runs on.
@@ -21,7 +21,12 @@ pub(crate) struct Parser {
 
 impl Parser {
     pub fn tokens(&self, piece: &Span) -> Result<TokenStream, Diagnostic> {
-        if let Some(place) = too_deep(piece.text(), DEEPEST) {
+        self.lex(piece, piece.text())
+    }
+
+    /// `text` stands for the piece, offset for offset.
+    fn lex(&self, piece: &Span, text: &str) -> Result<TokenStream, Diagnostic> {
+        if let Some(place) = too_deep(text, DEEPEST) {
             return Err(Diagnostic::new(
                 Code::Parse,
                 format!("this nests more than {DEEPEST} deep"),
@@ -29,23 +34,23 @@ impl Parser {
             .at(&piece.part(place))
             .with_help("split it into smaller definitions"));
         }
-        let tokens: TokenStream =
-            piece.text().parse().map_err(|error: proc_macro2::LexError| {
-                let start = error.span().byte_range().start;
-                not_rust("this is not a Rust token", &piece.part(start..start))
-            })?;
+        let tokens: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
+            let start = error.span().byte_range().start;
+            not_rust("this is not a Rust token", &piece.part(start..start))
+        })?;
         if let Some(first) = tokens.clone().into_iter().next() {
             self.pieces.borrow_mut().insert(first.span().file(), piece.clone());
         }
         Ok(tokens)
     }
 
+    /// A run of `///` lines comes out as one empty doc attribute, whose span says where to read them.
     pub fn parse<T>(
         &self,
         piece: &Span,
         grammar: impl FnOnce(syn::parse::ParseStream<'_>) -> syn::Result<T>,
     ) -> Result<T, Diagnostic> {
-        grammar.parse2(self.tokens(piece)?).map_err(|error| {
+        grammar.parse2(self.lex(piece, &without_doc_text(piece.text()))?).map_err(|error| {
             not_rust(&error.to_string(), &self.span(error.span()).unwrap_or_else(|| piece.clone()))
         })
     }
