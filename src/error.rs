@@ -7,6 +7,12 @@ use crate::diagnostic::{Code, Diagnostic};
 /// All the faults of one run, with its warnings.
 ///
 /// `Debug` gives the same report as `Display`, so `main` may return it.
+///
+/// ```
+/// let error = crdgen::Generator::new().path("examples/operator").kind("Greting").generate().unwrap_err();
+/// let fault = &error.diagnostics()[0];
+/// assert_eq!((fault.code(), fault.help()), (crdgen::Code::NoKinds, Some("did you mean `Greeting`?")));
+/// ```
 #[derive(Clone)]
 pub struct Error {
     diagnostics: Vec<Diagnostic>,

@@ -38,6 +38,14 @@ impl Generator {
     /// It writes to `OUT_DIR` unless an output is set, stays offline, and tells cargo of
     /// its warnings and of every file that it reads. When the package is built as another
     /// project's dependency, it writes only to `OUT_DIR` and checks nothing.
+    ///
+    /// ```
+    /// fn build() -> Result<(), crdgen::Error> {
+    ///     crdgen::Generator::from_build_script()?.generate()?.write()
+    /// }
+    /// // Anywhere but in a build script, it says so.
+    /// assert!(build().unwrap_err().to_string().contains("no build script"));
+    /// ```
     #[track_caller]
     pub fn from_build_script() -> Result<Self, Error> {
         let script = BuildScript::detect(std::panic::Location::caller().file())?;
@@ -63,6 +71,14 @@ impl Generator {
     }
 
     /// Makes just these. Without it: CRDs, and each artifact that has an output of its own.
+    ///
+    /// ```
+    /// use crdgen::Artifact::Rbac;
+    ///
+    /// let roles = crdgen::Generator::new().path("examples/operator").generators([Rbac]).output_of(Rbac, "-").generate()?;
+    /// assert!(roles.text().unwrap().contains("kind: ClusterRole"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
     pub fn generators(mut self, artifacts: impl IntoIterator<Item = Artifact>) -> Self {
         self.settings.generators = Some(artifacts.into_iter().collect());
         self
@@ -254,6 +270,12 @@ impl Generator {
     }
 
     /// Reads the source, makes the CRDs in memory, and checks them by the API server's rules.
+    ///
+    /// ```
+    /// let output = crdgen::Generator::new().path("examples/operator").output("-").generate()?;
+    /// assert!(output.text().unwrap().contains("name: greetings.example.com"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
     pub fn generate(&self) -> Result<Output, Error> {
         let outcome = crate::run::generate(self);
         if let (Some(script), Ok(output)) = (&self.build_script, &outcome) {
@@ -265,18 +287,36 @@ impl Generator {
     /// Runs the checks of [`generate`](Self::generate) alone, and gives the warnings.
     ///
     /// A path may also be a YAML or JSON file of CRDs, a folder of such files, or `-` for standard input.
+    ///
+    /// ```
+    /// let warnings = crdgen::Generator::new().path("examples/operator/crds").lint()?;
+    /// assert!(warnings.is_empty());
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
     #[cfg(feature = "yaml")]
     pub fn lint(&self) -> Result<Vec<Diagnostic>, Error> {
         crate::run::lint(self)
     }
 
     /// Lists what changed from the CRDs of `old` to those of this generator. Each side is as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let released = crdgen::Generator::new().path("examples/operator/crds");
+    /// let changes = crdgen::Generator::new().path("examples/operator").diff(&released)?;
+    /// assert!(!changes.is_breaking(), "{changes}");
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
     #[cfg(feature = "yaml")]
     pub fn diff(&self, old: &Self) -> Result<crate::Changes, Error> {
         crate::run::diff(old, self)
     }
 
     /// As [`diff`](Self::diff), with the same paths at a git revision as the old side.
+    ///
+    /// ```
+    /// let error = crdgen::Generator::new().path("examples/operator").diff_from("no-such-tag").unwrap_err();
+    /// assert_eq!(error.exit_code(), 2);
+    /// ```
     #[cfg(feature = "yaml")]
     pub fn diff_from(&self, revision: &str) -> Result<crate::Changes, Error> {
         crate::run::diff_from(revision, self)
@@ -289,6 +329,12 @@ impl Generator {
     }
 
     /// Makes the API reference alone. A path may also be CRD files, as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let output = crdgen::Generator::new().path("examples/operator").output_of(crdgen::Artifact::Docs, "-").docs()?;
+    /// assert!(output.text().unwrap().contains("### GreetingSpec"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
     #[cfg(feature = "docs")]
     pub fn docs(&self) -> Result<Output, Error> {
         crate::run::docs(self)
@@ -296,6 +342,7 @@ impl Generator {
 
     /// Holds diagnostics from elsewhere, such as the editor's, against [`allow`](Self::allow)
     /// and [`deny_warnings`](Self::deny_warnings), and gives the warnings that are left.
+    #[doc(hidden)]
     pub fn review(&self, diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
         let left: Vec<Diagnostic> = self
             .faults

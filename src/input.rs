@@ -4,7 +4,6 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span, shown};
-use crate::limits;
 
 pub(crate) fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -17,7 +16,8 @@ pub(crate) fn name(path: &Path) -> &Path {
 
 /// `-` is standard input.
 pub(crate) fn read(path: &Path) -> Result<String, Diagnostic> {
-    let (most, mut bytes) = (limits::FILE_BYTES as u64 + 1, Vec::new());
+    let limit = crate::limits::FILE_BYTES;
+    let (most, mut bytes) = (limit as u64 + 1, Vec::new());
     let outcome = match is_standard(path) {
         true => std::io::stdin().take(most).read_to_end(&mut bytes),
         false => std::fs::File::open(path).and_then(|file| {
@@ -29,9 +29,8 @@ pub(crate) fn read(path: &Path) -> Result<String, Diagnostic> {
     outcome.map_err(|error| {
         Diagnostic::io("read", path, &error).with_help("name a file that can be read")
     })?;
-    if bytes.len() > limits::FILE_BYTES {
-        let message =
-            format!("`{}` is larger than {} MiB", shown(path).display(), limits::FILE_BYTES >> 20);
+    if bytes.len() > limit {
+        let message = format!("`{}` is larger than {} MiB", shown(path).display(), limit >> 20);
         return Err(Diagnostic::new(Code::TooLarge, message).with_help("split it"));
     }
     String::from_utf8(bytes).map_err(|error| {

@@ -2,13 +2,14 @@
 //!
 //! From an xtask:
 //!
-//! ```no_run
+//! ```
 //! # fn main() -> Result<(), crdgen::Error> {
-//! let output = crdgen::Generator::new().path("operator").output("crds").generate()?;
+//! let generator = crdgen::Generator::new().path("examples/operator");
+//! let output = generator.output("examples/operator/crds").generate()?;
 //! for warning in output.warnings() {
 //!     eprintln!("{warning}");
 //! }
-//! output.write()
+//! output.check() // or `write()`
 //! # }
 //! ```
 //!
@@ -21,6 +22,9 @@
 //! ```
 //!
 //! Both also follow `[package.metadata.crdgen]` and `[workspace.metadata.crdgen]`.
+//!
+//! With `default-features = false` there is no more than that. The features `cel`, `yaml`, `docs`
+//! and `schemars` add the checks of CEL rules, all that reads manifests, the API reference, and `schema_for`.
 
 mod artifact;
 mod build_script;

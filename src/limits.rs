@@ -1,11 +1,34 @@
 //! Bounds on input, far above real use. Past one comes a refusal, not a long wait or a crash.
+//! `docs/limits.md` lists them.
 
-pub(crate) const FILE_BYTES: usize = 64 << 20;
+pub(crate) const FILE_BYTES: usize = 16 << 20;
+/// One item that is parsed, its doc comments aside.
+pub(crate) const ITEM_BYTES: usize = 1 << 20;
+/// In one project and the dependencies that it reaches, with those that macros make.
+pub(crate) const ITEMS: usize = 500_000;
+/// Brackets and prefix operators within an item. syn recurses once for each.
+pub(crate) const RUST_DEPTH: usize = 1000;
+/// Aliases, imports, modules and calls that lead to one another.
+pub(crate) const CHAIN: usize = 200;
+/// The aliases that one type may lead to in all.
+pub(crate) const LOOKUPS: usize = 100_000;
+/// The names in one type, once its aliases and generic arguments are filled in.
+pub(crate) const TYPE_NAMES: usize = 2000;
+/// What all the macro calls and `include!`s of a run read and make. Each call counts for some bytes more.
+pub(crate) const EXPANDED_BYTES: usize = 8 << 20;
+/// Tokens with no `,` or `;` between them. A chain of operators is as deep as it is long.
+pub(crate) const RUST_RUN: usize = 30_000;
+/// etcd stores 1.5 MB, which is some 50,000 nodes at the very most.
+pub(crate) const SCHEMA_NODES: usize = 50_000;
+/// Types within types.
+pub(crate) const SCHEMA_DEPTH: usize = 100;
+#[cfg(feature = "cel")]
+pub(crate) const RULE_CHARACTERS: usize = 100_000;
 #[cfg(feature = "yaml")]
 pub(crate) const YAML_DEPTH: usize = 255;
-/// Keys and values in one document.
+/// Keys and values in one text.
 #[cfg(feature = "yaml")]
-pub(crate) const YAML_NODES: usize = 3_000_000;
+pub(crate) const YAML_NODES: usize = 1_500_000;
 /// How many nodes aliases may add. Without a bound, a few lines can fill any memory.
 #[cfg(feature = "yaml")]
-pub(crate) const ALIASED_NODES: usize = 1_000_000;
+pub(crate) const ALIASED_NODES: usize = 300_000;

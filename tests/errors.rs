@@ -42,7 +42,7 @@ fn source_without_kinds_is_an_error() {
 #[test]
 fn deep_nesting_is_an_error_and_no_crash() {
     let ty = format!("{}u8{}", "Vec<".repeat(20_000), ">".repeat(20_000));
-    generate(&marked(&format!("a: {ty},"))).says(1, &["nests more than"]);
+    generate(&marked(&format!("a: {ty},"))).says(1, &["more than 1000 deep"]);
 }
 
 #[test]

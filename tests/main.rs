@@ -1,5 +1,6 @@
 //! crdgen as its users meet it, a module a topic.
 
+mod command;
 mod controller_gen;
 mod descriptions;
 mod diff;
@@ -9,6 +10,8 @@ mod evaluation;
 mod in_place;
 mod kinds;
 mod library;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lint;
 mod manifests;
 mod markers;
@@ -17,5 +20,7 @@ mod overrides;
 mod random_edits;
 mod reference;
 mod resolution;
+#[cfg(unix)]
+mod safety;
 mod support;
 mod ways_in;

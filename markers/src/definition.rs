@@ -13,6 +13,7 @@ pub struct Definition {
     /// What follows the name.
     pub shape: Shape,
     /// What it does.
+    #[doc(hidden)]
     pub role: Role,
     /// Whether `kubebuilder:validation:items:NAME` applies it to a list's items.
     pub has_items_form: bool,

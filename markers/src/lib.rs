@@ -19,9 +19,11 @@ mod marker;
 mod registry;
 mod suggest;
 
-pub use definition::{Applies, Argument, Definition, Role, Shape, Target, ValueType};
+pub use definition::{Argument, Definition, Shape, Target, ValueType};
 pub use doc::{LineKind, classify, is_marker};
-pub use literal::Literal;
 pub use marker::{Marker, MarkerError, MarkerErrorKind, parse, parse_standalone};
 pub use registry::{definitions, lookup};
-pub use suggest::{closest, closest_marker};
+pub use suggest::closest_marker;
+// Only for crdgen itself, which pins this crate's version. They may change in any release.
+#[doc(hidden)]
+pub use {definition::Applies, definition::Role, literal::Literal, suggest::closest};

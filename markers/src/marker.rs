@@ -26,6 +26,7 @@ impl Marker {
     }
 
     /// What it does.
+    #[doc(hidden)]
     pub fn role(&self) -> Role {
         self.definition.role
     }
@@ -47,6 +48,7 @@ impl Marker {
     }
 
     /// The value as written, for markers that are read by a field's type.
+    #[doc(hidden)]
     pub fn literal(&self) -> Option<&Literal> {
         self.literal.as_ref()
     }

@@ -13,6 +13,11 @@ pub fn definitions() -> &'static [Definition] {
 }
 
 /// The marker of exactly this name, and whether the name is its `items:` form.
+///
+/// ```
+/// let (definition, for_items) = crdgen_markers::lookup("kubebuilder:validation:items:MaxLength").unwrap();
+/// assert!(for_items && crdgen_markers::definitions().contains(definition));
+/// ```
 pub fn lookup(name: &str) -> Option<(&'static Definition, bool)> {
     match name.strip_prefix(ITEMS) {
         Some(rest) => DEFINITIONS

@@ -8,8 +8,12 @@ fn distance(a: &str, b: &str) -> usize {
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let limit = (word.len() / 3).max(1);
-    let scored = candidates.into_iter().map(|c| (distance(word, c), c));
+    // The distance takes time by the square of the length, and nobody misspells so long a word.
+    let limit = Some((word.len() / 3).max(1)).filter(|limit| *limit < 100)?;
+    let scored = candidates
+        .into_iter()
+        .filter(|c| c.len().abs_diff(word.len()) <= limit)
+        .map(|c| (distance(word, c), c));
     scored.filter(|(d, _)| *d <= limit).min_by_key(|(d, _)| *d).map(|(_, c)| c)
 }
 
@@ -18,6 +22,10 @@ fn last_segment(name: &str) -> &str {
 }
 
 /// The marker that `name` is most likely meant to be.
+///
+/// ```
+/// assert_eq!(crdgen_markers::closest_marker("optinal").as_deref(), Some("optional"));
+/// ```
 pub fn closest_marker(name: &str) -> Option<String> {
     let names: Vec<String> = definitions()
         .iter()
@@ -27,7 +35,10 @@ pub fn closest_marker(name: &str) -> Option<String> {
     // The name may have swallowed the marker's first argument.
     let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)];
     let whole = stems.iter().flatten().find_map(|stem| {
-        let scored = names.iter().map(|n| (distance(stem, n), n));
+        let scored = names
+            .iter()
+            .filter(|n| n.len().abs_diff(stem.len()) <= 3)
+            .map(|n| (distance(stem, n), n));
         scored.filter(|(d, _)| *d <= 3.min(stem.len() / 3)).min_by_key(|(d, _)| *d)
     });
     if let Some((_, found)) = whole {

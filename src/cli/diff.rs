@@ -64,7 +64,7 @@ impl Diff {
         } else {
             Format::Text
         }) {
-            Format::Text => changes.to_string(),
+            Format::Text => reporting.painted(&changes.to_string(), &std::io::stdout()),
             Format::Markdown => changes.to_markdown(),
             Format::Json => changes.to_json(),
         })?;

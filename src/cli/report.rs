@@ -3,9 +3,11 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Args, ValueEnum};
+use clap::{Args, ColorChoice, ValueEnum};
 use crdgen::{Code, Diagnostic, Generator, Location, Output};
 use serde_json::{Value, json};
+
+const MOST_SHOWN: usize = 500;
 
 #[derive(Args)]
 #[command(next_help_heading = "Diagnostics")]
@@ -19,6 +21,9 @@ pub struct Reporting {
     /// How diagnostics are printed, on standard error
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
     message_format: MessageFormat,
+    /// Whether diagnostics have colour; `auto` means on a terminal, unless NO_COLOR is set
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,9 +67,34 @@ impl Reporting {
     }
 
     pub fn show(&self, diagnostics: &[Diagnostic]) {
+        let shown =
+            if self.is_json() { diagnostics.len() } else { diagnostics.len().min(MOST_SHOWN) };
+        // Errors come first when some must be left out.
+        let mut diagnostics = Vec::from_iter(diagnostics);
+        if shown < diagnostics.len() {
+            diagnostics.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity()));
+            let more = diagnostics.split_off(shown).len();
+            self.emit(
+                &format!(
+                    "note: {more} more diagnostics are left out; `--message-format json` gives all"
+                ),
+                Value::default,
+            );
+        }
         for diagnostic in diagnostics {
             self.emit(&diagnostic.to_string(), || as_json(diagnostic));
         }
+    }
+
+    /// Rendered diagnostics, as they should go to a stream.
+    pub fn painted(&self, rendered: &str, stream: &impl anstream::stream::RawStream) -> String {
+        let has_colour = match self.color {
+            ColorChoice::Auto => {
+                anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never
+            }
+            choice => choice == ColorChoice::Always,
+        };
+        if has_colour { crate::colour::paint(rendered) } else { rendered.to_owned() }
     }
 
     pub fn is_json(&self) -> bool {
@@ -93,7 +123,11 @@ impl Reporting {
     fn emit(&self, rendered: &str, as_json: impl FnOnce() -> Value) {
         let text = match self.message_format {
             MessageFormat::Human => {
-                format!("{rendered}\n{}", if rendered.contains('\n') { "\n" } else { "" })
+                format!(
+                    "{}\n{}",
+                    self.painted(rendered, &io::stderr()),
+                    if rendered.contains('\n') { "\n" } else { "" }
+                )
             }
             MessageFormat::Json => {
                 let mut message = as_json();

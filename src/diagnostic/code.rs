@@ -112,7 +112,7 @@ codes! {
     UnusedPolicy "unused-policy" Warning "An override policy selects no object."
     UnknownVerb "unknown-verb" Warning "An RBAC rule has a verb that Kubernetes does not use."
     NothingFound "nothing-found" Warning "A generator was asked for, and found nothing to make."
-    Unchecked "unchecked" Note "A check was skipped, for crdgen was built without its feature."
+    Unchecked "unchecked" Note "A check was skipped: crdgen was built without its feature, or a CEL rule is too large for it."
     GoOnly "go-only" Note "A generator of controller-gen's was skipped, for it makes only Go code."
     Downloaded "downloaded" Note "cargo fetched the source of a dependency."
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A file that was read, or the text that a macro expanded to.
 pub(crate) struct SourceFile {
@@ -11,16 +11,23 @@ pub(crate) struct SourceFile {
     pub text: String,
     /// For an expansion, the call that reports point at in its stead.
     pub expanded_from: Option<Span>,
+    /// Where its line breaks are, once a report needs them.
+    breaks: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, text: String) -> Arc<Self> {
-        Arc::new(Self { path, text, expanded_from: None })
+        Arc::new(Self { path, text, expanded_from: None, breaks: OnceLock::new() })
     }
 
     pub fn expansion(call: &Span, text: String) -> Arc<Self> {
         let path = call.file.path.clone();
-        Arc::new(Self { path, text, expanded_from: Some(call.visible().clone()) })
+        Arc::new(Self {
+            path,
+            text,
+            expanded_from: Some(call.visible().clone()),
+            breaks: OnceLock::new(),
+        })
     }
 }
 
@@ -61,9 +68,11 @@ impl Span {
         let line_start = file.text[..start].rfind('\n').map_or(0, |at| at + 1);
         let source_line = file.text[line_start..].lines().next().unwrap_or_default();
         let end = file.text.floor_char_boundary(range.end.min(line_start + source_line.len()));
+        let breaks =
+            file.breaks.get_or_init(|| file.text.match_indices('\n').map(|(at, _)| at).collect());
         Location {
             path: file.path.clone(),
-            line: file.text[..start].matches('\n').count() + 1,
+            line: breaks.partition_point(|at| *at < start) + 1,
             column: file.text[line_start..start].chars().count() + 1,
             length: file.text[start..end.max(start)].chars().count().max(1),
             source_line: source_line.to_owned(),

@@ -1,5 +1,7 @@
 //! Changes in a version's schema. A keyword that has no rule here counts as breaking.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::Risk::{Breaking, ForClients, Safe};
@@ -251,8 +253,8 @@ impl<'a> Walk<'a> {
     }
 
     fn properties(&mut self, old: &'a Value, new: &'a Value) {
-        let is_required =
-            |schema: &Value, name: &str| list(&schema["required"]).iter().any(|own| own == name);
+        let [was_required, is_required] = [old, new]
+            .map(|schema| HashSet::<&str>::from_iter(list(&schema["required"]).iter().map(text)));
         let mut names = keys(&old["properties"], &new["properties"]);
         names.extend([old, new].iter().flat_map(|schema| list(&schema["required"])).map(text));
         let is_object = self.path.len() == 2
@@ -263,7 +265,7 @@ impl<'a> Walk<'a> {
                 new["properties"].get(name),
                 [Key("properties"), Name(name)],
             );
-            let becomes_required = is_required(new, name) && !is_required(old, name);
+            let becomes_required = is_required.contains(name) && !was_required.contains(name);
             match (was, now) {
                 (Some(was), Some(now)) => self.descend(&at, was, now),
                 // The server keeps these, listed or not.
@@ -305,7 +307,7 @@ impl<'a> Walk<'a> {
                     ),
                 );
                 finding.old.take_if(|_| was.is_none());
-            } else if is_required(old, name) && !is_required(new, name) {
+            } else if was_required.contains(name) && !is_required.contains(name) {
                 self.add(&at, Code::NewRequired, Safe, "the field is now optional".into());
             }
         }
@@ -335,13 +337,14 @@ impl<'a> Walk<'a> {
 
     fn values(&mut self, old: &[Value], new: &[Value]) {
         let beyond = |values: &[Value], others: &[Value]| {
-            Vec::from_iter(
-                values
-                    .iter()
-                    .filter(|value| !others.iter().any(|other| is_same(value, other)))
-                    .map(quoted),
-            )
-            .join(", ")
+            let strings: HashSet<&str> = others.iter().filter_map(Value::as_str).collect();
+            let is_among = |value: &Value| {
+                value.as_str().map_or_else(
+                    || others.iter().any(|other| is_same(value, other)),
+                    |text| strings.contains(text),
+                )
+            };
+            Vec::from_iter(values.iter().filter(|value| !is_among(value)).map(quoted)).join(", ")
         };
         let (gained, lost) = (beyond(new, old), beyond(old, new));
         let changes = match (old, new) {

@@ -9,6 +9,16 @@ use crate::Error;
 use crate::diagnostic::{Code, Diagnostic, Location, Span};
 
 /// A value in a document. Aliases and merge keys are followed.
+///
+/// ```
+/// use crdgen::krm::{Comment, Stream};
+///
+/// let stream = Stream::parse("ports:\n- 80 # web\n- 443\n")?;
+/// let ports = stream.documents()[0].root().at("/ports").unwrap();
+/// assert_eq!(ports.read::<Vec<u16>>()?, [80, 443]);
+/// assert_eq!(ports.items()[0].comment(Comment::Line).as_deref(), Some("web"));
+/// # Ok::<(), crdgen::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Node<'a> {
     document: &'a Document,

@@ -23,6 +23,8 @@ struct Reader<'a> {
     at: usize,
     tree: Tree,
     anchors: HashMap<usize, Id>,
+    /// The nodes of the documents before this one, each of which counts as a few more.
+    earlier: usize,
 }
 
 /// Where a node's entry starts, and what it stands in.
@@ -51,6 +53,7 @@ pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
         at: 0,
         tree: Tree::default(),
         anchors: HashMap::new(),
+        earlier: 0,
     };
     let (mut trees, mut starts, mut ended) = (Vec::new(), Vec::new(), Some(0));
     loop {
@@ -76,6 +79,7 @@ pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
                         lacks_colon: false,
                     },
                 )?;
+                reader.earlier += reader.tree.nodes.len() + 8;
                 trees.push(std::mem::take(&mut reader.tree));
                 reader.anchors.clear();
             }
@@ -178,9 +182,10 @@ impl<'a> Reader<'a> {
     fn node(&mut self, (event, span): Next<'a>, slot: Slot) -> Result<Id, Fault> {
         let (id, mark) = (self.tree.nodes.len(), self.at);
         let range = span.byte_range().unwrap_or_default();
-        if slot.depth > limits::YAML_DEPTH || id >= limits::YAML_NODES {
+        if slot.depth > limits::YAML_DEPTH || self.earlier + id >= limits::YAML_NODES {
             return Err(Fault {
                 code: Code::TooLarge,
+                help: "split it".into(),
                 ..self.fault("it is too deep, or has too many values", range.start)
             });
         }

@@ -102,6 +102,18 @@ impl Stream {
     /// Writes the streams that changed back to their files: all of them, or none.
     ///
     /// A file that changed on disk since it was read is an error.
+    ///
+    /// ```
+    /// use crdgen::krm::Stream;
+    ///
+    /// let file = tempfile::NamedTempFile::new()?;
+    /// std::fs::write(&file, "a: 1 # one\n")?;
+    /// let mut stream = Stream::open(&file)?;
+    /// stream.documents_mut()[0].edit(|root| root.set("/a", &2))?;
+    /// Stream::save_all([&stream])?;
+    /// assert_eq!(std::fs::read_to_string(&file)?, "a: 2 # one\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn save_all<'a>(streams: impl IntoIterator<Item = &'a Self>) -> Result<(), Error> {
         let mut changed: Vec<(&Path, String)> = Vec::new();
         for stream in streams {

@@ -119,6 +119,23 @@ impl Type {
         Self::List { item: Rc::new(item), length: None, is_set: false }
     }
 
+    /// Whether it has at most `room` parts. Shared parts count each time, as they will in a schema.
+    pub fn fits(&self, room: &mut usize) -> bool {
+        let Some(left) = room.checked_sub(1) else { return false };
+        *room = left;
+        match self {
+            Self::Option(inner) | Self::List { item: inner, .. } => inner.fits(room),
+            Self::Map { key, value } => key.fits(room) && value.fits(room),
+            Self::Tuple(all) | Self::Library(_, all) | Self::Named(Named { args: all, .. }) => {
+                all.iter().all(|ty| ty.fits(room))
+            }
+            Self::Alias(named, target) => {
+                named.args.iter().all(|ty| ty.fits(room)) && target.fits(room)
+            }
+            _ => true,
+        }
+    }
+
     /// The type behind any aliases.
     pub fn peeled(&self) -> &Self {
         match self {

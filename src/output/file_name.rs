@@ -51,9 +51,14 @@ impl FileName {
     pub fn fill(&self, names: &KindFacts, format: Format) -> String {
         let values = [&names.group, &names.plural, &names.singular, &names.kind];
         let fill = |text: String, (name, value): (&&str, &String)| {
-            text.replace(name, &value.replace(['/', '\\'], "_"))
+            text.replace(name, &value.replace(['/', '\\', ':'], "_"))
         };
         let name = PLACEHOLDERS.iter().zip(values).fold(self.0.clone(), fill);
+        // The template has no such part, so names made it.
+        let name = Vec::from_iter(
+            name.split('/').map(|part| if matches!(part, "" | "." | "..") { "_" } else { part }),
+        )
+        .join("/");
         if self.format().is_some() { name } else { format!("{name}.{}", format.extension()) }
     }
 }

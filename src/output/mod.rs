@@ -64,6 +64,16 @@ impl Output {
     }
 
     /// Writes the files that differ from those on disk. Each is replaced whole or not at all.
+    ///
+    /// ```
+    /// let dir = tempfile::tempdir()?;
+    /// let generator = crdgen::Generator::new().path("examples/operator").generators([crdgen::Artifact::Crd]);
+    /// let output = generator.output(dir.path()).generate()?;
+    /// assert!(output.check().is_err());
+    /// output.write()?;
+    /// output.check()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn write(&self) -> Result<(), Error> {
         self.require_files("write to")?;
         let mut changed = Vec::new();

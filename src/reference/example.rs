@@ -160,6 +160,13 @@ impl Search {
     /// `count` different values, as far as there are so many.
     fn several(&mut self, schema: &Value, count: usize, keys: &[Value]) -> Vec<Value> {
         let values = self.values(schema);
+        // Lists of lists that each need many items would multiply.
+        let count = if values.iter().any(|value| value.to_string().len() * count > sample::LONGEST)
+        {
+            count.min(1)
+        } else {
+            count
+        };
         let nth = |index: usize| {
             let mut value = values[if keys.is_empty() { index % values.len() } else { 0 }].clone();
             for (key, field) in keys

@@ -1,6 +1,6 @@
 //! The types of one API version: a section for each, and tables that link to them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde_json::Value;
 
@@ -131,8 +131,8 @@ impl<'a> Types<'a> {
 
     /// The fields of an object, those that are required first.
     pub fn table(&mut self, place: &Place<'a>, owner: &str, is_root: bool) -> String {
-        let is_required =
-            |name: &str| list(&place.schema["required"]).iter().any(|own| own == name);
+        let required: BTreeSet<&str> = list(&place.schema["required"]).iter().map(text).collect();
+        let is_required = |name: &str| required.contains(name);
         let mut fields = Vec::from_iter(fields(place.schema));
         fields.retain(|(name, _)| !is_root || !matches!(*name, "apiVersion" | "kind" | "metadata"));
         fields.sort_by_key(|(name, _)| !is_required(name));

@@ -3,6 +3,7 @@
 //! Reading stays on one thread: syn's spans belong to the thread that made them.
 
 use std::sync::Mutex;
+use std::sync::mpsc::TrySendError::{Disconnected, Full};
 use std::sync::mpsc::{self, Receiver};
 
 /// Reading is the greater part of a run, so more would stand idle.
@@ -15,7 +16,7 @@ pub(super) fn pipeline<Job: Send, Done: Send>(
     work: impl Fn(Job) -> Done + Sync,
     produce: impl FnOnce(&mut dyn FnMut(Job)),
 ) -> Vec<Done> {
-    let (sender, receiver) = mpsc::channel();
+    let (sender, receiver) = mpsc::sync_channel(1);
     let receiver: Mutex<Receiver<(usize, Job)>> = Mutex::new(receiver);
     let drain = || {
         let next = || receiver.lock().ok()?.recv().ok();
@@ -25,13 +26,24 @@ pub(super) fn pipeline<Job: Send, Done: Send>(
         std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1).min(MOST_HELPERS)
     };
     let mut done = std::thread::scope(|scope| {
+        // Owned here, it hangs up on the helpers if this thread panics.
+        let sender = sender;
         let start =
             |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain).ok();
         let helpers: Vec<_> =
             (0..if is_worth_a_thread { spare_cores() } else { 0 }).filter_map(start).collect();
-        let mut numbers = 0..;
-        produce(&mut move |job| drop(numbers.next().map(|number| sender.send((number, job)))));
-        let own = drain();
+        // When the helpers are behind, this thread lends a hand, so that jobs do not pile up in memory.
+        let (mut number, mut own) = (0, Vec::new());
+        produce(&mut |job| {
+            number += 1;
+            if let Err(Full((number, job)) | Disconnected((number, job))) =
+                sender.try_send((number, job))
+            {
+                own.push((number, work(job)));
+            }
+        });
+        drop(sender);
+        own.extend(drain());
         helpers
             .into_iter()
             .flat_map(|helper| {

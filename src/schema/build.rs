@@ -10,21 +10,20 @@ use serde_json::Value;
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
 use super::{Options, builtin, json};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
+use crate::limits::{SCHEMA_DEPTH, SCHEMA_NODES};
 use crate::model::{
     Body, CodeId, Comment, Conventions, Definitions, Edit, Edits, Named, Schemas, Tagging, Type,
     TypeDef, TypeInfo, WAYS_OUT,
 };
-
-/// etcd stores 1.5 MB, which is some 50,000 nodes at the very most.
-const MOST_NODES: usize = 200_000;
-const DEEPEST: usize = 100;
 
 pub(crate) struct Builder<'a> {
     pub(super) source: &'a dyn Definitions,
     pub(super) conventions: Conventions,
     pub(super) options: Options,
     /// A type's node is kept once a second use shows that the copy pays.
-    built: RefCell<HashMap<Named, Option<Node>>>,
+    built: RefCell<HashMap<Named, Option<(Node, usize)>>>,
+    /// The size of the finished parts of the types being built.
+    held: Cell<usize>,
     /// The types being built, outermost first.
     stack: RefCell<Vec<(Named, Rc<TypeDef>)>>,
     /// How often a schema turned out to be unknown.
@@ -38,8 +37,19 @@ pub(crate) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(source: &'a dyn Definitions, conventions: Conventions, options: Options) -> Self {
-        let (built, stack, unknowns, wasted, trails, lent_errors) = Default::default();
-        Self { source, conventions, options, built, stack, unknowns, wasted, trails, lent_errors }
+        let (built, held, stack, unknowns, wasted, trails, lent_errors) = Default::default();
+        Self {
+            source,
+            conventions,
+            options,
+            built,
+            held,
+            stack,
+            unknowns,
+            wasted,
+            trails,
+            lent_errors,
+        }
     }
 
     /// Whether this builder, with what it remembers, can serve such a kind.
@@ -104,12 +114,25 @@ impl<'a> Builder<'a> {
         node
     }
 
+    /// Counts nodes that are about to be made. Gives whether they are too many.
+    fn spend(&self, nodes: usize) -> bool {
+        self.held.set(self.held.get().saturating_add(nodes));
+        self.held.get() > 2 * SCHEMA_NODES
+    }
+
     fn map(&self, key: &Type, value: &Type) -> Node {
         let (mut key, value) = (self.build(key), self.build(value));
         let names = key
             .enum_values()
             .and_then(|names| names.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
         let mut node = match names {
+            Some(names) if self.is_kube() && self.spend(names.len() * value.size()) => {
+                let fault = Diagnostic::new(
+                    Code::TooLarge,
+                    "with a value's schema for each key, this map is too large",
+                );
+                self.unknown(fault.with_help("use strings as its keys"))
+            }
             Some(names) if self.is_kube() && !key.has("pattern") => Node {
                 required: Default::default(),
                 ..Node::object(names.into_iter().map(|name| (name, value.clone())))
@@ -127,7 +150,13 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn named(&self, ty: &Named) -> Node {
-        if let Some(Some(node)) = self.built.borrow().get(ty) {
+        let outermost = self.stack.borrow().first().map(|(_, def)| Rc::clone(def));
+        let held = if outermost.is_some() { self.held.get() } else { 0 };
+        if let Some(outermost) = outermost.filter(|_| held > SCHEMA_NODES) {
+            return self.unknown(too_many_nodes(&outermost));
+        }
+        if let Some(Some((node, size))) = self.built.borrow().get(ty) {
+            self.held.set(held + size);
             return node.clone();
         }
         let def = self.source.definition(ty, self.conventions);
@@ -135,18 +164,25 @@ impl<'a> Builder<'a> {
             return self.unknown(fault);
         }
         let unknowns = self.unknowns.get();
+        self.held.set(held);
         self.stack.borrow_mut().push((ty.clone(), Rc::clone(&def)));
         let mut node = self.definition(&def);
         self.stack.borrow_mut().pop();
         let size = node.size();
-        if size > MOST_NODES {
-            node = self.unknown(too_large(&def, format!("has more than {MOST_NODES} nodes")));
+        self.held.set(held + size);
+        if size > SCHEMA_NODES {
+            node = self.unknown(too_many_nodes(
+                self.stack.borrow().first().map_or(&def, |(_, outermost)| outermost),
+            ));
         }
         // A cycle's fault depends on where the cycle was entered.
         if self.unknowns.get() == unknowns {
             let is_worth_keeping =
                 matches!(def.body, Body::Computed(_)) || self.built.borrow().contains_key(ty);
-            self.built.borrow_mut().insert(ty.clone(), is_worth_keeping.then(|| node.clone()));
+            self.built.borrow_mut().insert(
+                ty.clone(),
+                (is_worth_keeping && size < SCHEMA_NODES / 8).then(|| (node.clone(), size)),
+            );
         } else {
             self.wasted.set(self.wasted.get() + size);
         }
@@ -158,9 +194,9 @@ impl<'a> Builder<'a> {
         // A generic type can contain itself with ever longer arguments.
         let start = stack
             .iter()
-            .position(|(own, _)| own == ty || (own.def == ty.def && stack.len() >= DEEPEST));
+            .position(|(own, _)| own == ty || (own.def == ty.def && stack.len() >= SCHEMA_DEPTH));
         let Some(start) = start else {
-            let is_endless = stack.len() >= DEEPEST || self.wasted.get() > 10 * MOST_NODES;
+            let is_endless = stack.len() >= SCHEMA_DEPTH || self.wasted.get() > 10 * SCHEMA_NODES;
             return is_endless.then(|| too_large(def, "is nested too deep".into()));
         };
         let later = stack[start + 1..]
@@ -379,6 +415,10 @@ pub(super) fn place(node: &mut Node, span: &Span) {
     node.trail.faults = node.trail.faults.drain(..).map(|fault| fault.or_at(Some(span))).collect();
     let inner = node.trail.origin.replace(span.clone());
     node.trail.inner_origins.extend(inner);
+}
+
+fn too_many_nodes(def: &TypeDef) -> Diagnostic {
+    too_large(def, format!("has more than {SCHEMA_NODES} nodes"))
 }
 
 fn too_large(def: &TypeDef, cause: String) -> Diagnostic {

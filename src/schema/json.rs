@@ -79,7 +79,8 @@ impl Reader<'_> {
     fn keyword(&self, mut node: Node, keyword: String, value: Value) -> Node {
         match (keyword.as_str(), value) {
             ("properties", Value::Object(all)) => {
-                node.properties = all.into_iter().map(|(k, v)| (k, self.node(v))).collect()
+                node.properties =
+                    all.into_iter().map(|(k, v)| (k, Box::new(self.node(v)))).collect()
             }
             ("required", Value::Array(names)) => {
                 node.required = names.iter().filter_map(Value::as_str).map(str::to_owned).collect()

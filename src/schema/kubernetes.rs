@@ -135,7 +135,11 @@ fn add_topology(node: &mut Node, path: &str) {
         if keywords.contains_key("default") {
             node.required.remove(field);
         }
-        let target = if field == "-" { Some(&mut *node) } else { node.properties.get_mut(field) };
+        let target = if field == "-" {
+            Some(&mut *node)
+        } else {
+            node.properties.get_mut(field).map(Box::as_mut)
+        };
         target.into_iter().for_each(|target| target.keywords.extend(keywords.clone()));
     }
 }
@@ -170,7 +174,9 @@ pub(super) fn add_object_fields(root: &mut Node) {
     let described = |text| Node::typed("string").with("description", text);
     root.properties
         .entry("apiVersion".into())
-        .or_insert_with(|| described("The group and version of this object's schema."));
-    root.properties.entry("kind".into()).or_insert_with(|| described("The kind of this object."));
-    root.properties.insert("metadata".into(), Node::typed("object"));
+        .or_insert_with(|| Box::new(described("The group and version of this object's schema.")));
+    root.properties
+        .entry("kind".into())
+        .or_insert_with(|| Box::new(described("The kind of this object.")));
+    root.properties.insert("metadata".into(), Box::new(Node::typed("object")));
 }

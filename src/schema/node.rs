@@ -18,7 +18,8 @@ pub(super) const RULES: &str = "x-kubernetes-validations";
 pub(super) struct Node {
     /// Every keyword that holds no schema, `required` aside.
     pub keywords: Map<String, Value>,
-    pub properties: BTreeMap<String, Node>,
+    /// Boxed, for a map has room for eleven even when it holds one.
+    pub properties: BTreeMap<String, Box<Node>>,
     pub required: BTreeSet<String>,
     /// `additionalProperties`. An empty schema stands for `true`.
     pub values: Option<Box<Node>>,
@@ -93,7 +94,7 @@ impl Node {
     /// An object whose properties are all required.
     pub fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
         let properties: BTreeMap<_, _> =
-            properties.into_iter().map(|(name, node)| (name.to_owned(), node)).collect();
+            properties.into_iter().map(|(name, node)| (name.to_owned(), Box::new(node))).collect();
         Self { required: properties.keys().cloned().collect(), properties, ..Self::typed("object") }
     }
 
@@ -182,20 +183,46 @@ impl Node {
     }
 
     pub fn children(&self) -> impl Iterator<Item = &Self> {
-        let single =
-            [&self.values, &self.items, &self.not].into_iter().flatten().map(|child| &**child);
+        let single = [&self.values, &self.items, &self.not].into_iter().flatten();
         let lists = [&self.tuple, &self.all_of, &self.any_of, &self.one_of].into_iter().flatten();
-        self.properties.values().chain(single).chain(lists)
+        self.properties.values().chain(single).map(|child| &**child).chain(lists)
     }
 
     /// The subschemas that describe parts of the value, as opposed to those in junctors.
     pub fn parts_mut(&mut self) -> impl Iterator<Item = &mut Self> {
-        let single =
-            [&mut self.values, &mut self.items].into_iter().flatten().map(|child| &mut **child);
-        self.properties.values_mut().chain(single)
+        let single = [&mut self.values, &mut self.items].into_iter().flatten();
+        self.properties.values_mut().chain(single).map(|child| &mut **child)
     }
 
+    /// In nodes. Long texts and lists, in markers too, count as the nodes that would fill their room.
     pub fn size(&self) -> usize {
-        1 + self.children().map(Self::size).sum::<usize>()
+        let markers = self
+            .trail
+            .layers
+            .iter()
+            .flat_map(|layer| &layer.markers)
+            .map(|placed| placed.marker.value());
+        let own = self
+            .keywords
+            .values()
+            .chain(markers)
+            .map(bytes)
+            .chain(self.properties.keys().map(String::len))
+            .sum::<usize>();
+        let trail =
+            self.trail.faults.len() + self.trail.inner_origins.len() + self.trail.layers.len();
+        1 + own / 1024 + trail / 16 + self.children().map(Self::size).sum::<usize>()
     }
+}
+
+fn bytes(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(bytes).sum(),
+            Value::Object(entries) => {
+                entries.iter().map(|(key, inner)| key.len() + bytes(inner)).sum()
+            }
+            _ => 0,
+        }
 }

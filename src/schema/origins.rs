@@ -14,7 +14,7 @@ impl SchemaOrigins {
         while let Some(node) = nodes.last() {
             let (next, rest) = match path {
                 [Step::Key("properties"), Step::Name(name), rest @ ..] => {
-                    (node.properties.get(*name), rest)
+                    (node.properties.get(*name).map(Box::as_ref), rest)
                 }
                 [Step::Key("items"), rest @ ..] => (node.items.as_deref(), rest),
                 [Step::Key("additionalProperties"), rest @ ..] => (node.values.as_deref(), rest),

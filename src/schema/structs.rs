@@ -81,7 +81,7 @@ impl Builder<'_> {
                 let message = format!("field {} is immutable once set", field.name);
                 node.push(RULES, json!({ "rule": format!("!has(oldSelf.{name}) || has(self.{name})"), "message": message }));
             }
-            node.properties.insert(field.name.clone(), property);
+            node.properties.insert(field.name.clone(), Box::new(property));
         }
         for field in fields.iter().filter(|field| field.flatten) {
             let mut part = self.bare_field(field, true);

@@ -12,6 +12,7 @@ pub(super) struct Index {
     named: RefCell<HashMap<ModId, Names>>,
     /// `use` and `extern crate` items.
     imports: RefCell<HashMap<ModId, Rc<Vec<Rc<Item>>>>>,
+    modules: RefCell<HashMap<ModId, Rc<Vec<Rc<Item>>>>>,
     /// By each word of their headers.
     impls: RefCell<Names>,
 }
@@ -34,6 +35,10 @@ impl Names {
 
 impl Index {
     pub fn add(&self, item: &Rc<Item>) {
+        if item.raw.kind == ItemKind::Mod {
+            Rc::make_mut(self.modules.borrow_mut().entry(item.module).or_default())
+                .push(Rc::clone(item));
+        }
         match item.raw.kind {
             ItemKind::Use | ItemKind::ExternCrate => {
                 Rc::make_mut(self.imports.borrow_mut().entry(item.module).or_default())
@@ -55,6 +60,10 @@ impl Index {
 
     pub fn imports(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
         Rc::clone(self.imports.borrow_mut().entry(module).or_default())
+    }
+
+    pub fn modules(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
+        Rc::clone(self.modules.borrow_mut().entry(module).or_default())
     }
 
     /// Those of all the modules that have been read.

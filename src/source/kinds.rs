@@ -40,6 +40,8 @@ impl Sources {
         items
             .filter(|item| item.raw.kind != ItemKind::Mod && self.is_enabled(item))
             .filter_map(|item| self.syntax_fault(&item))
+            // A large table that no kind needs is no fault.
+            .filter(|fault| fault.code() != Code::TooLarge)
             .collect()
     }
 

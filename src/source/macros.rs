@@ -13,10 +13,9 @@ use super::syntax::expand::expand;
 use super::syntax::skim::ItemKind;
 use super::tree::{Item, ModId};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, shown};
+use crate::limits;
 
 const DEEPEST: usize = 64;
-/// Stops a macro that calls itself twice over.
-const MOST_ITEMS: usize = 1_000_000;
 
 impl Sources {
     pub(super) fn expand_all(&self, module: ModId, items: &[Rc<Item>], depth: usize) {
@@ -24,8 +23,31 @@ impl Sources {
             match item.raw.kind {
                 ItemKind::Struct | ItemKind::Enum => self.add_derived_root(item),
                 ItemKind::MacroCall if self.is_enabled(item) => {
-                    let has_room = depth < DEEPEST && self.items.len() < MOST_ITEMS;
-                    match has_room.then(|| self.expand_call(item)).flatten() {
+                    // One recursion that is too deep is only left unexpanded. Several are taken for an endless one.
+                    let had_room = self.spend(if depth < DEEPEST {
+                        item.text().len()
+                    } else {
+                        limits::EXPANDED_BYTES / 16
+                    });
+                    let added =
+                        (had_room && depth < DEEPEST).then(|| self.expand_call(item)).flatten();
+                    if !self.spend(0) && !self.has_overspent.replace(true) {
+                        let fault = Diagnostic::new(
+                            Code::TooLarge,
+                            format!(
+                                "macros expand to more than {} MiB",
+                                limits::EXPANDED_BYTES >> 20
+                            ),
+                        );
+                        // Wherever it happens, it bears on all that is read later.
+                        self.packages.notes.borrow_mut().push(
+                            fault
+                                .at(&item.name_span())
+                                .with_help("look for a macro or an `include!` that calls itself"),
+                        );
+                    }
+                    match added {
+                        None if !had_room => {}
                         Some(added) => self.expand_all(module, &added, depth + 1),
                         None => self.module(module).opaque.borrow_mut().push(Rc::clone(item)),
                     }
@@ -33,6 +55,12 @@ impl Sources {
                 _ => {}
             }
         }
+    }
+
+    /// Gives whether macros may still expand.
+    fn spend(&self, bytes: usize) -> bool {
+        self.expanded.set(self.expanded.get() + if bytes == 0 { 0 } else { bytes + 64 });
+        self.expanded.get() <= limits::EXPANDED_BYTES
     }
 
     fn expand_call(&self, call: &Item) -> Option<Vec<Rc<Item>>> {
@@ -46,11 +74,13 @@ impl Sources {
             (None, _) => return None,
         };
         let file = SourceFile::expansion(&call.name_span(), expansion.to_string());
+        self.spend(file.text.len());
         Some(self.add_items(call.module, &file, 0..file.text.len()))
     }
 
     pub(super) fn expand_by(&self, rules: &Item, input: &TokenStream) -> Option<TokenStream> {
-        expand(self.parser.tokens(&rules.body()?).ok()?, input)
+        let body = rules.body().filter(|body| self.spend(body.range.len() / 4))?;
+        expand(self.parser.tokens(&body).ok()?, input)
     }
 
     /// The `macro_rules!` of this crate that a call in `module` means, if that is beyond doubt.
@@ -79,7 +109,7 @@ impl Sources {
 
     /// Every `macro_rules!` of this name in the crate that `module` is in.
     pub(super) fn macros_named(&self, name: &str, module: ModId) -> Vec<Rc<Item>> {
-        let modules = self.walk(self.crate_of(module).root, Self::written_items);
+        let modules = self.walk(self.crate_of(module).root, |_| ());
         modules.into_iter().flat_map(|id| self.macros_in(id, name)).collect()
     }
 
@@ -94,7 +124,9 @@ impl Sources {
         let path = self.evaluate(&syn::parse2(input).ok()?, &Scope::of(call.module)).ok()?;
         let path = call.file.path.parent()?.join(path.as_str()?);
         match self.files.read(&path) {
-            Ok(file) => Some(self.add_items(call.module, &file, 0..file.text.len())),
+            Ok(file) => self
+                .spend(file.text.len() / 4)
+                .then(|| self.add_items(call.module, &file, 0..file.text.len())),
             Err(_) => {
                 let message = format!("cannot read the included file `{}`", shown(&path).display());
                 let fault = Diagnostic::new(Code::MissingModule, message).at(&call.name_span());

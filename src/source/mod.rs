@@ -37,6 +37,7 @@ pub(crate) use kinds::Unread;
 pub(crate) use project::{Project, Target};
 
 use crate::diagnostic::Diagnostic;
+use crate::limits;
 use crate::model::{CodeId, Conventions, Definitions, ExternId, Linked, Named, Schemas, TypeDef};
 use cargo::Packages;
 use syntax::parser::Parser;
@@ -74,6 +75,11 @@ pub(crate) struct Sources {
     /// The lookups under way, since imports may form cycles.
     resolving: RefCell<Vec<(tree::ModId, String)>>,
     depth: Cell<usize>,
+    /// How many aliases are being followed, and how many were since the first of those.
+    aliases: Cell<(usize, usize)>,
+    /// The bytes that macros have read and made, and whether it has been said that they are too many.
+    expanded: Cell<usize>,
+    has_overspent: Cell<bool>,
 }
 
 impl Sources {
@@ -97,6 +103,9 @@ impl Sources {
             definitions: RefCell::default(),
             resolving: RefCell::default(),
             depth: Cell::new(0),
+            aliases: Cell::default(),
+            expanded: Cell::default(),
+            has_overspent: Cell::default(),
         }
     }
 
@@ -107,10 +116,8 @@ impl Sources {
 
     /// Runs `step` one level deeper, or gives `None` where definitions lead on without end.
     fn descend<T>(&self, step: impl FnOnce() -> T) -> Option<T> {
-        const DEEPEST: usize = 200;
-        let depth = self.depth.get();
-        self.depth.set(depth + 1);
-        let result = (depth < DEEPEST).then(step);
+        let depth = self.depth.replace(self.depth.get() + 1);
+        let result = (depth < limits::CHAIN).then(step);
         self.depth.set(depth);
         result
     }

@@ -87,6 +87,14 @@ fn flatten(tree: &UseTree, is_absolute: bool, prefix: &[String], imports: &mut V
     imports.push(Import { name, is_absolute, path });
 }
 
+/// What one search through glob imports has met.
+#[derive(Default)]
+struct Globs {
+    foreign: Vec<Extern>,
+    /// Each module, with the one that imports it. Many ways may lead to one glob.
+    seen: std::collections::HashSet<(ModId, ModId)>,
+}
+
 impl Sources {
     fn imports<'a>(&self, item: &'a Item) -> &'a [Import] {
         item.imports.get_or_init(|| {
@@ -157,9 +165,9 @@ impl Sources {
     ) -> Result<Res, Unresolved> {
         let named = self.named_module(module);
         let scopes = || self.ancestors(module).take_while(move |id| *id != named).chain([named]);
-        let mut foreign_globs = Vec::new();
+        let mut globs = Globs::default();
         if let Some(found) =
-            scopes().find_map(|id| self.member(id, name, namespace, module, &mut foreign_globs))
+            scopes().find_map(|id| self.member(id, name, namespace, module, &mut globs))
         {
             return Ok(found);
         }
@@ -183,7 +191,7 @@ impl Sources {
             self.extern_crate(name, module)
                 .filter(|_| has_more && !name.starts_with(char::is_uppercase))
         };
-        self.in_foreign_globs(&foreign_globs, name, namespace)
+        self.in_foreign_globs(&globs.foreign, name, namespace)
             .or_else(|cause| guessed().ok_or(cause))
     }
 
@@ -201,10 +209,10 @@ impl Sources {
                     Res::Module(self.named_module(self.module(id).parent.ok_or(None)?))
                 }
                 Res::Module(id) => {
-                    let mut foreign_globs = Vec::new();
-                    match self.member(id, name, own, id, &mut foreign_globs) {
+                    let mut globs = Globs::default();
+                    match self.member(id, name, own, id, &mut globs) {
                         Some(found) => found,
-                        None => (self.in_foreign_globs(&foreign_globs, name, own))
+                        None => (self.in_foreign_globs(&globs.foreign, name, own))
                             .map_err(|cause| cause.or_else(|| self.why_not_in(id)))?,
                     }
                 }
@@ -243,7 +251,7 @@ impl Sources {
         name: &str,
         namespace: Namespace,
         viewer: ModId,
-        foreign_globs: &mut Vec<Extern>,
+        search: &mut Globs,
     ) -> Option<Res> {
         self.expand(module);
         let usable = |item: &Item| self.is_visible(item, viewer) && self.is_enabled(item);
@@ -276,9 +284,8 @@ impl Sources {
         let uses = || imports.iter();
         let mut named = uses().filter(|item| item.text().contains(name) && usable(item));
         let mut globs = uses().filter(|item| item.text().contains('*') && usable(item));
-        let found = (named.find_map(|item| self.imported(item, name, namespace))).or_else(|| {
-            globs.find_map(|item| self.through_globs(item, name, namespace, foreign_globs))
-        });
+        let found = (named.find_map(|item| self.imported(item, name, namespace)))
+            .or_else(|| globs.find_map(|item| self.through_globs(item, name, namespace, search)));
         self.resolving.borrow_mut().pop();
         found
     }
@@ -296,7 +303,7 @@ impl Sources {
         item: &Item,
         name: &str,
         namespace: Namespace,
-        foreign: &mut Vec<Extern>,
+        search: &mut Globs,
     ) -> Option<Res> {
         self.imports(item).iter().filter(|import| import.name.is_none()).find_map(|glob| {
             // A dependency's name needs no search through the globs themselves.
@@ -305,10 +312,11 @@ impl Sources {
                 false => self.resolve(&glob.path, glob.is_absolute, item.module, Namespace::Type),
             };
             match source.ok()? {
-                Res::Module(source) => self.member(source, name, namespace, item.module, foreign),
+                Res::Module(source) if !search.seen.insert((source, item.module)) => None,
+                Res::Module(source) => self.member(source, name, namespace, item.module, search),
                 Res::Item(id) => self.variant(id, name),
                 Res::Extern(source) => {
-                    foreign.push(source);
+                    search.foreign.push(source);
                     None
                 }
                 Res::Variant(..) => None,

@@ -16,6 +16,7 @@ use super::syntax::args::string_literal;
 use super::syntax::parser::not_rust;
 use super::syntax::skim::{ItemKind, RawItem, skim};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span, shown};
+use crate::limits;
 use crate::model::{DefId, Placed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -213,6 +214,19 @@ impl Sources {
                 return Vec::new();
             }
         };
+        if self.items.len() + skimmed.items.len() > limits::ITEMS {
+            let fault = Diagnostic::new(
+                Code::TooLarge,
+                format!("with this, the source has more than {} items", limits::ITEMS),
+            );
+            self.report(
+                id,
+                fault
+                    .at(&Span::new(file, 0..0))
+                    .with_help("move the API types to a crate of their own"),
+            );
+            return Vec::new();
+        }
         let module = self.module(id);
         let inner = Span::new(file, skimmed.inner);
         if !self.passes_cfg(&inner, id) {
@@ -315,6 +329,17 @@ impl Sources {
                 self.module(id).attributes.borrow_mut().push(item.attributes());
                 id
             };
+            if self.ancestors(item.module).nth(limits::CHAIN).is_some()
+                || self.modules.len() > limits::ITEMS / 10
+            {
+                let id = new(Default::default());
+                let fault = Diagnostic::new(
+                    Code::TooLarge,
+                    format!("modules nest more than {} deep here, or are too many", limits::CHAIN),
+                );
+                self.report(id, fault.at(&item.name_span()).with_help("flatten them"));
+                return id;
+            }
             if let Some(body) = &item.raw.body {
                 let dir = path.unwrap_or(own_dir);
                 let id = new((dir.clone(), dir));
@@ -368,22 +393,24 @@ impl Sources {
         if let Some(all) = krate.all_modules.get() {
             return Rc::clone(all);
         }
-        let all = self.walk(krate.root, Self::items_of).into();
+        let all = self.walk(krate.root, |module| self.expand(module)).into();
         Rc::clone(krate.all_modules.get_or_init(|| all))
     }
 
-    pub(super) fn walk(
-        &self,
-        root: ModId,
-        items: fn(&Self, ModId) -> Rc<Vec<Rc<Item>>>,
-    ) -> Vec<ModId> {
+    /// `prepare` runs on each module before its children are looked for.
+    pub(super) fn walk(&self, root: ModId, prepare: impl Fn(ModId)) -> Vec<ModId> {
         let (mut found, mut pending) = (Vec::new(), vec![root]);
         while let Some(module) = pending.pop() {
             found.push(module);
-            let items = items(self, module);
-            let children =
-                items.iter().filter(|item| item.raw.kind == ItemKind::Mod && self.is_enabled(item));
-            pending.extend(children.rev().map(|item| self.child(item)));
+            prepare(module);
+            let children = self.index.modules(module);
+            pending.extend(
+                children
+                    .iter()
+                    .filter(|item| self.is_enabled(item))
+                    .rev()
+                    .map(|item| self.child(item)),
+            );
         }
         found
     }

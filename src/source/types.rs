@@ -13,6 +13,7 @@ use super::syntax::args::{last_name, name_of};
 use super::syntax::skim::ItemKind;
 use super::tree::{Item, ModId};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::limits;
 use crate::model::{ExternId, Linked, Named, Type, WAYS_OUT};
 
 const OBJECT_META: [&str; 6] = ["apimachinery", "pkg", "apis", "meta", "v1", "ObjectMeta"];
@@ -36,6 +37,22 @@ pub(super) fn generics_of(item: &syn::Item) -> Option<&syn::Generics> {
 
 impl Sources {
     pub(super) fn resolve_type(&self, ty: &syn::Type, scope: &Scope) -> Type {
+        let resolved = self.resolve_form(ty, scope);
+        if resolved.fits(&mut { limits::TYPE_NAMES }) {
+            return resolved;
+        }
+        let fault = Diagnostic::new(
+            Code::TooLarge,
+            format!("spelt out, this type has more than {} names", limits::TYPE_NAMES),
+        );
+        Type::unknown(
+            fault
+                .or_at(self.parser.span_of(ty).as_ref())
+                .with_help("do not let aliases or generic arguments multiply"),
+        )
+    }
+
+    fn resolve_form(&self, ty: &syn::Type, scope: &Scope) -> Type {
         let of = |ty| self.resolve_type(ty, scope);
         match ty {
             syn::Type::Path(path) => self.resolve_type_path(path.qself.as_ref(), &path.path, scope),
@@ -241,6 +258,13 @@ impl Sources {
             Ok(parsed) => parsed,
             Err(fault) => return Type::unknown(fault),
         };
+        // Aliases that each name the last twice would take for ever.
+        let (depth, count) = self.aliases.get();
+        if depth > 0 && count > limits::LOOKUPS {
+            let fault = Diagnostic::new(Code::TooLarge, "aliases make this type too large");
+            return Type::unknown(fault.with_help("let them name each other less often"));
+        }
+        self.aliases.set((depth + 1, if depth == 0 { 0 } else { count + 1 }));
         let resolved = self.descend(|| {
             let scope = self.bind(generics_of(&parsed), &args, Scope::of(item.module));
             let named = Named { def: item.id, args: scope.arguments() };
@@ -250,6 +274,7 @@ impl Sources {
                 item.file.text[item.raw.lead..item.raw.attributes_end].contains(['/', '#']);
             if has_comment { Type::Alias(named, Rc::new(target)) } else { target }
         });
+        self.aliases.set((depth, self.aliases.get().1));
         resolved.unwrap_or_else(|| {
             let message = format!("the alias `{}` stands for itself", item.name());
             Type::unknown(

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{Content, Entry, Node, scalar};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
+use crate::limits;
 
 struct Reader<'a> {
     file: &'a Arc<SourceFile>,
@@ -41,6 +42,12 @@ fn not_yaml(cause: &str, span: &Span) -> Diagnostic {
     Diagnostic::new(Code::Parse, format!("cannot read this as YAML: {cause}"))
         .at(span)
         .with_help(help)
+}
+
+fn too_large(span: &Span) -> Diagnostic {
+    Diagnostic::new(Code::TooLarge, "this file, with its aliases spelt out, is too large")
+        .at(span)
+        .with_help("split it, or use fewer aliases")
 }
 
 impl Reader<'_> {
@@ -81,6 +88,15 @@ impl Reader<'_> {
                 _ => continue,
             };
             self.nodes += 1;
+            if let Content::Scalar(Value::String(text)) = &content {
+                // A long string weighs as much as the nodes that would fill its room.
+                self.nodes += text.len() / 256;
+            }
+            // An anchored node is kept twice.
+            self.copied += if anchor == 0 { 0 } else { (self.nodes - before) / 4 };
+            if self.nodes > limits::YAML_NODES || self.copied > limits::ALIASED_NODES {
+                return Err(too_large(&span));
+            }
             let node = Node { span, content };
             if anchor != 0 {
                 self.anchors.insert(anchor, (node.clone(), self.nodes - before));
@@ -97,11 +113,7 @@ impl Reader<'_> {
             .ok_or_else(|| not_yaml("this alias is inside its own anchor", span))?;
         self.nodes += size;
         self.copied += size;
-        if self.copied > crate::limits::ALIASED_NODES {
-            Err(not_yaml("its aliases make it too large", span))
-        } else {
-            Ok(node.clone())
-        }
+        if self.copied > limits::ALIASED_NODES { Err(too_large(span)) } else { Ok(node.clone()) }
     }
 
     fn entries(&mut self) -> Result<Vec<Entry>, Diagnostic> {

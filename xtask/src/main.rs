@@ -3,6 +3,7 @@
 mod bench;
 mod bless;
 mod conformance;
+mod fuzz;
 mod server;
 mod table;
 mod tools;
@@ -18,6 +19,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   gen-crds [--check]       generate the example operator's CRDs
   bless [--check]          renew the goldens and the generated docs
   conformance [PART...]    prove the goldens against controller-gen, kube and a real API server
+  fuzz TARGET SECONDS      fuzz markers, descriptions, evaluator, editor or cel
   kubernetes-table         renew the list and map types of Kubernetes' own types
   bench [PART...]          time crdgen against controller-gen, kube's derive and the bare parsers
   bench twin RUST GO PATTERN...
@@ -38,6 +40,7 @@ fn run() -> Result<()> {
         ["bless"] => bless::run(false),
         ["bless", "--check"] => bless::run(true),
         ["conformance", ref parts @ ..] => conformance::run(parts),
+        ["fuzz", target, seconds] => fuzz::run(target, seconds),
         ["kubernetes-table"] => table::renew(),
         ["bench", "twin", rust, go, ref patterns @ ..] => {
             bench::twin(rust.as_ref(), go.as_ref(), patterns)

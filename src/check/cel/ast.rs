@@ -88,6 +88,11 @@ impl Expr {
 }
 
 pub(super) fn parse(text: &str) -> Result<Expr, Fault> {
+    // The server's own parser stops at as many characters.
+    if text.chars().count() > crate::limits::RULE_CHARACTERS {
+        let message = format!("this is longer than {} characters", crate::limits::RULE_CHARACTERS);
+        return Err(Fault::new(Code::CelSyntax, &(0..0), message, "split it into several rules"));
+    }
     let parser = cel::parser::Parser::new().enable_optional_syntax(true).max_recursion_depth(250);
     let (tree, source) = parser.parse_with_source_info(text).map_err(|errors| {
         let (line, column) = errors.errors.first().map_or((1, 1), |error| error.pos);
@@ -105,6 +110,7 @@ pub(super) fn parse(text: &str) -> Result<Expr, Fault> {
             .first()
             .map_or("", |error| error.msg.trim_start_matches("Syntax error: "));
         let cause = cause.split(" expecting").next().unwrap_or(cause);
+        let cause = if cause.contains("Recursion limit") { "it nests too deep" } else { cause };
         let help =
             "mend the syntax; a field named `in` is spelt `__in__`, and `has()` takes only `a.b`";
         Fault::new(

@@ -13,6 +13,9 @@ use crate::check::KubernetesVersion;
 use crate::diagnostic::Code;
 use crate::model::cel_name;
 
+/// Checking takes time by the square of this.
+const MOST_PARTS: usize = 5000;
+
 const TYPE_NAMES: &[&str] = &[
     "bool",
     "bytes",
@@ -133,6 +136,14 @@ impl<'a> Checker<'a> {
             }
             Kind::Fold(fold) => self.fold(expr, fold)?,
         };
+        if self.checked.types.len() > MOST_PARTS || !ty.fits(&mut { MOST_PARTS / 10 }) {
+            return Err(Fault::new(
+                Code::Unchecked,
+                &(0..0),
+                "this rule is too large to check",
+                "split it into several",
+            ));
+        }
         self.checked.types.insert(expr.id, ty.clone());
         Ok(ty)
     }

@@ -11,7 +11,7 @@ use crate::check::lists::LIST_TYPE;
 use crate::check::pattern;
 use crate::model::cel_name;
 
-const MOST_STEPS: usize = 100_000;
+const MOST_STEPS: usize = 500_000;
 
 #[derive(Clone, PartialEq)]
 enum Val {
@@ -25,6 +25,18 @@ enum Val {
     Optional(Option<Box<Val>>),
     /// A value that is not modelled, such as a timestamp.
     Other,
+}
+
+impl Val {
+    fn size(&self) -> usize {
+        1 + match self {
+            Self::String(text) => text.len() / 16,
+            Self::List(items) => items.iter().map(Self::size).sum(),
+            Self::Map(entries) => entries.iter().map(|(_, value)| value.size()).sum(),
+            Self::Optional(Some(inner)) => inner.size(),
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,7 +96,12 @@ fn read(value: &Value, decl: &Decl<'_>) -> Val {
                 .filter_map(|(name, own)| Some((name, part(entries.get(name)?, own))));
             Val::Map(
                 fields
-                    .flat_map(|(name, own)| [(cel_name(name), own.clone()), (name.to_owned(), own)])
+                    .flat_map(|(name, own)| {
+                        // A reserved word may also be written as it is.
+                        let bare = (cel_name(name) == format!("__{name}__"))
+                            .then(|| (name.to_owned(), own.clone()));
+                        bare.into_iter().chain([(cel_name(name), own)])
+                    })
                     .collect(),
             )
         }
@@ -125,8 +142,14 @@ struct Machine<'e> {
 }
 
 impl<'e> Machine<'e> {
+    /// A value costs as many steps as it has parts, since each use copies it.
     fn run(&mut self, expr: &'e Expr) -> Outcome {
-        self.steps += 1;
+        let value = self.step(expr);
+        self.steps += value.as_ref().map_or(1, Val::size);
+        value
+    }
+
+    fn step(&mut self, expr: &'e Expr) -> Outcome {
         match &expr.kind {
             _ if self.steps > MOST_STEPS => Err(Stop::Unsure),
             Kind::Literal(Literal::Bool(flag)) => Ok(Val::Bool(*flag)),

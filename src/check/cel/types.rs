@@ -38,6 +38,11 @@ impl<'a> Type<'a> {
         }
     }
 
+    pub fn fits(&self, room: &mut usize) -> bool {
+        room.checked_sub(1).map(|left| *room = left).is_some()
+            && self.parameters().iter().all(|inner| inner.fits(room))
+    }
+
     pub fn is_scalar(&self) -> bool {
         match self {
             Self::Optional(inner) => inner.is_scalar(),

@@ -60,7 +60,9 @@ pub(super) fn constraint(branch: &Node, shared: &Node, loss: &mut Loss) -> Node 
             .filter(|declared| *declared != own)
             .map(|declared| constraint(own, declared, loss));
         rest.properties.extend(
-            inner.filter(|inner| *inner != Node::default()).map(|inner| (name.clone(), inner)),
+            inner
+                .filter(|inner| *inner != Node::default())
+                .map(|inner| (name.clone(), Box::new(inner))),
         );
     }
     if let (Some(own), Some(declared)) = (&branch.items, &shared.items)

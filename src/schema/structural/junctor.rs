@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Pass;
 use super::constraint::{Loss, constraint};
 use super::unite::{Union, agree};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::model::Conventions;
 use crate::schema::node::{INT_OR_STRING, Node, PRESERVE, RULES};
 
@@ -62,8 +63,15 @@ impl Pass<'_> {
         let mut loss = Loss::default();
         let mut constraints: Vec<Node> =
             branches.iter().map(|branch| constraint(branch, node, &mut loss)).collect();
-        if junctor == Junctor::OneOf && !as_kube {
-            forbid_other_variants(&mut constraints, &branches, node);
+        if junctor == Junctor::OneOf
+            && !as_kube
+            && !forbid_other_variants(&mut constraints, &branches, node)
+        {
+            let fault = Diagnostic::new(
+                Code::TooLarge,
+                "each variant must rule out the fields of all others, and they are too many",
+            );
+            self.report(fault.with_help("tag the enum externally, or split it"));
         }
         if junctor == Junctor::OneOf && !node.has("type") && is_externally_tagged(&branches) {
             // With no type, a second key would be stored, and serde could not read the object.
@@ -231,12 +239,16 @@ fn absorb(node: &mut Node, shared: Node) {
 }
 
 /// Under a tag, the fields of the other variants would be stored and then ignored.
-fn forbid_other_variants(constraints: &mut [Node], branches: &[Node], node: &Node) {
+/// Gives `false` if that would take too many nodes.
+fn forbid_other_variants(constraints: &mut [Node], branches: &[Node], node: &Node) -> bool {
     let is_tag = |name: &String| {
         branches.iter().all(|branch| branch.properties.get(name).is_some_and(|tag| tag.has("enum")))
     };
     if !node.properties.keys().any(is_tag) {
-        return;
+        return true;
+    }
+    if branches.len() * node.properties.len() > 4 * crate::limits::SCHEMA_NODES {
+        return false;
     }
     let names: BTreeSet<&String> =
         branches.iter().flat_map(|branch| branch.properties.keys()).collect();
@@ -260,6 +272,7 @@ fn forbid_other_variants(constraints: &mut [Node], branches: &[Node], node: &Nod
             .into_iter()
             .for_each(|forbidden| super::constraint::forbid(constraint, forbidden));
     }
+    true
 }
 
 /// Whether each branch is a name, or an object whose one key is a name.

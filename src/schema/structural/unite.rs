@@ -101,10 +101,9 @@ impl Union {
         let names: BTreeSet<&String> =
             objects.iter().flat_map(|node| node.properties.keys()).collect();
         for name in names {
-            let schemas = objects
-                .iter()
-                .zip(&open)
-                .filter_map(|(node, open)| node.properties.get(name).or(open.as_ref()));
+            let schemas = objects.iter().zip(&open).filter_map(|(node, open)| {
+                node.properties.get(name).map(Box::as_ref).or(open.as_ref())
+            });
             let schemas: Vec<&Node> = schemas.collect();
             let mut property = self.of(&schemas);
             if schemas.len() < objects.len() && !self.keeps_lone_defaults {
@@ -112,7 +111,7 @@ impl Union {
             }
             self.dropped_marker_default |=
                 !property.has("default") && schemas.iter().any(|own| own.trail.has_marker_default);
-            shared.properties.insert(name.clone(), property);
+            shared.properties.insert(name.clone(), Box::new(property));
         }
         let open: Vec<&Node> = open.iter().flatten().collect();
         if objects.iter().any(|node| node.values.is_some())

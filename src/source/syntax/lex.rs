@@ -231,8 +231,15 @@ pub(crate) fn too_deep(text: &str, limit: usize) -> Option<Range<usize>> {
     let mut lexer = Lexer::new(text, 0..text.len());
     // Unclosed `<`, and operators that take all that follows them, since the statement began.
     let (mut outer, mut base, mut open, mut prefixes) = (Vec::new(), 0, 0_usize, 0);
-    let mut previous = Tok::Comment;
+    // The tokens since the last `,` or `;`, at this level and at all round it.
+    let (mut previous, mut runs, mut run) = (Tok::Comment, Vec::new(), 0);
     while let Ok(Some(token)) = lexer.code() {
+        run = match token.kind {
+            Tok::Open(_) => *runs.push_mut(run + 1),
+            Tok::Close(_) => runs.pop().unwrap_or_default(),
+            Tok::Punct(b';' | b',') => runs.last().copied().unwrap_or_default(),
+            _ => run + 1,
+        };
         match token.kind {
             Tok::Open(_) => {
                 outer.push((base, open, prefixes));
@@ -246,7 +253,10 @@ pub(crate) fn too_deep(text: &str, limit: usize) -> Option<Range<usize>> {
             Tok::Punct(b'&' | b'!' | b'-' | b'*' | b'|' | b'=' | b'.') => prefixes += 1,
             _ => {}
         }
-        if base + open + prefixes > limit {
+        if token.kind == Tok::Close(b'}') {
+            prefixes = 0;
+        }
+        if base + open + prefixes > limit || run > crate::limits::RUST_RUN {
             return Some(token.start..token.end);
         }
         previous = token.kind;

@@ -9,9 +9,7 @@ use syn::parse::Parser as _;
 
 use super::lex::{too_deep, without_doc_text};
 use crate::diagnostic::{Code, Diagnostic, Span};
-
-/// Far beyond real code, and well within the stack that generation runs on.
-const DEEPEST: usize = 1000;
+use crate::limits::{ITEM_BYTES, RUST_DEPTH};
 
 #[derive(Default)]
 pub(crate) struct Parser {
@@ -26,10 +24,17 @@ impl Parser {
 
     /// `text` stands for the piece, offset for offset.
     fn lex(&self, piece: &Span, text: &str) -> Result<TokenStream, Diagnostic> {
-        if let Some(place) = too_deep(text, DEEPEST) {
+        if text.len() > ITEM_BYTES && text.bytes().filter(|byte| *byte != b' ').count() > ITEM_BYTES
+        {
+            let message = format!("this item is larger than {} MiB", ITEM_BYTES >> 20);
+            return Err(Diagnostic::new(Code::TooLarge, message)
+                .at(piece)
+                .with_help("split it into smaller definitions"));
+        }
+        if let Some(place) = too_deep(text, RUST_DEPTH) {
             return Err(Diagnostic::new(
                 Code::Parse,
-                format!("this nests more than {DEEPEST} deep"),
+                format!("this nests, or chains its operators, more than {RUST_DEPTH} deep"),
             )
             .at(&piece.part(place))
             .with_help("split it into smaller definitions"));

@@ -6,6 +6,7 @@ mod derive;
 mod example;
 mod function;
 mod goldens;
+mod install;
 mod manifests;
 mod mutations;
 mod pages;
@@ -39,6 +40,7 @@ const PARTS: &[(&str, Part)] = &[
     ("pages", pages::examples_pass),
     ("kustomize", function::runs_under_kustomize),
     ("example", example::works),
+    ("install", install::works),
     ("random", random::kinds_agree),
     ("mutations", mutations::are_predicted),
 ];

@@ -1,0 +1,141 @@
+//! One program for all targets; `FUZZ_TARGET` chooses. A panic, a hang or a wrong edit is a finding.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use crdgen::Generator;
+use crdgen::krm::{Comment, Stream};
+use serde_json::{Value, json};
+
+const ROOT: &str =
+    "//! +groupName=example.com\n//! +versionName=v1\n/// +kubebuilder:object:root=true\n";
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    static TARGET: LazyLock<String> =
+        LazyLock::new(|| std::env::var("FUZZ_TARGET").expect("FUZZ_TARGET"));
+    match TARGET.as_str() {
+        "markers" => markers(text),
+        "descriptions" => descriptions(text),
+        "evaluator" => show(reading("api.rs", text).generate()),
+        "editor" => editor(text),
+        "cel" => cel(text),
+        other => panic!("there is no target `{other}`"),
+    }
+});
+
+fn reading(name: &str, text: &str) -> Generator {
+    static DIR: LazyLock<tempfile::TempDir> =
+        LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
+    std::fs::write(DIR.path().join(name), text).expect("a writable folder");
+    Generator::new().path(DIR.path().join(name)).offline(true)
+}
+
+/// Rendering a report has offsets of its own to get wrong.
+fn show<T>(outcome: Result<T, crdgen::Error>) {
+    std::hint::black_box(outcome.err().map(|error| error.to_string()));
+}
+
+fn as_comment(text: &str) -> String {
+    text.lines().map(|line| format!("/// {line}\n")).collect()
+}
+
+fn markers(text: &str) {
+    for line in text.lines() {
+        for error in [crdgen_markers::parse(line), crdgen_markers::parse_standalone(line)]
+            .into_iter()
+            .filter_map(Result::err)
+        {
+            assert!(line.get(error.range).is_some());
+        }
+    }
+    let comment = as_comment(text);
+    let types = ["String", "i32", "Vec<Inner>", "Option<Inner>", "BTreeMap<String, f64>"];
+    let (on_kind, on_field) =
+        if text.len().is_multiple_of(2) { (&*comment, "") } else { ("", &*comment) };
+    let source = format!(
+        "{ROOT}{on_kind}struct A {{\n{on_field}spec: {} }}\nstruct Inner {{ name: String }}",
+        types[text.len() % types.len()]
+    );
+    show(
+        reading("api.rs", &format!("{source}\nuse std::collections::BTreeMap;"))
+            .generators([crdgen::Artifact::Crd, crdgen::Artifact::Rbac, crdgen::Artifact::Webhook])
+            .generate(),
+    );
+}
+
+fn descriptions(text: &str) {
+    let lines: Vec<&str> = text.split('\n').collect();
+    assert_eq!(crdgen_markers::classify(&lines).len(), lines.len());
+    let generator = reading(
+        "api.rs",
+        &format!("{ROOT}/** {text} */ struct A {{\n{}spec: u8 }}", as_comment(text)),
+    )
+    .max_desc_len(text.len() * 3 / 4);
+    match generator.generate() {
+        Ok(output) => assert!(Stream::parse(output.text().unwrap_or_default()).is_ok()),
+        failed => show(failed),
+    }
+    show(generator.docs());
+}
+
+fn editor(text: &str) {
+    let stream = match Stream::parse(text) {
+        Ok(stream) => stream,
+        failed => return show(failed),
+    };
+    assert_eq!(stream.to_string(), text);
+    let document = &stream.documents()[text.len() % stream.documents().len()];
+    let paths: Vec<String> = document.root().walk().map(|node| node.pointer().to_owned()).collect();
+    for (step, path) in paths.iter().cycle().skip(text.len() % paths.len()).take(8).enumerate() {
+        let old = document.root().at(path).and_then(|node| node.as_str()).unwrap_or_default();
+        let value = [
+            json!(old.replacen(['a', 'e', ' '], "\n'é", 1)),
+            json!({ "k": [1, "a\nb\n"] }),
+            json!(text.lines().last()),
+            json!([]),
+        ][step % 4]
+            .clone();
+        let mut copy = document.clone();
+        let outcome = copy.edit(|root| match step {
+            0..4 => root.set(path, &value),
+            4 => root.remove(path),
+            5 => root.insert(&format!("{path}/0"), &value),
+            _ => root.set_comment(
+                path,
+                [Comment::Head, Comment::Line, Comment::Foot][(step + text.len()) % 3],
+                Some("note"),
+            ),
+        });
+        match outcome {
+            Ok(()) if step < 4 => assert_eq!(
+                copy.root().at(path).and_then(|node| node.read::<Value>().ok()),
+                Some(value)
+            ),
+            Ok(()) => {}
+            failed => {
+                assert_eq!(copy.to_string(), document.to_string());
+                show(failed);
+            }
+        }
+    }
+}
+
+fn cel(text: &str) {
+    let string = json!({ "type": "string", "maxLength": 9 });
+    let fields = json!({
+        "name": string, "count": { "type": "integer" }, "ratio": { "type": "number" }, "at": { "type": "string", "format": "date-time" },
+        "port": { "x-kubernetes-int-or-string": true }, "list": { "type": "array", "items": string }, "map": { "type": "object", "additionalProperties": string },
+        "matched": { "type": "string", "pattern": text, "default": "a" },
+    });
+    let spec = json!({
+        "type": "object", "properties": fields, "default": { "name": "é a", "count": 2, "ratio": 0.5, "list": ["a", "b"], "map": { "a": "b" } },
+        "x-kubernetes-validations": [{ "rule": text }, { "rule": "true", "messageExpression": text, "fieldPath": text }],
+    });
+    let version = json!({ "name": "v1", "served": true, "storage": true, "schema": { "openAPIV3Schema": { "type": "object", "properties": { "spec": spec } } } });
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": { "name": "as.example.com" },
+        "spec": { "group": "example.com", "scope": "Cluster", "names": { "kind": "A", "plural": "as" }, "versions": [version] },
+    });
+    show(reading("crd.json", &crd.to_string()).lint());
+}

@@ -1,0 +1,103 @@
+//! Builds `fuzz/` with coverage counters, and runs one target from seeds that the repository has.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{repository, tools};
+
+const FLAGS: &str = "--cfg fuzzing -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-level=4 \
+    -Cllvm-args=-sanitizer-coverage-inline-8bit-counters -Cllvm-args=-sanitizer-coverage-pc-table -Cllvm-args=-sanitizer-coverage-trace-compares";
+
+const RULES: &str = "\
+self.list.all(x, x.startsWith('a') || self.map.exists_one(k, k == x))
+has(self.name) && self.name.matches('^[a-z]+(\\\\.b{1,3})?$') ? self.count + 1 > 2 : size(self.name.split(' ')) in [1, 2]
+self.?name.orValue('').substring(1, 2) != oldSelf.name && self.map['a'].lowerAscii() == '%d'.format([self.count / 2])
+self.list.map(x, {x: 1u}).filter(m, 'a' in m).size() < 3 && self.at < timestamp('2025-01-01T00:00:00Z') + duration('1h')
+type(self.port) == int || quantity(self.name).isLessThan(quantity('1Gi')) && sets.contains(self.list, ['a']) && url(self.name).getHost() == ''
+self.map.transformMap(k, v, v + k).all(k, v, isIP(v)) || self.list.sortBy(x, x)[0] == string(double(self.count) * self.ratio)";
+
+fn texts(dir: &str, extension: &str) -> Vec<String> {
+    let files = walkdir::WalkDir::new(repository(dir)).sort_by_file_name().into_iter().flatten();
+    files
+        .filter(|file| file.path().extension().is_some_and(|own| own == extension))
+        .filter_map(|file| std::fs::read_to_string(file.path()).ok())
+        .collect()
+}
+
+fn seeds(target: &str) -> Result<Vec<String>> {
+    let comments = || {
+        let runs = |text: &String| {
+            let lines: Vec<Option<&str>> =
+                text.lines().map(|line| line.trim_start().strip_prefix("//")).collect();
+            let runs = lines.split(Option::is_none).map(|run| {
+                Vec::from_iter(
+                    run.iter()
+                        .flatten()
+                        .map(|line| line.trim_start_matches(['/', '!']).replacen(' ', "", 1)),
+                )
+                .join("\n")
+            });
+            runs.collect::<Vec<_>>()
+        };
+        texts("golden", "rs").iter().flat_map(runs).collect::<Vec<_>>()
+    };
+    // The tests of the editor hold their documents in string literals.
+    let literals = |text: &String| {
+        text.split('"')
+            .filter(|part| part.contains("\\n"))
+            .map(|part| part.replace("\\n", "\n"))
+            .collect::<Vec<_>>()
+    };
+    Ok(match target {
+        "markers" => comments().into_iter().filter(|text| text.contains('+')).collect(),
+        "descriptions" => comments(),
+        "evaluator" => {
+            [texts("golden/agree", "rs"), texts("golden/shapes", "rs"), texts("tests/faulty", "rs")]
+                .concat()
+        }
+        "editor" => texts("tests/override_cases", "yaml")
+            .into_iter()
+            .chain(texts("tests/editor.rs", "rs").iter().flat_map(literals))
+            .collect(),
+        "cel" => RULES.lines().map(str::to_owned).collect(),
+        _ => bail!("the targets are markers, descriptions, evaluator, editor and cel"),
+    })
+}
+
+pub fn run(target: &str, seconds: &str) -> Result<()> {
+    let (dir, seeds) = (repository("target/fuzz"), seeds(target)?);
+    let corpus = dir.join("corpus").join(target);
+    std::fs::create_dir_all(&corpus)?;
+    for (number, seed) in seeds.iter().enumerate() {
+        std::fs::write(corpus.join(format!("seed-{number}")), seed)?;
+    }
+    // With a target named, build scripts are left without the counters.
+    let version = tools::output(tools::cargo().arg("-vV"))?;
+    let host = version
+        .lines()
+        .find_map(|line| line.strip_prefix("host: "))
+        .context("cargo names no host")?;
+    let mut build = tools::cargo();
+    tools::output(
+        build
+            .args(["build", "--release", "--target", host, "--target-dir"])
+            .arg(&dir)
+            .env("RUSTFLAGS", FLAGS)
+            .current_dir(repository("fuzz")),
+    )?;
+    let mut fuzz = Command::new(dir.join(host).join("release/fuzz"));
+    fuzz.arg(&corpus).args([
+        &format!("-max_total_time={seconds}"),
+        "-timeout=10",
+        "-rss_limit_mb=1024",
+        "-max_len=6000",
+        "-print_final_stats=1",
+    ]);
+    ensure!(
+        fuzz.env("FUZZ_TARGET", target).current_dir(&dir).status()?.success(),
+        "its input is in {}",
+        dir.display()
+    );
+    Ok(())
+}
