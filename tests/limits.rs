@@ -43,6 +43,8 @@ fn types_that_double_are_refused() {
         generate("a: T40,", &(first.to_owned() + &levels(item)))
             .says(1, &["error[too-large]", "api.rs:"]);
     }
+    generate(&format!("a: {}u8{},", "D<".repeat(40), ">".repeat(40)), "type D<T> = (T, T);")
+        .says(1, &["error[too-large]"]);
     generate("a: D<u8>,", "struct D<T> { a: Box<D<(T, T)>> }").says(1, &["error[", "api.rs:"]);
     let keyed = "std::collections::BTreeMap<E, ".repeat(10) + "u8" + &">".repeat(10);
     generate(&format!("a: {keyed},"), &format!("enum E {{ {} }}", levels("VN,")))

@@ -43,6 +43,15 @@ fn saved_otherwise_a_file_gives_the_same() {
 }
 
 #[test]
+fn yaml_that_was_pasted_has_its_fault_named() {
+    for (text, cause) in
+        [("```yaml\na: 1\n```", "fence"), ("a:\n\tb: 1", "tabs"), ("a:\u{a0}1\nb: 2", "no-break")]
+    {
+        Project::new(&[]).pipe(text, "lint -").says(1, &["<stdin>:", cause]);
+    }
+}
+
+#[test]
 fn spaces_and_links_in_paths_are_followed_and_loops_are_named() {
     let project = Project::new(&[("my api/v 1.rs", &kube("Thing", "")), ("real/keep", "")]);
     symlink("real", project.path("my crds")).unwrap();

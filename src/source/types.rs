@@ -9,7 +9,7 @@ use super::Sources;
 use super::eval::Scope;
 use super::known;
 use super::resolve::{Extern, Namespace, Res, Unresolved, segments};
-use super::syntax::args::{last_name, name_of};
+use super::syntax::args::{as_expr, last_name, name_of};
 use super::syntax::skim::ItemKind;
 use super::tree::{Item, ModId};
 use crate::diagnostic::{Code, Diagnostic};
@@ -109,9 +109,12 @@ impl Sources {
             GenericArgument::Type(ty) => Some(match (self.resolve_type(ty, scope), ty) {
                 // The name of a constant parses as a type.
                 (unknown @ Type::Unknown(_), syn::Type::Path(path))
-                    if is_upper_case(&last_name(&path.path)) =>
+                    if is_upper_case(&last_name(&path.path))
+                        && path.path.segments.iter().all(|own| own.arguments.is_none()) =>
                 {
-                    let constant = self.const_argument(&syn::parse_quote!(#path), scope);
+                    let expr =
+                        syn::ExprPath { qself: path.qself.clone(), ..as_expr(path.path.clone()) };
+                    let constant = self.const_argument(&syn::Expr::Path(expr), scope);
                     if matches!(constant, Type::Const(_)) { constant } else { unknown }
                 }
                 (resolved, _) => resolved,

@@ -33,6 +33,11 @@ pub(crate) fn syntax_help(line: &str, text: &str) -> &'static str {
         || text.contains("{{-")
     {
         true => "this looks like a Helm template; render it with `helm template` first",
+        false if text.trim_start().starts_with("```") => "remove the Markdown fence round it",
+        false if text.contains("\n\t") => "indent with spaces, not tabs",
+        false if text.contains(":\u{a0}") => {
+            "replace the no-break space after a colon with a plain one"
+        }
         false => "mend the syntax",
     }
 }

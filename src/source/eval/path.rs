@@ -7,7 +7,7 @@ use super::{Eval, Exit, Frame, Machine, Scope, library, stuck};
 use crate::model::{DefId, Kubernetes, Linked, Named, Type};
 use crate::source::known;
 use crate::source::resolve::{Extern, Namespace, Res, segments};
-use crate::source::syntax::args::name_of;
+use crate::source::syntax::args::{as_expr, name_of};
 
 /// The types that kube's derive imports for `#[x_kube]`.
 const KUBE_RULE_TYPES: &[&str] =
@@ -195,7 +195,7 @@ impl Machine<'_> {
                     Linked::Absent { .. } => stuck("the source of k8s-openapi is not on disk"),
                 }
             }
-            _ => match self.path(&syn::parse_quote!(#path), &Frame::new(scope.clone())) {
+            _ => match self.path(&as_expr(path.clone()), &Frame::new(scope.clone())) {
                 Ok(Val::Function(function)) => match &*function {
                     Function::Constructor(named, shape) => Ok(Some((named.clone(), *shape))),
                     _ => Ok(None),

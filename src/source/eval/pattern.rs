@@ -5,7 +5,7 @@ use syn::Pat;
 use super::expr::{literal, member_name};
 use super::value::{Function, Val};
 use super::{Eval, Frame, Machine, stuck};
-use crate::source::syntax::args::{last_name, name_of};
+use crate::source::syntax::args::{as_expr, last_name, name_of};
 
 impl Machine<'_> {
     /// Whether `value` fits `pattern`. Its variables are bound in `frame`.
@@ -33,8 +33,7 @@ impl Machine<'_> {
             Pat::Path(path) => self.equal(&self.path(path, frame)?, value),
             // By convention a capital starts a constant or a variant, never a new variable.
             Pat::Ident(named) if name_of(&named.ident).starts_with(char::is_uppercase) => {
-                let name = &named.ident;
-                self.equal(&self.path(&syn::parse_quote!(#name), frame)?, value)
+                self.equal(&self.path(&as_expr(named.ident.clone()), frame)?, value)
             }
             Pat::Ident(named) if named.subpat.is_none() => {
                 let bound = if named.mutability.is_some() && self.is_copy(value) {
@@ -99,7 +98,7 @@ impl Machine<'_> {
     /// What `value` holds, if it is of the variant at `path`.
     fn contents(&self, path: &syn::Path, value: &Val, frame: &Frame) -> Eval<Option<Vec<Val>>> {
         if let Val::Record(record) = value {
-            let Val::Function(function) = self.path(&syn::parse_quote!(#path), frame)? else {
+            let Val::Function(function) = self.path(&as_expr(path.clone()), frame)? else {
                 return Ok(None);
             };
             let is_same =

@@ -133,3 +133,7 @@ pub(crate) fn last_name(path: &syn::Path) -> String {
 pub(crate) fn name_of(ident: &Ident) -> String {
     ident.unraw().to_string()
 }
+
+pub(crate) fn as_expr(path: impl Into<syn::Path>) -> syn::ExprPath {
+    syn::ExprPath { attrs: Vec::new(), qself: None, path: path.into() }
+}

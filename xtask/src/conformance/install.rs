@@ -42,10 +42,8 @@ pub fn works(_: &Server) -> Result<String> {
     let packaged = dir.join(format!("registry/crdgen-{VERSION}")).display().to_string();
     for source in [["--path", &packaged].as_slice(), &["--git", &url, "crdgen"]] {
         let root = tempfile::tempdir()?;
-        // From the repository, the folder of packages does not stand in for the registry.
-        let from = if source[0] == "--git" { &repository("") } else { dir };
         tools::output(
-            cargo(from, &["install", "--locked", "--debug"])
+            cargo(dir, &["install", "--locked", "--debug"])
                 .args(source)
                 .arg("--root")
                 .arg(root.path()),
