@@ -316,6 +316,17 @@ fn comments_can_be_read_and_set() {
 }
 
 #[test]
+fn stray_line_ends_and_byte_order_marks_are_no_panic() {
+    for text in ["\rb\n\r\r...\r\r-0b\n", "a: >-\r:  :s >  ", "-\n  # b\n\r\r...\rx\n"] {
+        assert!(Stream::parse(text).unwrap_err().to_string().contains("carriage return"));
+    }
+    assert_eq!(
+        edit(" #\n\u{feff} \n {a: 1, b: 2}", |root| root.remove("/a")),
+        " #\n\u{feff} \n {b: 2}"
+    );
+}
+
+#[test]
 fn documents_are_edited_one_by_one() {
     let text = "\u{feff}# head\n---\na: 1\n... # end\n%YAML 1.2\n---\n# empty\n--- \na: 1\n";
     let mut stream = Stream::parse(text).unwrap();

@@ -43,6 +43,16 @@ pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
         let message = format!("this text is larger than {} MiB", limits::FILE_BYTES >> 20);
         return Err(Fault { code: Code::TooLarge, ..Fault::new(message, "split it") });
     }
+    // To YAML it is a line break, but to editors and to git it is none.
+    if let Some((at, _)) =
+        whole.match_indices('\r').find(|(at, _)| !whole[at + 1..].starts_with('\n'))
+    {
+        let fault = Fault::new(
+            "this line has a carriage return with no line feed after it",
+            "end lines in LF or CRLF",
+        );
+        return Err(Fault { code: Code::Parse, range: Some(at..at), ..fault });
+    }
     let options =
         granit_parser::options! { emit_comments: false, block_scalar_eof_without_line_feed: true };
     let parser = Parser::new_from_str_with_options(whole, options);
@@ -65,9 +75,12 @@ pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
                     .unwrap_or_else(|| whole[..range.start].trim_end_matches(BOM).len());
                 starts.push(start);
                 reader.text = &whole[start..];
-                let opening = reader.text.len() - reader.text.trim_start_matches(BOM).len();
-                reader.at =
-                    if explicit { range.end - start } else { reader.text.next_token(opening) };
+                // A byte order mark may stand between the comments before a document.
+                let mut opening = reader.text.next_token(0);
+                while reader.text[opening..].starts_with(BOM) {
+                    opening = reader.text.next_token(opening + BOM.len());
+                }
+                reader.at = if explicit { range.end - start } else { opening };
                 let first = reader.next()?;
                 reader.node(
                     first,
@@ -242,8 +255,15 @@ impl<'a> Reader<'a> {
             }
             _ => return Err(self.fault("a value is missing", range.start)),
         }
-        node.place =
-            Some(Place::new([slot.entry, mark, lead, body, self.at], style, slot.lacks_colon));
+        let offsets = [slot.entry, mark, lead, body, self.at];
+        // Should the cursor ever lose step with the parser, no edit may rely on it.
+        if !offsets.is_sorted() || (body < self.at && self.text.next_token(lead) != body) {
+            return Err(Fault {
+                help: "write it in a plainer style".into(),
+                ..self.fault("its layout is too unusual to edit", range.start)
+            });
+        }
+        node.place = Some(Place::new(offsets, style, slot.lacks_colon));
         match self.tree.nodes.get_mut(id) {
             Some(reserved) => *reserved = node,
             None => self.tree.nodes.push(node),
