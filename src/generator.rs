@@ -20,6 +20,7 @@ pub struct Generator {
     /// Storage versions that name no kind.
     pub(crate) storage_versions: Vec<String>,
     pub(crate) supplied: Vec<Value>,
+    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     pub(crate) patched: Option<PathBuf>,
     pub(crate) depfile: Option<PathBuf>,
     pub(crate) build_script: Option<BuildScript>,
