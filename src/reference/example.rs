@@ -14,7 +14,7 @@ const MOST_KEPT: usize = 6;
 #[rustfmt::skip]
 const FORMATS: &[(&str, &str)] = &[
     ("datetime", "2025-01-01T00:00:00Z"), ("date", "2025-01-01"), ("duration", "1h"), ("byte", "ZXhhbXBsZQ=="),
-    ("uri", "https://example.com"), ("email", "ada@example.com"), ("hostname", "example.com"), ("ipv4", "192.0.2.1"), ("ip", "192.0.2.1"),
+    ("uri", "https://example.com"), ("email", "user@example.com"), ("hostname", "example.com"), ("ipv4", "192.0.2.1"), ("ip", "192.0.2.1"),
     ("ipv6", "2001:db8::1"), ("cidr", "192.0.2.0/24"), ("mac", "00:00:5e:00:53:01"), ("hexcolor", "#ffffff"), ("rgbcolor", "rgb(0,0,0)"),
     ("uuid", "00000000-0000-4000-8000-000000000000"), ("uuid3", "00000000-0000-3000-8000-000000000000"),
     ("uuid4", "00000000-0000-4000-8000-000000000000"), ("uuid5", "00000000-0000-5000-8000-000000000000"),
