@@ -24,6 +24,11 @@ impl Error {
         Self { diagnostics, diff: String::new() }
     }
 
+    #[cfg(feature = "yaml")]
+    pub(crate) fn map(self, amend: impl FnMut(Diagnostic) -> Diagnostic) -> Self {
+        Self { diagnostics: self.diagnostics.into_iter().map(amend).collect(), ..self }
+    }
+
     pub(crate) fn with_diff(self, diff: String) -> Self {
         Self { diff, ..self }
     }

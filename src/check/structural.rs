@@ -6,10 +6,7 @@ use super::at::At;
 use super::{Check, format, pattern};
 use crate::diagnostic::{Code, Diagnostic};
 
-pub(super) const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
-pub(super) const EMBEDDED: &str = "x-kubernetes-embedded-resource";
-pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
-pub(super) const RULES: &str = "x-kubernetes-validations";
+pub(super) use crate::model::json::{EMBEDDED, INT_OR_STRING, PRESERVE, RULES};
 
 const CODE: Code = Code::InvalidSchema;
 const TYPES: &[&str] = &["string", "integer", "number", "boolean", "object", "array"];

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::schema::PRESERVE;
 use super::{Risk, is_same, list};
+use crate::model::json::{INT_OR_STRING, PRESERVE};
 
 /// `None` if the change says nothing.
 pub(super) fn risk(key: &str, old: &Value, new: &Value) -> Option<Risk> {
@@ -21,9 +21,7 @@ pub(super) fn risk(key: &str, old: &Value, new: &Value) -> Option<Risk> {
     };
     let is_safe = match key {
         "anyOf"
-            if old["x-kubernetes-int-or-string"] == true
-                && only_repeats_type(old)
-                && only_repeats_type(new) =>
+            if old[INT_OR_STRING] == true && only_repeats_type(old) && only_repeats_type(new) =>
         {
             return None;
         }

@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::check::Origins;
 use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::Step;
+use crate::model::json::{is_unset, list, text};
 use crate::settings::Settings;
 pub use report::{Change, Changes, Verdict};
 
@@ -52,14 +53,6 @@ struct Finding<'a> {
     is_within_new: bool,
 }
 
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
 /// The keys of either map, in order.
 fn keys<'a>(old: &'a Value, new: &'a Value) -> std::collections::BTreeSet<&'a str> {
     [old, new]
@@ -80,14 +73,6 @@ fn is_same(a: &Value, b: &Value) -> bool {
         }
         _ => a == b || ((a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()),
     }
-}
-
-/// Whether a key says no more than its absence does.
-fn is_unset(value: &Value) -> bool {
-    value.is_null()
-        || *value == false
-        || *value == ""
-        || value.as_array().is_some_and(Vec::is_empty)
 }
 
 pub(crate) fn compare(old: &[Side<'_>], new: &[Side<'_>], warnings: Vec<Diagnostic>) -> Changes {

@@ -9,10 +9,7 @@ use super::crd::{Version, path_of};
 use super::{Finding, Risk, is_same, is_unset, junctors, keys, list, text};
 use crate::diagnostic::Code;
 use crate::model::Step::{self, Index, Key, Name};
-
-pub(super) const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
-const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
-const RULES: &str = "x-kubernetes-validations";
+use crate::model::json::{EMBEDDED, INT_OR_STRING, PRESERVE, RULES};
 
 struct Walk<'a> {
     versions: [Version<'a>; 2],
@@ -257,8 +254,8 @@ impl<'a> Walk<'a> {
             .map(|schema| HashSet::<&str>::from_iter(list(&schema["required"]).iter().map(text)));
         let mut names = keys(&old["properties"], &new["properties"]);
         names.extend([old, new].iter().flat_map(|schema| list(&schema["required"])).map(text));
-        let is_object = self.path.len() == 2
-            || [old, new].iter().all(|schema| schema["x-kubernetes-embedded-resource"] == true);
+        let is_object =
+            self.path.len() == 2 || [old, new].iter().all(|schema| schema[EMBEDDED] == true);
         for name in names {
             let (was, now, at) = (
                 old["properties"].get(name),

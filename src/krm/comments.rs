@@ -143,7 +143,7 @@ impl Tree {
         let (range, column) = place
             .ok_or_else(|| refusal("it is JSON, or shares its line", "write it in block style"))?;
         let text = self.text.as_str();
-        let newline = if text[text.line_end(0)..].starts_with('\r') { "\r\n" } else { "\n" };
+        let newline = text.newline();
         let lines = comment
             .into_iter()
             .flat_map(|comment| comment.split('\n'))

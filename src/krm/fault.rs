@@ -21,11 +21,15 @@ impl Fault {
 }
 
 impl Tree {
-    /// A fault at a node's key, or at the nearest that is in the text.
-    pub fn fault(&self, id: Id, message: impl Into<String>, help: impl Into<String>) -> Fault {
+    /// The bytes of a node's key, or of the nearest that is in the text.
+    pub fn range(&self, id: Id) -> Option<Range<usize>> {
         let placed =
             self.ancestors(id).map(|id| self[id].key().unwrap_or(id)).find_map(|id| self[id].place);
-        Fault { range: placed.map(|place| place.body()..place.end()), ..Fault::new(message, help) }
+        placed.map(|place| place.body()..place.end())
+    }
+
+    pub fn fault(&self, id: Id, message: impl Into<String>, help: impl Into<String>) -> Fault {
+        Fault { range: self.range(id), ..Fault::new(message, help) }
     }
 
     /// What a node is, for a message.

@@ -5,6 +5,8 @@ use std::ops::Range;
 pub(super) const BOM: &str = "\u{feff}";
 
 pub(super) trait Lines {
+    /// That of the first line.
+    fn newline(&self) -> &'static str;
     fn line_start(&self, at: usize) -> usize;
     /// Before the line break.
     fn line_end(&self, at: usize) -> usize;
@@ -25,6 +27,10 @@ pub(super) trait Lines {
 }
 
 impl Lines for str {
+    fn newline(&self) -> &'static str {
+        if self[self.line_end(0)..].starts_with('\r') { "\r\n" } else { "\n" }
+    }
+
     fn line_start(&self, at: usize) -> usize {
         let first = if self.starts_with(BOM) { BOM.len().min(at) } else { 0 };
         self[..at].rfind('\n').map_or(first, |found| found + 1)

@@ -123,14 +123,14 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn span(&self) -> Span {
-        let range = self.document.tree.fault(self.id, "", "").range;
+        let range = self.document.tree.range(self.id);
         self.document.origin.span(&self.document.tree.text, range.unwrap_or_default())
     }
 
     /// As `span`, without another copy of the text that `sibling` has.
     pub(super) fn span_in(&self, sibling: &Span) -> Span {
         let (range, above) = (
-            self.document.tree.fault(self.id, "", "").range.unwrap_or_default(),
+            self.document.tree.range(self.id).unwrap_or_default(),
             self.document.origin.lines_above,
         );
         Span::new(&sibling.file, above + range.start..above + range.end)

@@ -3,6 +3,7 @@
 mod cel_name;
 mod comment;
 mod definition;
+pub(crate) mod json;
 mod kind;
 mod kind_markers;
 pub(crate) mod plural;

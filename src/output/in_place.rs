@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::Format;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::krm::{Node, Stream};
+use crate::model::json::{is_unset, list};
 use crate::source::canonical;
 use crate::{Error, input};
 
@@ -167,12 +168,7 @@ fn is_void(key: &str, value: &Value) -> bool {
         | "not" => false,
         "subresources" | "properties" => value.as_object().is_some_and(Map::is_empty),
         "priority" => *value == 0,
-        _ => {
-            value.is_null()
-                || *value == false
-                || *value == ""
-                || value.as_array().is_some_and(Vec::is_empty)
-        }
+        _ => is_unset(value),
     }
 }
 
@@ -188,7 +184,7 @@ fn keep_spelling(new: &mut Value, old: &Value) {
                 fields.iter_mut().for_each(|(name, field)| keep_spelling(field, &theirs[name]))
             }
             (key, Some(Value::Array(items))) => {
-                let theirs = theirs.as_array().map_or(&[][..], Vec::as_slice);
+                let theirs = list(theirs);
                 let position = |item: &Value| {
                     theirs.iter().position(|own| {
                         own == item || (own["name"].is_string() && own["name"] == item["name"])

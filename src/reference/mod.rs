@@ -13,6 +13,7 @@ use serde_json::Value;
 
 use crate::check::{KubernetesVersion, Origins};
 use crate::model::Step::{Index, Key};
+use crate::model::json::{list, text};
 use markdown::{blocks, code, escape, fenced};
 use types::{Place, Types};
 
@@ -21,14 +22,6 @@ pub(crate) struct Subject<'a> {
     pub crd: &'a Value,
     pub origins: &'a dyn Origins,
     pub kubernetes: KubernetesVersion,
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// A schema's fields, in the same order whatever features serde_json has.

@@ -12,9 +12,8 @@ use crate::{Changes, Error, Generator};
 
 pub(crate) fn diff(old: &Generator, new: &Generator) -> Result<Changes, Error> {
     on_large_stack(|| {
-        let (crds, report) = load(old, &Rc::default(), Purpose::Compare)?;
+        let (crds, mut report) = load(old, &Rc::default(), Purpose::Compare)?;
         // With `--kind`, the kind may be a new one.
-        let mut report = report;
         report.retain(|fault| {
             fault.is_error() && (fault.code() != Code::NoKinds || old.settings.kinds.is_none())
         });
@@ -41,15 +40,7 @@ pub(crate) fn diff_from(revision: &str, new: &Generator) -> Result<Changes, Erro
             }
             .deny_warnings(false);
             let in_old = |error: Error| {
-                Error::new(
-                    error
-                        .diagnostics()
-                        .iter()
-                        .map(|fault| {
-                            fault.clone().with_note(format!("this is at the revision `{revision}`"))
-                        })
-                        .collect(),
-                )
+                error.map(|fault| fault.with_note(format!("this is at the revision `{revision}`")))
             };
             let (loaded, mut report) =
                 load(&old, &Rc::default(), Purpose::Compare).map_err(in_old)?;

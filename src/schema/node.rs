@@ -9,10 +9,7 @@ use super::agreement::SerdeView;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::model::{Comment, Placed, TypeInfo};
 
-pub(super) const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
-pub(super) const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
-pub(super) const EMBEDDED: &str = "x-kubernetes-embedded-resource";
-pub(super) const RULES: &str = "x-kubernetes-validations";
+pub(super) use crate::model::json::{EMBEDDED, INT_OR_STRING, PRESERVE, RULES};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Node {

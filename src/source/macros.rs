@@ -31,7 +31,7 @@ impl Sources {
                     });
                     let added =
                         (had_room && depth < DEEPEST).then(|| self.expand_call(item)).flatten();
-                    if !self.spend(0) && !self.has_overspent.replace(true) {
+                    if !self.may_expand() && !self.has_overspent.replace(true) {
                         let fault = Diagnostic::new(
                             Code::TooLarge,
                             format!(
@@ -60,6 +60,10 @@ impl Sources {
     /// Gives whether macros may still expand.
     fn spend(&self, bytes: usize) -> bool {
         self.expanded.set(self.expanded.get() + if bytes == 0 { 0 } else { bytes + 64 });
+        self.may_expand()
+    }
+
+    fn may_expand(&self) -> bool {
         self.expanded.get() <= limits::EXPANDED_BYTES
     }
 

@@ -281,9 +281,8 @@ impl Sources {
             return None;
         }
         self.resolving.borrow_mut().push(key);
-        let uses = || imports.iter();
-        let mut named = uses().filter(|item| item.text().contains(name) && usable(item));
-        let mut globs = uses().filter(|item| item.text().contains('*') && usable(item));
+        let mut named = imports.iter().filter(|item| item.text().contains(name) && usable(item));
+        let mut globs = imports.iter().filter(|item| item.text().contains('*') && usable(item));
         let found = (named.find_map(|item| self.imported(item, name, namespace)))
             .or_else(|| globs.find_map(|item| self.through_globs(item, name, namespace, search)));
         self.resolving.borrow_mut().pop();

@@ -271,7 +271,7 @@ impl Sources {
     }
 
     /// The items so far, without expanding any macro.
-    pub(super) fn written_items(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
+    fn written_items(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
         Rc::clone(&self.module(module).items.borrow())
     }
 

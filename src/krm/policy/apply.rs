@@ -21,15 +21,7 @@ pub(super) fn all(object: &mut Editor<'_>, operations: &[&Operation]) -> Result<
             _ => &operation.path,
         };
         object.apply(path, |tree, steps, _| operation.apply(tree, steps, &mut open)).map_err(
-            |error| {
-                Error::new(
-                    error
-                        .diagnostics()
-                        .iter()
-                        .map(|fault| fault.clone().also(&operation.span, "for this operation"))
-                        .collect(),
-                )
-            },
+            |error| error.map(|fault| fault.also(&operation.span, "for this operation")),
         )?;
     }
     object.apply("", |tree, _, _| open.close(tree))

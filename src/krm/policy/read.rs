@@ -69,7 +69,13 @@ fn required<'a>(node: &Node<'a>, key: &str) -> Result<Node<'a>, Error> {
 }
 
 fn typed<T: DeserializeOwned>(node: &Node<'_>) -> Result<T, Error> {
-    node.read().map_err(|error| Error::new(error.diagnostics().iter().map(|fault| fault.clone().with_help("mend the policy; a number or a word such as `on` needs quotes to be a string")).collect()))
+    node.read().map_err(|error| {
+        error.map(|fault| {
+            fault.with_help(
+                "mend the policy; a number or a word such as `on` needs quotes to be a string",
+            )
+        })
+    })
 }
 
 fn path(node: &Node<'_>, key: &str) -> Result<String, Error> {

@@ -38,7 +38,7 @@ impl<'a> Habits<'a> {
         let space = if is_tight { "" } else { " " };
         Self {
             tree,
-            newline: if text[text.line_end(0)..].starts_with('\r') { "\r\n" } else { "\n" },
+            newline: text.newline(),
             is_json,
             after_colon: space,
             after_comma: space,
