@@ -92,7 +92,11 @@ impl BuildScript {
 }
 
 pub(crate) fn rerun_if_changed(path: &Path) {
-    println!("cargo:rerun-if-changed={}", path.display());
+    // A line break in a name would start an instruction of its own. Cargo watches a folder with all in it.
+    if let Some(path) = path.ancestors().find(|path| !path.to_string_lossy().contains(['\n', '\r']))
+    {
+        println!("cargo:rerun-if-changed={}", path.display());
+    }
 }
 
 /// The workspace that the target folder lies in, if it lies in one.

@@ -60,7 +60,8 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let reports: Vec<String> = self.diagnostics.iter().map(ToString::to_string).collect();
         f.write_str(&reports.join("\n\n"))?;
-        self.diff().map_or(Ok(()), |diff| write!(f, "\n\n{}", diff.trim_end()))
+        self.diff()
+            .map_or(Ok(()), |diff| write!(f, "\n\n{}", crate::printable_lines(diff.trim_end())))
     }
 }
 

@@ -39,8 +39,11 @@ mod input;
 pub mod krm;
 mod limits;
 mod manifest;
+#[cfg(feature = "yaml")]
+mod markdown;
 mod model;
 mod output;
+mod paths;
 #[cfg(feature = "docs")]
 mod reference;
 mod run;
@@ -52,6 +55,8 @@ mod yaml;
 
 pub use artifact::Artifact;
 pub use diagnostic::{Code, Diagnostic, Location, Severity};
+#[doc(hidden)]
+pub use diagnostic::{printable, printable_lines};
 #[cfg(feature = "yaml")]
 pub use diff::{Change, Changes, Verdict};
 pub use error::Error;

@@ -1,7 +1,9 @@
 //! Bounds on input, far above real use. Past one comes a refusal, not a long wait or a crash.
 //! `docs/limits.md` lists them.
 
-pub(crate) const FILE_BYTES: usize = 16 << 20;
+pub(crate) const SOURCE_BYTES: usize = 16 << 20;
+/// A dump of a large cluster's CRDs has some 30 MB.
+pub(crate) const MANIFEST_BYTES: usize = 256 << 20;
 /// One item that is parsed, its doc comments aside.
 pub(crate) const ITEM_BYTES: usize = 1 << 20;
 /// In one project and the dependencies that it reaches, with those that macros make.
@@ -28,7 +30,7 @@ pub(crate) const RULE_CHARACTERS: usize = 100_000;
 pub(crate) const YAML_DEPTH: usize = 255;
 /// Keys and values in one text.
 #[cfg(feature = "yaml")]
-pub(crate) const YAML_NODES: usize = 1_500_000;
+pub(crate) const YAML_NODES: usize = 12_000_000;
 /// How many nodes aliases may add. Without a bound, a few lines can fill any memory.
 #[cfg(feature = "yaml")]
 pub(crate) const ALIASED_NODES: usize = 300_000;

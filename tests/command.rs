@@ -68,5 +68,6 @@ fn pre_commit_hooks_run() {
     let status = |index: usize| {
         project.run(hooks[index]["entry"].as_str().unwrap().strip_prefix("crdgen ").unwrap()).code
     };
-    assert_eq!([1, 0, 1].map(status), [1, 0, 0]);
+    // The writing hook fails once, for pre-commit does not see a file that git does not track.
+    assert_eq!([1, 0, 0, 1].map(status), [1, 1, 0, 0]);
 }

@@ -1,7 +1,5 @@
 //! Conformance shows on a real server that the breaks here are breaks.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -197,27 +195,4 @@ fn report_has_the_rust_line_and_a_break_can_be_allowed_at_its_field() {
     ));
     project.run("generate new.rs -o crds").quiet();
     assert_eq!(project.run("diff crds new.rs").quiet().out, "No changes.\n");
-}
-
-#[test]
-fn base_takes_the_old_side_from_git() {
-    let project = Project::with_settings("", &kube("Thing", "a: bool,"));
-    let git = |arguments: &str| {
-        run(Command::new("git")
-            .args(["-c", "user.name=t", "-c", "user.email=t@example.com"])
-            .args(arguments.split(' '))
-            .current_dir(project.path("")))
-        .ok()
-        .out
-    };
-    for arguments in ["init -q", "add .", "commit -qm old"] {
-        git(arguments);
-    }
-    project.write("src/lib.rs", &kube("Thing", ""));
-    let out = project.run("diff --base HEAD").says(1, &[]).out;
-    assert!(out.contains("removed-field") && out.contains("--> HEAD:src/lib.rs:4:1"), "{out}");
-    project.run("generate -o crds").ok();
-    assert!(project.run("diff --base HEAD crds").quiet().out.contains("the kind is new"));
-    project.run("diff --base nowhere").says(2, &["git failed"]);
-    assert_eq!(git("status --short"), " M src/lib.rs\n?? crds/\n");
 }

@@ -108,3 +108,31 @@ fn prune_spares_a_file_that_has_gained_other_objects() {
     project.run("generate --in-place --prune").quiet();
     assert!(project.path("deploy/old.yaml").exists());
 }
+
+#[test]
+fn hand_kept_roles_and_webhooks_are_updated_where_they_stand() {
+    let markers = "// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get\n\
+        // +kubebuilder:webhook:name=v.example.com,path=/v,mutating=false,failurePolicy=fail,sideEffects=None,\
+        groups=example.com,versions=v1,resources=things,verbs=create,admissionReviewVersions=v1\n";
+    let project = Project::with_settings("output = \"crds\"", &(kube("Thing", "") + markers));
+    let role = "# Reviewed.\napiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: manager-role\n  labels: {team: web}\n";
+    let binding = "---\nkind: ClusterRoleBinding\nmetadata: {name: manager}\n";
+    project.write("rbac/all.yaml", &format!("{role}rules: []\n{binding}"));
+    project.run("generate --webhook hooks").quiet();
+    project.replace(
+        "hooks/manifests.yaml",
+        "  clientConfig:\n",
+        "  namespaceSelector: {} # all\n  clientConfig:\n    caBundle: Cg==\n",
+    );
+    let hooks = project.read("hooks/manifests.yaml");
+
+    project.replace("src/lib.rs", "path=/v,", "path=/w,");
+    project.run("generate --rbac rbac --webhook hooks --in-place").quiet();
+    let roles = project.read("rbac/all.yaml");
+    assert!(
+        roles.starts_with(role) && roles.contains("deployments") && roles.ends_with(binding),
+        "{roles}"
+    );
+    assert_eq!(project.list("rbac"), ["all.yaml"]);
+    assert_eq!(project.read("hooks/manifests.yaml"), hooks.replace("path: /v", "path: /w"));
+}

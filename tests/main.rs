@@ -1,7 +1,11 @@
 //! crdgen as its users meet it, a module a topic.
 
+#[cfg(unix)]
+mod base_revision;
 mod command;
 mod controller_gen;
+#[cfg(unix)]
+mod depfile;
 mod descriptions;
 mod diff;
 mod editor;
@@ -13,14 +17,19 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
+#[cfg(unix)]
+mod manifest_files;
 mod manifests;
 mod markers;
 mod output;
 mod overrides;
+mod ownership;
 mod random_edits;
+mod random_runs;
 mod reference;
 mod resolution;
 #[cfg(unix)]
 mod safety;
 mod support;
+mod users_text;
 mod ways_in;

@@ -99,3 +99,49 @@ fn help_comes_from_the_registry() {
     assert!(project.run("markers maxlength").out.contains("items:MaxLength"));
     project.run("markers listTpye").says(2, &["did you mean `listType`?"]);
 }
+
+#[test]
+fn line_that_is_almost_a_marker_draws_a_warning_with_its_fix() {
+    let run =
+        |line: &str| generate(&kube("Thing", &format!("/// Text.\n/// {line}\nname: String,")));
+    for (line, meant) in [
+        ("+optional.", "+optional"),
+        ("+ optional", "+optional"),
+        ("+ kubebuilder:validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
+        ("+kubebuilder: validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
+    ] {
+        let fields = run(line)
+            .says(0, &["warning[mistyped-marker]", "api.rs:5:", &format!("write `{meant}`")])
+            .fields();
+        assert_eq!(fields["name"], serde_json::json!({ "type": "string", "description": "Text." }));
+    }
+    run("kubebuilder:validation:MaxLength=3")
+        .says(0, &["write `+kubebuilder:validation:MaxLength=3`"]);
+    for prose in
+        ["+ fast", "+ optional\n/// + required", "+Inf.", "optional", "default=none means no limit"]
+    {
+        assert!(
+            run(prose).quiet().fields()["name"]["description"]
+                .as_str()
+                .unwrap()
+                .contains(&prose.replace("/// ", ""))
+        );
+    }
+    run("+ ---\n/// + kubebuilder:validation:MaxLength=3").quiet();
+
+    let project = Project::new(&[(
+        "api.rs",
+        &(kube("Thing", "") + "// kubebuilder:rbac:urls=/a,verbs=get\n"),
+    )]);
+    project
+        .run("generate api.rs -o out --rbac out")
+        .says(0, &["write `+kubebuilder:rbac:urls=/a,verbs=get`"]);
+}
+
+#[test]
+fn empty_format_takes_the_format_off() {
+    let fields = generate(&kube("Thing", "/// +kubebuilder:validation:Format=\"\"\na: i64,"))
+        .quiet()
+        .fields();
+    assert_eq!(fields["a"], serde_json::json!({ "type": "integer" }));
+}

@@ -93,7 +93,13 @@ fn prune_deletes_only_what_crdgen_wrote_for_this_crate() {
     project.run("generate --prune").ok();
     assert_eq!(
         project.list("crds"),
-        ["by-hand.yaml", "example.com_apples.yaml", "kustomization.yaml", "other-crate.yaml"]
+        [
+            "by-hand.yaml",
+            "example.com_apples.json",
+            "example.com_apples.yaml",
+            "kustomization.yaml",
+            "other-crate.yaml"
+        ]
     );
     assert_eq!(
         project

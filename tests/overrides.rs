@@ -214,3 +214,73 @@ fn policies_in_the_settings_patch_generated_crds_before_the_checks() {
     project.write("patch.yaml", "plaintext: [{path: /spec/none, operator: remove}]");
     project.run("generate").says(1, &["`/spec/none`", "patch.yaml:1:"]);
 }
+
+#[test]
+fn function_leaves_the_annotations_of_kustomize() {
+    let list = "kind: ResourceList\nitems:\n- metadata:\n    annotations: {owner: x, internal.config.kubernetes.io/id: '1'}\n\
+        functionConfig:\n  plaintext: [OPERATION]\n";
+    for (operation, rest) in [
+        (
+            "{path: /metadata/annotations, operator: replace, value: {team: web}}",
+            serde_json::json!({ "team": "web" }),
+        ),
+        ("{path: /metadata/annotations, operator: remove}", serde_json::json!({})),
+    ] {
+        let out = Project::new(&[]).pipe(&list.replace("OPERATION", operation), "override").crds();
+        let mut expected = rest;
+        expected["internal.config.kubernetes.io/id"] = "1".into();
+        assert_eq!(out[0]["items"][0]["metadata"]["annotations"], expected);
+    }
+}
+
+#[test]
+fn invalid_labels_are_reported() {
+    let apply = |policy: &str| {
+        Project::new(&[("p.yaml", policy)]).pipe("metadata: {labels: {}}\n", "override -f p.yaml")
+    };
+    let labels =
+        |map: &str| apply(&format!("labelsOverrider: [{{operator: add, value: {{{map}}}}}]"));
+    labels("example.com/team: web_1.a, empty: ''").quiet();
+    labels("cost centre: a1").says(0, &["warning[invalid-label]: `cost centre`", "p.yaml:1:"]);
+    labels("project: 'c1:p2'").says(0, &["`c1:p2` cannot be the value"]);
+    apply("annotationsOverrider: [{operator: add, value: {'a b': 'c d'}}]").says(0, &["`a b`"]);
+    apply("plaintext: [{path: /metadata/labels/size, operator: add, value: 3}]")
+        .says(0, &["must be a string"]);
+}
+
+#[test]
+fn list_items_can_be_named_and_versions_should_be() {
+    let versions = format!(
+        "mod a {{ {} }} mod b {{ {} }}",
+        kube("Thing", ""),
+        kube("Thing", "").replace("\"v1\"", "\"v1beta1\"")
+    );
+    let project = Project::with_settings(
+        "overrides = [\"p.yaml\"]\nstorage-versions.Thing = \"v1\"",
+        &versions,
+    );
+    let deprecate = |step: &str| {
+        project.write("p.yaml", &format!("plaintext: [{{path: '/spec/versions/{step}/deprecated', operator: add, value: true}}]"));
+        project.run("generate")
+    };
+    deprecate("0").says(
+        0,
+        &[
+            "warning[version-by-position]",
+            "p.yaml:1:",
+            "write `/spec/versions/[name=v1]/deprecated`",
+        ],
+    );
+    let crd = deprecate("[name=v1beta1]").quiet().crds().remove(0);
+    assert_eq!(
+        [0, 1].map(|index| crd["spec"]["versions"][index]["deprecated"] == true),
+        [false, true]
+    );
+    deprecate("[name=v9]").says(1, &["0 items of `/spec/versions` have `name: v9`"]);
+    deprecate("[served=true]").says(1, &["2 items"]);
+
+    project.write("p.yaml", "plaintext: [{path: '/ports/[port=80]', operator: remove}]");
+    let out =
+        project.pipe("ports:\n- port: 443\n- port: 80 # web\n", "override -f p.yaml").quiet().out;
+    assert_eq!(out, "ports:\n- port: 443\n");
+}

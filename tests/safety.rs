@@ -1,15 +1,9 @@
 //! Odd files and failing systems.
 
 use std::os::unix::fs::symlink;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::support::*;
-
-const CRDGEN: &str = env!("CARGO_BIN_EXE_crdgen");
-
-fn shell(project: &Project, script: &str) -> Run {
-    run(Command::new("sh").args(["-c", script, CRDGEN]).current_dir(project.path("")))
-}
 
 /// A small kind, and after it one of 400 kB whose text is this word.
 fn two_kinds(word: &str) -> String {
@@ -73,11 +67,12 @@ fn write_that_runs_out_of_room_or_is_killed_changes_no_file() {
     let before = texts();
     project.write("api.rs", &two_kinds("new"));
     // A limit on file size fails a write as a full disk does. Unless its signal is ignored, it kills in mid-write.
-    shell(&project, "trap '' XFSZ; ulimit -f 100; \"$0\" generate api.rs -o crds")
+    project
+        .shell("trap '' XFSZ; ulimit -f 100; \"$0\" generate api.rs -o crds")
         .says(2, &["cannot write `crds/example.com_things.yaml`"]);
     assert!(texts() == before && project.list("crds").len() == 2);
     assert!(
-        shell(&project, "ulimit -c 0; ulimit -f 100; \"$0\" generate api.rs -o crds; exit $?").code
+        project.shell("ulimit -c 0; ulimit -f 100; \"$0\" generate api.rs -o crds; exit $?").code
             > 128
     );
     assert!(texts() == before);
@@ -113,10 +108,8 @@ fn closed_pipe_is_no_panic() {
         "completions zsh",
         "markers",
     ] {
-        let run = shell(
-            &project,
-            &format!("{{ \"$0\" {command} --allow large-crd; echo $? >&2; }} | true"),
-        );
+        let run = project
+            .shell(&format!("{{ \"$0\" {command} --allow large-crd; echo $? >&2; }} | true"));
         assert_eq!(run.err, "0\n", "{command}");
     }
 }
@@ -138,5 +131,65 @@ fn names_cannot_steer_a_write_out_of_the_folder() {
         project.run("generate api.rs -o a/out").says(1, &["error[invalid-name]"]);
         project.run(&format!("generate api.rs -o a/out --rbac a/out --docs a/out --allow invalid-name --allow invalid-crd --file-name {template}")).ok();
         assert_eq!((project.list("a"), project.list("").len()), (vec!["out".to_owned()], 2));
+    }
+}
+
+#[test]
+fn link_to_a_missing_file_stays_a_link() {
+    let project = Project::new(&[("api.rs", &kube("Thing", ""))]);
+    symlink("chart/crds.yaml", project.path("crds.yaml")).unwrap();
+    project.run("generate api.rs -o crds.yaml").quiet();
+    assert!(
+        project.path("crds.yaml").is_symlink() && project.read("chart/crds.yaml").contains("Thing")
+    );
+}
+
+#[test]
+fn hard_links_stay_one_file() {
+    let project = Project::new(&[("api.rs", &kube("Thing", "")), ("crds.yaml", "# old\n")]);
+    std::fs::hard_link(project.path("crds.yaml"), project.path("twin.yaml")).unwrap();
+    project.run("generate api.rs -o crds.yaml").quiet();
+    assert!(project.read("twin.yaml").contains("Thing"));
+}
+
+#[test]
+fn rewritten_file_keeps_its_owner_where_the_system_allows() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let project = Project::new(&[("api.rs", &kube("Thing", "")), ("crds.yaml", "# old\n")]);
+    let owner =
+        || project.path("crds.yaml").metadata().map(|file| (file.uid(), file.gid())).unwrap();
+    // Only root may do this. For other users the file stays their own, and must remain so.
+    chown(project.path("crds.yaml"), Some(12345), Some(12346)).ok();
+    let before = owner();
+    project.run("generate api.rs -o crds.yaml").quiet();
+    assert!(owner() == before && project.read("crds.yaml").contains("Thing"));
+}
+
+#[test]
+fn pipes_are_written_through() {
+    let project = Project::new(&[("api.rs", &kube("Thing", ""))]);
+    for (pipe, flags, word) in
+        [("rules.d", "-o crds --depfile rules.d", "api.rs"), ("all.yaml", "-o all.yaml", "Thing")]
+    {
+        let script = format!(
+            "mkfifo {pipe}; timeout 20 cat {pipe} & \"$0\" generate api.rs {flags}; wait; test -p {pipe}"
+        );
+        assert!(project.shell(&script).quiet().out.contains(word));
+    }
+}
+
+#[test]
+fn plan_that_undoes_itself_writes_nothing() {
+    let project = Project::with_settings("overrides = [\"patches.yaml\"]", &kube("Thing", ""));
+    project.write("patches.yaml", "plaintext: []\n");
+    for (flags, cause) in [
+        ("-o patches.yaml", "both an input and an output"),
+        ("-o crds --depfile src/lib.rs", "both an input and an output"),
+        ("-o all.yaml --depfile ./x/../all.yaml", "written twice"),
+        ("-o api.md/crds --docs api.md", "both as a file and as a folder"),
+    ] {
+        project.run(&format!("generate {flags}")).says(2, &[cause]);
+        assert_eq!(project.list(""), ["Cargo.toml", "patches.yaml", "src"]);
+        assert_eq!(project.read("patches.yaml"), "plaintext: []\n");
     }
 }

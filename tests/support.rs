@@ -75,6 +75,22 @@ impl Project {
         std::fs::read_to_string(self.path(path)).unwrap()
     }
 
+    pub fn append(&self, path: &str, text: &str) {
+        self.write(path, &(self.read(path) + text));
+    }
+
+    #[track_caller]
+    pub fn replace(&self, path: &str, old: &str, new: &str) {
+        assert!(self.read(path).contains(old), "no {old:?} in {path}");
+        self.write(path, &self.read(path).replace(old, new));
+    }
+
+    /// Runs a script, in which `$0` is crdgen.
+    pub fn shell(&self, script: &str) -> Run {
+        let mut shell = Command::new("sh");
+        run(shell.args(["-c", script, env!("CARGO_BIN_EXE_crdgen")]).current_dir(&self.0))
+    }
+
     pub fn list(&self, dir: &str) -> Vec<String> {
         let entries = self.path(dir).read_dir().into_iter().flatten();
         let mut names: Vec<_> =

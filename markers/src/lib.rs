@@ -16,12 +16,14 @@ mod definition;
 mod doc;
 mod literal;
 mod marker;
+mod near_miss;
 mod registry;
 mod suggest;
 
 pub use definition::{Argument, Definition, Shape, Target, ValueType};
 pub use doc::{LineKind, classify, is_marker};
 pub use marker::{Marker, MarkerError, MarkerErrorKind, parse, parse_standalone};
+pub use near_miss::near_miss;
 pub use registry::{definitions, lookup};
 pub use suggest::closest_marker;
 // Only for crdgen itself, which pins this crate's version. They may change in any release.

@@ -35,6 +35,8 @@ use at::At;
 #[cfg(feature = "docs")]
 pub(crate) use judge::Judge;
 pub(crate) use names::is_subdomain;
+#[cfg(feature = "yaml")]
+pub(crate) use names::{LABEL_HELP, is_label_value, is_qualified_name};
 
 /// Where the parts of a CRD came from.
 pub(crate) trait Origins {

@@ -29,14 +29,22 @@ pub(super) fn is_label(text: &str) -> bool {
         && is_word(text, "-", is_lower)
 }
 
-fn is_label_value(text: &str) -> bool {
+/// The part of a label's key after its prefix.
+fn is_short_name(text: &str) -> bool {
     text.len() <= 63 && is_word(text, "-_.", |c| c.is_ascii_alphanumeric())
 }
 
-fn is_qualified(key: &str) -> bool {
-    key.split_once('/')
-        .map_or(is_label_value(key), |(prefix, name)| is_subdomain(prefix) && is_label_value(name))
+pub(crate) fn is_label_value(text: &str) -> bool {
+    text.is_empty() || is_short_name(text)
 }
+
+pub(crate) fn is_qualified_name(key: &str) -> bool {
+    key.split_once('/')
+        .map_or(is_short_name(key), |(prefix, name)| is_subdomain(prefix) && is_short_name(name))
+}
+
+pub(crate) const LABEL_HELP: &str =
+    "use at most 63 letters, digits and inner `-`, `_` or `.`; a key may start with `example.com/`";
 
 impl Check<'_> {
     pub(super) fn label(&mut self, at: &At<'_>, what: &str, text: &str) {
@@ -69,9 +77,9 @@ impl Check<'_> {
                 help,
             );
         }
-        let help = "use at most 63 letters, digits and inner `-`, `_` or `.`; a key may start with `example.com/`";
+        let help = LABEL_HELP;
         for (key, label) in metadata.entries("labels") {
-            if !is_qualified(key) || !(label.text().is_empty() || is_label_value(label.text())) {
+            if !is_qualified_name(key) || !is_label_value(label.text()) {
                 self.report(
                     &label,
                     Code::InvalidName,
@@ -82,7 +90,7 @@ impl Check<'_> {
         }
         let annotations = metadata.entries("annotations");
         for (key, annotation) in
-            annotations.iter().filter(|(key, _)| !is_qualified(&key.to_lowercase()))
+            annotations.iter().filter(|(key, _)| !is_qualified_name(&key.to_lowercase()))
         {
             self.report(
                 annotation,

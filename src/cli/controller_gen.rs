@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
-use crdgen::{Artifact, Code, Generator};
+use crdgen::{Artifact, Code, Generator, Output};
 
 use crate::report::{Failure, Reporting};
 use crate::source::With;
@@ -223,19 +223,30 @@ impl ControllerGen {
                 Err(error) => failures.push(Failure::from(error)),
             }
         }
-        for (output, is_wanted) in
-            outputs.iter().filter(|_| failures.is_empty()).collect::<Vec<_>>()
-        {
-            match is_wanted {
-                true => failures.extend(self.reporting.deliver(output, self.check).err()),
-                false => self.reporting.show(output.warnings()),
-            }
+        if failures.is_empty() {
+            failures.extend(self.deliver(outputs).err());
         }
         let last = failures.pop();
         for failure in &failures {
             self.reporting.fail(failure);
         }
         last.map_or(Ok(()), Err)
+    }
+
+    /// Each output comes with whether it is wanted. All files are written by one plan.
+    fn deliver(&self, outputs: Vec<(Output, bool)>) -> Result<(), Failure> {
+        let mut files = Vec::new();
+        for (output, is_wanted) in outputs {
+            match (is_wanted, output.text()) {
+                (false, _) => self.reporting.show(output.warnings()),
+                (true, Some(_)) => self.reporting.deliver(&output, self.check)?,
+                (true, None) => files.push(output),
+            }
+        }
+        files
+            .into_iter()
+            .reduce(Output::and)
+            .map_or(Ok(()), |all| self.reporting.deliver(&all, self.check))
     }
 }
 

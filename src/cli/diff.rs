@@ -16,7 +16,7 @@ pub struct Diff {
     /// Each side is Rust source, or CRD files
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Take the old side from this git revision [default PATH: .]
+    /// Take the old side from this git revision; `main...` is the merge base with main [default PATH: .]
     #[arg(long, value_name = "GIT_REF")]
     base: Option<String>,
     /// The form of the report [default: text, or json with `--message-format json`]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use crdgen::{Artifact, Generator};
+use crdgen::{Artifact, Code, Generator};
 
 use crate::report::{Failure, Reporting};
 use crate::source::{Source, With};
@@ -17,8 +17,11 @@ pub struct Generate {
     #[arg(long, short, value_name = "DIR|FILE|-")]
     output: Option<PathBuf>,
     /// Write nothing; print a diff and exit 1 if the output is not up to date
-    #[arg(long, conflicts_with_all = ["prune", "depfile"])]
+    #[arg(long, conflicts_with_all = ["depfile", "exit_code"])]
     check: bool,
+    /// Write, then exit 1 if any file was created, changed or deleted, as a pre-commit hook must
+    #[arg(long)]
+    exit_code: bool,
     /// Update each CRD where it stands in the output's files, and keep all else there
     #[arg(long, visible_alias = "schemapatch")]
     pub in_place: bool,
@@ -80,8 +83,17 @@ impl Generate {
             .with(self.in_place.then_some(true), Generator::in_place)
             .with(self.depfile, Generator::depfile)
             .generate()?;
-        if needs_files && output.text().is_some() {
+        if needs_files && !self.check && output.text().is_some() {
             return Ok(output.write()?);
+        }
+        if self.exit_code {
+            reporting.show(output.warnings());
+            let changed = output.write_changes()?;
+            for path in &changed {
+                let verb = if path.exists() { "written" } else { "deleted" };
+                reporting.note(Code::Drift, &format!("`{}` was {verb}", path.display()));
+            }
+            return if changed.is_empty() { Ok(()) } else { Err(Failure::Reported) };
         }
         reporting.deliver(&output, self.check)
     }

@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Args, ColorChoice, ValueEnum};
-use crdgen::{Code, Diagnostic, Generator, Location, Output};
+use crdgen::{Code, Diagnostic, Generator, Location, Output, printable, printable_lines};
 use serde_json::{Value, json};
 
 const MOST_SHOWN: usize = 500;
@@ -104,7 +104,7 @@ impl Reporting {
     pub fn note(&self, code: Code, message: &str) {
         if !self.allow.iter().any(|allowed| allowed == code.name()) {
             self.emit(
-                &format!("note[{code}]: {message}"),
+                &format!("note[{code}]: {}", printable(message)),
                 || json!({ "severity": "note", "code": code.name(), "message": message }),
             );
         }
@@ -143,12 +143,13 @@ impl Reporting {
         match failure {
             Failure::Reported => ExitCode::FAILURE,
             Failure::Run(error) => {
-                print(error.diff().unwrap_or_default()).ok();
+                print(&printable_lines(error.diff().unwrap_or_default())).ok();
                 self.show(error.diagnostics());
                 error.exit_code().into()
             }
             Failure::Command(code, message, help) => {
-                let rendered = format!("error[{code}]: {message}\n  = help: {help}");
+                let rendered =
+                    format!("error[{code}]: {}\n  = help: {}", printable(message), printable(help));
                 self.emit(&rendered, || json!({ "severity": "error", "code": code.name(), "message": message, "help": help }));
                 2.into()
             }

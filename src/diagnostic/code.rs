@@ -115,6 +115,13 @@ codes! {
     Unchecked "unchecked" Note "A check was skipped: crdgen was built without its feature, or a CEL rule is too large for it."
     GoOnly "go-only" Note "A generator of controller-gen's was skipped, for it makes only Go code."
     Downloaded "downloaded" Note "cargo fetched the source of a dependency."
+    MistypedMarker "mistyped-marker" Warning "A line is almost a marker, and has no effect."
+    InvalidLabel "invalid-label" Warning "An override policy sets a label or an annotation that the server would refuse."
+    VersionByPosition "version-by-position" Warning "An override names a CRD's version by its index, which changes when a version is added."
+    DroppedCrd "dropped-crd" Warning "A file loses the CRD of a kind that may still be in use."
+    SkippedFile "skipped-file" Warning "A file in a folder, or a submodule, is not read."
+    Kept "kept" Note "A file or an object stays, because crdgen cannot show that it may go."
+    NewPath "new-path" Note "In a diff: the base revision has no such path, so its kinds count as new."
 }
 
 impl Code {

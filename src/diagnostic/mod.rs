@@ -9,6 +9,7 @@ use std::path::Path;
 
 pub(crate) use allow::Allow;
 pub use code::Code;
+pub use render::{printable, printable_lines};
 pub use span::Location;
 pub(crate) use span::{SourceFile, Span, shown};
 
@@ -103,6 +104,21 @@ impl Diagnostic {
 
     pub(crate) fn io(verb: &str, path: &Path, error: &std::io::Error) -> Self {
         Self::new(Code::Io, format!("cannot {verb} `{}`: {error}", shown(path).display()))
+    }
+
+    pub(crate) fn walk(error: walkdir::Error) -> Self {
+        let path = error.path().map(Path::to_owned).unwrap_or_default();
+        let cause = error
+            .into_io_error()
+            .unwrap_or_else(|| std::io::Error::other("links lead round in a circle"));
+        Self::io("read", &path, &cause).with_help("make it readable, or move it")
+    }
+
+    /// The fault of a file that cannot be read, as the warning that the run goes on without it.
+    pub(crate) fn into_skipped(mut self) -> Self {
+        (self.0.code, self.0.severity) = (Code::SkippedFile, Code::SkippedFile.severity());
+        self.0.message += ", so it is skipped";
+        self
     }
 
     pub(crate) fn at(mut self, span: &Span) -> Self {

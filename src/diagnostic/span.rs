@@ -20,6 +20,18 @@ impl SourceFile {
         Arc::new(Self { path, text, expanded_from: None, breaks: OnceLock::new() })
     }
 
+    /// With no byte order mark and with Unix's line ends, as rustc reads files, so that a
+    /// checkout on Windows gives the same CRDs.
+    pub fn normalized(path: PathBuf, mut text: String) -> Arc<Self> {
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n");
+        }
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Self::new(path, text)
+    }
+
     pub fn expansion(call: &Span, text: String) -> Arc<Self> {
         let path = call.file.path.clone();
         Arc::new(Self {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::Finding;
 use crate::diagnostic::{Code, Diagnostic, Location, SourceFile, Span};
+use crate::{markdown, printable};
 
 /// What a [`Change`] means for a release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -176,21 +177,24 @@ impl Changes {
                 if index == 0 {
                     write!(out, "\n### {title}\n\n| Kind | Version | Field | Change | Where |\n|---|---|---|---|---|\n").ok();
                 }
-                let field = change.field().map(|field| format!("`{field}`")).unwrap_or_default();
+                let field = change.field().map(markdown::code).unwrap_or_default();
                 let code = if verdict == Verdict::Safe {
                     String::new()
                 } else {
                     format!(" (`{}`)", change.code)
                 };
-                let place = change.location().map(|place| format!("`{place}`")).unwrap_or_default();
+                let place = change
+                    .location()
+                    .map(|place| markdown::code(&place.to_string()))
+                    .unwrap_or_default();
+                let message = markdown::message(&change.message) + &code;
                 let cells = [
-                    &change.kind,
-                    &change.version,
-                    &field,
-                    &(change.message.clone() + &code),
-                    &place,
-                ]
-                .map(|text| cell(text));
+                    markdown::escape(&change.kind),
+                    markdown::escape(&change.version),
+                    field,
+                    message,
+                    place,
+                ];
                 writeln!(out, "| {} |", cells.join(" | ")).ok();
             }
         }
@@ -215,20 +219,6 @@ impl Changes {
     }
 }
 
-/// Text with code spans, made safe for a table.
-fn cell(text: &str) -> String {
-    let escaped = |part: &str| part.replace('&', "&amp;").replace('<', "&lt;").replace('*', "\\*");
-    let is_paired = text.matches('`').count().is_multiple_of(2);
-    let parts = text.split('`').enumerate().map(|(index, part)| {
-        if index % 2 == 1 && is_paired { part.to_owned() } else { escaped(part) }
-    });
-    parts
-        .collect::<Vec<_>>()
-        .join(if is_paired { "`" } else { "\\`" })
-        .replace('|', "\\|")
-        .replace(['\r', '\n'], " ")
-}
-
 impl fmt::Display for Changes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for change in self.of(Verdict::Breaking) {
@@ -241,14 +231,16 @@ impl fmt::Display for Changes {
                 "{}\n",
                 report.with_help(format!(
                     "undo it, or accept it with `--allow '{}'`",
-                    change.allowance()
+                    change.allowance().replace('\'', r"'\''")
                 ))
             )?;
         }
         for (verdict, title) in [(Verdict::Allowed, "Allowed"), (Verdict::Safe, "Safe")] {
             let lines: String = self
                 .of(verdict)
-                .map(|change| format!("  {}: {}\n", change.subject(), change.message))
+                .map(|change| {
+                    printable(&format!("  {}: {}", change.subject(), change.message)) + "\n"
+                })
                 .collect();
             if !lines.is_empty() {
                 writeln!(f, "{title}:\n{lines}")?;

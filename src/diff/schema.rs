@@ -38,7 +38,11 @@ fn type_of(schema: &Value) -> &str {
 fn quoted(value: &Value) -> String {
     let whole = value.as_str().map_or_else(|| value.to_string(), str::to_owned).replace('\n', " ");
     let cut = whole.floor_char_boundary(100);
-    format!("`{}{}`", &whole[..cut], if cut < whole.len() { "..." } else { "" })
+    crate::markdown::span(&format!(
+        "{}{}",
+        &whole[..cut],
+        if cut < whole.len() { "..." } else { "" }
+    ))
 }
 
 fn transition(what: &str, old: &Value, new: &Value) -> String {

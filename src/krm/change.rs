@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::data::Data;
 use super::fault::Fault;
-use super::pointer;
 use super::spelling::is_date;
 use super::tree::{Id, Kind, NewScalar, Node, Properties, ROOT, State, Tree, hash};
 
@@ -191,7 +190,9 @@ impl Tree {
         };
         let parent = self.claim(above)?;
         self.unshare(parent)?;
-        match pointer::index(last, self[parent].children().len()).filter(|_| self[parent].is_list())
+        match self
+            .item_index(parent, last, self[parent].children().len())
+            .filter(|_| self[parent].is_list())
         {
             Some(index) => self.detach(parent, index),
             None => self.remove_field(parent, last)?,
@@ -221,7 +222,7 @@ impl Tree {
             _ if is_map => None,
             "-" if parent.is_list() => None,
             step => Some(
-                pointer::index(step, length + 1)
+                self.item_index(found, step, length + 1)
                     .filter(|index| parent.is_list() && *index <= length)
                     .ok_or_else(|| self.missing(found, path, above.len()))?,
             ),

@@ -55,9 +55,18 @@ impl Tree {
         };
         let keys = || members.iter().map(|member| self.key_of(*member));
         let help = match &self[self.resolve(last)].kind {
-            Kind::List(_) => {
-                format!("{parent} is a list of {}; give an index from 0", members.len())
-            }
+            Kind::List(_) => match pointer::selector(step) {
+                Some((key, value)) => {
+                    let count = self.selected(last, key, value).len();
+                    format!(
+                        "{count} items of {parent} have `{key}: {value}`; the selector must fit just one"
+                    )
+                }
+                None => format!(
+                    "{parent} is a list of {}; give an index from 0, or a selector such as `[name=web]`",
+                    members.len()
+                ),
+            },
             Kind::Map(_) => match crdgen_markers::closest(step, keys())
                 .or_else(|| keys().find(|key| key.starts_with(&format!("{step}/"))))
             {

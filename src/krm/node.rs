@@ -156,15 +156,44 @@ impl<'a> Node<'a> {
         self.document.tree.describe(self.id)
     }
 
-    /// The Kubernetes objects in a document: itself, or the items of a `List` or a `ResourceList`.
+    /// The Kubernetes objects in a document: itself, or the items of a list.
     pub(crate) fn objects(&self) -> Vec<Self> {
-        match (self.str_at("/kind"), self.at("/items")) {
-            (Some("List" | "ResourceList"), items) => {
-                items.map(|items| items.items()).unwrap_or_default()
-            }
-            _ if self.description() == "null" => Vec::new(),
-            _ => vec![self.clone()],
+        if self.is_list_of_objects() {
+            self.at("/items").map(|items| items.items()).unwrap_or_default()
+        } else if self.description() == "null" {
+            Vec::new()
+        } else {
+            vec![self.clone()]
         }
+    }
+
+    /// A kind's name may merely end in `List`. Such an object has a name, and a list has none.
+    pub(crate) fn is_list_of_objects(&self) -> bool {
+        match self.str_at("/kind") {
+            Some("List" | "ResourceList") => true,
+            Some(kind) => {
+                kind.ends_with("List")
+                    && self.at("/items").is_some()
+                    && self.at("/metadata/name").is_none()
+            }
+            None => false,
+        }
+    }
+
+    /// An object's `kind`. The items of a typed list, such as a `PodList`, may leave it to the list.
+    pub(crate) fn object_kind(&self) -> Option<&'a str> {
+        self.str_at("/kind").or_else(|| self.typed_list()?.str_at("/kind")?.strip_suffix("List"))
+    }
+
+    pub(super) fn object_api_version(&self) -> Option<&'a str> {
+        self.str_at("/apiVersion").or_else(|| self.typed_list()?.str_at("/apiVersion"))
+    }
+
+    fn typed_list(&self) -> Option<Self> {
+        let root = self.document.root();
+        (self.pointer.starts_with("/items/")
+            && !matches!(root.str_at("/kind"), Some("List" | "ResourceList")))
+        .then_some(root)
     }
 }
 

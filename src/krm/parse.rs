@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use granit_parser::{Event, Parser, ScalarStyle, Span, StrInput, StructureStyle, Tag};
 
@@ -11,7 +12,7 @@ use super::lines::{BOM, Lines};
 use super::tree::{Id, Kind, Node, Place, Properties, ROOT, SMALL_MAP, Style, Tree, hash};
 use crate::diagnostic::Code;
 use crate::limits;
-use crate::yaml::syntax_help;
+use crate::yaml::{JsonStream, syntax_help};
 
 type Next<'a> = (Event<'a>, Span);
 
@@ -39,8 +40,8 @@ struct Slot {
 
 /// There is at least one document, and their texts add up to all of `whole`.
 pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
-    if whole.len() > limits::FILE_BYTES {
-        let message = format!("this text is larger than {} MiB", limits::FILE_BYTES >> 20);
+    if whole.len() > limits::MANIFEST_BYTES {
+        let message = format!("this text is larger than {} MiB", limits::MANIFEST_BYTES >> 20);
         return Err(Fault { code: Code::TooLarge, ..Fault::new(message, "split it") });
     }
     // To YAML it is a line break, but to editors and to git it is none.
@@ -53,6 +54,37 @@ pub(super) fn documents(whole: &str) -> Result<Vec<Tree>, Fault> {
         );
         return Err(Fault { code: Code::Parse, range: Some(at..at), ..fault });
     }
+    match JsonStream::of(whole) {
+        Some(json) => {
+            json.values.iter().map(|part| json_document(whole, &json, part.clone())).collect()
+        }
+        None => yaml_documents(whole),
+    }
+}
+
+fn json_document(whole: &str, json: &JsonStream<'_>, part: Range<usize>) -> Result<Tree, Fault> {
+    let in_whole = |fault: Fault| Fault {
+        range: fault.range.clone().map(|at| part.start + at.start..part.start + at.end),
+        ..fault
+    };
+    let mut tree = yaml_documents(&json.masked[part.clone()]).map_err(in_whole)?.swap_remove(0);
+    if json.is_masked() {
+        tree.text = whole[part].to_owned();
+        for node in &mut tree.nodes {
+            if let Some(place) = node.place.filter(|place| place.style == Style::Double) {
+                node.kind =
+                    Kind::Scalar(serde_json::from_str(&tree.text[place.body()..place.end()]).ok());
+            }
+        }
+        for (map, hashes) in &mut tree.key_hashes {
+            let key = |child: &Id| tree.nodes[tree.nodes[*child].key as Id].characters(&tree.text);
+            *hashes = tree.nodes[*map].children().iter().map(|child| hash(key(child))).collect();
+        }
+    }
+    Ok(tree)
+}
+
+fn yaml_documents(whole: &str) -> Result<Vec<Tree>, Fault> {
     let options =
         granit_parser::options! { emit_comments: false, block_scalar_eof_without_line_feed: true };
     let parser = Parser::new_from_str_with_options(whole, options);

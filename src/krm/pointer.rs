@@ -21,6 +21,11 @@ pub(super) fn spell(steps: &[String]) -> String {
     steps.iter().map(|step| join("", step)).collect()
 }
 
+/// The key and the value of a step such as `[name=v1]`, which kustomize's paths have too.
+pub(super) fn selector(step: &str) -> Option<(&str, &str)> {
+    step.strip_prefix('[')?.strip_suffix(']')?.split_once('=')
+}
+
 /// A negative index counts from the end, as in Karmada's patches.
 pub(super) fn index(step: &str, length: usize) -> Option<usize> {
     match step.strip_prefix('-') {

@@ -29,7 +29,7 @@ impl Stream {
 
     /// Reads a file, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, text) = (path.as_ref(), input::read(path.as_ref())?);
+        let (path, text) = (path.as_ref(), input::read_manifest(path.as_ref())?);
         let stream = Self::named(input::name(path), &text)?;
         Ok(Self { on_disk: (!input::is_standard(path)).then_some(text), ..stream })
     }
@@ -115,7 +115,7 @@ impl Stream {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn save_all<'a>(streams: impl IntoIterator<Item = &'a Self>) -> Result<(), Error> {
-        let mut changed: Vec<(&Path, String)> = Vec::new();
+        let mut plan = output::Plan::default();
         for stream in streams {
             let refusal = |code, cause: &str, help| {
                 Diagnostic::new(code, format!("`{}` {cause}", stream.path.display()))
@@ -126,7 +126,7 @@ impl Stream {
             })?;
             let text = stream.to_string();
             if text != *old {
-                if input::read(&stream.path)? != *old {
+                if input::read_manifest(&stream.path)? != *old {
                     return Err(refusal(
                         Code::Io,
                         "changed while it was being edited",
@@ -134,12 +134,12 @@ impl Stream {
                     )
                     .into());
                 }
-                changed.push((&stream.path, text));
+                // No old text is given, for even a change of line ends must be written.
+                plan.put(&stream.path, None, text)?;
             }
         }
-        Ok(output::replace_all(&Vec::from_iter(
-            changed.iter().map(|(path, text)| (*path, text.as_str())),
-        ))?)
+        plan.verify(&Default::default())?;
+        Ok(plan.apply()?)
     }
 }
 

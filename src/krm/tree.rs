@@ -315,12 +315,31 @@ impl Tree {
         found
     }
 
+    /// The index that a step stands for in a list. A negative one counts back from `end`.
+    /// A selector must fit just one item.
+    pub fn item_index(&self, list: Id, step: &str, end: usize) -> Option<usize> {
+        let Some((key, value)) = pointer::selector(step) else { return pointer::index(step, end) };
+        match self.selected(list, key, value)[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// The indices of the items whose field `key` is spelt `value`.
+    pub fn selected(&self, list: Id, key: &str, value: &str) -> Vec<usize> {
+        let has_value = |item: Id| {
+            self.child(item, key).is_some_and(|field| self.characters(self.resolve(field)) == value)
+        };
+        let items = self[self.resolve(list)].children().iter().enumerate();
+        items.filter(|(_, item)| has_value(**item)).map(|(index, _)| index).collect()
+    }
+
     /// A field, own or merged, or an item.
     pub fn child(&self, id: Id, step: &str) -> Option<Id> {
         let id = self.resolve(id);
         let own = |map: Id| self.position(map, step).map(|index| self[map].children()[index]);
         match &self[id].kind {
-            Kind::List(items) => items.get(pointer::index(step, items.len())?).copied(),
+            Kind::List(items) => items.get(self.item_index(id, step, items.len())?).copied(),
             Kind::Map(_) => own(id).or_else(|| self.merged_into(id).into_iter().find_map(own)),
             _ => None,
         }

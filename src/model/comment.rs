@@ -57,12 +57,15 @@ impl Comment {
             let kinds = crdgen_markers::classify(&texts);
             lines.into_iter().zip(kinds).collect::<Vec<_>>()
         };
-        let (lines, plain) = (classified(docs), classified(plain));
+        let (mut lines, mut plain) = (classified(docs), classified(plain));
+        let mut comment = Self { is_foreign, ..Self::default() };
+        for run in [&mut lines, &mut plain] {
+            comment.report_near_misses(run, false);
+        }
         let mut marker_lines: Vec<&CommentLine> = (plain.iter().chain(&lines))
             .filter_map(|(line, kind)| (*kind == LineKind::Marker).then_some(line))
             .collect();
         marker_lines.sort_by_key(|line| line.span.as_ref().map(|span| span.range.start));
-        let mut comment = Self { is_foreign, ..Self::default() };
         for line in marker_lines {
             comment.add_marker(line, crdgen_markers::parse(&line.text));
         }
@@ -82,13 +85,55 @@ impl Comment {
         let kinds =
             crdgen_markers::classify(&Vec::from_iter(lines.iter().map(|line| line.text.as_str())));
         let mut comment = Self::default();
-        for (line, _) in lines.iter().zip(kinds).filter(|(_, kind)| *kind == LineKind::Marker) {
+        let mut lines: Vec<_> = lines.iter().cloned().zip(kinds).collect();
+        comment.report_near_misses(&mut lines, true);
+        for (line, _) in lines.iter().filter(|(_, kind)| *kind == LineKind::Marker) {
             comment.add_marker(line, crdgen_markers::parse_standalone(&line.text));
         }
         comment
     }
 
+    /// Warns of lines that are almost markers, of the `standalone` sort or of the other.
+    /// Those that start with `+` then count as markers, so that they stay out of the description.
+    fn report_near_misses(&mut self, lines: &mut [(CommentLine, LineKind)], standalone: bool) {
+        let is_bullet = |line: &CommentLine| line.text.trim_start().starts_with("+ ");
+        let bullets =
+            lines.iter().filter(|(line, kind)| *kind == LineKind::Text && is_bullet(line)).count();
+        let mut is_after_separator = false;
+        for (line, kind) in lines {
+            is_after_separator |= *kind == LineKind::Separator;
+            // Kubernetes' own source turns markers off by a space after the plus, under a separator.
+            if !matches!(kind, LineKind::Text | LineKind::Marker)
+                || (is_after_separator && is_bullet(line))
+            {
+                continue;
+            }
+            let Some(meant) = crdgen_markers::near_miss(&line.text) else { continue };
+            let is_word_in_list = is_bullet(line) && bullets > 1 && !meant.contains([':', '=']);
+            if is_word_in_list {
+                continue;
+            }
+            if line.text.trim_start().starts_with('+') {
+                *kind = LineKind::Marker;
+            }
+            if (crdgen_markers::parse_standalone(&meant) != Ok(None)) == standalone {
+                let warning = line.diagnose(
+                    Code::MistypedMarker,
+                    "this line is almost a marker, and has no effect",
+                );
+                self.report(
+                    warning
+                        .with_help(format!("write `{meant}`; if it is prose, put it in backticks")),
+                );
+            }
+        }
+    }
+
     fn add_marker(&mut self, line: &CommentLine, parsed: Result<Option<Marker>, MarkerError>) {
+        // A near miss has had its warning.
+        if !crdgen_markers::is_marker(&line.text) {
+            return;
+        }
         match parsed {
             Ok(None) => {}
             Ok(Some(marker)) => {

@@ -55,6 +55,19 @@ pub(crate) struct KindFacts {
 }
 
 impl KindFacts {
+    /// Just the group and the names that a CRD states.
+    pub fn names_of(crd: &Value) -> Self {
+        let name =
+            |pointer| crd.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
+        Self {
+            group: name("/spec/group"),
+            kind: name("/spec/names/kind"),
+            plural: name("/spec/names/plural"),
+            singular: name("/spec/names/singular"),
+            ..Self::default()
+        }
+    }
+
     /// Appends to one of the version's lists.
     pub fn push(&mut self, list: &str, entry: Value) {
         let list = self.entries.entry(list).or_insert_with(|| Value::Array(Vec::new()));

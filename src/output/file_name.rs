@@ -48,6 +48,11 @@ impl FileName {
         Path::new(&self.0).components().count()
     }
 
+    /// The name that a CRD's file would have.
+    pub fn of_crd(&self, crd: &serde_json::Value, format: Format) -> String {
+        self.fill(&KindFacts::names_of(crd), format)
+    }
+
     pub fn fill(&self, names: &KindFacts, format: Format) -> String {
         let values = [&names.group, &names.plural, &names.singular, &names.kind];
         let fill = |text: String, (name, value): (&&str, &String)| {

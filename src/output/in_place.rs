@@ -1,80 +1,74 @@
-//! Updates CRDs in the files that hold them already, and keeps what people added there.
+//! Updates objects in the files that hold them already, and keeps what people added there.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::Format;
-use crate::diagnostic::{Code, Diagnostic};
+use super::object::ObjectId;
+use super::target::Target;
+use super::{Format, joined, text};
+use crate::diagnostic::Diagnostic;
 use crate::krm::{Node, Stream};
-use crate::model::json::{is_unset, list};
-use crate::source::canonical;
+use crate::paths::canonical;
 use crate::{Error, input};
 
 #[derive(Default)]
 pub(super) struct Existing {
-    searched: BTreeSet<PathBuf>,
-    /// The files that speak of CRDs, by their canonical paths.
+    /// Each place that was searched, with the kind of object that was looked for.
+    searched: BTreeSet<(PathBuf, String)>,
+    /// The files that speak of such objects, by the canonical paths that they are written to.
     files: BTreeMap<PathBuf, File>,
 }
 
 struct File {
-    path: PathBuf,
+    source: PathBuf,
+    target: PathBuf,
     text: String,
+    /// A file that does not parse is a fault only if it has to be edited.
     stream: Result<Stream, Error>,
     is_output: bool,
 }
 
 impl File {
-    fn open(path: PathBuf, text: String) -> Self {
-        Self { stream: Stream::open(&path), path, text, is_output: false }
+    fn new(source: PathBuf, target: PathBuf, text: String) -> Self {
+        Self { stream: Stream::named(&source, &text), source, target, text, is_output: false }
     }
 }
 
 impl Existing {
-    /// Whether the files under `source` hold this CRD. Every copy of it is updated, and goes to the same place under `output`.
-    pub fn update(&mut self, source: &Path, output: &Path, crd: &Value) -> Result<bool, Error> {
-        if self.searched.insert(source.to_owned()) {
-            for path in input::files_under(source).filter(|path| Format::of_path(path).is_some()) {
-                let text = super::drift::read(&path)?.unwrap_or_default();
-                if text.contains("CustomResourceDefinition") {
-                    let below = path
-                        .strip_prefix(source)
-                        .ok()
-                        .filter(|below| !below.as_os_str().is_empty());
-                    let target =
-                        below.map_or_else(|| output.to_owned(), |below| output.join(below));
-                    self.files
-                        .entry(canonical(&target))
-                        .or_insert_with(|| File { path: target, ..File::open(path, text) });
-                }
-            }
+    /// Gives whether the files under `source` hold this object. Every copy of it is updated,
+    /// and goes to the same place under `output`.
+    pub fn update(
+        &mut self,
+        source: &Path,
+        output: &Path,
+        object: &Value,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<bool, Error> {
+        let id = ObjectId::of(object).unwrap_or_default();
+        if self.searched.insert((source.to_owned(), id.kind.clone())) && source.exists() {
+            self.search(source, output, &id.kind, notes)?;
         }
-        let (name, mut is_found) = (crd["metadata"]["name"].as_str().unwrap_or_default(), false);
-        // A kustomize patch names a CRD too, but holds no names.
-        let is_it = |object: &Node<'_>| {
-            object.str_at("/kind") == Some("CustomResourceDefinition")
-                && object.str_at("/metadata/name") == Some(name)
-                && object.at("/spec/names/kind").is_some()
+        let (output, mut is_found) = (canonical(output), false);
+        // The file itself may be a link that leads out of the folder.
+        let is_in_output = |path: &Path, file: &File| {
+            path.starts_with(&output)
+                || file.target.parent().is_some_and(|folder| canonical(folder).starts_with(&output))
         };
-        for file in self
-            .files
-            .values_mut()
-            .filter(|file| file.path.starts_with(output) && file.text.contains(name))
-        {
+        for (path, file) in &mut self.files {
+            if !(file.text.contains(&id.name) || file.text.contains('\0'))
+                || !is_in_output(path, file)
+            {
+                continue;
+            }
             for document in file.stream.as_mut().map_err(|error| error.clone())?.documents_mut() {
-                let copies: Vec<String> = document
-                    .root()
-                    .objects()
-                    .into_iter()
-                    .filter(is_it)
-                    .map(|copy| copy.pointer().to_owned())
-                    .collect();
-                for copy in &copies {
+                let copies =
+                    document.root().objects().into_iter().filter(|stored| is_copy(stored, &id));
+                for pointer in Vec::from_iter(copies.map(|copy| copy.pointer().to_owned())) {
                     document.edit(|root| {
-                        let old: Value = root.node(copy)?.read()?;
-                        root.identify_by(["rule"]).set(copy, &joined(&old, crd))
+                        let old: Value = root.node(&pointer)?.read()?;
+                        root.identify_by(["rule"]).set(&pointer, &joined::object(&old, object))
                     })?;
                     (is_found, file.is_output) = (true, true);
                 }
@@ -83,127 +77,78 @@ impl Existing {
         Ok(is_found)
     }
 
-    /// Adds a new CRD to a file that is there already. `false` if it is not.
-    pub fn append(&mut self, path: &Path, crd: &Value) -> Result<bool, Error> {
-        if !path.is_file() {
-            return Ok(false);
+    fn search(
+        &mut self,
+        source: &Path,
+        output: &Path,
+        kind: &str,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<(), Error> {
+        for entry in input::files_under(source, |path| Format::of_path(path).is_some()) {
+            match entry.and_then(|path| Ok((input::read_if_it_names(&path, kind)?, path))) {
+                Ok((Some(text), path)) => {
+                    let below = path
+                        .strip_prefix(source)
+                        .ok()
+                        .filter(|below| !below.as_os_str().is_empty());
+                    let target =
+                        below.map_or_else(|| output.to_owned(), |below| output.join(below));
+                    self.files
+                        .entry(canonical(&target))
+                        .or_insert_with(|| File::new(path, target, text));
+                }
+                Ok((None, _)) => {}
+                Err(fault) if fault.is_error() => return Err(fault.into()),
+                Err(warning) => notes.push(warning),
+            }
         }
+        Ok(())
+    }
+
+    /// Adds a new object to a file that is there already. `false` if it is not.
+    pub fn append(&mut self, path: &Path, object: &Value) -> Result<bool, Error> {
+        let Some(text) = super::plan::read(path)? else { return Ok(false) };
         let file = self
             .files
             .entry(canonical(path))
-            .or_insert_with(|| File::open(path.to_owned(), String::new()));
+            .or_insert_with(|| File::new(path.to_owned(), path.to_owned(), text));
         let stream = file.stream.as_mut().map_err(|error| error.clone())?;
         file.is_output = true;
         match stream.documents_mut() {
-            [only] if only.root().str_at("/kind") == Some("List") => {
-                only.edit(|root| root.insert("/items/-", crd))?
+            [only] if only.root().is_list_of_objects() => {
+                only.edit(|root| root.insert("/items/-", object))?
             }
-            _ => stream.append(
-                &super::text::yaml(crd).map_err(|cause| Diagnostic::new(Code::TooLarge, cause))?,
-            )?,
+            _ => stream.append(&text::yaml(object)?)?,
         }
         Ok(true)
     }
 
-    pub fn into_files(self) -> impl Iterator<Item = (PathBuf, String)> {
-        self.files
-            .into_values()
-            .filter(|file| file.is_output)
-            .filter_map(|file| Some((file.path, file.stream.ok()?.to_string())))
+    pub fn searched_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.values().map(|file| canonical(&file.source))
+    }
+
+    pub fn into_targets(self) -> impl Iterator<Item = Target> {
+        self.files.into_values().filter(|file| file.is_output).filter_map(|file| {
+            let original = (file.source == file.target).then_some(file.text);
+            Some(Target::Edited {
+                path: file.target,
+                original,
+                text: file.stream.ok()?.to_string(),
+            })
+        })
     }
 }
 
-/// The generated CRD, with the parts of the old one that are not crdgen's to decide.
-fn joined(old: &Value, generated: &Value) -> Value {
-    let mut new = generated.clone();
-    let spec = new["spec"].take();
-    fill(&mut new, old);
-    new["spec"] = spec;
-    if let Some(conversion) = old["spec"].get("conversion") {
-        let own = &mut new["spec"]["conversion"];
-        let ca_bundle = conversion.pointer("/webhook/clientConfig/caBundle");
-        if own.is_null() {
-            *own = conversion.clone();
-        } else if let Some((client, bundle)) =
-            own.pointer_mut("/webhook/clientConfig").and_then(Value::as_object_mut).zip(ca_bundle)
-        {
-            client.entry("caBundle").or_insert(bundle.clone());
+/// A kustomize patch has an object's kind and name too, but lacks what makes it whole.
+fn is_copy(stored: &Node<'_>, id: &ObjectId) -> bool {
+    let is_whole = match id.kind.as_str() {
+        super::CRD => stored.at("/spec/names/kind").is_some(),
+        "Role" => {
+            stored.str_at("/metadata/namespace").is_none_or(|namespace| namespace == id.namespace)
         }
-    }
-    let names = &mut new["spec"]["names"];
-    let kind = names["kind"].as_str().unwrap_or_default().to_owned();
-    for (key, default) in [("listKind", format!("{kind}List")), ("singular", kind.to_lowercase())] {
-        match (names.as_object_mut(), old["spec"]["names"].get(key)) {
-            (Some(names), Some(own)) if *own == default => {
-                names.entry(key).or_insert(own.clone());
-            }
-            (Some(names), None) if names.get(key).is_some_and(|own| *own == default) => {
-                drop(names.remove(key))
-            }
-            _ => {}
-        }
-    }
-    keep_spelling(&mut new["spec"], &old["spec"]);
-    new
-}
-
-/// Adds what only `old` has, at any depth.
-fn fill(new: &mut Value, old: &Value) {
-    let (Some(new), Some(old)) = (new.as_object_mut(), old.as_object()) else { return };
-    for (key, value) in old {
-        fill(new.entry(key).or_insert_with(|| value.clone()), value);
-    }
-}
-
-/// Whether a key of a CRD means the same when it is left out.
-fn is_void(key: &str, value: &Value) -> bool {
-    match key {
-        "default"
-        | "example"
-        | "additionalProperties"
-        | "served"
-        | "storage"
-        | "status"
-        | "items"
-        | "not" => false,
-        "subresources" | "properties" => value.as_object().is_some_and(Map::is_empty),
-        "priority" => *value == 0,
-        _ => is_unset(value),
-    }
-}
-
-/// Where two spellings mean the same, takes the old: void keys, and the order of versions and of sets.
-fn keep_spelling(new: &mut Value, old: &Value) {
-    let (Some(new), Some(old)) = (new.as_object_mut(), old.as_object()) else { return };
-    new.retain(|key, value| old.contains_key(key) || !is_void(key, value));
-    for (key, theirs) in old {
-        match (key.as_str(), new.get_mut(key)) {
-            (_, None) => new.extend(is_void(key, theirs).then(|| (key.clone(), theirs.clone()))),
-            ("default" | "example", _) => {}
-            ("properties", Some(Value::Object(fields))) => {
-                fields.iter_mut().for_each(|(name, field)| keep_spelling(field, &theirs[name]))
-            }
-            (key, Some(Value::Array(items))) => {
-                let theirs = list(theirs);
-                let position = |item: &Value| {
-                    theirs.iter().position(|own| {
-                        own == item || (own["name"].is_string() && own["name"] == item["name"])
-                    })
-                };
-                let known: Vec<usize> = items.iter().filter_map(position).collect();
-                if matches!(key, "required" | "enum" | "versions" | "shortNames" | "categories")
-                    && !known.is_sorted()
-                {
-                    items.sort_by_key(|item| position(item).unwrap_or(usize::MAX));
-                }
-                for (index, item) in items.iter_mut().enumerate().filter(|_| key != "enum") {
-                    keep_spelling(
-                        item,
-                        theirs.get(position(item).unwrap_or(index)).unwrap_or(&Value::Null),
-                    );
-                }
-            }
-            (_, Some(own)) => keep_spelling(own, theirs),
-        }
-    }
+        _ => stored.at("/webhooks/0").is_none_or(|webhook| webhook.at("/sideEffects").is_some()),
+    };
+    is_whole
+        && stored.object_kind() == Some(&id.kind)
+        && stored.str_at("/metadata/name") == Some(&id.name)
 }

@@ -1,45 +1,83 @@
 //! What a run made, as text, and its way to disk.
+//!
+//! `layout` says which object goes in which file. `renew` and `leftovers` hold that against
+//! the disk, by the rules of `ownership`. The result is a `Plan`, which alone writes.
 
-mod content;
 mod depfile;
-mod drift;
 mod file_name;
 mod helm;
 #[cfg(feature = "yaml")]
 mod in_place;
+#[cfg(feature = "yaml")]
+mod joined;
+mod layout;
+mod leftovers;
+mod object;
+mod ownership;
 mod plan;
+mod renew;
+mod stored;
+mod style;
+mod target;
 mod text;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub(crate) use content::Manifest;
 pub(crate) use file_name::FileName;
 pub(crate) use helm::Helm;
-pub(crate) use plan::{Plan, names_file, writes_crds_as_yaml};
+pub(crate) use layout::{Layout, Manifest, Origin, names_file, writes_crds_as_yaml};
+#[cfg(feature = "yaml")]
+pub(crate) use object::CRD;
+pub(crate) use object::GroupKind;
+pub(crate) use ownership::{Sighting, Survey};
+pub(crate) use plan::Plan;
 pub use text::Format;
 pub(crate) use text::yaml;
-#[cfg(feature = "yaml")]
-pub(crate) use write::replace_all;
 
 use crate::Error;
 use crate::build_script::{BuildScript, rerun_if_changed};
-use crate::diagnostic::{Code, Diagnostic};
-use drift::{Folder, Leftover};
+use crate::diagnostic::{Code, Diagnostic, shown};
+use depfile::Depfile;
+use leftovers::{Area, Leftover, Status, Sweep};
+use target::Target;
 
 /// What one run made. Nothing is on disk until [`write`](Self::write).
 #[derive(Debug)]
 #[must_use = "nothing is written until `write` is called"]
 pub struct Output {
+    /// One for each run that [`and`](Self::and) has joined.
+    runs: Vec<Run>,
     files: BTreeMap<PathBuf, String>,
     text: Option<String>,
-    folders: Vec<Folder>,
-    vacated: Vec<(PathBuf, bool)>,
     warnings: Vec<Diagnostic>,
     inputs: BTreeSet<PathBuf>,
-    depfile: Option<PathBuf>,
+    depfile: Option<Depfile>,
     build_script: Option<BuildScript>,
+}
+
+/// What one run wants on disk. The disk may change before it is written, so it is planned anew then.
+#[derive(Debug)]
+struct Run {
+    targets: Vec<Target>,
+    sweeps: Vec<Sweep>,
+    survey: Survey,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Write,
+    /// Leftovers count even where they would not be pruned.
+    Check,
+}
+
+/// A plan, and all that it leaves alone.
+#[derive(Default)]
+struct Planned {
+    plan: Plan,
+    spared: Vec<Leftover>,
+    notes: Vec<Diagnostic>,
 }
 
 impl Output {
@@ -75,29 +113,25 @@ impl Output {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn write(&self) -> Result<(), Error> {
+        self.write_changes().map(drop)
+    }
+
+    /// As [`write`](Self::write), and gives the files that it created, changed or deleted.
+    pub fn write_changes(&self) -> Result<Vec<PathBuf>, Error> {
         self.require_files("write to")?;
-        let mut changed = Vec::new();
-        for (path, text) in self.files() {
-            if !drift::read(path)?.is_some_and(|old| drift::is_same(&old, text)) {
-                changed.push((path, text));
-            }
+        let mut plan = self.plan(Mode::Write)?.plan;
+        let changed = plan.changes().map(|step| step.path.clone()).collect();
+        if let Some(depfile) = &self.depfile {
+            let outputs: Vec<&Path> = self.files.keys().map(PathBuf::as_path).collect();
+            // It is always written, for its time tells make when all this last ran.
+            plan.put(&depfile.path, None, depfile.rules(&outputs)?)?;
+            plan.verify(&self.inputs)?;
         }
-        write::replace_all(&changed)?;
-        for leftover in self.leftovers(true).iter().filter(|leftover| leftover.is_ours) {
-            match std::fs::remove_file(&leftover.path) {
-                Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-                    return Err(Diagnostic::io("delete", &leftover.path, &error)
-                        .with_help("make its folder writable")
-                        .into());
-                }
-                _ => {}
-            }
+        plan.apply()?;
+        if let Some(depfile) = &self.depfile {
+            depfile.touch();
         }
-        // It is written last and always, for its time tells make when all this last ran.
-        if let Some(path) = &self.depfile {
-            write::replace_all(&[(path, &depfile::rules(path, self))])?;
-        }
-        Ok(())
+        Ok(changed)
     }
 
     /// Writes nothing, and fails with a diff if a file differs, is missing or is left over.
@@ -107,21 +141,85 @@ impl Output {
             if script.is_dependency {
                 return Ok(());
             }
-            self.files
-                .keys()
-                .chain(self.folders.iter().map(|folder| &folder.dir))
-                .for_each(|path| rerun_if_changed(path));
+            self.watch_outputs();
         }
-        drift::check(&self.files, self.leftovers(false))
+        let Planned { plan, spared, notes } = self.plan(Mode::Check)?;
+        let drift = |path: &Path, cause: &str, help: &str| {
+            Diagnostic::new(Code::Drift, format!("`{}` {cause}", shown(path).display()))
+                .with_help(help)
+        };
+        const LEFT_OVER: &str = "is left over: nothing in the source gives this file";
+
+        let (mut faults, mut diff) = (Vec::new(), String::new());
+        for step in plan.changes() {
+            faults.push(match (&step.old, &step.new) {
+                (None, _) => drift(&step.path, "is missing", "generate again without checking"),
+                (_, None) => drift(&step.path, LEFT_OVER, "generate again with `--prune`"),
+                _ => drift(&step.path, "is out of date", "generate again without checking"),
+            });
+            diff += &step.unified_diff();
+        }
+        for leftover in spared {
+            if let Status::NeedsPerson(reason) = leftover.status {
+                faults.push(drift(
+                    &leftover.path,
+                    LEFT_OVER,
+                    &format!("{reason}, so delete or move it yourself"),
+                ));
+            }
+        }
+        if faults.is_empty() {
+            return Ok(());
+        }
+        faults.extend(notes.into_iter().filter(|note| note.code() == Code::SkippedFile));
+        Err(Error::new(faults).with_diff(diff))
     }
 
-    fn leftovers(&self, only_to_prune: bool) -> Vec<Leftover> {
-        let folders = self.folders.iter().filter(|folder| folder.prune || !only_to_prune);
-        let vacated = self.vacated.iter().filter(|(_, prune)| *prune || !only_to_prune);
-        folders
-            .flat_map(|folder| folder.leftovers(&self.files))
-            .chain(vacated.filter_map(|(path, _)| Leftover::if_stamped(path)))
-            .collect()
+    /// Joins the files of two runs, so that they are planned and written as one.
+    #[doc(hidden)]
+    pub fn and(mut self, other: Self) -> Self {
+        self.runs.extend(other.runs);
+        self.files.extend(other.files);
+        self.warnings.extend(other.warnings);
+        self.inputs.extend(other.inputs);
+        self
+    }
+
+    fn plan(&self, mode: Mode) -> Result<Planned, Diagnostic> {
+        let Planned { mut plan, mut spared, mut notes } = Planned::default();
+        for run in &self.runs {
+            for target in &run.targets {
+                let old = plan::read(target.path())?;
+                let new = target.text(old.as_deref(), &run.survey, &mut notes)?;
+                plan.put(target.path(), old, new)?;
+            }
+        }
+        let mut written = plan.paths();
+        written.extend(self.inputs.iter().cloned());
+        for run in &self.runs {
+            for sweep in run.sweeps.iter().filter(|sweep| sweep.prune || mode == Mode::Check) {
+                for leftover in sweep.leftovers(&written, &run.survey, &mut notes) {
+                    if let Status::Stale = leftover.status {
+                        plan.delete(&leftover.path, leftover.text);
+                    } else if spared.iter().all(|other| other.path != leftover.path) {
+                        notes.extend(leftover.reason_to_keep());
+                        spared.push(leftover);
+                    }
+                }
+            }
+        }
+        plan.verify(&self.inputs)?;
+        Ok(Planned { plan, spared, notes })
+    }
+
+    /// Has cargo check again when someone edits an output.
+    fn watch_outputs(&self) {
+        self.files.keys().for_each(|path| rerun_if_changed(path));
+        for sweep in self.runs.iter().flat_map(|run| &run.sweeps) {
+            if let Area::Folder(folder, _) = &sweep.area {
+                rerun_if_changed(folder);
+            }
+        }
     }
 
     fn require_files(&self, verb: &str) -> Result<(), Diagnostic> {

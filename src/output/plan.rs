@@ -1,237 +1,154 @@
-//! Decides which object goes in which file.
+//! The files that a command creates, replaces and deletes.
+//!
+//! Every write of crdgen's goes through a `Plan`, which is checked as a whole before any byte moves.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use serde_json::Value;
-
-use super::content::{Content, Manifest};
-use super::drift::Folder;
-use super::{Format, Output};
+use super::write::{self, Destination};
 use crate::diagnostic::{Code, Diagnostic, shown};
-use crate::model::KindFacts;
-use crate::settings::Settings;
-use crate::source::Files;
-use crate::{Artifact, Error, Generator};
+use crate::paths::canonical;
 
-pub(crate) struct Plan<'a> {
-    generator: &'a Generator,
-    sources: &'a Files,
-    /// The crates of the run, with or without kinds.
-    crates: BTreeSet<String>,
-    /// Under `None` is what has no output.
-    files: BTreeMap<Option<PathBuf>, Content>,
-    pages: BTreeMap<Option<PathBuf>, String>,
-    folders: Vec<Folder>,
-    /// The files of generators that found nothing, and whether to prune each.
-    vacated: Vec<(PathBuf, bool)>,
-    #[cfg(feature = "yaml")]
-    existing: super::in_place::Existing,
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    /// By canonical path.
+    steps: BTreeMap<PathBuf, Step>,
 }
 
-/// Whether an output is one file for all, and not a folder.
-pub(crate) fn names_file(output: &Path) -> bool {
-    Format::of_path(output).is_some() && !output.as_os_str().as_encoded_bytes().ends_with(b"/")
+#[derive(Debug)]
+pub(super) struct Step {
+    /// As the user spelt it.
+    pub path: PathBuf,
+    /// `None` for a file that is not there, or that is a pipe or a device.
+    pub old: Option<String>,
+    /// `None` to delete it.
+    pub new: Option<String>,
 }
 
-/// The format that the name of the CRDs' file, or files, stands for.
-fn named_format(settings: &Settings) -> Option<Format> {
-    let output = settings.output_of(Artifact::Crd)?;
-    if names_file(output) { Format::of_path(output) } else { settings.file_name.as_ref()?.format() }
+/// The text that a write would replace. A pipe or a device has none, and is not opened.
+pub(super) fn read(path: &Path) -> Result<Option<String>, Diagnostic> {
+    match Destination::of(path)? {
+        Destination::File => crate::input::read_manifest(path).map(Some),
+        Destination::Missing | Destination::Stream => Ok(None),
+    }
 }
 
-/// Whether nothing but their YAML is needed of the CRDs.
-pub(crate) fn writes_crds_as_yaml(settings: &Settings) -> bool {
-    named_format(settings).or(settings.format).unwrap_or_default() == Format::Yaml
-        && settings.in_place != Some(true)
+/// git may have given a file Windows' line ends.
+pub(super) fn is_same(on_disk: &str, wanted: &str) -> bool {
+    on_disk == wanted
+        || (on_disk.contains('\r') && on_disk.replace("\r\n", "\n") == wanted.replace("\r\n", "\n"))
 }
 
-fn usage(cause: String, help: &str) -> Error {
-    Diagnostic::new(Code::Usage, cause).with_help(help).into()
+fn refuse(path: &Path, cause: &str, help: &str) -> Diagnostic {
+    Diagnostic::new(Code::Usage, format!("`{}` {cause}", shown(path).display())).with_help(help)
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(generator: &'a Generator, sources: &'a Files, crates: BTreeSet<String>) -> Self {
-        let (files, pages, folders, vacated) = Default::default();
-        Self {
-            generator,
-            sources,
-            crates,
-            files,
-            pages,
-            folders,
-            vacated,
-            #[cfg(feature = "yaml")]
-            existing: Default::default(),
+impl Plan {
+    /// Adds a file that is to have the text `new`. `old` is what the caller read there.
+    pub fn put(&mut self, path: &Path, old: Option<String>, new: String) -> Result<(), Diagnostic> {
+        let step = Step { path: path.to_owned(), old, new: Some(new) };
+        match self.steps.insert(canonical(path), step) {
+            Some(_) => Err(refuse(
+                path,
+                "would be written twice, with different contents",
+                "give each output a file of its own",
+            )),
+            None => Ok(()),
         }
     }
 
-    fn format(&self, by_name: Option<Format>, settings: &Settings) -> Result<Format, Error> {
-        let format = by_name.or(settings.format).unwrap_or_default();
-        if let Some(asked) = self.generator.settings.format.filter(|asked| *asked != format) {
-            let cause = format!(
-                "{} is asked for, but the output's name ends in `.{}`",
-                asked.extension(),
-                format.extension()
-            );
-            return Err(usage(cause, "make them agree, or leave out the format"));
-        }
-        if settings.helm.is_some() && (format == Format::Json || settings.in_place == Some(true)) {
-            return Err(usage(
-                "a Helm template can be neither JSON nor updated in place".into(),
-                "leave out one of the two",
-            ));
-        }
-        Ok(format)
+    /// Adds a file to delete, unless the plan has it already.
+    pub(super) fn delete(&mut self, path: &Path, old: String) {
+        self.steps.entry(canonical(path)).or_insert(Step {
+            path: path.to_owned(),
+            old: Some(old),
+            new: None,
+        });
     }
 
-    pub fn add(
-        &mut self,
-        names: &KindFacts,
-        crd: Manifest,
-        origin: &str,
-        settings: &Settings,
-    ) -> Result<(), Error> {
-        let output = settings.output_of(Artifact::Crd);
-        let template = settings.file_name.clone().unwrap_or_default();
-        let format = self.format(named_format(settings), settings)?;
-        let path = match output {
-            Some(dir) if !names_file(dir) => {
-                let index =
-                    self.folders.iter().position(|folder| folder.dir == dir).unwrap_or_else(|| {
-                        let (prune, crates) =
-                            (settings.prune.unwrap_or(false), self.crates.clone());
-                        self.folders.push(Folder {
-                            dir: dir.to_owned(),
-                            template: template.clone(),
-                            prune,
-                            crates,
-                            groups: BTreeSet::new(),
-                        });
-                        self.folders.len() - 1
-                    });
-                self.folders[index].groups.insert(names.group.clone());
-                Some(dir.join(template.fill(names, format)))
+    pub(super) fn paths(&self) -> BTreeSet<PathBuf> {
+        self.steps.keys().cloned().collect()
+    }
+
+    pub(super) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.values()
+    }
+
+    /// The path and the new text of each file that is not deleted.
+    pub(super) fn into_texts(self) -> impl Iterator<Item = (PathBuf, String)> {
+        self.steps.into_values().filter_map(|step| Some((step.path, step.new?)))
+    }
+
+    /// The steps that do something.
+    pub(super) fn changes(&self) -> impl Iterator<Item = &Step> {
+        self.steps().filter(|step| match (&step.old, &step.new) {
+            (Some(old), Some(new)) => !is_same(old, new),
+            _ => true,
+        })
+    }
+
+    /// Refuses steps that would undo one another, or destroy one of the run's `inputs`.
+    pub fn verify(&self, inputs: &BTreeSet<PathBuf>) -> Result<(), Diagnostic> {
+        let mut by_inode = BTreeMap::new();
+        for (path, step) in &self.steps {
+            if inputs.contains(path) {
+                return Err(refuse(
+                    &step.path,
+                    "is both an input and an output of this run",
+                    "name another output",
+                ));
             }
-            file => file.map(Path::to_owned),
-        };
-        #[cfg(feature = "yaml")]
-        if settings.in_place == Some(true)
-            && let Manifest::Object(object) = &crd
-            && let Some((output, path)) = output.zip(path.as_deref())
-            && (self.existing.update(
-                self.generator.patched.as_deref().unwrap_or(output),
-                output,
-                object,
-            )? || self.existing.append(path, object)?)
-        {
-            return Ok(());
+            if let Some(folder) = path.ancestors().skip(1).find_map(|folder| self.steps.get(folder))
+            {
+                return Err(refuse(
+                    &folder.path,
+                    "is needed both as a file and as a folder",
+                    "give each output a path of its own",
+                ));
+            }
+            if let Some(twin) =
+                write::shared_inode(path).and_then(|inode| by_inode.insert(inode, step))
+                && twin.new != step.new
+            {
+                let cause =
+                    format!("is a hard link to `{}`, another output", shown(&twin.path).display());
+                return Err(refuse(&step.path, &cause, "make it a file of its own"));
+            }
         }
-        self.put(path, format, vec![crd], &[origin], settings)
-    }
-
-    /// All the roles, or all the webhook configurations, that share an output.
-    pub fn add_all(
-        &mut self,
-        artifact: Artifact,
-        objects: Vec<Value>,
-        origins: &[&str],
-        settings: &Settings,
-    ) -> Result<(), Error> {
-        let output = settings.output_of(artifact);
-        let format = self.format(
-            output.filter(|output| names_file(output)).and_then(Format::of_path),
-            settings,
-        )?;
-        let name = Path::new(if artifact == Artifact::Rbac { "role" } else { "manifests" })
-            .with_extension(format.extension());
-        let path = output
-            .map(|output| if names_file(output) { output.to_owned() } else { output.join(name) });
-        if objects.is_empty() {
-            self.vacated.extend(path.map(|path| (path, settings.prune.unwrap_or(false))));
-            return Ok(());
-        }
-        self.put(
-            path,
-            format,
-            objects.into_iter().map(Manifest::Object).collect(),
-            origins,
-            settings,
-        )
-    }
-
-    fn put(
-        &mut self,
-        path: Option<PathBuf>,
-        format: Format,
-        objects: Vec<Manifest>,
-        origins: &[&str],
-        settings: &Settings,
-    ) -> Result<(), Error> {
-        let content =
-            self.files.entry(path).or_insert(Content::new(format, settings, self.sources)?);
-        if content.format != format {
-            return Err(usage(
-                "crates that share an output ask for different formats".into(),
-                "make their `format` settings agree",
-            ));
-        }
-        content.crates.extend(origins.iter().map(|origin| (*origin).to_owned()));
-        content.objects.extend(objects);
         Ok(())
     }
 
-    #[cfg(feature = "docs")]
-    pub fn add_page(&mut self, path: Option<PathBuf>, text: String) {
-        self.pages.insert(path, text);
-    }
-
-    pub fn finish(mut self, warnings: Vec<Diagnostic>) -> Result<Output, Error> {
-        let mut texts = Vec::from_iter(self.pages);
-        let unplaced = self
-            .files
-            .get(&None)
-            .map(|content| Vec::from_iter(content.crates.clone()).join("`, `"));
-        for (path, content) in self.files {
-            texts.push((path, content.render()?));
-        }
-        #[cfg(feature = "yaml")]
-        texts.extend(self.existing.into_files().map(|(path, text)| (Some(path), text)));
-        if texts.len() > 1 && texts.iter().any(|(path, _)| path.is_none()) {
-            let what =
-                unplaced.map_or("the API reference".to_owned(), |names| format!("`{names}`"));
-            return Err(usage(
-                format!("{what} has no `output` setting, and other parts of the run have"),
-                "give it one, or name one with `-o`",
-            ));
-        }
-        let (mut files, mut text) = (BTreeMap::new(), None);
-        for (path, content) in texts {
-            match path {
-                None => text = Some(content),
-                Some(path) if files.contains_key(&path) => {
-                    return Err(usage(
-                        format!("`{}` is both written and edited", shown(&path).display()),
-                        "give each generator an output of its own",
-                    ));
-                }
-                Some(path) => drop(files.insert(path, content)),
+    /// Stages every new text before it replaces any file, so a full disk changes nothing.
+    pub fn apply(&self) -> Result<(), Diagnostic> {
+        let mut staged = Vec::new();
+        for step in self.changes() {
+            if let Some(text) = &step.new {
+                staged.push(write::stage(&step.path, text)?);
             }
         }
-        // The files of the kinds that were not asked for would pass as leftovers.
-        if self.generator.settings.kinds.is_some() {
-            self.folders.clear();
+        for file in staged {
+            file.commit()?;
         }
-        self.vacated.retain(|(path, _)| !files.contains_key(path));
-        Ok(Output {
-            files,
-            text,
-            folders: self.folders,
-            vacated: self.vacated,
-            warnings,
-            inputs: self.sources.paths(),
-            depfile: self.generator.depfile.clone(),
-            build_script: self.generator.build_script.clone(),
-        })
+        // Last, so that a failure above leaves too much and not too little.
+        for step in self.changes().filter(|step| step.new.is_none()) {
+            write::delete(&step.path)?;
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    pub fn unified_diff(&self) -> String {
+        let name = shown(&self.path).display().to_string();
+        let label =
+            |text: &Option<String>| if text.is_some() { name.as_str() } else { "/dev/null" };
+        let lines =
+            |text: &Option<String>| text.as_deref().unwrap_or_default().replace("\r\n", "\n");
+        let (before, after) = (lines(&self.old), lines(&self.new));
+        let diff = similar::TextDiff::configure()
+            .timeout(Duration::from_secs(1))
+            .diff_lines(before.as_str(), after.as_str());
+        diff.unified_diff().header(label(&self.old), label(&self.new)).to_string()
     }
 }

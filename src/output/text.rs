@@ -6,6 +6,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
+use crate::diagnostic::{Code, Diagnostic};
+
 /// The form of the output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -64,16 +66,18 @@ impl Serialize for Canonical<'_> {
     }
 }
 
-pub(crate) fn yaml(object: &Value) -> Result<String, String> {
+pub(crate) fn yaml(object: &Value) -> Result<String, Diagnostic> {
     // Folded lines would make every edit of a description a diff of many lines.
     let options =
         serde_saphyr::ser_options! { folded_wrap_chars: usize::MAX, compact_list_indent: true };
-    serde_saphyr::to_string_with_options(&Canonical(object), options)
-        .map_err(|error| error.to_string())
+    serde_saphyr::to_string_with_options(&Canonical(object), options).map_err(unwritable)
 }
 
-pub(super) fn json(object: &Value) -> Result<String, String> {
-    serde_json::to_string_pretty(&Canonical(object))
-        .map(|text| text + "\n")
-        .map_err(|error| error.to_string())
+pub(super) fn json(object: &Value) -> Result<String, Diagnostic> {
+    serde_json::to_string_pretty(&Canonical(object)).map(|text| text + "\n").map_err(unwritable)
+}
+
+fn unwritable(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(Code::TooLarge, format!("cannot write the CRD as text: {cause}"))
+        .with_help("simplify its schema")
 }

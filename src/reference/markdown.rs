@@ -1,60 +1,9 @@
 //! Writes any description as Markdown that cannot break the page round it.
 
-use std::ops::Range;
+use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, Tag, TagEnd};
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
-
-/// Plain text on one line.
-pub(super) fn escape(text: &str) -> String {
-    escape_part(text, 0..text.len())
-}
-
-/// It escapes no more than it must, for a backslash in a bare URL would become a part of it.
-fn escape_part(whole: &str, part: Range<usize>) -> String {
-    let mut out = String::new();
-    for (at, c) in whole[part.clone()].char_indices().map(|(at, c)| (part.start + at, c)) {
-        let (before, after) = (&whole[..at], &whole[at + c.len_utf8()..]);
-        let is_in_word =
-            before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
-        match c {
-            '_' if is_in_word => out.push(c),
-            '#' if before.ends_with(|c: char| !c.is_whitespace()) && at > part.start => out.push(c),
-            '&' if !after
-                .trim_start_matches(|c: char| c.is_alphanumeric() || c == '#')
-                .starts_with(';') =>
-            {
-                out.push(c)
-            }
-            '<' => out.push_str("&lt;"),
-            '>' => out.push_str("&gt;"),
-            '&' => out.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => out.extend(['\\', c]),
-            _ if c.is_control() => out.push(' '),
-            _ => out.push(c),
-        }
-    }
-    out
-}
-
-fn ticks(text: &str, least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
-}
-
-/// A code span for a table's cell.
-pub(super) fn code(text: &str) -> String {
-    let text = Vec::from_iter(text.lines().map(str::trim)).join(" ").replace('\r', " ");
-    // Renderers disagree on whether `\\|` ends a cell.
-    if text.contains("\\|") || text.is_empty() {
-        return format!("<code>{}</code>", escape(&text).replace("\\|", "&#124;"));
-    }
-    let (ticks, padding) = (ticks(&text, 1), if text.contains('`') { " " } else { "" });
-    format!("{ticks}{padding}{}{padding}{ticks}", text.replace('|', "\\|"))
-}
-
-pub(super) fn fenced(language: &str, text: &str) -> String {
-    let ticks = ticks(text, 3);
-    format!("{ticks}{language}\n{}\n{ticks}\n", text.trim_end())
-}
+use crate::markdown::escape_part;
+pub(super) use crate::markdown::{code, escape, fenced};
 
 pub(super) fn cell(description: &str) -> String {
     let parts = parts(description).into_iter().map(|part| match part {
@@ -104,7 +53,10 @@ fn parts(source: &str) -> Vec<Part> {
                 .map(Part::Text),
         );
     };
-    for (event, range) in Parser::new_ext(source, Options::empty()).into_offset_iter() {
+    for (event, range) in
+        Parser::new_with_broken_link_callback(source, Options::empty(), Some(rustdoc_link))
+            .into_offset_iter()
+    {
         match event {
             Event::Text(code) if language.is_some() => text += &code,
             Event::Text(words) => {
@@ -184,6 +136,15 @@ fn parts(source: &str) -> Vec<Part> {
     }
     flush(&mut text, &mut parts);
     parts
+}
+
+/// rustdoc takes ``[`Name`]`` and `[a::Name]` for links to items. Other brackets are just brackets.
+fn rustdoc_link(link: BrokenLink<'_>) -> Option<(CowStr<'_>, CowStr<'_>)> {
+    let path = link.reference.trim_matches('`');
+    let is_path = path.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && path.chars().all(|c| c.is_alphanumeric() || "_:<>()!@".contains(c));
+    let is_marked = link.reference.starts_with('`') || path.contains("::") || path.ends_with("()");
+    (is_path && is_marked).then(|| (format!("crate::{path}").into(), "".into()))
 }
 
 /// What goes before and after a stressed or linked part, which is `written` so after `before`.

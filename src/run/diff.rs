@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::git::Checkout;
-use super::load::{Loaded, load, require_some};
+use super::load::{Loaded, Loading, load, require_some};
 use super::on_large_stack;
 use super::read::Purpose;
 use crate::diagnostic::{Code, Diagnostic};
@@ -12,24 +12,24 @@ use crate::{Changes, Error, Generator};
 
 pub(crate) fn diff(old: &Generator, new: &Generator) -> Result<Changes, Error> {
     on_large_stack(|| {
-        let (crds, mut report) = load(old, &Rc::default(), Purpose::Compare)?;
+        let Loading { crds, mut report, .. } = load(old, &Rc::default(), Purpose::Compare)?;
         // With `--kind`, the kind may be a new one.
         report.retain(|fault| {
-            fault.is_error() && (fault.code() != Code::NoKinds || old.settings.kinds.is_none())
+            bears_on_diff(fault) && (fault.code() != Code::NoKinds || old.settings.kinds.is_none())
         });
-        if old.settings.kinds.is_none() {
+        let skipped = if old.settings.kinds.is_none() {
             require_some(&crds, report, old)?
         } else {
             report.into_warnings()?
         };
-        compare(&crds, new)
+        compare(&crds, new, skipped)
     })
 }
 
 pub(crate) fn diff_from(revision: &str, new: &Generator) -> Result<Changes, Error> {
     on_large_stack(|| {
         let checkout = Checkout::of(revision, &new.paths)?;
-        let mut crds = Vec::new();
+        let (mut crds, mut notes) = (Vec::new(), checkout.notes.clone());
         if !checkout.paths.is_empty() {
             // What a caller supplies is of the new side. Compared with itself it would hide its changes, so it counts as new.
             let old = Generator {
@@ -42,27 +42,38 @@ pub(crate) fn diff_from(revision: &str, new: &Generator) -> Result<Changes, Erro
             let in_old = |error: Error| {
                 error.map(|fault| fault.with_note(format!("this is at the revision `{revision}`")))
             };
-            let (loaded, mut report) =
+            let Loading { crds: loaded, mut report, .. } =
                 load(&old, &Rc::default(), Purpose::Compare).map_err(in_old)?;
-            report.retain(|fault| fault.is_error() && fault.code() != Code::NoKinds);
-            report.into_warnings().map_err(in_old)?;
+            report.retain(|fault| bears_on_diff(fault) && fault.code() != Code::NoKinds);
+            notes.extend(report.into_warnings().map_err(in_old)?);
             crds = loaded;
         }
-        let mut changes = compare(&crds, new)?;
+        let mut changes = compare(&crds, new, notes)?;
         changes.rename_files(|path| checkout.name(path));
         Ok(changes)
     })
 }
 
-fn compare(old: &[Loaded], generator: &Generator) -> Result<Changes, Error> {
-    let (new, report) = load(generator, &Rc::default(), Purpose::Compare)?;
+/// An old release's warnings are past mending, but a file that was not read may hide a break.
+fn bears_on_diff(fault: &Diagnostic) -> bool {
+    fault.is_error() || fault.code() == Code::SkippedFile
+}
+
+/// `of_old` is what there is to say of the old side.
+fn compare(
+    old: &[Loaded],
+    generator: &Generator,
+    of_old: Vec<Diagnostic>,
+) -> Result<Changes, Error> {
+    let Loading { crds: new, mut report, .. } = load(generator, &Rc::default(), Purpose::Compare)?;
+    report.judge(of_old, &generator.settings);
     let warnings = require_some(&new, report, generator)?;
     Ok(diff::compare(&sides(old)?, &sides(&new)?, warnings))
 }
 
 fn sides(crds: &[Loaded]) -> Result<Vec<Side<'_>>, Diagnostic> {
     let mut sides: Vec<Side<'_>> = Vec::new();
-    for Loaded { object, origins, settings } in crds {
+    for Loaded { object, origins, settings, .. } in crds {
         let side = Side { crd: object, origins: &**origins, settings };
         match sides.iter().find(|other| other.name() == side.name()) {
             Some(other) if other.crd["spec"] == object["spec"] => {}

@@ -25,7 +25,7 @@ pub(super) type Kinds<'a> = BTreeMap<(String, String), (&'a Unit, Vec<Wanted<'a>
 pub(super) struct Finder<'a> {
     generator: &'a Generator,
     purpose: Purpose,
-    selection: Selection<'a>,
+    pub selection: Selection<'a>,
     pub kinds: Kinds<'a>,
     /// Faults of no one kind. With `--kind`, some may not matter.
     loose: Vec<(Vec<Diagnostic>, Unread, &'a Unit, usize)>,

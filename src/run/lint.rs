@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::load::{load, require_some};
+use super::load::{Loading, load, require_some};
 use super::on_large_stack;
 use super::read::Purpose;
 use crate::diagnostic::Diagnostic;
@@ -10,7 +10,7 @@ use crate::{Error, Generator};
 
 pub(crate) fn lint(generator: &Generator) -> Result<Vec<Diagnostic>, Error> {
     on_large_stack(|| {
-        let (crds, report) = load(generator, &Rc::default(), Purpose::Lint)?;
+        let Loading { crds, report, .. } = load(generator, &Rc::default(), Purpose::Lint)?;
         require_some(&crds, report, generator)
     })
 }

@@ -5,29 +5,39 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::manifest_files::{self, CrdFile, StoredCrd};
 use super::read::{Made, Purpose, read};
 use super::report::Report;
 use super::selection::is_named;
 use super::unit::{self, Unit};
 use crate::check::{self, Origins};
-use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
-use crate::input::{self, files_under};
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::input::files_under;
 use crate::model::{KindFacts, Step};
+use crate::output::{self, Survey};
 use crate::settings::Settings;
 use crate::source::{Files, Manifest, canonical};
 use crate::yaml::{self, Node};
-use crate::{Error, Format, Generator, output};
+use crate::{Artifact, Error, Generator};
 
 pub(super) struct Loaded {
     pub object: Value,
     pub origins: Box<dyn Origins>,
     pub settings: Settings,
+    /// The generators whose output the caller chose.
+    #[cfg_attr(not(feature = "docs"), expect(dead_code))]
+    pub redirected: Vec<Artifact>,
 }
 
 impl Loaded {
     pub fn of((made, unit): (Made, &Unit)) -> Option<Self> {
         let output::Manifest::Object(object) = made.manifest else { return None };
-        Some(Self { object, origins: Box::new(made.origins?), settings: unit.settings.clone() })
+        Some(Self {
+            object,
+            origins: Box::new(made.origins?),
+            settings: unit.settings.clone(),
+            redirected: unit.redirected.clone(),
+        })
     }
 }
 
@@ -41,11 +51,18 @@ impl Origins for Node {
     }
 }
 
+pub(super) struct Loading {
+    pub crds: Vec<Loaded>,
+    pub report: Report,
+    #[cfg_attr(not(feature = "docs"), expect(dead_code))]
+    pub survey: Survey,
+}
+
 pub(super) fn load(
     generator: &Generator,
     files: &Rc<Files>,
     purpose: Purpose,
-) -> Result<(Vec<Loaded>, Report), Error> {
+) -> Result<Loading, Error> {
     generator.review(Vec::new())?;
     let (mut rust, mut manifests) =
         (Generator { paths: Vec::new(), ..generator.clone() }, Vec::new());
@@ -54,57 +71,78 @@ pub(super) fn load(
         .as_ref()
         .map_or_else(|| PathBuf::from("."), |script| script.package_dir.clone())];
     for path in if generator.paths.is_empty() { &here[..] } else { &generator.paths } {
-        let found = manifests_at(path);
-        let has_rust = found.is_empty()
-            || (path.is_dir()
-                && files_under(path).any(|file| file.extension().is_some_and(|own| own == "rs")));
-        rust.paths.extend(has_rust.then(|| path.clone()));
+        let found = if manifest_files::is_source(path) {
+            Vec::new()
+        } else {
+            manifest_files::read(path, files)
+        };
+        let holds_rust =
+            || path.is_dir() && files_under(path, super::is_rust_file).iter().any(Result::is_ok);
+        if found.is_empty() || holds_rust() {
+            rust.paths.push(path.clone());
+        }
         manifests.extend(found);
     }
-    let (mut crds, mut report) = (Vec::new(), Report::default());
+    // Files say nothing of a project round them, so they stand for all that there is.
+    let survey =
+        Survey { covers_workspace: generator.settings.kinds.is_none(), ..Survey::default() };
+    let mut loading = Loading { crds: Vec::new(), report: Report::default(), survey };
     if !rust.paths.is_empty() {
         let batches = unit::batches(&rust, files)?;
         let read = read(&rust, &batches, files, purpose);
-        (crds, report) = (read.crds.into_iter().filter_map(Loaded::of).collect(), read.report);
+        loading = Loading {
+            crds: read.crds.into_iter().filter_map(Loaded::of).collect(),
+            report: read.report,
+            survey: super::survey::survey(&rust, &batches, files, read.sightings),
+        };
     }
-    let from_rust = crds.len();
-    for path in &manifests {
-        let settings = settings_for(path)?.under(&generator.settings);
-        let nodes = crds_in(path, files)
-            .map_err(|fault| report.judge([fault], &settings))
-            .unwrap_or_default();
-        for (object, node) in nodes
-            .into_iter()
-            .map(|node| (node.to_json(), node))
-            .filter(|(object, _)| is_selected(object, generator))
+    let from_rust = loading.crds.len();
+    for file in manifests {
+        loading.add_file(file, generator, purpose)?;
+    }
+    if loading.crds.len() > from_rust {
+        loading.report.retain(|fault| fault.code() != Code::NoKinds);
+    }
+    Ok(loading)
+}
+
+impl Loading {
+    fn add_file(
+        &mut self,
+        file: CrdFile,
+        generator: &Generator,
+        purpose: Purpose,
+    ) -> Result<(), Diagnostic> {
+        let configured = settings_for(&file.path)?;
+        let settings = configured.clone().under(&generator.settings);
+        let redirected = unit::redirected(&settings, &configured);
+        self.report.judge(file.fault, &settings);
+        for StoredCrd { object, node } in
+            file.crds.into_iter().filter(|crd| is_selected(&crd.object, generator))
         {
-            let mut found = Vec::new();
+            let is_v1 = object["apiVersion"] == "apiextensions.k8s.io/v1"
+                && object["spec"]["versions"].is_array();
             if purpose.is_checked() {
-                found =
+                let mut found =
                     check::check(&object, &node, settings.kubernetes_version.unwrap_or_default());
                 yaml::misread(&node, &mut found);
-            } else if object["apiVersion"] != "apiextensions.k8s.io/v1"
-                || !object["spec"]["versions"].is_array()
-            {
+                self.report.judge(found, &settings);
+            } else if !is_v1 {
                 let fault =
                     Diagnostic::new(Code::Parse, "this is no CRD of `apiextensions.k8s.io/v1`")
-                        .at(&node.locate(&[Step::Key("apiVersion")]));
-                // A kustomize patch in a folder is no fault.
-                found.extend(
-                    (object["spec"]["names"].is_object() || generator.paths.contains(path))
-                        .then(|| fault.with_help("convert it to that version")),
-                );
-                report.judge(found, &settings);
+                        .at(&node.locate(&[Step::Key("apiVersion")]))
+                        .with_help("convert it to that version");
+                let may_be_patch =
+                    !object["spec"]["names"].is_object() && !generator.paths.contains(&file.path);
+                self.report
+                    .judge([if may_be_patch { fault.into_skipped() } else { fault }], &settings);
                 continue;
             }
-            report.judge(found, &settings);
-            crds.push(Loaded { object, origins: Box::new(node), settings: settings.clone() });
+            let (settings, redirected) = (settings.clone(), redirected.clone());
+            self.crds.push(Loaded { object, origins: Box::new(node), settings, redirected });
         }
+        Ok(())
     }
-    if crds.len() > from_rust {
-        report.retain(|fault| fault.code() != Code::NoKinds);
-    }
-    Ok((crds, report))
 }
 
 /// The warnings, unless there are errors or nothing was found.
@@ -128,38 +166,12 @@ pub(super) fn require_some(
 }
 
 fn is_selected(crd: &Value, generator: &Generator) -> bool {
-    let name =
-        |pointer| crd.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
-    let facts = KindFacts {
-        group: name("/spec/group"),
-        kind: name("/spec/names/kind"),
-        plural: name("/spec/names/plural"),
-        ..KindFacts::default()
-    };
+    let facts = KindFacts::names_of(crd);
     generator
         .settings
         .kinds
         .as_ref()
         .is_none_or(|kinds| kinds.iter().any(|kind| is_named(&facts, kind)))
-}
-
-/// A crate stands for its source alone. In another folder, every file that names a CRD counts.
-fn manifests_at(path: &Path) -> Vec<PathBuf> {
-    let names_crd = |file: &PathBuf| {
-        Format::of_path(file).is_some()
-            && std::fs::read_to_string(file)
-                .is_ok_and(|text| text.contains("CustomResourceDefinition"))
-    };
-    match path.is_dir() {
-        true if path.join("Cargo.toml").is_file() => Vec::new(),
-        true => files_under(path).filter(names_crd).collect(),
-        false
-            if path.extension().is_some_and(|own| own == "rs") || path.ends_with("Cargo.toml") =>
-        {
-            Vec::new()
-        }
-        false => vec![path.to_owned()],
-    }
 }
 
 /// Those of the crate that the file lies in, so that its CRDs are judged as its source is.
@@ -171,24 +183,4 @@ fn settings_for(path: &Path) -> Result<Settings, Diagnostic> {
     let package = files.manifest(dir)?;
     Ok(Settings::of_workspace(&*Manifest::workspace_of(&package, &files)?)?
         .under(&Settings::of_package(&package)?))
-}
-
-fn crds_in(path: &Path, files: &Files) -> Result<Vec<Node>, Diagnostic> {
-    let file = match input::is_standard(path) {
-        true => {
-            SourceFile::new(input::name(path).to_owned(), input::read(path)?.replace("\r\n", "\n"))
-        }
-        false => files.read(path)?,
-    };
-    let kind =
-        |node: &Node| node.entry("kind").map(|kind| kind.value.to_json()).unwrap_or_default();
-    let mut crds = Vec::new();
-    for document in yaml::documents(&file)? {
-        match document.entry("items") {
-            Some(list) => crds.extend(list.value.items().iter().cloned()),
-            None => crds.push(document),
-        }
-    }
-    crds.retain(|node| kind(node) == "CustomResourceDefinition");
-    Ok(crds)
 }

@@ -12,6 +12,8 @@ mod git;
 mod lint;
 #[cfg(feature = "yaml")]
 mod load;
+#[cfg(feature = "yaml")]
+mod manifest_files;
 mod origins;
 #[cfg(feature = "yaml")]
 mod overrides;
@@ -19,17 +21,20 @@ mod read;
 mod report;
 mod selection;
 mod standalone;
+mod survey;
 mod unit;
 
 use std::rc::Rc;
 
 use crate::diagnostic::{Code, Diagnostic};
-use crate::output::Plan;
+use crate::output::Layout;
+use crate::settings::Settings;
 use crate::source::Files;
-use crate::{Error, Generator, Output};
+use crate::{Artifact, Error, Generator, Output};
 #[cfg(feature = "docs")]
 pub(crate) use docs::docs;
 use read::{Purpose, Read};
+use report::Report;
 #[cfg(feature = "yaml")]
 pub(crate) use {diff::diff, diff::diff_from, lint::lint};
 
@@ -40,31 +45,56 @@ pub(crate) fn generate(generator: &Generator) -> Result<Output, Error> {
     on_large_stack(|| {
         let files = Rc::new(Files::default());
         let batches = unit::batches(generator, &files)?;
-        let Read { crds, groups, mut report } =
+        let Read { crds, groups, sightings, mut report } =
             read::read(generator, &batches, &files, Purpose::Write);
         let units = || batches.iter().flat_map(|batch| &batch.units);
-        let mut plan =
-            Plan::new(generator, &files, units().map(|unit| unit.name.clone()).collect());
+        let mut survey = survey::survey(generator, &batches, &files, sightings);
+        survey.object_names = groups.iter().flat_map(standalone::Group::names).collect();
+
+        let mut layout = Layout::new(generator, &files, survey);
         for (made, unit) in crds {
-            report.take(plan.add(&made.names, made.manifest, &unit.name, &unit.settings), unit);
+            report.take(layout.add_crd(&made.names, made.manifest, unit.origin()), unit);
+        }
+        // With `--kind`, the other kinds' files are no concern of the run's.
+        for unit in units()
+            .filter(|unit| unit.settings.makes(Artifact::Crd) && generator.settings.kinds.is_none())
+        {
+            report.take(layout.sweep_crds(unit.origin()), unit);
         }
         for group in groups {
-            report.take(
-                plan.add_all(group.artifact, group.objects, &group.origins, &group.unit.settings),
-                group.unit,
+            let added = layout.add_all(
+                group.artifact,
+                group.objects,
+                group.unit.origin(),
+                &group.origins,
+                &group.sharing,
             );
+            report.take(added, group.unit);
         }
         #[cfg(feature = "docs")]
-        if units().any(|unit| unit.settings.makes(crate::Artifact::Docs)) && !report.has_errors() {
+        if units().any(|unit| unit.settings.makes(Artifact::Docs)) && !report.has_errors() {
             let read = read::read(generator, &batches, &files, Purpose::Document);
             docs::add_pages(
-                &mut plan,
+                &mut layout,
                 &Vec::from_iter(read.crds.into_iter().filter_map(load::Loaded::of)),
             );
             report.append(read.report);
         }
-        plan.finish(report.into_warnings()?)
+        finish(layout, report, units().next().map_or(&generator.settings, |unit| &unit.settings))
     })
+}
+
+/// Holds the layout against the disk, unless the run has failed already.
+fn finish(layout: Layout<'_>, report: Report, settings: &Settings) -> Result<Output, Error> {
+    let mut report = Report::from(report.into_warnings()?);
+    layout.finish(|notes| {
+        report.judge(notes, settings);
+        report.into_warnings()
+    })
+}
+
+fn is_rust_file(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs")
 }
 
 fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {

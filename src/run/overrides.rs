@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::read::Job;
 use super::report::Report;
 use super::unit::Unit;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::krm::{Overrides, Stream};
 use crate::source::Files;
 use crate::{Error, Generator, output};
@@ -32,7 +32,13 @@ pub(super) fn apply_all(
             .iter_mut()
             .filter(|(job, owner)| job.origins.is_some() && owner.settings.overrides == *paths);
         match apply(paths, own.map(|(job, _)| &mut job.crd.object).collect(), files) {
-            Ok(unused) => report.extend(unused.into_iter().filter(|_| !is_partial), unit),
+            Ok(warnings) => {
+                // The kind that a policy selects may be one that this run lacks.
+                let holds = |warning: &Diagnostic| {
+                    !is_partial || warning.code() != crate::Code::UnusedPolicy
+                };
+                report.extend(warnings.into_iter().filter(holds), unit)
+            }
             Err(error) => report.take(Err(error), unit),
         }
     }
@@ -51,7 +57,7 @@ fn apply(
         overrides = overrides.add_all(&Stream::named(&file.path, &file.text)?)?;
     }
     let as_stream = |crd: &&mut Value| {
-        let text = output::yaml(crd).map_err(|cause| Diagnostic::new(Code::TooLarge, cause))?;
+        let text = output::yaml(crd)?;
         Stream::named(
             format!("<generated {}>", crd["metadata"]["name"].as_str().unwrap_or_default())
                 .as_ref(),

@@ -13,7 +13,7 @@ use crate::check::{self, KubernetesVersion};
 use crate::diagnostic::Diagnostic;
 use crate::manifest::{self, Crd, Version, VersionOrigins};
 use crate::model::KindFacts;
-use crate::output::{self, Manifest};
+use crate::output::{self, GroupKind, Manifest, Sighting};
 use crate::schema::Builder;
 use crate::source::{Files, Sources};
 use crate::{Artifact, Generator};
@@ -48,6 +48,7 @@ impl Purpose {
 pub(super) struct Read<'a> {
     pub crds: Vec<(Made, &'a Unit)>,
     pub groups: Vec<Group<'a>>,
+    pub sightings: BTreeMap<GroupKind, Sighting>,
     pub report: Report,
 }
 
@@ -99,6 +100,7 @@ pub(super) fn read<'a>(
     }
     let (groups, kinds, mut owners) =
         (groups.finish(&mut report), std::mem::take(&mut finder.kinds), Vec::new());
+    let sightings = finder.selection.sightings();
     let done = pipeline(
         kinds.len() > 2,
         |job: Job| job.finish(purpose),
@@ -132,7 +134,7 @@ pub(super) fn read<'a>(
         report.extend(findings, unit);
         (made, unit)
     };
-    Read { crds: done.into_iter().zip(owners).map(collect).collect(), groups, report }
+    Read { crds: done.into_iter().zip(owners).map(collect).collect(), groups, sightings, report }
 }
 
 impl Job {

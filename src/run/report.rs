@@ -8,6 +8,12 @@ use crate::settings::Settings;
 #[derive(Default)]
 pub(super) struct Report(Vec<Diagnostic>);
 
+impl From<Vec<Diagnostic>> for Report {
+    fn from(judged: Vec<Diagnostic>) -> Self {
+        Self(judged)
+    }
+}
+
 impl Report {
     pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>, unit: &Unit) {
         self.judge(diagnostics, &unit.settings);

@@ -6,6 +6,7 @@ use super::unit::Unit;
 use crate::Generator;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::model::KindFacts;
+use crate::output::{GroupKind, Sighting};
 
 pub(super) struct Selection<'a> {
     generator: &'a Generator,
@@ -80,6 +81,27 @@ impl<'a> Selection<'a> {
         };
         // A file that is missing may have held a version of the kind.
         fault.code() == Code::MissingModule || asked.iter().any(is_mentioned)
+    }
+
+    /// Every kind that was found, and what became of it.
+    pub fn sightings(&self) -> BTreeMap<GroupKind, Sighting> {
+        let mut sightings = BTreeMap::new();
+        for (facts, verdict) in &self.seen {
+            let sighting = match verdict {
+                Verdict::Selected | Verdict::Taken => {
+                    Sighting::Generated(format!("{}.{}", facts.plural, facts.group))
+                }
+                Verdict::Excluded if self.generator.settings.kinds.is_none() => Sighting::Excluded,
+                Verdict::Excluded | Verdict::SchemaDisabled => Sighting::Skipped,
+            };
+            // Of several versions, the one that states the names counts.
+            if (facts.states_names && matches!(sighting, Sighting::Generated(_)))
+                || !sightings.contains_key(&GroupKind::of(facts))
+            {
+                sightings.insert(GroupKind::of(facts), sighting);
+            }
+        }
+        sightings
     }
 
     /// Whether a kind that was asked for is nowhere.

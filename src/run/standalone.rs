@@ -1,7 +1,7 @@
 //! Gathers the RBAC and webhook markers of all crates that share an output.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 
 use crdgen_markers::Role;
 use serde_json::Value;
@@ -21,13 +21,26 @@ pub(super) struct Group<'a> {
     pub unit: &'a Unit,
     /// The crates that have markers for it.
     pub origins: Vec<&'a str>,
+    /// All the crates whose output it is.
+    pub sharing: Vec<&'a str>,
     pub objects: Vec<Value>,
     markers: Vec<Placed>,
 }
 
 /// By artifact, output and role name.
 #[derive(Default)]
-pub(super) struct Groups<'a>(BTreeMap<(Artifact, Option<&'a Path>, &'a str), Group<'a>>);
+pub(super) struct Groups<'a>(BTreeMap<(Artifact, Option<PathBuf>, &'a str), Group<'a>>);
+
+impl Group<'_> {
+    /// The names of its objects, and the name that a role would have if there were markers for one.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let default = self.unit.settings.role_name.as_deref().unwrap_or(ROLE_NAME);
+        let defaults =
+            [default, "mutating-webhook-configuration", "validating-webhook-configuration"];
+        let names = self.objects.iter().filter_map(|object| object["metadata"]["name"].as_str());
+        names.chain(defaults).map(str::to_owned)
+    }
+}
 
 impl<'a> Groups<'a> {
     pub fn add(&mut self, sources: &Sources, unit: &'a Unit, report: &mut Report) {
@@ -45,11 +58,16 @@ impl<'a> Groups<'a> {
                 .as_deref()
                 .filter(|_| artifact == Artifact::Rbac)
                 .unwrap_or(ROLE_NAME);
-            let (origins, objects, known) = Default::default();
+            let (origins, sharing, objects, known) = Default::default();
             let group = self
                 .0
-                .entry((artifact, unit.settings.output_of(artifact), name))
-                .or_insert(Group { artifact, unit, origins, objects, markers: known });
+                .entry((
+                    artifact,
+                    unit.settings.output_of(artifact).map(crate::paths::canonical),
+                    name,
+                ))
+                .or_insert(Group { artifact, unit, origins, sharing, objects, markers: known });
+            group.sharing.push(&unit.name);
             for placed in markers.iter().filter(|placed| {
                 (placed.marker.role() == Role::Rbac) == (artifact == Artifact::Rbac)
             }) {

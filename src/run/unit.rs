@@ -5,14 +5,18 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::output::Origin;
+use crate::paths::canonical;
 use crate::settings::Settings;
 use crate::source::{self, FeatureChoice, Files, Manifest, Project, Target};
-use crate::{Error, Generator, schema};
+use crate::{Artifact, Error, Generator, schema};
 
 pub(super) struct Unit {
     pub target: Target,
     pub name: String,
     pub settings: Settings,
+    /// The generators whose output the caller chose, so that it is not the one in the manifests.
+    pub redirected: Vec<Artifact>,
     /// The manifests' settings whose kinds this run must find, since it covers all that they govern.
     pub governing: Vec<(Rc<Manifest>, Settings)>,
 }
@@ -25,6 +29,10 @@ pub(super) struct Batch {
 }
 
 impl Unit {
+    pub fn origin(&self) -> Origin<'_> {
+        Origin { name: &self.name, settings: &self.settings, redirected: &self.redirected }
+    }
+
     pub fn schema_options(&self, is_for_docs: bool) -> schema::Options {
         schema::Options {
             notes_types: is_for_docs,
@@ -69,7 +77,7 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
     let mut batches: Vec<Batch> = Vec::new();
     for project in Project::find(paths, script.is_some() && generator.paths.is_empty(), files)? {
         let workspace = project.workspace.clone();
-        let units = units(project, generator)?;
+        let units = units(project, generator, files)?;
         let features: HashMap<PathBuf, FeatureChoice> = (units.iter())
             .map(|unit| {
                 let dir = unit.target.package.as_ref().map(|package| package.dir.clone());
@@ -111,15 +119,16 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
     }
 }
 
-fn units(project: Project, generator: &Generator) -> Result<Vec<Unit>, Diagnostic> {
+fn units(project: Project, generator: &Generator, files: &Files) -> Result<Vec<Unit>, Diagnostic> {
     let shared =
         project.workspace.as_deref().map(Settings::of_workspace).transpose()?.unwrap_or_default();
     let whole_packages = project.targets.iter().filter(|target| target.part.is_none()).count();
-    let covered = project.workspace.filter(|root| root.member_dirs().len() <= whole_packages);
+    let covered = project.workspace.filter(|root| root.member_dirs(files).len() <= whole_packages);
     let unit = |target: Target| {
         let own =
             target.package.as_deref().map(Settings::of_package).transpose()?.unwrap_or_default();
-        let mut settings = shared.clone().under(&own).under(&generator.settings);
+        let configured = shared.clone().under(&own);
+        let mut settings = configured.clone().under(&generator.settings);
         if let Some(script) = &generator.build_script {
             script.adjust(&mut settings, &generator.settings);
         }
@@ -136,6 +145,7 @@ fn units(project: Project, generator: &Generator) -> Result<Vec<Unit>, Diagnosti
         let unit = Unit {
             name: target.name(),
             target,
+            redirected: redirected(&settings, &configured),
             settings,
             governing: governing.into_iter().flatten().collect(),
         };
@@ -152,4 +162,13 @@ fn units(project: Project, generator: &Generator) -> Result<Vec<Unit>, Diagnosti
         Ok(unit)
     };
     project.targets.into_iter().map(unit).collect()
+}
+
+pub(super) fn redirected(settings: &Settings, configured: &Settings) -> Vec<Artifact> {
+    let output = |settings: &Settings, artifact| settings.output_of(artifact).map(canonical);
+    let all = [Artifact::Crd, Artifact::Rbac, Artifact::Webhook, Artifact::Docs];
+    let configured_outputs = all.map(|artifact| output(configured, artifact));
+    all.into_iter()
+        .filter(|artifact| !configured_outputs.contains(&output(settings, *artifact)))
+        .collect()
 }

@@ -223,7 +223,8 @@ impl<'a> Application<'a> {
                     .diagnose(Code::BadMarker, format!("`{value}` cannot bound an integer"))
                     .with_help("give a whole number"))
             }
-            _ if value == false => {
+            // The server drops an empty string too, so a file that kept it would never match the cluster.
+            _ if value == false || value == "" => {
                 self.node.keywords.remove(keyword);
                 Ok(())
             }

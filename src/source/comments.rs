@@ -27,8 +27,10 @@ impl PlainComments {
         let line_end =
             text[item.raw.range.end..].find('\n').map_or(text.len(), |at| item.raw.range.end + at);
         let mut found = Self::default();
-        let has_plain_plus =
-            |line: &str| line.contains('+') && !line.trim_start().starts_with("/// ");
+        let has_plain_plus = |line: &str| {
+            (line.contains(['+', '＋']) || line.contains("// k"))
+                && !line.trim_start().starts_with("/// ")
+        };
         if !text[item.raw.lead..line_end].lines().any(has_plain_plus) {
             return found;
         }

@@ -8,10 +8,13 @@ use std::sync::Arc;
 
 use super::cargo::Manifest;
 use crate::diagnostic::{Diagnostic, SourceFile};
+pub(crate) use crate::paths::canonical;
 
 #[derive(Default)]
 pub(crate) struct Files {
     texts: RefCell<BTreeMap<PathBuf, Arc<SourceFile>>>,
+    read_elsewhere: RefCell<BTreeSet<PathBuf>>,
+    watched: RefCell<BTreeSet<PathBuf>>,
     tomls: RefCell<HashMap<PathBuf, Rc<Manifest>>>,
 }
 
@@ -21,15 +24,7 @@ impl Files {
         if let Some(file) = self.texts.borrow().get(&path) {
             return Ok(Arc::clone(file));
         }
-        let mut text = crate::input::read(&path)?;
-        // As rustc does, so that a checkout on Windows gives the same CRDs.
-        if text.contains('\r') {
-            text = text.replace("\r\n", "\n");
-        }
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        let file = SourceFile::new(path.clone(), text);
+        let file = SourceFile::normalized(path.clone(), crate::input::read_source(&path)?);
         self.texts.borrow_mut().insert(path, Arc::clone(&file));
         Ok(file)
     }
@@ -48,12 +43,24 @@ impl Files {
         self.toml(&dir.join("Cargo.toml"))
     }
 
-    pub fn paths(&self) -> BTreeSet<PathBuf> {
-        self.texts.borrow().keys().cloned().collect()
+    /// Counts a file as an input, though its text is not kept here.
+    #[cfg(feature = "yaml")]
+    pub fn note_read(&self, path: &Path) {
+        if !crate::input::is_standard(path) {
+            self.read_elsewhere.borrow_mut().insert(canonical(path));
+        }
     }
-}
 
-/// One spelling for each file. A path that does not exist is only made absolute.
-pub(crate) fn canonical(path: &Path) -> PathBuf {
-    path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    pub fn paths(&self) -> BTreeSet<PathBuf> {
+        self.texts.borrow().keys().chain(self.read_elsewhere.borrow().iter()).cloned().collect()
+    }
+
+    /// Notes a folder that was listed, or a file that was looked for: a change there may change the output.
+    pub fn watch(&self, path: &Path) {
+        self.watched.borrow_mut().insert(path.to_owned());
+    }
+
+    pub fn watched(&self) -> BTreeSet<PathBuf> {
+        self.watched.borrow().iter().map(|path| canonical(path)).collect()
+    }
 }

@@ -82,6 +82,9 @@ impl Sources {
         };
         let mut modules = Vec::new();
         if let Some(package) = &package {
+            for entry in ["src/lib.rs", "src/main.rs", "src/bin"] {
+                self.files.watch(&package.dir().join(entry));
+            }
             let roots = package.library().into_iter().chain(package.binaries());
             modules.extend(roots.flat_map(|root| modules_of(&package.crate_name(), &root)));
         }
@@ -170,13 +173,15 @@ impl Sources {
         let (mut markers, mut faults) = (Vec::new(), Vec::new());
         for id in self.ancestors(module) {
             let spans = self.module(id).attributes.borrow().clone();
-            for span in spans.iter().filter(|span| span.text().contains('+')) {
+            for span in spans.iter().filter(|span| span.text().contains(['+', '='])) {
                 let attrs = self.attributes_in(span, id).unwrap_or_default();
                 let comment: Comment =
                     self.comment(&attrs, super::comments::plain_lines(span), &Scope::of(id));
                 let comment = comment.keep_for(&[MarkerTarget::Module], "a module");
                 markers.extend(comment.markers);
-                faults.extend(comment.faults.into_iter().filter(Diagnostic::is_error));
+                let matters =
+                    |fault: &Diagnostic| fault.is_error() || fault.code() == Code::MistypedMarker;
+                faults.extend(comment.faults.into_iter().filter(matters));
             }
         }
         Rc::clone(self.module(module).markers.get_or_init(|| Rc::new((markers, faults))))

@@ -7,6 +7,7 @@ mod cargo;
 mod cfg;
 mod comments;
 mod decl;
+mod declarations;
 mod edits;
 mod eval;
 mod files;
@@ -32,6 +33,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 pub(crate) use cargo::{FeatureChoice, Manifest};
+pub(crate) use declarations::Declarations;
 pub(crate) use files::{Files, canonical};
 pub(crate) use kinds::Unread;
 pub(crate) use project::{Project, Target};

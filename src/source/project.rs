@@ -22,6 +22,18 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// Whether it is all the source that goes by its name.
+    pub fn is_whole(&self) -> bool {
+        match (&self.package, &self.part) {
+            (Some(package), Some(part)) => {
+                let has_other_roots =
+                    package.get(&["lib", "path"]).is_some() || package.get(&["bin"]).is_some();
+                *part == package.dir.join("src") && !has_other_roots
+            }
+            _ => true,
+        }
+    }
+
     /// The name that generated files give as their origin.
     pub fn name(&self) -> String {
         let package =
@@ -67,7 +79,7 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
     }
     if path.join("Cargo.toml").is_file() {
         let manifest = files.manifest(&path)?;
-        let dirs = if package_only { vec![path] } else { manifest.member_dirs() };
+        let dirs = if package_only { vec![path] } else { manifest.member_dirs(files) };
         let whole = |dir: &PathBuf| Ok(Target { package: Some(files.manifest(dir)?), part: None });
         return dirs.iter().map(whole).collect();
     }
@@ -78,11 +90,16 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
     let mut found = Vec::new();
     let mut walk = source_walk(&path);
     while let Some(entry) = walk.next() {
-        if let Ok(entry) = entry
-            && entry.path().join("Cargo.toml").is_file()
-        {
+        let entry = entry.map_err(Diagnostic::walk)?;
+        if entry.file_type().is_dir() {
+            files.watch(entry.path());
+        }
+        if entry.path().join("Cargo.toml").is_file() {
             found.extend(targets(entry.path(), false, files)?);
-            walk.skip_current_dir();
+            // A link to a crate is not entered, so there is nothing to skip.
+            if entry.file_type().is_dir() {
+                walk.skip_current_dir();
+            }
         }
     }
     let above = path.ancestors().find(|dir| dir.join("Cargo.toml").is_file());
@@ -91,7 +108,7 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
     Ok(found)
 }
 
-fn source_walk(
+pub(super) fn source_walk(
     path: &Path,
 ) -> walkdir::FilterEntry<impl FnMut(&walkdir::DirEntry) -> bool + use<>> {
     walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| {

@@ -33,7 +33,10 @@ impl Sources {
             }
             faults.extend(module.faults.borrow().iter().cloned());
         }
-        for (file, off) in files.values().filter(|(file, _)| file.text.contains("+k")) {
+        for (file, off) in files
+            .values()
+            .filter(|(file, _)| file.text.contains("+k") || file.text.contains("kubebuilder"))
+        {
             for comment in comments(file, off).iter().map(|lines| Comment::standalone(lines)) {
                 markers.extend(comment.markers);
                 faults.extend(comment.faults);

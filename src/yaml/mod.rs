@@ -1,11 +1,13 @@
 //! Reads YAML as kubectl does, and remembers where each value stands.
 
+mod json;
 mod misread;
 mod read;
 mod scalar;
 
 use serde_json::Value;
 
+pub(crate) use json::JsonStream;
 pub(crate) use misread::misread;
 pub(crate) use read::{documents, syntax_help};
 pub(crate) use scalar::plain;
@@ -49,6 +51,24 @@ impl Node {
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         let Content::Map(entries) = &self.content else { return None };
         entries.iter().rfind(|entry| entry.key == key)
+    }
+
+    pub fn str_at(&self, key: &str) -> Option<&str> {
+        match &self.entry(key)?.value.content {
+            Content::Scalar(value) => value.as_str(),
+            _ => None,
+        }
+    }
+
+    /// The items of a list of objects, or else the document itself.
+    pub fn into_objects(mut self) -> Vec<Self> {
+        if let Content::Map(entries) = &mut self.content
+            && let Some(entry) = entries.iter_mut().rfind(|entry| entry.key == "items")
+            && let Content::List(items) = &mut entry.value.content
+        {
+            return std::mem::take(items);
+        }
+        vec![self]
     }
 
     pub fn items(&self) -> &[Self] {

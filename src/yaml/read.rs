@@ -1,17 +1,22 @@
 //! Builds nodes from the parser's events, with anchors and merge keys resolved.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use granit_parser::{Event, Parser, ScalarStyle, StrInput};
 use serde_json::Value;
 
-use super::{Content, Entry, Node, scalar};
+use super::{Content, Entry, JsonStream, Node, scalar};
 use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
 use crate::limits;
 
 struct Reader<'a> {
     file: &'a Arc<SourceFile>,
+    /// Where in the file the parser's text starts.
+    start: usize,
+    /// The parser's text is JSON with stand-ins, so strings must come from the file.
+    is_masked: bool,
     parser: Parser<'a, StrInput<'a>>,
     /// Each anchored node, with the number of nodes in it.
     anchors: HashMap<usize, (Node, usize)>,
@@ -20,9 +25,30 @@ struct Reader<'a> {
 }
 
 pub(crate) fn documents(file: &Arc<SourceFile>) -> Result<Vec<Node>, Diagnostic> {
-    let parser = Parser::new_from_str(&file.text);
-    let mut reader = Reader { file, parser, anchors: HashMap::new(), nodes: 0, copied: 0 };
-    std::iter::from_fn(|| reader.node().transpose()).collect()
+    let json = JsonStream::of(&file.text);
+    let (text, parts) = match &json {
+        Some(json) => (&*json.masked, json.values.clone()),
+        None => (&*file.text, vec![Range { start: 0, end: file.text.len() }]),
+    };
+    let is_masked = json.as_ref().is_some_and(JsonStream::is_masked);
+    let (mut documents, mut nodes) = (Vec::new(), 0);
+    for part in parts {
+        let parser = Parser::new_from_str(&text[part.clone()]);
+        let mut reader = Reader {
+            file,
+            start: part.start,
+            is_masked,
+            parser,
+            anchors: HashMap::new(),
+            nodes,
+            copied: 0,
+        };
+        while let Some(document) = reader.node()? {
+            documents.push(document);
+        }
+        nodes = reader.nodes;
+    }
+    Ok(documents)
 }
 
 /// The remedy for a syntax error in one line of a text.
@@ -33,6 +59,7 @@ pub(crate) fn syntax_help(line: &str, text: &str) -> &'static str {
         || text.contains("{{-")
     {
         true => "this looks like a Helm template; render it with `helm template` first",
+        false if text.contains('\0') => "this looks like UTF-16; save it as UTF-8",
         false if text.trim_start().starts_with("```") => "remove the Markdown fence round it",
         false if text.contains("\n\t") => "indent with spaces, not tabs",
         false if text.contains(":\u{a0}") => {
@@ -50,9 +77,16 @@ fn not_yaml(cause: &str, span: &Span) -> Diagnostic {
 }
 
 fn too_large(span: &Span) -> Diagnostic {
-    Diagnostic::new(Code::TooLarge, "this file, with its aliases spelt out, is too large")
-        .at(span)
-        .with_help("split it, or use fewer aliases")
+    Diagnostic::new(
+        Code::TooLarge,
+        format!(
+            "this file is too large: it may have {} values, and its aliases may add {}",
+            limits::YAML_NODES,
+            limits::ALIASED_NODES
+        ),
+    )
+    .at(span)
+    .with_help("split it, or use fewer aliases")
 }
 
 impl Reader<'_> {
@@ -60,17 +94,22 @@ impl Reader<'_> {
     fn node(&mut self) -> Result<Option<Node>, Diagnostic> {
         while let Some(next) = self.parser.next() {
             let (event, span) = next.map_err(|error| {
-                let at = error.marker().byte_offset().unwrap_or(0);
+                let at = self.start + error.marker().byte_offset().unwrap_or(0);
                 not_yaml(&error.info(), &Span::new(self.file, at..at))
             })?;
-            let span = Span::new(self.file, span.byte_range().unwrap_or_default());
+            let range = span.byte_range().unwrap_or_default();
+            let span = Span::new(self.file, self.start + range.start..self.start + range.end);
             let before = self.nodes;
             let (content, anchor) = match event {
                 Event::Scalar { value, style, anchor_id, tag, .. } => {
                     let is_text = tag.map_or(!matches!(style, ScalarStyle::Plain { .. }), |tag| {
                         !matches!(tag.core_suffix(), Some("int" | "float" | "bool" | "null"))
                     });
-                    let value = if is_text { Some(value.into()) } else { scalar::plain(&value) };
+                    let value = match (is_text, self.is_masked) {
+                        (true, true) => serde_json::from_str(span.text()).ok(),
+                        (true, false) => Some(value.into()),
+                        (false, _) => scalar::plain(&value),
+                    };
                     (
                         Content::Scalar(
                             value.ok_or_else(|| not_yaml("JSON has no such number", &span))?,

@@ -74,3 +74,9 @@ pub fn build(package: &str, profile: &str) -> Result<PathBuf> {
     )?;
     Ok(target.join(if profile == "dev" { "debug" } else { profile }).join(package))
 }
+
+/// `PATH`, with this folder first.
+pub fn path_with(folder: PathBuf) -> Result<std::ffi::OsString> {
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    Ok(std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&inherited)))?)
+}

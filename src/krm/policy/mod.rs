@@ -1,6 +1,8 @@
 //! Karmada's override policies, applied to files.
 
+mod advice;
 mod apply;
+mod orchestrator;
 mod read;
 mod select;
 
@@ -8,6 +10,7 @@ use super::data::Data;
 use super::{Document, Node, Stream};
 use crate::Error;
 use crate::diagnostic::{Code, Diagnostic, Span};
+use orchestrator::Tracking;
 use select::{Clusters, Selector};
 
 /// `OverridePolicy` and `ClusterOverridePolicy` objects, or bare `overriders` maps.
@@ -118,7 +121,12 @@ impl Overrides {
         documents: impl IntoIterator<Item = &'a mut Document>,
     ) -> Result<Vec<Diagnostic>, Error> {
         let (mut faults, mut used) = (Vec::new(), vec![false; self.policies.len()]);
+        let operations =
+            self.policies.iter().flat_map(|policy| &policy.rules).flat_map(|(_, rule)| rule);
+        let mut warnings: Vec<Diagnostic> =
+            operations.flat_map(Operation::invalid_labels).collect();
         for document in documents {
+            let is_function_input = document.root().str_at("/kind") == Some("ResourceList");
             let objects: Vec<String> = document
                 .root()
                 .objects()
@@ -126,10 +134,21 @@ impl Overrides {
                 .map(|object| object.pointer().to_owned())
                 .collect();
             let outcome = document.edit(|root| {
-                objects.iter().try_for_each(|object| {
-                    let operations = self.operations(&root.node(object)?, &mut used)?;
-                    apply::all(&mut root.at(object)?, &operations)
-                })
+                for pointer in &objects {
+                    let object = root.node(pointer)?;
+                    let operations = self.operations(&object, &mut used)?;
+                    warnings.extend(
+                        operations
+                            .iter()
+                            .filter_map(|operation| operation.version_by_position(&object)),
+                    );
+                    let tracking = is_function_input.then(|| Tracking::of(&object));
+                    apply::all(&mut root.at(pointer)?, &operations)?;
+                    if let Some(tracking) = tracking {
+                        tracking.restore(&mut root.at(pointer)?)?;
+                    }
+                }
+                Ok(())
             });
             faults.extend(outcome.err().iter().flat_map(|error| error.diagnostics().to_vec()));
         }
@@ -137,14 +156,18 @@ impl Overrides {
             faults.dedup_by_key(|fault| fault.identity());
             return Err(Error::new(faults));
         }
-        let unused = self.policies.iter().zip(used).filter(|(_, is_used)| !is_used);
-        Ok(unused
-            .map(|(policy, _)| {
+        for (policy, _) in self.policies.iter().zip(used).filter(|(_, is_used)| !is_used) {
+            warnings.push(
                 Diagnostic::new(Code::UnusedPolicy, "this policy selects no object")
                     .at(&policy.span)
-                    .with_help("hold its namespace and its `resourceSelectors` against the objects")
-            })
-            .collect())
+                    .with_help(
+                        "compare its namespace and its `resourceSelectors` with the objects",
+                    ),
+            );
+        }
+        let mut seen = std::collections::BTreeSet::new();
+        warnings.retain(|warning| seen.insert(warning.identity()));
+        Ok(warnings)
     }
 
     /// Karmada's order: cluster-wide policies first; then the less specific selector; then by name.

@@ -67,8 +67,8 @@ impl Policy {
 impl Selector {
     fn priority(&self, object: &Node<'_>) -> Option<Priority> {
         let has = |pointer, wanted: &str| object.str_at(pointer) == Some(wanted);
-        if !has("/apiVersion", &self.api_version)
-            || !has("/kind", &self.kind)
+        if object.object_api_version() != Some(&self.api_version)
+            || object.object_kind() != Some(&self.kind)
             || !(self.namespace.is_empty() || has("/metadata/namespace", &self.namespace))
         {
             return None;

@@ -57,6 +57,9 @@ impl Packages {
 
     /// Cargo's configuration files, nearest first.
     fn configs(&self) -> Vec<Rc<Manifest>> {
+        if let Some(root) = &self.root {
+            self.files.watch(&root.dir.join(".cargo/config.toml"));
+        }
         let above =
             self.root.iter().flat_map(|root| root.dir.ancestors()).map(|dir| dir.join(".cargo"));
         let files =

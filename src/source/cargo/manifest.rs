@@ -90,13 +90,34 @@ impl Manifest {
     }
 
     /// The folders of this package and of the members that it lists.
-    pub fn member_dirs(&self) -> Vec<PathBuf> {
+    pub fn member_dirs(&self, files: &Files) -> Vec<PathBuf> {
         let mut dirs: Vec<PathBuf> =
             self.is_package().then(|| self.dir.clone()).into_iter().collect();
         let base = glob::Pattern::escape(&self.dir.to_string_lossy());
         for pattern in strings(self.get(&["workspace", "members"])) {
-            for dir in glob::glob(&format!("{base}/{pattern}")).into_iter().flatten().flatten() {
-                let dir = canonical(&dir);
+            let matches = |pattern: &str| {
+                Vec::from_iter(
+                    glob::glob(&format!("{base}/{pattern}")).into_iter().flatten().flatten(),
+                )
+            };
+            // A new crate under a wildcard changes no file, only the folder that holds it.
+            for (slash, _) in format!("/{pattern}").match_indices('/') {
+                if pattern[slash..]
+                    .split('/')
+                    .next()
+                    .is_some_and(|step| step.contains(['*', '?', '[']))
+                {
+                    matches(&pattern[..slash]).iter().for_each(|folder| files.watch(folder));
+                }
+            }
+            let mut found = matches(pattern);
+            // As for cargo, a pattern that matches nothing is a plain path.
+            if found.is_empty() {
+                found.push(self.dir.join(pattern));
+            }
+            for dir in found.iter().filter(|dir| dir.is_dir()) {
+                let dir = canonical(dir);
+                files.watch(&dir.join("Cargo.toml"));
                 if dir.join("Cargo.toml").is_file() && !self.excludes(&dir) && !dirs.contains(&dir)
                 {
                     dirs.push(dir);

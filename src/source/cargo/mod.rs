@@ -72,14 +72,19 @@ impl Packages {
 
     /// The workspace's members that can be read.
     fn members(&self) -> Vec<Rc<Package>> {
-        let dirs = self.root.iter().flat_map(|root| root.member_dirs());
+        let dirs = self.root.iter().flat_map(|root| root.member_dirs(&self.files));
         dirs.filter_map(|dir| self.load(&dir, true).ok()).collect()
     }
 
     fn lock(&self) -> &Lock {
         self.lock.get_or_init(|| {
             let own = || self.root.as_ref().map(|root| root.dir.join("Cargo.lock"));
-            let path = self.lock_file.clone().or_else(own).filter(|path| path.is_file());
+            let path = self
+                .lock_file
+                .clone()
+                .or_else(own)
+                .inspect(|path| self.files.watch(path))
+                .filter(|path| path.is_file());
             let read = path.map(|path| Lock::read(&self.files, &path)).transpose();
             read.map_err(|fault| self.notes.borrow_mut().push(fault))
                 .ok()

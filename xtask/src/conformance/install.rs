@@ -48,10 +48,7 @@ pub fn works(_: &Server) -> Result<String> {
                 .arg("--root")
                 .arg(root.path()),
         )?;
-        let inherited = std::env::var_os("PATH").unwrap_or_default();
-        let path = std::env::join_paths(
-            [root.path().join("bin")].into_iter().chain(std::env::split_paths(&inherited)),
-        )?;
+        let path = tools::path_with(root.path().join("bin"))?;
         tools::output(
             Command::new(root.path().join("bin/crdgen"))
                 .args(["generate", "--check"])

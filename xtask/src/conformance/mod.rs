@@ -6,6 +6,7 @@ mod derive;
 mod example;
 mod function;
 mod goldens;
+mod hooks;
 mod install;
 mod manifests;
 mod mutations;
@@ -39,6 +40,7 @@ const PARTS: &[(&str, Part)] = &[
     ("breaks", breaks::are_real),
     ("pages", pages::examples_pass),
     ("kustomize", function::runs_under_kustomize),
+    ("pre-commit", hooks::run_under_pre_commit),
     ("example", example::works),
     ("install", install::works),
     ("random", random::kinds_agree),

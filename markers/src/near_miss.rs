@@ -1,0 +1,146 @@
+//! Lines that are almost markers, and that would otherwise pass as prose or as another tool's.
+
+use crate::definition::{Definition, Shape, VALIDATION};
+use crate::marker::{parse, parse_standalone};
+use crate::registry::definitions;
+
+/// What people put before a marker by mistake: a second plus or slash, a space, a pasted oddity.
+fn is_stray(c: char) -> bool {
+    c.is_whitespace() || "+＋/:.,;\u{200b}\u{feff}".contains(c)
+}
+
+/// The marker that a line is almost, with its `+`. A line that is one, or that is prose, gives `None`.
+///
+/// ```
+/// assert_eq!(crdgen_markers::near_miss("+optional.").as_deref(), Some("+optional"));
+/// assert_eq!(crdgen_markers::near_miss("+ optional extras cost more"), None);
+/// ```
+pub fn near_miss(line: &str) -> Option<String> {
+    let line = line.trim();
+    let body = line.trim_start_matches(is_stray);
+    let has_plus = line[..line.len() - body.len()].contains(['+', '＋']);
+    if !has_plus {
+        return lacks_only_plus(body).then(|| format!("+{body}"));
+    }
+    // The parser has its own words for these, right or wrong.
+    if crate::is_marker(line) && (parse(line) != Ok(None) || parse_standalone(line) != Ok(None)) {
+        return None;
+    }
+    let (head, value) = match body.split_once('=') {
+        Some((head, value)) => (head, format!("={value}")),
+        None => (body, String::new()),
+    };
+    let is_bullet = line.starts_with("+ ");
+    let meant = match definitions()
+        .iter()
+        .find_map(|definition| respell(definition, head, !value.is_empty()))
+    {
+        Some(name) => format!("+{name}{value}"),
+        None => with_equals_sign(body)?,
+    };
+    // A bullet that starts a sentence is prose, unless it is a whole marker to the letter.
+    let is_prose = is_bullet && !meant.contains(':') && (meant[1..] != *body || !is_valid(&meant));
+    (meant != line && !is_prose).then_some(meant)
+}
+
+fn is_valid(marker: &str) -> bool {
+    matches!(parse(marker), Ok(Some(_))) || matches!(parse_standalone(marker), Ok(Some(_)))
+}
+
+/// Plain words such as `optional` and `default=3` may be prose.
+fn lacks_only_plus(body: &str) -> bool {
+    let starts = [
+        "kubebuilder:",
+        "k8s:",
+        "listType=",
+        "listMapKey=",
+        "mapType=",
+        "structType=",
+        "groupName=",
+        "versionName=",
+    ];
+    starts.iter().any(|start| body.starts_with(start)) && is_valid(&format!("+{body}"))
+}
+
+/// Letters and digits, in lower case.
+fn letters(text: &str) -> impl Iterator<Item = char> + Clone {
+    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+}
+
+/// The definition's spelling of `head`, if they differ only in punctuation, case or a lost prefix.
+fn respell(definition: &Definition, head: &str, has_value: bool) -> Option<String> {
+    let is_complete = has_value || !matches!(definition.shape, Shape::Value(_));
+    let mut names = vec![definition.name.to_owned()];
+    names.extend(definition.items_name());
+    if let Shape::Named(arguments) = definition.shape {
+        let stems = names.clone();
+        names.extend(stems.iter().flat_map(|stem| {
+            arguments.iter().map(move |argument| format!("{stem}:{}", argument.name))
+        }));
+    }
+    names.into_iter().filter(|_| is_complete).find(|name| {
+        // Other tools have bare words too, so a name that lost its prefix must be exact.
+        let lost_prefix = [
+            name.strip_prefix("kubebuilder:").filter(|rest| rest.contains(':')),
+            name.strip_prefix(VALIDATION),
+        ];
+        letters(name).eq(letters(head)) || lost_prefix.contains(&Some(head))
+    })
+}
+
+/// `+listType:map`.
+fn with_equals_sign(body: &str) -> Option<String> {
+    let (name, value) = body.split_once(':')?;
+    Some(format!("+{name}={}", value.trim_start())).filter(|marker| is_valid(marker))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slips_get_their_fix() {
+        for (line, meant) in [
+            ("+optional.", "+optional"),
+            ("+Optional.", "+optional"),
+            ("++optional", "+optional"),
+            ("// +required", "+required"),
+            ("＋nullable", "+nullable"),
+            ("+ listType=map", "+listType=map"),
+            ("+listType:map", "+listType=map"),
+            ("+ kubebuilder:validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
+            ("+kubebuilder: validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
+            ("+kubebuilder.validation.MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
+            ("+validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
+            ("+MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
+            ("kubebuilder:resource:scope=Cluster", "+kubebuilder:resource:scope=Cluster"),
+            ("+ kubebuilder:rbac:urls=/a,verbs=get", "+kubebuilder:rbac:urls=/a,verbs=get"),
+        ] {
+            assert_eq!(near_miss(line).as_deref(), Some(meant), "{line}");
+        }
+    }
+
+    #[test]
+    fn prose_and_other_tools_are_left_alone() {
+        for line in [
+            "+optional",
+            "+genclient",
+            "+enum",
+            "+default=ref(Thing)",
+            "+k8s:openapi-gen=true",
+            "+ fast",
+            "+ Optional.",
+            "+ default",
+            "+ default: 3",
+            "+Inf.",
+            "+1 is a step",
+            "optional",
+            "default=3",
+            "`+optional`",
+            "kubebuilder: a framework",
+            "+patchStrategy=merge",
+        ] {
+            assert_eq!(near_miss(line), None, "{line}");
+        }
+    }
+}

@@ -1,0 +1,392 @@
+//! Decides which object goes in which file. Two spellings of a path are one file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::depfile::Depfile;
+use super::leftovers::{Area, Sweep};
+use super::object::{ObjectId, ObjectSet};
+use super::renew::{Body, Claim, Document, ManifestFile};
+use super::stored::StoredFile;
+use super::style::Style;
+use super::target::{Target, held_back};
+use super::{Format, Mode, Output, Run, Survey, plan, text};
+use crate::diagnostic::{Code, Diagnostic, shown};
+use crate::model::KindFacts;
+use crate::paths::canonical;
+use crate::settings::Settings;
+use crate::source::Files;
+use crate::{Artifact, Error, Generator};
+
+pub(crate) struct Layout<'a> {
+    generator: &'a Generator,
+    sources: &'a Files,
+    survey: Survey,
+    /// By canonical path. Under `None` is what has no output.
+    files: BTreeMap<Option<PathBuf>, ManifestFile>,
+    pages: Vec<Target>,
+    /// The API reference, if it has no output.
+    printed_page: Option<String>,
+    sweeps: Vec<Sweep>,
+    notes: Vec<Diagnostic>,
+    #[cfg(feature = "yaml")]
+    existing: super::in_place::Existing,
+}
+
+pub(crate) enum Manifest {
+    Object(Value),
+    /// One that is bound for a YAML file, and has been written already.
+    Yaml(String),
+}
+
+/// A crate that objects come from, with the settings that say where they go.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'a> {
+    pub name: &'a str,
+    pub settings: &'a Settings,
+    /// The generators whose output the caller chose, so that it is not the one in the manifests.
+    pub redirected: &'a [Artifact],
+}
+
+/// Whether an output is one file for all, and not a folder.
+pub(crate) fn names_file(output: &Path) -> bool {
+    Format::of_path(output).is_some() && !output.as_os_str().as_encoded_bytes().ends_with(b"/")
+}
+
+/// The format that the name of the CRDs' file, or files, stands for.
+fn named_format(settings: &Settings) -> Option<Format> {
+    let output = settings.output_of(Artifact::Crd)?;
+    if names_file(output) { Format::of_path(output) } else { settings.file_name.as_ref()?.format() }
+}
+
+/// Whether nothing but their YAML is needed of the CRDs.
+pub(crate) fn writes_crds_as_yaml(settings: &Settings) -> bool {
+    named_format(settings).or(settings.format).unwrap_or_default() == Format::Yaml
+        && settings.in_place != Some(true)
+        // An override may change a CRD's names, which only the object then shows.
+        && settings.overrides.is_empty()
+}
+
+fn usage(cause: String, help: &str) -> Error {
+    Diagnostic::new(Code::Usage, cause).with_help(help).into()
+}
+
+impl Origin<'_> {
+    fn claim(self, artifact: Artifact) -> Claim {
+        if self.redirected.contains(&artifact) { Claim::Named } else { Claim::Configured }
+    }
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(generator: &'a Generator, sources: &'a Files, survey: Survey) -> Self {
+        Self {
+            generator,
+            sources,
+            survey,
+            files: BTreeMap::new(),
+            pages: Vec::new(),
+            printed_page: None,
+            sweeps: Vec::new(),
+            notes: Vec::new(),
+            #[cfg(feature = "yaml")]
+            existing: Default::default(),
+        }
+    }
+
+    fn style(&self, by_name: Option<Format>, settings: &Settings) -> Result<Style, Error> {
+        let format = by_name.or(settings.format).unwrap_or_default();
+        if let Some(asked) = self.generator.settings.format.filter(|asked| *asked != format) {
+            let cause = format!(
+                "{} is asked for, but the output's name ends in `.{}`",
+                asked.extension(),
+                format.extension()
+            );
+            return Err(usage(cause, "make them agree, or leave out the format"));
+        }
+        if settings.helm.is_some() && (format == Format::Json || settings.in_place == Some(true)) {
+            return Err(usage(
+                "a Helm template can be neither JSON nor updated in place".into(),
+                "leave out one of the two",
+            ));
+        }
+        Ok(Style::new(format, settings, self.sources)?)
+    }
+
+    /// Notes a crate's output folder as a place for leftovers, whether or not it has kinds left.
+    pub fn sweep_crds(&mut self, origin: Origin<'_>) -> Result<(), Error> {
+        let settings = origin.settings;
+        if let Some(folder) = settings.output_of(Artifact::Crd).filter(|output| !names_file(output))
+        {
+            let area =
+                Area::Folder(canonical(folder), settings.file_name.clone().unwrap_or_default());
+            self.sweep(
+                area,
+                self.style(named_format(settings), settings)?,
+                settings,
+                &[origin.name],
+            );
+        }
+        Ok(())
+    }
+
+    fn sweep(&mut self, area: Area, style: Style, settings: &Settings, crates: &[&str]) {
+        let prune = settings.prune.unwrap_or(false);
+        let crates = crates.iter().map(|name| (*name).to_owned());
+        match self
+            .sweeps
+            .iter_mut()
+            .find(|sweep| sweep.area == area && sweep.style == style && sweep.prune == prune)
+        {
+            Some(shared) => shared.crates.extend(crates),
+            None => self.sweeps.push(Sweep { area, style, prune, crates: crates.collect() }),
+        }
+    }
+
+    pub fn add_crd(
+        &mut self,
+        names: &KindFacts,
+        crd: Manifest,
+        origin: Origin<'_>,
+    ) -> Result<(), Error> {
+        let settings = origin.settings;
+        let output = settings.output_of(Artifact::Crd);
+        let style = self.style(named_format(settings), settings)?;
+        let (path, claim) = match output {
+            Some(folder) if !names_file(folder) => {
+                let template = settings.file_name.clone().unwrap_or_default();
+                (
+                    Some(folder.join(template.fill(names, style.format))),
+                    Claim::InFolder(folder.to_owned(), template),
+                )
+            }
+            file => (file.map(Path::to_owned), origin.claim(Artifact::Crd)),
+        };
+        let id = match &crd {
+            Manifest::Object(object) => {
+                if self.edit_in_place(object, output.zip(path.as_deref()), settings)? {
+                    return Ok(());
+                }
+                ObjectId::of(object).unwrap_or_default()
+            }
+            Manifest::Yaml(_) => ObjectId::of_crd(names),
+        };
+        let file = self.file(path, style, claim, Artifact::Crd)?;
+        file.crates.insert(origin.name.to_owned());
+        file.push(id, crd)
+    }
+
+    /// Adds all the roles, or all the webhook configurations, that share an output.
+    /// `marked` names the crates that have markers for them, and `sharing` all that write there.
+    pub fn add_all(
+        &mut self,
+        artifact: Artifact,
+        objects: Vec<Value>,
+        origin: Origin<'_>,
+        marked: &[&str],
+        sharing: &[&str],
+    ) -> Result<(), Error> {
+        let settings = origin.settings;
+        let output = settings.output_of(artifact);
+        let by_name = output.filter(|output| names_file(output)).and_then(Format::of_path);
+        let style = self.style(by_name, settings)?;
+        let stem = if artifact == Artifact::Rbac { "role" } else { "manifests" };
+        let path = output.map(|output| match by_name {
+            Some(_) => output.to_owned(),
+            None => output.join(stem).with_extension(style.format.extension()),
+        });
+        let claim = origin.claim(artifact);
+        let old = path.as_deref().map(plan::read).transpose()?.flatten();
+        let stored = old.as_deref().map(|text| StoredFile::split(text, &style));
+
+        // These objects sum up many files, so a part of the source would give a part of each.
+        if let (Claim::Configured, Some(path)) = (&claim, &path)
+            && (stored.is_some() || settings.in_place == Some(true))
+            && let Some(reason) = self.survey.unread_part(stored.as_ref().and_then(|file| file.crates.as_ref()))
+            // A build script sees one package of a workspace. Its first role is no loss.
+            && (self.generator.build_script.is_none() || stored.as_ref().is_some_and(|file| file.crates.is_some()))
+        {
+            self.notes.push(held_back(path, &reason));
+            return Ok(());
+        }
+        if objects.is_empty() {
+            if let Some(path) = &path {
+                if let Some(shared) = self.files.get_mut(&Some(canonical(path))) {
+                    shared.artifacts.insert(artifact);
+                }
+                self.sweep(Area::Vacated(path.clone(), artifact), style, settings, sharing);
+            }
+            return Ok(());
+        }
+
+        // A file that is all crdgen's is renewed whole, so that it also loses the objects that are gone.
+        let is_all_generated = stored.is_some_and(|file| {
+            file.crates.is_some()
+                && file.documents.iter().all(|document| {
+                    document.objects.iter().all(|id| id.defines.is_none())
+                        && document.as_generated(&style).is_some()
+                })
+        });
+        for object in objects {
+            if !is_all_generated
+                && self.edit_in_place(&object, output.zip(path.as_deref()), settings)?
+            {
+                continue;
+            }
+            let file = self.file(path.clone(), style.clone(), claim.clone(), artifact)?;
+            file.crates.extend(marked.iter().map(|name| (*name).to_owned()));
+            file.push(ObjectId::of(&object).unwrap_or_default(), Manifest::Object(object))?;
+        }
+        Ok(())
+    }
+
+    /// Gives whether the object has found its place in a file that is there. `place` is the
+    /// output, and the file that the object would get without `in-place`.
+    #[cfg(feature = "yaml")]
+    fn edit_in_place(
+        &mut self,
+        object: &Value,
+        place: Option<(&Path, &Path)>,
+        settings: &Settings,
+    ) -> Result<bool, Error> {
+        let Some((output, path)) = place.filter(|_| settings.in_place == Some(true)) else {
+            return Ok(false);
+        };
+        let source = self.generator.patched.as_deref().unwrap_or(output);
+        Ok(self.existing.update(source, output, object, &mut self.notes)?
+            || self.existing.append(path, object)?)
+    }
+
+    #[cfg(not(feature = "yaml"))]
+    fn edit_in_place(
+        &mut self,
+        _: &Value,
+        _: Option<(&Path, &Path)>,
+        _: &Settings,
+    ) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    fn file(
+        &mut self,
+        path: Option<PathBuf>,
+        style: Style,
+        claim: Claim,
+        artifact: Artifact,
+    ) -> Result<&mut ManifestFile, Error> {
+        let format = style.format;
+        let file =
+            self.files.entry(path.as_deref().map(canonical)).or_insert_with(|| ManifestFile {
+                path: path.unwrap_or_default(),
+                style,
+                crates: BTreeSet::new(),
+                documents: Vec::new(),
+                artifacts: BTreeSet::new(),
+                claim,
+            });
+        if file.style.format != format {
+            return Err(usage(
+                "crates that share an output ask for different formats".into(),
+                "make their `format` settings agree",
+            ));
+        }
+        file.artifacts.insert(artifact);
+        Ok(file)
+    }
+
+    #[cfg(feature = "docs")]
+    pub fn add_page(&mut self, path: Option<PathBuf>, text: String, is_redirected: bool) {
+        let is_partial = !is_redirected && !self.survey.covers_workspace;
+        match path {
+            Some(path) => self.pages.push(Target::Page { path, text, is_partial }),
+            None => self.printed_page = Some(text),
+        }
+    }
+
+    /// `review` takes what there is to say of the files on disk, and gives all the run's warnings.
+    pub fn finish(
+        mut self,
+        review: impl FnOnce(Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error>,
+    ) -> Result<Output, Error> {
+        self.files.values().try_for_each(ManifestFile::require_distinct)?;
+        let printed = self.files.remove(&None);
+        let mut targets = self.pages;
+        targets.extend(self.files.into_values().map(Target::Manifests));
+        let mut watched = self.sources.watched();
+        #[cfg(feature = "yaml")]
+        {
+            watched.extend(self.existing.searched_files());
+            targets.extend(self.existing.into_targets());
+        }
+
+        let text = match (printed, self.printed_page) {
+            (None, None) => None,
+            (Some(file), None) if targets.is_empty() => Some(file.fresh_text()?),
+            (None, Some(page)) if targets.is_empty() => Some(page),
+            (printed, _) => {
+                let crates =
+                    printed.map(|file| format!("`{}`", Vec::from_iter(file.crates).join("`, `")));
+                let what = crates.unwrap_or_else(|| "the API reference".to_owned());
+                return Err(usage(
+                    format!("{what} has no `output` setting, and other parts of the run have"),
+                    "give it one, or name one with `-o`",
+                ));
+            }
+        };
+        let (listed, absent): (BTreeSet<_>, _) =
+            watched.into_iter().partition(|path| path.exists());
+        let depfile = self.generator.depfile.clone().map(|path| {
+            let outputs: BTreeSet<PathBuf> =
+                targets.iter().map(|target| canonical(target.path())).collect();
+            let inputs = self
+                .sources
+                .paths()
+                .union(&listed)
+                .filter(|input| !outputs.contains(*input))
+                .cloned()
+                .collect();
+            Depfile { path, inputs, absent }
+        });
+        let mut output = Output {
+            runs: vec![Run { targets, sweeps: self.sweeps, survey: self.survey }],
+            files: BTreeMap::new(),
+            text,
+            warnings: Vec::new(),
+            inputs: self.sources.paths(),
+            depfile,
+            build_script: self.generator.build_script.clone(),
+        };
+        let planned = output.plan(Mode::Write)?;
+        output.files = planned.plan.into_texts().collect();
+        self.notes.extend(planned.notes);
+        output.warnings = review(self.notes)?;
+        Ok(output)
+    }
+}
+
+impl ManifestFile {
+    fn push(&mut self, id: ObjectId, manifest: Manifest) -> Result<(), Error> {
+        let body = match (manifest, self.style.format) {
+            (Manifest::Object(object), Format::Json) => Body::Json(object),
+            (Manifest::Object(object), Format::Yaml) => {
+                Body::Yaml(self.style.document(&text::yaml(&object)?))
+            }
+            (Manifest::Yaml(yaml), _) => Body::Yaml(self.style.document(&yaml)),
+        };
+        self.documents.push(Document { id, body });
+        Ok(())
+    }
+
+    /// Of two objects with one name, a cluster would keep only the second.
+    fn require_distinct(&self) -> Result<(), Error> {
+        let mut seen = ObjectSet::default();
+        match self.documents.iter().find(|document| !seen.insert(&document.id)) {
+            Some(twin) => Err(usage(
+                format!("`{}` would hold {} twice", shown(&self.path).display(), twin.id),
+                "give the crates that share it the same settings, or outputs of their own",
+            )),
+            None => Ok(()),
+        }
+    }
+}

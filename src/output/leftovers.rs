@@ -1,0 +1,225 @@
+//! Finds the files that crdgen wrote for kinds or markers that are gone.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::object::{CRD, ObjectId};
+use super::ownership::{Evidence, Sighting, Survey, Verdict};
+use super::stored::{StoredFile, objects_in};
+use super::style::{Style, json_file};
+use super::{FileName, Format, plan};
+use crate::Artifact;
+use crate::diagnostic::{Code, Diagnostic, shown};
+use crate::paths::canonical;
+
+/// A place where earlier runs may have left files.
+#[derive(Debug, PartialEq)]
+pub(super) struct Sweep {
+    pub area: Area,
+    pub style: Style,
+    pub prune: bool,
+    /// The crates whose output this is.
+    pub crates: BTreeSet<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Area {
+    Folder(PathBuf, FileName),
+    /// The file of a generator that found no marker.
+    Vacated(PathBuf, Artifact),
+}
+
+/// A file that no generator of this run writes, and that holds objects of this project's.
+pub(super) struct Leftover {
+    pub path: PathBuf,
+    pub text: String,
+    pub status: Status,
+}
+
+pub(super) enum Status {
+    /// crdgen wrote all of it, for things that are gone.
+    Stale,
+    /// It holds something that is gone, but this says why only a person may delete it.
+    NeedsPerson(String),
+    /// This says why it may still be wanted.
+    Unsure(String),
+}
+
+/// One object of a file, and whether crdgen would have written it so and there.
+struct Found {
+    id: ObjectId,
+    is_generated: bool,
+}
+
+struct Contents {
+    crates: Option<BTreeSet<String>>,
+    objects: Vec<Found>,
+    /// It has more than objects and the preamble, such as a comment.
+    has_other_text: bool,
+}
+
+impl Sweep {
+    /// `written` has the canonical paths of the run's own files.
+    pub fn leftovers(
+        &self,
+        written: &BTreeSet<PathBuf>,
+        survey: &Survey,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Vec<Leftover> {
+        let mut leftovers = Vec::new();
+        for path in self.files(notes) {
+            let Some(format) =
+                Format::of_path(&path).filter(|_| !written.contains(&canonical(&path)))
+            else {
+                continue;
+            };
+            match plan::read(&path) {
+                Ok(Some(text)) => {
+                    let status = self.status(&path, &text, format, survey);
+                    leftovers.extend(status.map(|status| Leftover { path, text, status }));
+                }
+                Ok(None) => {}
+                Err(fault) => notes.push(fault.into_skipped()),
+            }
+        }
+        leftovers
+    }
+
+    /// Links are left out: crdgen made none, so it deletes none.
+    fn files(&self, notes: &mut Vec<Diagnostic>) -> Vec<PathBuf> {
+        let (root, depth) = match &self.area {
+            Area::Folder(folder, template) => (folder, template.depth()),
+            Area::Vacated(file, _) => (file, 0),
+        };
+        let mut files = Vec::new();
+        if root.exists() {
+            for entry in walkdir::WalkDir::new(root).max_depth(depth).sort_by_file_name() {
+                match entry {
+                    Ok(entry) if entry.file_type().is_file() && !entry.path_is_symlink() => {
+                        files.push(entry.into_path())
+                    }
+                    Ok(_) => {}
+                    Err(error) => notes.push(Diagnostic::walk(error).into_skipped()),
+                }
+            }
+        }
+        files
+    }
+
+    /// `None` for a file that is no concern of this run's.
+    fn status(&self, path: &Path, text: &str, format: Format, survey: &Survey) -> Option<Status> {
+        let artifact = match self.area {
+            Area::Folder(..) if !text.contains(CRD) => return None,
+            Area::Folder(..) => Artifact::Crd,
+            Area::Vacated(_, artifact) => artifact,
+        };
+        let contents = match format {
+            Format::Yaml => self.yaml_contents(path, text, survey),
+            Format::Json => self.json_contents(path, text, survey)?,
+        };
+        let is_stamped = contents.crates.is_some();
+        if contents.crates.as_ref().is_some_and(|crates| crates.is_disjoint(&self.crates)) {
+            return None;
+        }
+        let is_of_project = |found: &Found| {
+            found.id.artifact() == Some(artifact) && (is_stamped || survey.knows_family(&found.id))
+        };
+        // A role with no stamp is simply one that a person keeps.
+        if !contents.objects.iter().any(is_of_project)
+            || (artifact != Artifact::Crd && !is_stamped && format == Format::Yaml)
+        {
+            return None;
+        }
+
+        let (mut doubt, mut is_mixed) = (None, contents.has_other_text);
+        for found in &contents.objects {
+            let is_generated = found.is_generated && is_of_project(found);
+            match survey.judge(&Evidence {
+                id: &found.id,
+                crates: contents.crates.as_ref(),
+                is_generated,
+            }) {
+                Verdict::Live(Sighting::Generated(name)) if name != found.id.name => {
+                    return Some(Status::NeedsPerson(format!(
+                        "the CRD of its kind is now named `{name}`"
+                    )));
+                }
+                // As after a change of `file-name`. Nothing renews this copy, which is worth knowing.
+                Verdict::Live(Sighting::Generated(_)) if contents.objects.len() == 1 => {
+                    return Some(Status::Unsure(
+                        "it holds a second copy of a CRD that is still generated".into(),
+                    ));
+                }
+                Verdict::Live(_) => return None,
+                Verdict::Unsure(reason) => doubt = Some(reason),
+                Verdict::Foreign => is_mixed = true,
+                Verdict::Gone => {}
+            }
+        }
+        Some(match doubt {
+            Some(reason) => Status::Unsure(reason),
+            None if is_mixed => {
+                Status::NeedsPerson("crdgen cannot show that it wrote all of it".into())
+            }
+            None => Status::Stale,
+        })
+    }
+
+    fn yaml_contents(&self, path: &Path, text: &str, survey: &Survey) -> Contents {
+        let stored = StoredFile::split(text, &self.style);
+        let preamble = stored.crates.as_ref().map(|crates| self.style.preamble(crates));
+        let mut has_other_text =
+            !preamble.is_some_and(|preamble| plan::is_same(stored.preamble, &preamble));
+        let mut objects: Vec<Found> = Vec::new();
+        for document in &stored.documents {
+            let generated = stored.crates.as_ref().and_then(|_| document.as_generated(&self.style));
+            has_other_text |= generated.is_none();
+            for id in &document.objects {
+                let is_generated = generated.as_ref().is_some_and(|object| {
+                    // The stamp vouches for the first object, which may have had another template's name.
+                    objects.is_empty() || self.has_its_place(path, id, object, survey)
+                });
+                objects.push(Found { id: id.clone(), is_generated });
+            }
+        }
+        Contents { crates: stored.crates, objects, has_other_text }
+    }
+
+    fn json_contents(&self, path: &Path, text: &str, survey: &Survey) -> Option<Contents> {
+        let objects = objects_in(serde_json::from_str(text).ok()?);
+        let has_other_text =
+            !json_file(objects.clone()).is_ok_and(|generated| plan::is_same(text, &generated));
+        let found = |object: &Value| {
+            let id = ObjectId::of(object).unwrap_or_default();
+            Found { is_generated: self.has_its_place(path, &id, object, survey), id }
+        };
+        Some(Contents {
+            crates: None,
+            objects: objects.iter().map(found).collect(),
+            has_other_text,
+        })
+    }
+
+    fn has_its_place(&self, path: &Path, id: &ObjectId, object: &Value, survey: &Survey) -> bool {
+        match &self.area {
+            Area::Folder(folder, template) => {
+                let format = Format::of_path(path).unwrap_or_default();
+                folder.join(template.of_crd(object, format)) == path
+            }
+            Area::Vacated(..) => survey.knows_family(id),
+        }
+    }
+}
+
+impl Leftover {
+    /// Why `--prune` passes it over, unless it does not.
+    pub fn reason_to_keep(&self) -> Option<Diagnostic> {
+        let (Status::NeedsPerson(reason) | Status::Unsure(reason)) = &self.status else {
+            return None;
+        };
+        let message = format!("`{}` is not pruned: {reason}", shown(&self.path).display());
+        Some(Diagnostic::new(Code::Kept, message).with_help("if it should go, delete it yourself"))
+    }
+}

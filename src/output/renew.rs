@@ -1,0 +1,388 @@
+//! Gives the new text of a file of manifests: the generated objects, and all in the old
+//! text that is not this run's to drop.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::object::{ObjectId, ObjectSet};
+use super::ownership::{Evidence, Sighting, Survey, Verdict, family};
+use super::stored::{StoredDocument, StoredFile, is_separator, objects_in};
+use super::style::{Style, json_file};
+use super::{FileName, Format, plan};
+use crate::Artifact;
+use crate::diagnostic::{Code, Diagnostic, shown};
+
+/// One file of manifests, as the source alone would have it.
+#[derive(Debug)]
+pub(super) struct ManifestFile {
+    pub path: PathBuf,
+    pub style: Style,
+    pub crates: BTreeSet<String>,
+    pub documents: Vec<Document>,
+    /// The generators of this run that write here, whether or not they found anything.
+    pub artifacts: BTreeSet<Artifact>,
+    pub claim: Claim,
+}
+
+#[derive(Debug)]
+pub(super) struct Document {
+    pub id: ObjectId,
+    pub body: Body,
+}
+
+#[derive(Debug)]
+pub(super) enum Body {
+    /// As it stands in a YAML file.
+    Yaml(String),
+    Json(Value),
+}
+
+/// Why the run writes to a file, which decides what it may drop there.
+#[derive(Clone, Debug)]
+pub(super) enum Claim {
+    /// The caller named this very file, and gets just what they asked for.
+    Named,
+    /// The settings name it, so it stands for the whole project.
+    Configured,
+    /// This template gave it its name in an output folder.
+    InFolder(PathBuf, FileName),
+}
+
+/// The objects that stay though the run did not generate them, by the reason.
+#[derive(Default)]
+struct Kept(BTreeMap<String, Vec<ObjectId>>);
+
+/// What is to become of one old object.
+enum Fate {
+    Drop,
+    Keep(Verdict),
+}
+
+const NOT_GENERATED: &str = "crdgen cannot show that it wrote this";
+
+impl ManifestFile {
+    /// The text that it has when there is nothing to keep.
+    pub fn fresh_text(&self) -> Result<String, Diagnostic> {
+        match self.style.format {
+            Format::Json => json_file(self.json_objects().collect()),
+            Format::Yaml => Ok(self.style.preamble(&self.crates)
+                + &String::from_iter(self.documents.iter().map(Document::yaml))),
+        }
+    }
+
+    pub fn renew(
+        &self,
+        old: Option<&str>,
+        survey: &Survey,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<String, Diagnostic> {
+        let fresh = self.fresh_text()?;
+        let Some(old) = old.filter(|old| !plan::is_same(old, &fresh)) else { return Ok(fresh) };
+        // Dropping one object can put another in crdgen's order. A second run must find nothing to do.
+        let mut text = old.to_owned();
+        loop {
+            let mut renewal = Renewal {
+                file: self,
+                survey,
+                generated: self.documents.iter().map(|document| &document.id).collect(),
+                kept: Kept::default(),
+                has_dropped: false,
+                notes,
+            };
+            text = match self.style.format {
+                Format::Json => renewal.json(&text)?,
+                Format::Yaml => renewal.yaml(&text)?,
+            };
+            if !renewal.has_dropped {
+                renewal.explain(!plan::is_same(old, &text));
+                return Ok(text);
+            }
+        }
+    }
+
+    fn json_objects(&self) -> impl Iterator<Item = Value> {
+        self.documents.iter().filter_map(|document| match &document.body {
+            Body::Json(object) => Some(object.clone()),
+            Body::Yaml(_) => None,
+        })
+    }
+}
+
+impl Document {
+    fn yaml(&self) -> &str {
+        match &self.body {
+            Body::Yaml(text) => text,
+            Body::Json(_) => "",
+        }
+    }
+}
+
+/// crdgen writes CRDs by group and kind, and the other generators' objects after them.
+fn rank(id: &ObjectId) -> impl Ord + '_ {
+    (id.artifact(), id.defines.as_ref())
+}
+
+struct Renewal<'a> {
+    file: &'a ManifestFile,
+    survey: &'a Survey,
+    generated: ObjectSet<'a>,
+    kept: Kept,
+    has_dropped: bool,
+    notes: &'a mut Vec<Diagnostic>,
+}
+
+impl Renewal<'_> {
+    fn yaml(&mut self, old: &str) -> Result<String, Diagnostic> {
+        let file = self.file;
+        let stored = StoredFile::split(old, &file.style);
+        let fallback_family = self.fallback_family(&stored);
+        let mut crates = file.crates.clone();
+        let mut sorted: Vec<(&ObjectId, &str)> =
+            file.documents.iter().map(|new| (&new.id, new.yaml())).collect();
+        // People's documents, each with the generated object that it follows.
+        let mut added: Vec<(Option<&ObjectId>, &str)> = Vec::new();
+        let (mut last_in_order, mut anchor): (Option<&ObjectId>, _) = (None, None);
+
+        for document in &stored.documents {
+            if self.is_replaced(document)? {
+                if stored.crates.is_some() && !document.leading_comments().is_empty() {
+                    added.push((anchor, document.leading_comments()));
+                }
+                last_in_order = document.objects.first();
+                anchor = last_in_order;
+                continue;
+            }
+            let Some(id) = document.objects.first() else {
+                // A file with no stamp is being taken over, and only its objects are worth keeping.
+                if stored.crates.is_some()
+                    && !document.text.trim_matches(['-', ' ', '\r', '\n']).is_empty()
+                {
+                    added.push((anchor, document.text));
+                }
+                continue;
+            };
+            let is_in_order =
+                stored.crates.is_some() && last_in_order.is_none_or(|last| rank(last) <= rank(id));
+            let object = if is_in_order { document.as_generated(&file.style) } else { None };
+            let is_generated = object
+                .as_ref()
+                .is_some_and(|object| self.has_its_place(id, object, fallback_family));
+            let fate = match &stored.crates {
+                Some(crates) => self
+                    .fate(&Evidence { id, crates: Some(crates), is_generated }, object.is_some()),
+                // A person or another tool wrote the file, so all that is not replaced stays.
+                None => Fate::Keep(Verdict::Foreign),
+            };
+            if object.is_some() {
+                last_in_order = Some(id);
+            }
+            let Fate::Keep(verdict) = fate else { continue };
+            if object.is_some() && verdict != Verdict::Foreign {
+                crates.extend(stored.crates.iter().flatten().cloned());
+                sorted.push((id, document.text));
+                anchor = Some(id);
+            } else {
+                added.push((anchor, document.text));
+            }
+            self.kept.add(id, verdict);
+        }
+        sorted.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)));
+        Ok(interleave(file.style.preamble(&crates), &sorted, &added))
+    }
+
+    fn json(&mut self, old: &str) -> Result<String, Diagnostic> {
+        let values = serde_json::Deserializer::from_str(old.trim_start_matches('\u{feff}'))
+            .into_iter::<Value>();
+        let stored: Vec<Value> = match values.collect::<Result<Vec<_>, _>>() {
+            Ok(values) => values.into_iter().flat_map(objects_in).collect(),
+            Err(_) if !old.contains("kind") || matches!(self.file.claim, Claim::Named) => {
+                Vec::new()
+            }
+            Err(error) => {
+                return Err(self.refusal(
+                    &format!("is not JSON ({error}), so crdgen cannot tell what would be lost"),
+                    "mend it, or delete it",
+                ));
+            }
+        };
+        let has_generated_form =
+            json_file(stored.clone()).is_ok_and(|text| plan::is_same(old, &text));
+        let mut objects: Vec<(ObjectId, Value)> = self
+            .file
+            .documents
+            .iter()
+            .map(|new| new.id.clone())
+            .zip(self.file.json_objects())
+            .collect();
+        let mut added = Vec::new();
+        let mut last_in_order: Option<ObjectId> = None;
+        for object in stored {
+            let Some(id) = ObjectId::of(&object) else { continue };
+            let is_in_order = last_in_order.as_ref().is_none_or(|last| rank(last) <= rank(&id));
+            let has_form = has_generated_form && is_in_order && id.artifact().is_some();
+            if has_form {
+                last_in_order = Some(id.clone());
+            }
+            if self.generated.contains(&id) {
+                continue;
+            }
+            let is_generated = has_form && self.has_its_place(&id, &object, None);
+            if let Fate::Keep(verdict) =
+                self.fate(&Evidence { id: &id, crates: None, is_generated }, has_form)
+            {
+                self.kept.add(&id, verdict);
+                if has_form { objects.push((id, object)) } else { added.push(object) }
+            }
+        }
+        objects.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)));
+        json_file(objects.into_iter().map(|(_, object)| object).chain(added).collect())
+    }
+
+    /// Whether the run generates what a document holds. It cannot replace just a part of one.
+    fn is_replaced(&self, document: &StoredDocument<'_>) -> Result<bool, Diagnostic> {
+        let (replaced, others): (Vec<_>, Vec<_>) =
+            document.objects.iter().partition(|id| self.generated.contains(id));
+        match (replaced.first(), others.first()) {
+            (Some(replaced), Some(other)) => Err(self.refusal(
+                &format!("has {replaced} and {other} in one document"),
+                "part them with `---`, or update the file with `--in-place`",
+            )),
+            (replaced, _) => Ok(replaced.is_some()),
+        }
+    }
+
+    /// A stamp vouches for at least one document. If no other is known, as after a change of
+    /// group, that is the first.
+    fn fallback_family<'s>(&self, stored: &'s StoredFile<'_>) -> Option<&'s str> {
+        let mut ids = stored.documents.iter().flat_map(|document| &document.objects);
+        let first = ids.clone().next()?;
+        let is_known =
+            |id: &ObjectId| id.artifact() == first.artifact() && self.survey.knows_family(id);
+        (!ids.any(is_known)).then(|| family(first))
+    }
+
+    /// Whether crdgen would have put this object in this file.
+    fn has_its_place(&self, id: &ObjectId, object: &Value, fallback_family: Option<&str>) -> bool {
+        let is_of_project = self.survey.knows_family(id) || fallback_family == Some(family(id));
+        match &self.file.claim {
+            Claim::InFolder(folder, template) if id.defines.is_some() => {
+                is_of_project
+                    && folder.join(template.of_crd(object, self.file.style.format))
+                        == self.file.path
+            }
+            _ => is_of_project,
+        }
+    }
+
+    fn fate(&mut self, evidence: &Evidence<'_>, has_generated_form: bool) -> Fate {
+        let id = evidence.id;
+        if !has_generated_form {
+            return Fate::Keep(Verdict::Foreign);
+        }
+        let is_run = id.artifact().is_some_and(|artifact| self.file.artifacts.contains(&artifact));
+        let fate = match (self.survey.judge(evidence), &self.file.claim) {
+            (Verdict::Gone, Claim::Named) => Fate::Drop,
+            (Verdict::Live(_) | Verdict::Unsure(_), Claim::Named) if evidence.is_generated => {
+                self.drop_live(id)
+            }
+            (Verdict::Gone | Verdict::Live(_), _) if !is_run => Fate::Keep(Verdict::Unsure(
+                "this run does not write that sort of object there".into(),
+            )),
+            (Verdict::Gone, _) => Fate::Drop,
+            (Verdict::Live(Sighting::Excluded), Claim::Configured)
+                if self.survey.unread_part(evidence.crates).is_none() =>
+            {
+                self.drop_live(id)
+            }
+            (verdict, _) => Fate::Keep(verdict),
+        };
+        self.has_dropped |= matches!(fate, Fate::Drop);
+        fate
+    }
+
+    fn drop_live(&mut self, id: &ObjectId) -> Fate {
+        if id.defines.is_some() {
+            let message = format!(
+                "`{}` loses {id}, whose kind may still be in use",
+                shown(&self.file.path).display()
+            );
+            let warning = Diagnostic::new(Code::DroppedCrd, message)
+                .with_note("a tool that prunes would delete that CRD from the cluster, and all its objects")
+                .with_help("if that is not meant, name another output, or generate all kinds");
+            self.notes.push(warning);
+        }
+        Fate::Drop
+    }
+
+    fn refusal(&self, cause: &str, help: &str) -> Diagnostic {
+        Diagnostic::new(Code::Edit, format!("`{}` {cause}", shown(&self.file.path).display()))
+            .with_help(help)
+    }
+
+    fn explain(self, is_rewritten: bool) {
+        for (reason, ids) in self.kept.0 {
+            // People's documents are there to stay, so they are not worth a note on every run.
+            if reason == NOT_GENERATED && !is_rewritten {
+                continue;
+            }
+            let more =
+                if ids.len() > 1 { format!(" and {} more", ids.len() - 1) } else { String::new() };
+            let message =
+                format!("`{}` keeps {}{more}: {reason}", shown(&self.file.path).display(), ids[0]);
+            self.notes.push(
+                Diagnostic::new(Code::Kept, message).with_help("delete by hand what should go"),
+            );
+        }
+    }
+}
+
+impl Kept {
+    fn add(&mut self, id: &ObjectId, verdict: Verdict) {
+        let reason = match verdict {
+            Verdict::Unsure(reason) => reason,
+            Verdict::Foreign => NOT_GENERATED.to_owned(),
+            Verdict::Live(_) | Verdict::Gone => return,
+        };
+        self.0.entry(reason).or_default().push(id.clone());
+    }
+}
+
+/// Joins the generated documents and people's, each of those after the object that it followed.
+fn interleave(
+    mut text: String,
+    sorted: &[(&ObjectId, &str)],
+    added: &[(Option<&ObjectId>, &str)],
+) -> String {
+    let mut following: HashMap<Option<&ObjectId>, Vec<&str>> = HashMap::new();
+    for (anchor, document) in added {
+        following.entry(*anchor).or_default().push(document);
+    }
+    let mut documents = following.remove(&None).unwrap_or_default();
+    for (id, document) in sorted {
+        documents.push(document);
+        documents.extend(following.remove(&Some(id)).unwrap_or_default());
+    }
+    // The object that these followed has another name now.
+    let adrift = added.iter().filter(|(anchor, _)| following.contains_key(anchor));
+    documents.extend(adrift.map(|(_, document)| *document));
+
+    for document in documents {
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        let is_content = |line: &str| !line.trim().is_empty() && !line.starts_with(['#', '{']);
+        let is_flow = document.starts_with('{') && !document.starts_with("{{");
+        if is_flow
+            || document
+                .lines()
+                .find(|line| is_content(line))
+                .is_some_and(|first| !is_separator(first))
+        {
+            text.push_str("---\n");
+        }
+        text.push_str(document);
+    }
+    text
+}

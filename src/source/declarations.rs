@@ -1,0 +1,102 @@
+//! Searches a project's text for a kind that a run did not find, before its CRD is dropped.
+//!
+//! It sees more than the reader: code that `cfg` turns off, examples, files outside the module
+//! tree and calls of macros. A false hit only keeps a file.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use super::project::source_walk;
+use super::syntax::skim::{ItemKind, skim};
+use crate::diagnostic::shown;
+use crate::limits;
+
+#[derive(Debug, Default)]
+pub(crate) struct Declarations {
+    /// Folders to search with all that is under them, and single files.
+    places: BTreeSet<PathBuf>,
+    /// Most runs drop nothing, so the files are read only when asked.
+    texts: OnceLock<Vec<(PathBuf, String)>>,
+}
+
+impl Declarations {
+    pub fn new(places: BTreeSet<PathBuf>) -> Self {
+        Self { places, texts: OnceLock::new() }
+    }
+
+    /// The file and the line that may define a kind.
+    pub fn find(&self, group: &str, kind: &str) -> Option<String> {
+        let texts = self.texts.get_or_init(|| self.read());
+        let has_group_marker =
+            texts.iter().any(|(_, text)| text.contains("groupName") && text.contains(group));
+        let search = Search { group, kind, has_group_marker };
+        texts.iter().filter(|(_, text)| has_word(text, kind)).find_map(|(path, text)| {
+            // An xtask may hand a kind that it compiled to `Generator::add_crd`.
+            let supplied = text.find(&format!("{kind}::crd(")).filter(|_| text.contains("add_crd"));
+            let offset = supplied.or_else(|| search.among_items(text, 0..text.len(), 0))?;
+            Some(format!("{}:{}", shown(path).display(), text[..offset].matches('\n').count() + 1))
+        })
+    }
+
+    fn read(&self) -> Vec<(PathBuf, String)> {
+        let entries = self.places.iter().flat_map(|place| source_walk(place).flatten());
+        let paths: BTreeSet<PathBuf> = entries.map(walkdir::DirEntry::into_path).collect();
+        let sources = paths
+            .into_iter()
+            .filter(|path| path.extension().is_some_and(|end| end == "rs") && path.is_file());
+        sources
+            .filter_map(|path| Some((path.clone(), crate::input::read_source(&path).ok()?)))
+            .collect()
+    }
+}
+
+struct Search<'a> {
+    group: &'a str,
+    kind: &'a str,
+    /// Some module may be marked as being of the group.
+    has_group_marker: bool,
+}
+
+impl Search<'_> {
+    /// The offset of an item that may define the kind.
+    fn among_items(&self, text: &str, range: Range<usize>, depth: usize) -> Option<usize> {
+        let Some(skimmed) = skim(text, range.clone()).ok().filter(|_| depth < limits::CHAIN) else {
+            return has_word(&text[range.clone()], self.kind).then_some(range.start);
+        };
+        skimmed.items.into_iter().find_map(|item| {
+            let is_hit = match item.kind {
+                ItemKind::Mod => return self.among_items(text, item.body?, depth + 1),
+                ItemKind::Struct | ItemKind::Enum | ItemKind::Alias => {
+                    self.is_root(&text[item.lead..item.attributes_end], &text[item.name.clone()])
+                }
+                ItemKind::MacroCall | ItemKind::MacroRules => {
+                    has_word(&text[item.range.clone()], self.kind)
+                }
+                ItemKind::Impl => {
+                    let header = &text[item.name.clone()];
+                    has_word(header, "CustomResourceExt") && has_word(header, self.kind)
+                }
+                _ => false,
+            };
+            is_hit.then_some(item.name.start)
+        })
+    }
+
+    /// `above` has a type's attributes and comments.
+    fn is_root(&self, above: &str, name: &str) -> bool {
+        let attributes: String =
+            above.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        let quotes = |word: &str| attributes.contains(&format!("\"{word}\""));
+        let is_derived = quotes(self.kind) && (quotes(self.group) || !attributes.contains("group"));
+        let is_marked = name == self.kind && above.contains("object:root") && self.has_group_marker;
+        is_derived || is_marked
+    }
+}
+
+/// In code or in a string alike.
+fn has_word(text: &str, word: &str) -> bool {
+    text.contains(word)
+        && text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|part| part == word)
+}
