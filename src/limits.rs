@@ -12,6 +12,10 @@ pub(crate) const ITEMS: usize = 500_000;
 pub(crate) const RUST_DEPTH: usize = 1000;
 /// Aliases, imports, modules and calls that lead to one another.
 pub(crate) const CHAIN: usize = 200;
+/// Expressions and calls within each other, while code is checked or run.
+pub(crate) const EVALUATION_DEPTH: usize = 2500;
+/// The steps that one default or one schema function may take.
+pub(crate) const EVALUATION_STEPS: usize = 2_000_000;
 /// The aliases that one type may lead to in all.
 pub(crate) const LOOKUPS: usize = 100_000;
 /// The names in one type, once its aliases and generic arguments are filled in.

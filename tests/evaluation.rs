@@ -10,11 +10,15 @@ fn default_of(ty: &str, body: &str, items: &str) -> Run {
 }
 
 fn schema_by(body: &str, items: &str) -> Run {
+    schema_with_imports("use schemars::{Schema, SchemaGenerator};", body, items)
+}
+
+fn schema_with_imports(imports: &str, body: &str, items: &str) -> Run {
     let field = "#[schemars(schema_with = \"make\")]\na: Opaque,";
     generate(
         &(kube("Thing", field)
             + &format!(
-                "use schemars::schema::*;\nfn make(g: &mut SchemaGenerator) -> Schema {{ {body} }}\n{items}"
+                "{imports}\nfn make(g: &mut SchemaGenerator) -> Schema {{ {body} }}\n{items}"
             )),
     )
 }
@@ -55,7 +59,8 @@ fn schemars_0_8_literals_are_evaluated() {
         instance_type: Some(InstanceType::String.into()),
         string: Some(Box::new(StringValidation { max_length: Some(9), ..Default::default() })),
         ..Default::default() })";
-    assert_eq!(schema_by(body, "").fields()["a"], json!({ "type": "string", "maxLength": 9 }));
+    let run = schema_with_imports("use schemars::{r#gen::SchemaGenerator, schema::*};", body, "");
+    assert_eq!(run.fields()["a"], json!({ "type": "string", "maxLength": 9 }));
 }
 
 #[test]
@@ -68,16 +73,14 @@ fn schema_code_may_edit_another_schema() {
 }
 
 #[test]
-fn extension_traits_are_followed_unless_ambiguous() {
-    let items = "impl Edit for Schema {
+fn methods_are_looked_up_in_rusts_order() {
+    let items = "trait Edit { fn short(self) -> Self; fn remove(self, _: &str) -> Self; }
+    impl Edit for Schema {
         fn short(mut self) -> Self { self.insert(\"maxLength\".into(), 2.into()); self }
         fn remove(self, _: &str) -> Self { self } }";
-    assert_eq!(
-        schema_by("g.subschema_for::<String>().short()", items).fields()["a"]["maxLength"],
-        2
-    );
-    schema_by("g.subschema_for::<String>().remove(\"type\")", items)
-        .says(1, &["which `remove` is meant"]);
+    // The trait's `remove` takes the schema by value, and so comes before the inherent one.
+    let fields = schema_by("g.subschema_for::<String>().short().remove(\"type\")", items).fields();
+    assert_eq!(fields["a"], json!({ "type": "string", "maxLength": 2 }));
 }
 
 #[test]

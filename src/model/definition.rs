@@ -32,6 +32,8 @@ pub(crate) struct TypeDef {
     pub is_derived_root: bool,
     /// Where it is given a way of its own to serialize.
     pub custom_serialization: Option<Span>,
+    /// Why it may have a schema of its own. Markers that state its schema settle that.
+    pub doubt: Option<Diagnostic>,
     pub faults: Vec<Diagnostic>,
 }
 

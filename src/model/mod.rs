@@ -18,7 +18,7 @@ pub(crate) use definition::{
 pub(crate) use kind::{Conventions, Kind, KindFacts};
 pub(crate) use kind_markers::apply_kind_markers;
 pub(crate) use step::Step;
-pub(crate) use ty::{DefId, ExternId, Integer, Kubernetes, Library, Named, Type};
+pub(crate) use ty::{ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};
 
 use std::rc::Rc;
 
@@ -34,18 +34,31 @@ pub(crate) trait Definitions {
     fn linked(&self, ty: ExternId) -> Linked;
 
     /// Runs code that makes a schema, or that edits `input`.
-    fn run(
-        &self,
-        code: CodeId,
-        input: Option<Value>,
-        schemas: &dyn Schemas,
-    ) -> Result<Value, Diagnostic>;
+    fn run(&self, code: CodeId, input: Option<Value>, schemas: &dyn Schemas) -> Computed;
+}
+
+pub(crate) struct Computed {
+    pub schema: Result<Value, Diagnostic>,
+    /// What had to be assumed on the way.
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// What hand-written schema code asks back: `subschema_for`.
 pub(crate) trait Schemas {
-    fn schema_of(&self, ty: &Type) -> Value;
+    fn schema_of(&self, ty: &Type, dialect: Dialect) -> Value;
 }
+
+/// How a schema is spelt when code looks at it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    /// `"type": ["string", "null"]` and `const`, as schemars 1 has them until the root is finished.
+    JsonSchema,
+    /// `nullable` and `enum`, as schemars 0.8 and a CRD have them.
+    OpenApi,
+}
+
+/// Keys with this prefix let the builder know a schema that it lent to code. The code does not see them.
+pub(crate) const HIDDEN_KEY_PREFIX: &str = "$crdgen";
 
 pub(crate) enum Linked {
     Source(Named),

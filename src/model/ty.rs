@@ -2,21 +2,19 @@
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 
-/// A struct, enum or alias in some crate's source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct DefId(pub usize);
-
-/// A path into another crate, whose source has not been opened.
+/// A type of k8s-openapi's, whose source has not been opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ExternId(pub usize);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// A struct, an enum or an alias with its generic arguments. The source layer keeps both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Named {
-    pub def: DefId,
-    pub args: Rc<[Type]>,
+    pub def: usize,
+    pub instance: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,8 +49,7 @@ pub(crate) enum Type {
     Alias(Named, Rc<Type>),
     /// A type whose schema the user stated, by its key in the `types` table.
     Stated(Rc<str>),
-    /// A const generic argument.
-    Const(i128),
+
     Unknown(Unknown),
 }
 
@@ -94,7 +91,7 @@ pub(crate) enum Kubernetes {
 
 /// A type that could not be resolved. It is a fault only if a schema needs it.
 #[derive(Clone, Debug)]
-pub(crate) struct Unknown(pub Rc<Diagnostic>);
+pub(crate) struct Unknown(pub Arc<Diagnostic>);
 
 impl PartialEq for Unknown {
     fn eq(&self, other: &Self) -> bool {
@@ -112,28 +109,11 @@ impl Hash for Unknown {
 
 impl Type {
     pub fn unknown(fault: Diagnostic) -> Self {
-        Self::Unknown(Unknown(Rc::new(fault)))
+        Self::Unknown(Unknown(Arc::new(fault)))
     }
 
     pub fn list(item: Self) -> Self {
         Self::List { item: Rc::new(item), length: None, is_set: false }
-    }
-
-    /// Whether it has at most `room` parts. Shared parts count each time, as they will in a schema.
-    pub fn fits(&self, room: &mut usize) -> bool {
-        let Some(left) = room.checked_sub(1) else { return false };
-        *room = left;
-        match self {
-            Self::Option(inner) | Self::List { item: inner, .. } => inner.fits(room),
-            Self::Map { key, value } => key.fits(room) && value.fits(room),
-            Self::Tuple(all) | Self::Library(_, all) | Self::Named(Named { args: all, .. }) => {
-                all.iter().all(|ty| ty.fits(room))
-            }
-            Self::Alias(named, target) => {
-                named.args.iter().all(|ty| ty.fits(room)) && target.fits(room)
-            }
-            _ => true,
-        }
     }
 
     /// The type behind any aliases.

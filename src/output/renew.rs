@@ -258,9 +258,9 @@ impl Renewal<'_> {
     fn fallback_family<'s>(&self, stored: &'s StoredFile<'_>) -> Option<&'s str> {
         let mut ids = stored.documents.iter().flat_map(|document| &document.objects);
         let first = ids.clone().next()?;
-        let is_known =
-            |id: &ObjectId| id.artifact() == first.artifact() && self.survey.knows_family(id);
-        (!ids.any(is_known)).then(|| family(first))
+        let is_written_here =
+            first.artifact().is_some_and(|artifact| self.file.artifacts.contains(&artifact));
+        (is_written_here && !ids.any(|id| self.survey.knows_family(id))).then(|| family(first))
     }
 
     /// Whether crdgen would have put this object in this file.

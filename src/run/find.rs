@@ -100,7 +100,11 @@ impl<'a> Finder<'a> {
         for (faults, unread, unit, batch) in &self.loose {
             let faults = faults.iter().cloned().chain(sources[*batch].syntax_faults(unread));
             report.extend(
-                faults.filter(|fault| lacks_a_kind || self.selection.is_touched_by(fault)),
+                faults.filter(|fault| {
+                    lacks_a_kind
+                        || self.selection.is_touched_by(fault)
+                        || sources[*batch].may_hide_impl(fault, unread)
+                }),
                 unit,
             );
             report.extend(sources[*batch].take_notes(), unit);

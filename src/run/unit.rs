@@ -1,6 +1,6 @@
 //! Pairs each crate or folder of a run with its settings.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -78,18 +78,23 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
     for project in Project::find(paths, script.is_some() && generator.paths.is_empty(), files)? {
         let workspace = project.workspace.clone();
         let units = units(project, generator, files)?;
-        let features: HashMap<PathBuf, FeatureChoice> = (units.iter())
-            .map(|unit| {
-                let dir = unit.target.package.as_ref().map(|package| package.dir.clone());
-                (dir.unwrap_or_default(), unit.feature_choice())
-            })
-            .collect();
+        let choice = |unit: &Unit| {
+            let dir = unit.target.package.as_ref().map(|package| package.dir.clone());
+            (dir.unwrap_or_default(), unit.feature_choice())
+        };
+        // A package outside the default members is built with those, and they without it.
+        let defaults =
+            workspace.as_ref().map(|root| root.default_member_dirs(files)).unwrap_or_default();
+        let shared: BTreeMap<PathBuf, FeatureChoice> =
+            units.iter().map(choice).filter(|(dir, _)| defaults.contains(dir)).collect();
         let first = batches.len();
         for unit in units {
+            let mut features = shared.clone();
+            features.extend([choice(&unit)]);
             let options = source::Options {
                 offline: unit.settings.offline.unwrap_or(false),
                 lock_file: script.and_then(|script| script.lock_file()),
-                features: features.clone(),
+                features,
                 kubernetes_version: unit.settings.kubernetes_version.map(|version| version.0),
                 cfg: unit.settings.cfg.clone(),
                 stated: unit.settings.types.keys().cloned().collect(),

@@ -12,8 +12,8 @@ use super::{Options, builtin, json};
 use crate::diagnostic::{Code, Diagnostic, Severity, Span};
 use crate::limits::{SCHEMA_DEPTH, SCHEMA_NODES};
 use crate::model::{
-    Body, CodeId, Comment, Conventions, Definitions, Edit, Edits, Named, Schemas, Tagging, Type,
-    TypeDef, TypeInfo, WAYS_OUT,
+    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, Schemas, Tagging,
+    Type, TypeDef, TypeInfo, WAYS_OUT,
 };
 
 pub(crate) struct Builder<'a> {
@@ -98,10 +98,6 @@ impl<'a> Builder<'a> {
                 self.options.stated.get(&**key).cloned().unwrap_or_default(),
                 &self.options,
             ),
-            Type::Const(_) => self.unknown(
-                Diagnostic::new(Code::UnresolvedType, "a constant stands where a type should")
-                    .with_help("name a type"),
-            ),
             Type::Unknown(unknown) => self.unknown((*unknown.0).clone()),
         }
     }
@@ -165,7 +161,7 @@ impl<'a> Builder<'a> {
         }
         let unknowns = self.unknowns.get();
         self.held.set(held);
-        self.stack.borrow_mut().push((ty.clone(), Rc::clone(&def)));
+        self.stack.borrow_mut().push((*ty, Rc::clone(&def)));
         let mut node = self.definition(&def);
         self.stack.borrow_mut().pop();
         let size = node.size();
@@ -180,7 +176,7 @@ impl<'a> Builder<'a> {
             let is_worth_keeping =
                 matches!(def.body, Body::Computed(_)) || self.built.borrow().contains_key(ty);
             self.built.borrow_mut().insert(
-                ty.clone(),
+                *ty,
                 (is_worth_keeping && size < SCHEMA_NODES / 8).then(|| (node.clone(), size)),
             );
         } else {
@@ -215,7 +211,7 @@ impl<'a> Builder<'a> {
     }
 
     fn definition(&self, def: &TypeDef) -> Node {
-        let body = || match &def.body {
+        let certain = || match &def.body {
             Body::Struct(fields) => self.fields(fields, def),
             Body::Enum(tagging, variants) => self.enumeration(tagging, variants, def),
             Body::Transparent(field) => self.field(field),
@@ -223,6 +219,14 @@ impl<'a> Builder<'a> {
             Body::Computed(code) => self.kubernetes_definition(def, || self.compute(*code, None)),
             Body::Discriminants(values) => Node::typed("integer").with("enum", values.clone()),
             Body::Faulty => Node::anything().with(super::markers::UNKNOWN, true),
+        };
+        let body = || {
+            let mut node = certain();
+            if let Some(doubt) = &def.doubt {
+                node.trail.faults.push(doubt.clone());
+                self.unknowns.set(self.unknowns.get() + 1);
+            }
+            node
         };
         let mut node =
             self.unless_stated(&def.comment, def.custom_serialization.as_ref(), &def.name, body);
@@ -312,12 +316,18 @@ impl<'a> Builder<'a> {
 
     pub(super) fn compute(&self, code: CodeId, input: Option<&Node>) -> Node {
         let before = self.lent_errors.borrow().len();
-        let made = self.source.run(code, input.map(|node| json::lend(node, &self.trails)), self);
-        let mut node = match made {
+        let made = self.source.run(
+            code,
+            input.map(|node| json::lend(node, &self.trails, Dialect::JsonSchema)),
+            self,
+        );
+        let mut node = match made.schema {
             Ok(schema) => json::read_computed(schema, &self.options, &self.trails),
             Err(fault) => self.unknown(fault),
         };
-        node.trail.faults.extend(self.lent_errors.borrow_mut().drain(before..));
+        node.trail
+            .faults
+            .extend(self.lent_errors.borrow_mut().drain(before..).chain(made.warnings));
         node
     }
 
@@ -350,7 +360,7 @@ impl<'a> Builder<'a> {
                 }
                 // The keyword may hold schemas, or be in another dialect.
                 Edit::Set { keyword, value, only_on: None } => {
-                    let mut schema = json::lend(node, &self.trails);
+                    let mut schema = json::lend(node, &self.trails, Dialect::JsonSchema);
                     schema[keyword] = value.clone();
                     *node = json::read_computed(schema, &self.options, &self.trails);
                 }
@@ -399,14 +409,14 @@ impl<'a> Builder<'a> {
 }
 
 impl Schemas for Builder<'_> {
-    fn schema_of(&self, ty: &Type) -> Value {
+    fn schema_of(&self, ty: &Type, dialect: Dialect) -> Value {
         let node = self.build(ty);
         // k8s-openapi's code only describes the schemas that it asks for, and puts each in one place.
         if self.stack.borrow().last().is_some_and(|(_, def)| def.kubernetes_path.is_some()) {
             return json::lend_sealed(node, &self.trails);
         }
         self.remember_errors(&node);
-        json::lend(&node, &self.trails)
+        json::lend(&node, &self.trails, dialect)
     }
 }
 

@@ -57,11 +57,11 @@ impl Builder<'_> {
             content.add_markers(&variant.comment);
             content
         };
-        let tag = || Node::one_of_strings([name]);
+        let tag = || Node::constant(name);
         let mut node = match tagging {
             _ if variant.untagged => content(),
             Tagging::Untagged => content(),
-            Tagging::External if is_unit => Node::one_of_strings([name]),
+            Tagging::External if is_unit => Node::constant(name),
             Tagging::External => Node::object([(name, content())]),
             Tagging::Adjacent { tag: key, .. } if is_unit => Node::object([(key.as_str(), tag())]),
             Tagging::Adjacent { tag: key, content: inner } => {

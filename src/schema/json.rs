@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use super::Options;
 use super::node::{Node, Trail};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Comment, Conventions, WAYS_OUT};
+use crate::model::{Comment, Conventions, Dialect, WAYS_OUT};
 
-/// The key under which a node's trail passes through hand-written schema code.
+/// The key under which a node's trail passes through hand-written schema code. Both have `HIDDEN_KEY_PREFIX`.
 const TRAIL: &str = "$crdgen";
 const SEALED: &str = "$crdgen-sealed";
 
@@ -116,7 +116,10 @@ impl Reader<'_> {
                     ),
                 }
             }
-            ("const", value) => node.set("enum", vec![value]),
+            ("const", value) => {
+                node.set("enum", vec![value]);
+                node.trail.is_constant = true;
+            }
             ("examples", Value::Array(all)) => {
                 node.keywords.extend(all.into_iter().take(1).map(|first| ("example".into(), first)))
             }
@@ -203,12 +206,12 @@ fn malformed(mut node: Node, cause: String) -> Node {
 }
 
 pub(super) fn write(node: &Node) -> Value {
-    write_with(node, None)
+    write_with(node, None, Dialect::OpenApi)
 }
 
 /// Writes a node so that [`read_computed`] can give it its trail back.
-pub(super) fn lend(node: &Node, trails: &Trails) -> Value {
-    write_with(node, Some(trails))
+pub(super) fn lend(node: &Node, trails: &Trails, dialect: Dialect) -> Value {
+    write_with(node, Some(trails), dialect)
 }
 
 /// Stands for a node in code that will not look into it, which saves writing and reading all its parts.
@@ -218,9 +221,26 @@ pub(super) fn lend_sealed(node: Node, trails: &Trails) -> Value {
     Value::from_iter([(SEALED, sealed.len() - 1)])
 }
 
-fn write_with(node: &Node, trails: Option<&Trails>) -> Value {
-    let child = |child: &Node| write_with(child, trails);
+fn as_json_schema(keywords: &mut Map<String, Value>, node: &Node) {
+    if let Some(name) = node
+        .json_type()
+        .filter(|name| *name != "null" && keywords.get("nullable") == Some(&Value::Bool(true)))
+    {
+        keywords.remove("nullable");
+        keywords.insert("type".into(), vec![name, "null"].into());
+    }
+    if let Some([only]) = node.enum_values().map(Vec::as_slice).filter(|_| node.trail.is_constant) {
+        keywords.remove("enum");
+        keywords.insert("const".into(), only.clone());
+    }
+}
+
+fn write_with(node: &Node, trails: Option<&Trails>, dialect: Dialect) -> Value {
+    let child = |child: &Node| write_with(child, trails, dialect);
     let mut out: Map<String, Value> = node.keywords.clone();
+    if dialect == Dialect::JsonSchema {
+        as_json_schema(&mut out, node);
+    }
     let mut put = |keyword: &str, value: Value| out.insert(keyword.to_owned(), value);
     if !node.properties.is_empty() {
         put(

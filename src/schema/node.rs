@@ -50,6 +50,8 @@ pub(super) struct Trail {
     /// That type, if the API reference is being made.
     pub info: Option<Arc<TypeInfo>>,
     pub has_marker_default: bool,
+    /// Whether schemars writes its one value as `const`.
+    pub is_constant: bool,
 }
 
 /// The markers of one type or field.
@@ -82,6 +84,12 @@ impl Node {
     /// Keeps whatever it is given.
     pub fn anything() -> Self {
         Self::default().with(PRESERVE, true)
+    }
+
+    pub fn constant(value: &str) -> Self {
+        let mut node = Self::one_of_strings([value]);
+        node.trail.is_constant = true;
+        node
     }
 
     pub fn one_of_strings<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {

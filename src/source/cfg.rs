@@ -1,165 +1,188 @@
-//! `cfg` and `cfg_attr`, as a release build for Linux on x86-64 would have them,
-//! so that every machine gives the same CRDs.
+//! `cfg` predicates, and the one platform that they are held against: a release build for
+//! Linux on x86-64, so that every machine gives the same CRDs.
 
-use std::collections::BTreeSet;
+use super::lookup::Cause;
+use super::syntax::lex::{Lexer, Tok, Token};
 
-use syn::{Attribute, Meta};
+pub(super) const TARGET: &str = "x86_64-unknown-linux-gnu";
 
-use super::Sources;
-use super::cargo::Package;
-use super::syntax::args::{Arg, ArgValue, comma_separated};
-use super::tree::{Crate, ModId};
-use crate::diagnostic::{Code, Diagnostic};
-
-const SET: &[(&str, Option<&str>)] = &[
-    ("true", None),
-    ("unix", None),
-    ("panic", Some("unwind")),
-    ("target_os", Some("linux")),
-    ("target_family", Some("unix")),
-    ("target_arch", Some("x86_64")),
-    ("target_env", Some("gnu")),
-    ("target_endian", Some("little")),
-    ("target_pointer_width", Some("64")),
+/// What `rustc --print cfg -O` gives for that target.
+const SET: &[(&str, &[&str])] = &[
+    ("panic", &["unwind"]),
+    ("target_abi", &[""]),
+    ("target_arch", &["x86_64"]),
+    ("target_endian", &["little"]),
+    ("target_env", &["gnu"]),
+    ("target_family", &["unix"]),
+    ("target_feature", &["fxsr", "sse", "sse2"]),
+    ("target_has_atomic", &["8", "16", "32", "64", "ptr"]),
+    ("target_os", &["linux"]),
+    ("target_pointer_width", &["64"]),
+    ("target_vendor", &["unknown"]),
 ];
-const UNSET: &[&str] =
-    &["false", "test", "doc", "doctest", "docsrs", "windows", "debug_assertions", "miri", "clippy"];
+/// Only other builds set these: tests, docs, and tools that check code.
+const UNSET: &[&str] = &[
+    "false",
+    "windows",
+    "debug_assertions",
+    "overflow_checks",
+    "proc_macro",
+    "test",
+    "doc",
+    "doctest",
+    "docsrs",
+    "clippy",
+    "rustfmt",
+    "rust_analyzer",
+    "miri",
+    "fuzzing",
+    "kani",
+    "loom",
+    "coverage",
+    "coverage_nightly",
+    "tarpaulin",
+    "tarpaulin_include",
+];
+const DEEPEST: usize = 100;
 
-impl Sources {
-    /// Expands `cfg_attr`, and gives whether every `cfg` holds.
-    pub(super) fn configure(
-        &self,
-        attrs: &mut Vec<Attribute>,
-        module: ModId,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> bool {
-        let mut holds = true;
-        let mut pending: Vec<Attribute> = attrs.drain(..).rev().collect();
-        while let Some(attr) = pending.pop() {
-            match &attr.meta {
-                Meta::List(list) if list.path.is_ident("cfg") => {
-                    let all: Vec<Arg> = comma_separated(list.tokens.clone()).unwrap_or_default();
-                    holds &= all.iter().all(|predicate| self.holds(predicate, module, warnings));
-                }
-                Meta::List(list) if list.path.is_ident("cfg_attr") => {
-                    let parsed = list.parse_args_with(|input: syn::parse::ParseStream<'_>| {
-                        let predicate: Arg = input.parse()?;
-                        input.parse::<syn::Token![,]>()?;
-                        Ok((predicate, comma_separated::<Meta>(input.parse()?)?))
-                    });
-                    if let Ok((predicate, metas)) = parsed
-                        && self.holds(&predicate, module, &mut Vec::new())
-                    {
-                        pending.extend(
-                            metas.into_iter().rev().map(|meta| Attribute { meta, ..attr.clone() }),
-                        );
-                    }
-                }
-                _ => attrs.push(attr),
-            }
-        }
-        holds
-    }
+#[derive(Clone, Debug)]
+pub(super) enum Cfg {
+    On,
+    Off,
+    Unknown(Cause),
+}
 
-    pub(super) fn holds(
-        &self,
-        predicate: &Arg,
-        module: ModId,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> bool {
-        let name = predicate.name.to_string();
-        if let ArgValue::List(_) = predicate.value {
-            let parts = predicate.list::<Arg>().unwrap_or_default();
-            let mut each = parts.iter().map(|part| self.holds(part, module, warnings));
-            return match name.as_str() {
-                "all" => each.all(|holds| holds),
-                "any" => each.any(|holds| holds),
-                "not" => !each.any(|holds| holds),
-                _ => false,
-            };
-        }
-        let value = predicate.string().ok();
-        let krate = self.crate_of(module);
-        match (name.as_str(), value.as_deref()) {
-            ("feature", Some(feature)) => self.has_feature(&krate, feature),
-            ("k8s_openapi_enabled_version", version) => self.kubernetes_version(&krate) == version,
-            pair if SET.contains(&pair) => true,
-            _ => {
-                let spelt =
-                    value.map_or_else(|| name.clone(), |value| format!("{name}=\"{value}\""));
-                let is_set = self.options.cfg.iter().any(|cfg| cfg.replace(' ', "") == spelt);
-                let is_known = UNSET.contains(&name.as_str()) || name.starts_with("target_");
-                if !is_set && !is_known && krate.is_local() {
-                    let warning = Diagnostic::new(
-                        Code::UnknownCfg,
-                        format!("`cfg({spelt})` is taken to be off"),
-                    )
-                    .or_at(self.parser.span(predicate.name.span()).as_ref())
-                    .with_help("if your builds set it, list it under `cfg` in the settings");
-                    warnings.push(warning);
-                }
-                is_set
-            }
-        }
-    }
-
-    fn has_feature(&self, krate: &Crate, feature: &str) -> bool {
-        let Some(package) = &krate.package else {
-            return self
-                .packages
-                .choices
-                .values()
-                .any(|c| c.all || c.features.iter().any(|f| f == feature));
-        };
-        if krate.is_k8s_openapi() {
-            // Its schemas are read whether or not the project links schemars.
-            if feature == "schemars" || feature == "std" {
-                return true;
-            }
-            if let Some(minor) = feature.strip_prefix("v1_") {
-                return self.kubernetes_version(krate) == Some(&format!("1.{minor}"));
-            }
-        }
-        self.packages.features(package).contains(feature)
-    }
-
-    /// The version that k8s-openapi's build script would choose, else the setting, else the newest.
-    fn kubernetes_version<'a>(&self, krate: &'a Crate) -> Option<&'a str> {
-        let choose = |package: &Package| {
-            let offered = minors(package.features.keys());
-            let stated = |text: &str| {
-                let minor = text
-                    .trim_start_matches('v')
-                    .strip_prefix("1.")
-                    .and_then(|minor| minor.parse().ok());
-                let minor = minor.filter(|minor| offered.contains(minor));
-                if minor.is_none() {
-                    let all: Vec<_> = offered.iter().map(|minor| format!("1.{minor}")).collect();
-                    let message =
-                        format!("k8s-openapi {} has no Kubernetes `{text}`", package.version);
-                    let fault = Diagnostic::new(Code::Settings, message);
-                    self.packages
-                        .notes
-                        .borrow_mut()
-                        .push(fault.with_help(format!("choose from {}", all.join(", "))));
-                }
-                minor
-            };
-            (minors(self.packages.features(package).iter()).pop_last())
-                .or_else(|| stated(&std::env::var("K8S_OPENAPI_ENABLED_VERSION").ok()?))
-                .or_else(|| {
-                    Some(
-                        self.options.kubernetes_version?.clamp(*offered.first()?, *offered.last()?),
-                    )
-                })
-                .or_else(|| minors(self.packages.dev_features(package).iter()).pop_last())
-                .or(offered.last().copied())
-        };
-        let version = || Some(format!("1.{}", choose(krate.package.as_ref()?)?));
-        krate.kubernetes_version.get_or_init(version).as_deref()
+impl From<bool> for Cfg {
+    fn from(holds: bool) -> Self {
+        if holds { Self::On } else { Self::Off }
     }
 }
 
-fn minors<'a>(features: impl Iterator<Item = &'a String>) -> BTreeSet<u32> {
-    features.filter_map(|feature| feature.strip_prefix("v1_")?.parse().ok()).collect()
+impl Cfg {
+    pub fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Off, _) | (_, Self::Off) => Self::Off,
+            (Self::On, other) | (other, _) => other,
+        }
+    }
+
+    fn not(self) -> Self {
+        match self {
+            Self::On => Self::Off,
+            Self::Off => Self::On,
+            unknown => unknown,
+        }
+    }
+}
+
+/// `name` or `name = "value"`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CfgOption {
+    pub name: String,
+    pub value: Option<String>,
+}
+
+#[derive(Debug)]
+pub(super) enum Predicate {
+    Option(CfgOption),
+    All(Vec<Predicate>),
+    Any(Vec<Predicate>),
+    Not(Box<Predicate>),
+}
+
+impl CfgOption {
+    /// As `--cfg` takes it.
+    pub fn parse(text: &str) -> Self {
+        let (name, value) =
+            text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        Self {
+            name: name.trim().to_owned(),
+            value: value.map(|value| value.trim().trim_matches('"').to_owned()),
+        }
+    }
+
+    /// `None` for an option that is not the compiler's to set.
+    pub fn on_platform(&self) -> Option<bool> {
+        if let Some((_, values)) = SET.iter().find(|(name, _)| *name == self.name) {
+            return Some(self.value.as_deref().is_some_and(|value| values.contains(&value)));
+        }
+        match self.name.as_str() {
+            "true" | "unix" => Some(true),
+            name => (UNSET.contains(&name) || name.starts_with("target_")).then_some(false),
+        }
+    }
+}
+
+impl std::fmt::Display for CfgOption {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.name)?;
+        self.value.iter().try_for_each(|value| write!(f, "=\"{value}\""))
+    }
+}
+
+impl Predicate {
+    /// The first predicate in a text, such as what stands inside `cfg(...)`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut lexer = Lexer::new(text, 0..text.len());
+        let tokens: Vec<Token> = std::iter::from_fn(|| lexer.code().ok().flatten()).collect();
+        Self::read(text, &mut &tokens[..], 0)
+    }
+
+    fn read(text: &str, tokens: &mut &[Token], depth: usize) -> Option<Self> {
+        let word = |token: &Token| &text[token.start..token.end];
+        let name = word(
+            tokens.split_off_first().filter(|token| token.kind == Tok::Word && depth < DEEPEST)?,
+        );
+        let option = |value| {
+            Some(Self::Option(CfgOption { name: name.trim_start_matches("r#").to_owned(), value }))
+        };
+        match tokens.first().map(|next| next.kind) {
+            Some(Tok::Punct(b'=')) => {
+                let literal = word(&tokens.split_off(..2)?[1]);
+                option(Some(
+                    literal.trim_start_matches('r').trim_matches('#').trim_matches('"').to_owned(),
+                ))
+            }
+            Some(Tok::Open(b'(')) => {
+                let mut parts = Vec::new();
+                while tokens.split_off_first()?.kind != Tok::Close(b')') {
+                    if tokens.first()?.kind != Tok::Close(b')') {
+                        parts.push(Self::read(text, tokens, depth + 1)?);
+                    }
+                }
+                match name {
+                    "all" | "cfg" => Some(Self::All(parts)),
+                    "any" => Some(Self::Any(parts)),
+                    "not" => Some(Self::Not(Box::new(parts.pop()?))),
+                    _ => None,
+                }
+            }
+            _ => option(None),
+        }
+    }
+
+    pub fn evaluate(&self, option: &impl Fn(&CfgOption) -> Cfg) -> Cfg {
+        // An option may cost a download, so none is asked for once the answer is certain.
+        let all = |parts: &[Self], change: fn(Cfg) -> Cfg| {
+            parts.iter().fold(Cfg::On, |so_far, part| match so_far {
+                Cfg::Off => Cfg::Off,
+                _ => so_far.and(change(part.evaluate(option))),
+            })
+        };
+        match self {
+            Self::Option(one) => option(one),
+            Self::All(parts) => all(parts, |cfg| cfg),
+            Self::Any(parts) => all(parts, Cfg::not).not(),
+            Self::Not(inner) => inner.evaluate(option).not(),
+        }
+    }
+}
+
+/// Whether a key of cargo's `[target]` tables is for the platform, given the `--cfg` flags.
+pub(super) fn is_for_platform(key: &str, flags: &[CfgOption]) -> bool {
+    let option =
+        |option: &CfgOption| (flags.contains(option) || option.on_platform() == Some(true)).into();
+    key == TARGET
+        || (key.starts_with("cfg")
+            && Predicate::parse(key).is_some_and(|all| matches!(all.evaluate(&option), Cfg::On)))
 }

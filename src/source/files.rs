@@ -10,8 +10,43 @@ use super::cargo::Manifest;
 use crate::diagnostic::{Diagnostic, SourceFile};
 pub(crate) use crate::paths::canonical;
 
-#[derive(Default)]
+/// Where source comes from. An editor lays its unsaved buffers over the disk by this.
+pub(crate) trait FileSystem: Send + Sync {
+    fn read(&self, path: &Path) -> Result<String, Diagnostic>;
+    fn is_file(&self, path: &Path) -> bool;
+    /// The entries of a folder. One that is not there has none.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+    fn canonical(&self, path: &Path) -> PathBuf;
+}
+
+pub(crate) struct Disk;
+
+impl FileSystem for Disk {
+    fn read(&self, path: &Path) -> Result<String, Diagnostic> {
+        crate::input::read_source(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    }
+
+    fn canonical(&self, path: &Path) -> PathBuf {
+        canonical(path)
+    }
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        Self::new(Arc::new(Disk))
+    }
+}
+
 pub(crate) struct Files {
+    system: Arc<dyn FileSystem>,
     texts: RefCell<BTreeMap<PathBuf, Arc<SourceFile>>>,
     read_elsewhere: RefCell<BTreeSet<PathBuf>>,
     watched: RefCell<BTreeSet<PathBuf>>,
@@ -19,12 +54,29 @@ pub(crate) struct Files {
 }
 
 impl Files {
+    pub fn new(system: Arc<dyn FileSystem>) -> Self {
+        let (texts, read_elsewhere, watched, tomls) = Default::default();
+        Self { system, texts, read_elsewhere, watched, tomls }
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.system.is_file(path)
+    }
+
+    pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        self.system.list(folder)
+    }
+
+    pub fn canonical(&self, path: &Path) -> PathBuf {
+        self.system.canonical(path)
+    }
+
     pub fn read(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
-        let path = canonical(path);
+        let path = self.canonical(path);
         if let Some(file) = self.texts.borrow().get(&path) {
             return Ok(Arc::clone(file));
         }
-        let file = SourceFile::normalized(path.clone(), crate::input::read_source(&path)?);
+        let file = SourceFile::normalized(path.clone(), self.system.read(&path)?);
         self.texts.borrow_mut().insert(path, Arc::clone(&file));
         Ok(file)
     }

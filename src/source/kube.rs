@@ -1,14 +1,10 @@
 //! `#[derive(CustomResource)]` and its `#[kube(...)]` keys.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use serde_json::{Map, Value, json};
 
-use super::Sources;
-use super::decl::Decl;
 use super::syntax::args::{Arg, ArgValue, args_of};
-use super::tree::Item;
-use crate::diagnostic::SourceFile;
 use crate::model::KindFacts;
 
 const KEYS: &[&str] = &[
@@ -58,16 +54,18 @@ pub(super) struct KubeAttributes {
     scale: Option<Value>,
     no_spec: bool,
     rules: Vec<syn::Expr>,
+    /// What `attr` puts on the struct round the spec.
+    attributes: Vec<syn::Meta>,
     pub errors: Vec<syn::Error>,
 }
 
 impl KubeAttributes {
-    pub fn read(decl: &Decl) -> Self {
+    pub fn read(attrs: &[syn::Attribute]) -> Self {
         let mut found = Self::default();
         found.facts.cluster_scoped = true;
         found.facts.states_names = true;
         found.facts.entries.insert("served".into(), true.into());
-        match args_of(&decl.input.attrs, "kube") {
+        match args_of(attrs, "kube") {
             Ok(args) => {
                 for arg in &args {
                     let outcome = found.read_key(arg);
@@ -154,7 +152,8 @@ impl KubeAttributes {
                     _ => return Err(arg.error("expected `derived`, `manual` or `disabled`")),
                 };
             }
-            "derive" | "attr" | "crates" | "cel" | "apiextensions" => {}
+            "attr" => self.attributes.push(arg.syntax()?),
+            "derive" | "crates" | "cel" | "apiextensions" => {}
             other => {
                 let meant = crdgen_markers::closest(other, KEYS.iter().copied());
                 let hint =
@@ -166,20 +165,18 @@ impl KubeAttributes {
     }
 
     /// The struct that the derive writes round a spec, as far as its schema goes.
-    fn root_struct(&self, spec: &syn::Ident) -> Option<TokenStream> {
+    pub fn root_struct(&self, spec: &syn::Ident) -> Option<TokenStream> {
         let name: syn::Ident = syn::parse_str(self.root_name()).ok().filter(|name| name != spec)?;
         let doc = self.doc.clone().unwrap_or_else(|| {
             format!(" Auto-generated derived type for {spec} via `CustomResource`")
         });
-        let derive = format_ident!(
-            "{}",
-            if self.schema == SchemaMode::Manual { "Clone" } else { "JsonSchema" }
-        );
+        let schema = (self.schema != SchemaMode::Manual).then(|| quote!(::schemars::JsonSchema));
         let flatten = self.no_spec.then(|| quote!(#[serde(flatten)]));
-        let (status, rules) = (self.status.iter(), &self.rules);
+        let (status, rules, attributes) = (self.status.iter(), &self.rules, &self.attributes);
         Some(quote! {
             #[doc = #doc]
-            #[derive(Deserialize, #derive)]
+            #[derive(::serde::Deserialize, #schema)]
+            #(#[#attributes])*
             #[x_kube(#(validation = #rules),*)]
             pub struct #name { #flatten spec: #spec, #(status: ::std::option::Option<#status>)* }
         })
@@ -217,28 +214,4 @@ fn objects(arg: &Arg, required: &[&str], optional: &[&str]) -> syn::Result<Vec<V
         }
     }
     Ok(objects.into_iter().map(Value::Object).collect())
-}
-
-impl Sources {
-    /// The declaration of an item, if it derives `CustomResource`.
-    pub(super) fn custom_resource(&self, item: &Item) -> Option<std::rc::Rc<Decl>> {
-        let attributes = item.attributes();
-        let may_be = ["kube(", "kube (", "CustomResource"]
-            .iter()
-            .any(|hint| attributes.text().contains(hint));
-        let is_candidate = may_be && item.derived_from.get().is_none() && self.is_enabled(item);
-        is_candidate
-            .then(|| self.decl(item).ok())
-            .flatten()
-            .filter(|decl| decl.derives("CustomResource"))
-    }
-
-    pub(super) fn add_derived_root(&self, spec: &Item) {
-        let Some(decl) = self.custom_resource(spec) else { return };
-        let Some(root) = KubeAttributes::read(&decl).root_struct(&decl.input.ident) else { return };
-        let file = SourceFile::expansion(&spec.name_span(), root.to_string());
-        for root in self.add_items(spec.module, &file, 0..file.text.len()) {
-            root.derived_from.set(Some(spec.id));
-        }
-    }
 }

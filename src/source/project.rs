@@ -19,6 +19,8 @@ pub(crate) struct Target {
     pub package: Option<Rc<Manifest>>,
     /// The file or folder, where it is not a whole package.
     pub part: Option<PathBuf>,
+    /// What was amiss in the list of members that led to it.
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Target {
@@ -79,8 +81,18 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
     }
     if path.join("Cargo.toml").is_file() {
         let manifest = files.manifest(&path)?;
-        let dirs = if package_only { vec![path] } else { manifest.member_dirs(files) };
-        let whole = |dir: &PathBuf| Ok(Target { package: Some(files.manifest(dir)?), part: None });
+        let (dirs, mut warnings) = if package_only {
+            (vec![path], Vec::new())
+        } else {
+            (manifest.member_dirs(files), manifest.missing_members(files))
+        };
+        let whole = |dir: &PathBuf| {
+            Ok(Target {
+                package: Some(files.manifest(dir)?),
+                part: None,
+                warnings: std::mem::take(&mut warnings),
+            })
+        };
         return dirs.iter().map(whole).collect();
     }
     if path.is_file() && path.extension().is_none_or(|extension| extension != "rs") {
@@ -104,7 +116,7 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
     }
     let above = path.ancestors().find(|dir| dir.join("Cargo.toml").is_file());
     let package = above.map(|dir| files.manifest(dir)).transpose()?.filter(|m| m.is_package());
-    found.push(Target { package, part: Some(path) });
+    found.push(Target { package, part: Some(path), warnings: Vec::new() });
     Ok(found)
 }
 

@@ -3,15 +3,19 @@
 //! Cargo runs on a scratch package that needs only that dependency. So the user's
 //! `Cargo.lock` is never written, and an unrelated dependency that cannot be had is no obstacle.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::Command;
+use std::rc::Rc;
 
 use serde::Deserialize;
 use serde_json::json;
+use tempfile::TempDir;
 
-use super::lock::Locked;
-use super::{Dependency, Packages};
+use super::lock::{Lock, Locked};
+use super::{Dependency, Package, Packages};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::source::files::Files;
 
 #[derive(Deserialize)]
 pub(super) struct Resolved {
@@ -77,10 +81,59 @@ impl Packages {
         dependency: &Dependency,
         locked: Option<&Locked>,
     ) -> Result<Metadata, String> {
+        let table =
+            dependency_table(&dependency.package, dependency, locked, "default-features = false");
+        let (_, printed) = self.run_on_scratch(&table, &["metadata", "--format-version=1"])?;
+        serde_json::from_slice(&printed).map_err(|error| error.to_string())
+    }
+
+    /// The lock that cargo would write for the members' dependencies. Optional ones count too, as in any lock.
+    pub(super) fn renew_lock(&self, members: &[Rc<Package>]) -> Result<Lock, String> {
+        // Cargo takes one package under one name only.
+        let mut by_source: BTreeMap<_, (&Dependency, BTreeSet<&str>)> = BTreeMap::new();
+        for member in members {
+            for dependency in
+                member.dependencies.iter().filter(|dependency| dependency.path.is_none())
+            {
+                let series = dependency.series();
+                let (_, features) = by_source
+                    .entry((&dependency.package, &dependency.source, series))
+                    .or_insert((dependency, BTreeSet::new()));
+                features.extend(dependency.features.iter().map(String::as_str));
+                let passed_on =
+                    member.features.values().flatten().filter_map(|entry| entry.split_once('/'));
+                features.extend(
+                    passed_on
+                        .filter(|(key, _)| key.trim_end_matches('?') == dependency.key)
+                        .map(|(_, feature)| feature),
+                );
+            }
+        }
+        let table = |(number, (dependency, features)): (usize, &(&Dependency, BTreeSet<&str>))| {
+            dependency_table(
+                &format!("dependency{number}"),
+                dependency,
+                None,
+                &format!("features = {}", json!(features)),
+            )
+        };
+        let tables: String = by_source.values().enumerate().map(table).collect();
+        let (scratch, _) = self.run_on_scratch(&tables, &["update", "--workspace"])?;
+        Lock::read(&Files::default(), &scratch.path().join("Cargo.lock"))
+            .map_err(|fault| fault.message().to_owned())
+    }
+
+    /// Runs cargo on a package with these dependencies. Gives its folder, and what cargo printed.
+    fn run_on_scratch(
+        &self,
+        dependencies: &str,
+        arguments: &[&str],
+    ) -> Result<(TempDir, Vec<u8>), String> {
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
         let manifest = scratch.path().join("Cargo.toml");
-        std::fs::write(&manifest, scratch_manifest(dependency, locked))
-            .map_err(|e| e.to_string())?;
+        let package = "[package]\nname = \"crdgen-scratch\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n";
+        std::fs::write(&manifest, format!("{package}{dependencies}"))
+            .map_err(|error| error.to_string())?;
         // With the lock's entries cargo also accepts a release that has since been yanked.
         if let Some(lock) = &self.lock().path {
             let copy = std::fs::read(lock)
@@ -88,7 +141,7 @@ impl Packages {
             copy.map_err(|error| error.to_string())?;
         }
         let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        cargo.args(["metadata", "--quiet", "--format-version=1", "--manifest-path"]).arg(&manifest);
+        cargo.args(arguments).args(["--quiet", "--manifest-path"]).arg(&manifest);
         cargo.args(self.offline.then_some("--offline"));
         // From the project's folder, cargo finds the project's configuration.
         if let Some(root) = &self.root {
@@ -109,7 +162,7 @@ impl Packages {
                 cause.unwrap_or(&report).lines().map(str::trim).find(|line| !line.is_empty());
             return Err(line.unwrap_or_default().trim_start_matches("error: ").to_owned());
         }
-        serde_json::from_slice(&output.stdout).map_err(|error| error.to_string())
+        Ok((scratch, output.stdout))
     }
 }
 
@@ -119,7 +172,12 @@ fn default_toolchain() -> Option<String> {
     Some(String::from_utf8(output.stdout).ok()?.split_whitespace().next()?.to_owned())
 }
 
-fn scratch_manifest(dependency: &Dependency, locked: Option<&Locked>) -> String {
+fn dependency_table(
+    key: &str,
+    dependency: &Dependency,
+    locked: Option<&Locked>,
+    more: &str,
+) -> String {
     let mut keys = dependency.source.clone();
     if let Some(git) = locked.and_then(|locked| locked.source.as_ref()?.strip_prefix("git+")) {
         // A `[patch]` may have moved it, so the lock's address counts. Its query names the
@@ -138,8 +196,8 @@ fn scratch_manifest(dependency: &Dependency, locked: Option<&Locked>) -> String 
     let keys: String =
         keys.iter().map(|(key, value)| format!("{key} = {}\n", json!(value))).collect();
     format!(
-        "[package]\nname = \"crdgen-scratch\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n\
-         [dependencies.{}]\ndefault-features = false\n{keys}",
+        "[dependencies.{}]\npackage = {}\n{more}\n{keys}",
+        json!(key),
         json!(dependency.package)
     )
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::config::cargo_home;
 use super::lock::Locked;
-use super::manifest::{Manifest, entries};
 use super::{Dependency, Package, Packages};
 
 impl Packages {
@@ -16,20 +16,58 @@ impl Packages {
             return load(dir, from.is_local);
         }
         let locked = self.lock().dependency(from, dependency);
-        let patch = self.patch(dependency).filter(|_| locked.is_none_or(|l| l.source.is_none()));
-        if let Some(dir) = patch.as_ref().and_then(|patch| patch.path.as_ref()) {
-            let patched = load(dir, true)?;
-            if dependency.accepts(&patched.version) {
+        let config = self.config();
+        for folder in &config.overrides {
+            if let Some(package) =
+                load(folder, true).ok().filter(|package| package.name == dependency.package)
+            {
+                return Ok(package);
+            }
+        }
+        let spec = locked.map(|locked| format!("{}:{}", locked.name, locked.version));
+        let replacement = config
+            .replacements
+            .iter()
+            .find(|(replaced, _)| spec.as_ref().is_some_and(|spec| replaced.ends_with(spec)));
+        let mut remote_patch = None;
+        for (_, patch) in config
+            .patches
+            .iter()
+            .filter(|(source, patch)| dependency.is_patched_by(source, patch))
+            .chain(replacement)
+        {
+            let Some(folder) = &patch.path else {
+                remote_patch = remote_patch.or(Some(patch));
+                continue;
+            };
+            let patched = load(folder, true)?;
+            // A lock that is older than the patch does not hold against it.
+            let is_in_force = match locked {
+                Some(locked) if locked.source.is_none() => locked.version == patched.version,
+                Some(_) => !self.lock().ignores_patch(&patched),
+                None => true,
+            };
+            if is_in_force && dependency.accepts(&patched.version) {
                 return Ok(patched);
             }
         }
+        let is_from_git = |locked: &&Locked| {
+            locked.source.as_ref().is_some_and(|source| source.starts_with("git+"))
+        };
+        let locked = locked.filter(|locked| {
+            remote_patch.is_none_or(|patch| patch.git().is_none()) || is_from_git(locked)
+        });
         match locked.and_then(|locked| self.on_disk(locked)) {
             Some(dir) => load(&dir, false),
-            None => {
-                let patch = patch.filter(|patch| patch.path.is_none());
-                load(&self.ask_cargo(patch.as_ref().unwrap_or(dependency), locked)?, false)
-            }
+            None => load(&self.ask_cargo(remote_patch.unwrap_or(dependency), locked)?, false),
         }
+    }
+
+    pub fn is_patched(&self, name: &str) -> bool {
+        let config = self.config();
+        config.patches.iter().any(|(_, patch)| patch.package == name)
+            || !config.replacements.is_empty()
+            || !config.overrides.is_empty()
     }
 
     /// The version that `from` links, without opening its source.
@@ -41,32 +79,6 @@ impl Packages {
         self.lock().dependency(from, dependency)?.version.parse().ok()
     }
 
-    /// The `[patch]` entry for a dependency, from cargo's configuration or the workspace.
-    fn patch(&self, dependency: &Dependency) -> Option<Dependency> {
-        let configs = self.configs();
-        let in_configs = configs.iter().map(|config| (&**config, config_base(config)));
-        in_configs.chain(self.root.as_deref().map(|root| (root, &*root.dir))).find_map(
-            |(file, base)| {
-                let all =
-                    entries(file.get(&["patch"])).flat_map(|(_, source)| entries(Some(source)));
-                all.map(|(key, spec)| Dependency::read(key, spec, base))
-                    .find(|patch| patch.package == dependency.package)
-            },
-        )
-    }
-
-    /// Cargo's configuration files, nearest first.
-    fn configs(&self) -> Vec<Rc<Manifest>> {
-        if let Some(root) = &self.root {
-            self.files.watch(&root.dir.join(".cargo/config.toml"));
-        }
-        let above =
-            self.root.iter().flat_map(|root| root.dir.ancestors()).map(|dir| dir.join(".cargo"));
-        let files =
-            above.chain(cargo_home()).flat_map(|dir| [dir.join("config.toml"), dir.join("config")]);
-        files.filter(|path| path.is_file()).filter_map(|path| self.files.toml(&path).ok()).collect()
-    }
-
     pub(super) fn on_disk(&self, locked: &Locked) -> Option<PathBuf> {
         let source = locked.source.as_deref()?;
         self.vendored(locked).or_else(|| match source.strip_prefix("git+") {
@@ -76,16 +88,13 @@ impl Packages {
     }
 
     fn vendored(&self, locked: &Locked) -> Option<PathBuf> {
-        self.configs().iter().find_map(|config| {
-            let sources = entries(config.get(&["source"]));
-            let mut dirs = sources.filter_map(|(_, source)| source.get("directory")?.as_str());
-            dirs.find_map(|dir| {
-                let names = [format!("{}-{}", locked.name, locked.version), locked.name.clone()];
-                let mut candidates =
-                    names.into_iter().map(|name| config_base(config).join(dir).join(name));
-                candidates.find(|candidate| self.holds(candidate, locked))
-            })
-        })
+        let names = [format!("{}-{}", locked.name, locked.version), locked.name.clone()];
+        let mut candidates = self
+            .config()
+            .vendored
+            .iter()
+            .flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        candidates.find(|candidate| self.holds(candidate, locked))
     }
 
     fn checked_out(&self, locked: &Locked, commit: &str) -> Option<PathBuf> {
@@ -110,11 +119,6 @@ impl Packages {
     }
 }
 
-/// Paths in a configuration file start from the folder that holds `.cargo`.
-fn config_base(config: &Manifest) -> &Path {
-    config.dir.parent().unwrap_or(&config.dir)
-}
-
 fn unpacked(locked: &Locked, source: &str) -> Option<PathBuf> {
     let name = format!("{}-{}", locked.name, locked.version);
     let mut registries = children(&cargo_home()?.join("registry/src"));
@@ -136,9 +140,4 @@ fn children(dir: &Path) -> Vec<PathBuf> {
         dir.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
     paths.sort();
     paths
-}
-
-pub(super) fn cargo_home() -> Option<PathBuf> {
-    let set = std::env::var_os("CARGO_HOME").filter(|home| !home.is_empty());
-    set.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".cargo")))
 }

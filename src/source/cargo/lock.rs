@@ -1,5 +1,6 @@
 //! `Cargo.lock`, which is only ever read.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -15,6 +16,14 @@ pub(super) struct Lock {
     pub path: Option<PathBuf>,
     #[serde(default)]
     package: Vec<Locked>,
+    #[serde(default)]
+    patch: Patches,
+}
+
+#[derive(Default, Deserialize)]
+struct Patches {
+    #[serde(default)]
+    unused: Vec<Locked>,
 }
 
 #[derive(Deserialize)]
@@ -36,16 +45,54 @@ impl Lock {
 
     /// The version of `dependency` that `from` is locked to, unless the lock is stale.
     pub fn dependency(&self, from: &Package, dependency: &Dependency) -> Option<&Locked> {
-        let own = self.package.iter().find(|p| p.name == from.name && p.version == from.version);
-        let fits = |p: &&Locked| p.name == dependency.package && dependency.accepts(&p.version);
-        let mut candidates = self.package.iter().filter(fits);
-        let linked = candidates.clone().find(|p| own.is_some_and(|own| own.depends_on(p)));
-        linked.or_else(|| candidates.next_back())
+        let candidates: Vec<&Locked> = self
+            .package
+            .iter()
+            .filter(|entry| entry.name == dependency.package && dependency.accepts(&entry.version))
+            .collect();
+        let linked: Vec<&Locked> = match self.entry_of(from) {
+            Some(dependent) => {
+                candidates.iter().copied().filter(|entry| dependent.depends_on(entry)).collect()
+            }
+            None => Vec::new(),
+        };
+        // If the lock predates the dependency, cargo prefers a release that is locked already.
+        let choices = if linked.is_empty() { candidates } else { linked };
+        // A package may link one name both from git and from a registry.
+        let is_from_git =
+            |entry: &Locked| entry.source.as_ref().is_some_and(|source| source.starts_with("git+"));
+        let of_same_source =
+            choices.iter().rfind(|entry| is_from_git(entry) == dependency.git().is_some());
+        of_same_source.or(choices.last()).copied()
     }
 
-    pub fn dependents(&self, of: &Package) -> Vec<&Locked> {
-        let own = self.package.iter().find(|p| p.name == of.name && p.version == of.version);
-        self.package.iter().filter(|p| own.is_some_and(|own| p.depends_on(own))).collect()
+    fn entry_of(&self, package: &Package) -> Option<&Locked> {
+        self.package
+            .iter()
+            .find(|entry| entry.name == package.name && entry.version == package.version)
+    }
+
+    /// Whether cargo has seen this patch, and has kept to the locked release all the same.
+    pub fn ignores_patch(&self, patch: &Package) -> bool {
+        self.patch
+            .unused
+            .iter()
+            .any(|entry| entry.name == patch.name && entry.version == patch.version)
+    }
+
+    /// A package's name, and the names of all that have a path to it.
+    pub fn with_dependents(&self, name: &str) -> BTreeSet<String> {
+        let (mut found, mut pending) = (BTreeSet::from([name.to_owned()]), vec![name]);
+        while let Some(name) = pending.pop() {
+            for entry in &self.package {
+                let is_dependent =
+                    entry.dependencies.iter().any(|line| line.split(' ').next() == Some(name));
+                if is_dependent && found.insert(entry.name.clone()) {
+                    pending.push(&entry.name);
+                }
+            }
+        }
+        found
     }
 }
 

@@ -1,5 +1,6 @@
 //! A `Cargo.toml`, and the workspace that it belongs to.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,7 +15,10 @@ pub(crate) struct Manifest {
     pub dir: PathBuf,
     pub file: Arc<SourceFile>,
     table: Table,
+    members: OnceCell<Vec<PathBuf>>,
 }
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// Parses a TOML file, with errors that point into it.
 pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Arc<SourceFile>) -> Result<T, Diagnostic> {
@@ -27,7 +31,12 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Arc<SourceFile>) -> Result<
 impl Manifest {
     pub fn new(file: Arc<SourceFile>) -> Result<Self, Diagnostic> {
         let table = parse_toml(&file).map_err(|fault| fault.with_help("mend the TOML"))?;
-        Ok(Self { dir: file.path.parent().unwrap_or(Path::new("")).to_owned(), file, table })
+        Ok(Self {
+            dir: file.path.parent().unwrap_or(Path::new("")).to_owned(),
+            file,
+            table,
+            members: OnceCell::new(),
+        })
     }
 
     /// The file read as `T`, which may ignore most of it.
@@ -69,7 +78,9 @@ impl Manifest {
         if let Some(path) = manifest.string(&["package", "workspace"]) {
             return files.manifest(&canonical(&manifest.dir.join(path)));
         }
-        for dir in manifest.dir.ancestors().skip(1).filter(|dir| dir.join("Cargo.toml").is_file()) {
+        for dir in
+            manifest.dir.ancestors().skip(1).filter(|dir| files.is_file(&dir.join("Cargo.toml")))
+        {
             let above = files.manifest(dir)?;
             if above.is_workspace() && !above.excludes(&manifest.dir) {
                 return Ok(above);
@@ -89,42 +100,109 @@ impl Manifest {
         is_under("exclude") && !is_under("members")
     }
 
-    /// The folders of this package and of the members that it lists.
+    /// The folders of the workspace's packages: its own, those that it lists, and their path
+    /// dependencies under its root.
     pub fn member_dirs(&self, files: &Files) -> Vec<PathBuf> {
+        self.members.get_or_init(|| self.find_members(files)).clone()
+    }
+
+    fn find_members(&self, files: &Files) -> Vec<PathBuf> {
         let mut dirs: Vec<PathBuf> =
             self.is_package().then(|| self.dir.clone()).into_iter().collect();
-        let base = glob::Pattern::escape(&self.dir.to_string_lossy());
-        for pattern in strings(self.get(&["workspace", "members"])) {
-            let matches = |pattern: &str| {
-                Vec::from_iter(
-                    glob::glob(&format!("{base}/{pattern}")).into_iter().flatten().flatten(),
-                )
-            };
-            // A new crate under a wildcard changes no file, only the folder that holds it.
-            for (slash, _) in format!("/{pattern}").match_indices('/') {
-                if pattern[slash..]
-                    .split('/')
-                    .next()
-                    .is_some_and(|step| step.contains(['*', '?', '[']))
-                {
-                    matches(&pattern[..slash]).iter().for_each(|folder| files.watch(folder));
-                }
-            }
-            let mut found = matches(pattern);
-            // As for cargo, a pattern that matches nothing is a plain path.
-            if found.is_empty() {
-                found.push(self.dir.join(pattern));
-            }
-            for dir in found.iter().filter(|dir| dir.is_dir()) {
-                let dir = canonical(dir);
-                files.watch(&dir.join("Cargo.toml"));
-                if dir.join("Cargo.toml").is_file() && !self.excludes(&dir) && !dirs.contains(&dir)
+        let mut listed = self.listed("members", files);
+        let mut next = 0;
+        loop {
+            for dir in listed.drain(..) {
+                if files.is_file(&dir.join("Cargo.toml"))
+                    && !self.excludes(&dir)
+                    && !dirs.contains(&dir)
                 {
                     dirs.push(dir);
                 }
             }
+            let Some(member) = dirs.get(next).filter(|_| self.is_workspace()) else { return dirs };
+            next += 1;
+            if let Ok(manifest) = files.manifest(member) {
+                let paths = super::package::dependencies(&manifest, self)
+                    .into_iter()
+                    .filter_map(|dependency| dependency.path);
+                listed.extend(
+                    paths
+                        .map(|path| files.canonical(&path))
+                        .filter(|path| path.starts_with(&self.dir)),
+                );
+                listed.retain(|dir| files.manifest(dir).is_ok_and(|found| !found.is_workspace()));
+            }
         }
+    }
+
+    /// The members that `cargo build` builds in the workspace's root.
+    pub fn default_member_dirs(&self, files: &Files) -> Vec<PathBuf> {
+        match self.get(&["workspace", "default-members"]) {
+            Some(_) => self.listed("default-members", files),
+            None if self.is_package() => vec![self.dir.clone()],
+            None => self.member_dirs(files),
+        }
+    }
+
+    /// A warning for each member that is listed by its name and is not there. Its kinds would be missed.
+    pub fn missing_members(&self, files: &Files) -> Vec<Diagnostic> {
+        let named = strings(self.get(&["workspace", "members"]))
+            .filter(|pattern| !pattern.contains(WILDCARDS));
+        let warn = |member: &str| {
+            let at = self.file.text.find(member).unwrap_or_default();
+            Diagnostic::new(
+                Code::MissingSource,
+                format!("the member `{member}` has no `Cargo.toml`, so its kinds are left out"),
+            )
+            .at(&Span::new(&self.file, at..at + member.len()))
+            .with_help("check it out, or take it off the list")
+        };
+        named
+            .filter(|member| !files.is_file(&self.dir.join(member).join("Cargo.toml")))
+            .map(warn)
+            .collect()
+    }
+
+    /// The folders that one of the workspace's lists of patterns names.
+    fn listed(&self, key: &str, files: &Files) -> Vec<PathBuf> {
+        let base = glob::Pattern::escape(&self.dir.to_string_lossy());
+        let matches = |pattern: &str| {
+            Vec::from_iter(glob::glob(&format!("{base}/{pattern}")).into_iter().flatten().flatten())
+        };
+        let mut dirs = Vec::new();
+        for pattern in strings(self.get(&["workspace", key])) {
+            // A new crate under a wildcard changes no file, only the folder that holds it.
+            for (slash, _) in format!("/{pattern}").match_indices('/') {
+                if pattern[slash..].split('/').next().is_some_and(|step| step.contains(WILDCARDS)) {
+                    matches(&pattern[..slash]).iter().for_each(|folder| files.watch(folder));
+                }
+            }
+            let mut found = if pattern.contains(WILDCARDS) { matches(pattern) } else { Vec::new() };
+            // As for cargo, a pattern that matches nothing is a plain path.
+            if found.is_empty() {
+                found.push(self.dir.join(pattern));
+            }
+            dirs.extend(found.iter().filter(|dir| dir.is_dir()).map(|dir| files.canonical(dir)));
+        }
+        dirs.iter().for_each(|dir| files.watch(&dir.join("Cargo.toml")));
         dirs
+    }
+
+    /// A key of `[package]`, which may be inherited from the workspace.
+    pub(super) fn package_key<'a>(&'a self, key: &str, workspace: &'a Self) -> Option<&'a str> {
+        match self.get(&["package", key])? {
+            Value::Table(_) => workspace.string(&["workspace", "package", key]),
+            value => value.as_str(),
+        }
+    }
+
+    /// Whether build scripts, tests and other platforms share their features with the build.
+    pub(super) fn uses_resolver_one(&self) -> bool {
+        match self.string(&["workspace", "resolver"]).or(self.string(&["package", "resolver"])) {
+            Some(resolver) => resolver == "1",
+            None => self.package_key("edition", self).is_none_or(|edition| edition < "2021"),
+        }
     }
 }
 

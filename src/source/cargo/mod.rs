@@ -1,6 +1,7 @@
 //! Cargo's view of a project: packages, their locked dependencies and their features.
 //! The files are read directly, for `cargo metadata` takes longer than a whole run should.
 
+mod config;
 mod download;
 mod features;
 mod locate;
@@ -9,16 +10,19 @@ mod manifest;
 mod package;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub(crate) use features::FeatureChoice;
 pub(crate) use manifest::Manifest;
-pub(crate) use package::{Dependency, Package};
+pub(crate) use package::{Dependency, Edition, Package};
 
+use super::cfg::CfgOption;
 use super::files::Files;
 use crate::diagnostic::Diagnostic;
+use config::Config;
+use features::{Extent, Resolution};
 use lock::Lock;
 
 /// The packages of one workspace and of its dependencies, loaded on demand.
@@ -29,14 +33,17 @@ pub(crate) struct Packages {
     pub offline: bool,
     /// The lock file to go by, where it is not the workspace's own.
     pub lock_file: Option<PathBuf>,
-    /// The features asked for, by the folder of the package they are asked of.
-    pub choices: HashMap<PathBuf, FeatureChoice>,
+    /// The packages being read, by their folders, with the features that are asked of them.
+    pub choices: BTreeMap<PathBuf, FeatureChoice>,
     lock: OnceCell<Lock>,
+    /// The lock that cargo would write, where the one on disk is missing or stale.
+    renewed_lock: OnceCell<Result<Lock, String>>,
+    config: OnceCell<Config>,
     by_dir: RefCell<HashMap<PathBuf, Rc<Package>>>,
     /// What cargo found when it was asked.
     resolved: RefCell<Vec<download::Resolved>>,
     failed: RefCell<HashMap<String, String>>,
-    features: RefCell<HashMap<PathBuf, Rc<BTreeSet<String>>>>,
+    resolutions: RefCell<HashMap<Extent, Rc<Resolution>>>,
     pub notes: RefCell<Vec<Diagnostic>>,
 }
 
@@ -47,33 +54,71 @@ impl Packages {
             root,
             offline: false,
             lock_file: None,
-            choices: HashMap::new(),
+            choices: BTreeMap::new(),
+            renewed_lock: OnceCell::new(),
+            config: OnceCell::new(),
             lock: OnceCell::new(),
             by_dir: RefCell::default(),
             resolved: RefCell::default(),
             failed: RefCell::default(),
-            features: RefCell::default(),
+            resolutions: RefCell::default(),
             notes: RefCell::default(),
         }
     }
 
     /// The package in `dir`. A local one is the user's own, and theirs to mend.
     pub fn load(&self, dir: &Path, is_local: bool) -> Result<Rc<Package>, Diagnostic> {
-        let dir = super::files::canonical(dir);
+        if let Some(package) = self.by_dir.borrow().get(dir) {
+            return Ok(Rc::clone(package));
+        }
+        let dir = self.files.canonical(dir);
         if let Some(package) = self.by_dir.borrow().get(&dir) {
             return Ok(Rc::clone(package));
         }
         let manifest = self.files.manifest(&dir)?;
         let workspace = Manifest::workspace_of(&manifest, &self.files)?;
-        let package = Rc::new(Package::new(manifest, &workspace, is_local)?);
+        let package = Rc::new(Package::new(manifest, &workspace, is_local, &self.files)?);
         self.by_dir.borrow_mut().insert(dir, Rc::clone(&package));
         Ok(package)
     }
 
     /// The workspace's members that can be read.
-    fn members(&self) -> Vec<Rc<Package>> {
+    pub fn members(&self) -> Vec<Rc<Package>> {
         let dirs = self.root.iter().flat_map(|root| root.member_dirs(&self.files));
         dirs.filter_map(|dir| self.load(&dir, true).ok()).collect()
+    }
+
+    fn config(&self) -> &Config {
+        self.config.get_or_init(|| {
+            self.root.as_ref().map(|root| Config::read(root, &self.files)).unwrap_or_default()
+        })
+    }
+
+    /// The `--cfg` flags of the project's own `.cargo/config.toml`.
+    pub fn cfg_flags(&self) -> &[CfgOption] {
+        &self.config().cfg_flags
+    }
+
+    /// A lock that has every dependency of the members, or else the best there is and what it lacks.
+    fn complete_lock(&self) -> (&Lock, Option<String>) {
+        let members = self.members();
+        let is_locked = |member: &Rc<Package>| {
+            let mut dependencies =
+                member.dependencies.iter().filter(|dependency| dependency.path.is_none());
+            dependencies.all(|dependency| self.lock().dependency(member, dependency).is_some())
+        };
+        if members.iter().all(is_locked) {
+            return (self.lock(), None);
+        }
+        match self.renewed_lock.get_or_init(|| self.renew_lock(&members)) {
+            Ok(renewed) => (renewed, None),
+            Err(cause) => (
+                self.lock(),
+                Some(format!(
+                    "`Cargo.lock` is missing or stale, and cargo cannot renew it: {cause}"
+                )),
+            ),
+        }
     }
 
     fn lock(&self) -> &Lock {
@@ -84,7 +129,7 @@ impl Packages {
                 .clone()
                 .or_else(own)
                 .inspect(|path| self.files.watch(path))
-                .filter(|path| path.is_file());
+                .filter(|path| self.files.is_file(path));
             let read = path.map(|path| Lock::read(&self.files, &path)).transpose();
             read.map_err(|fault| self.notes.borrow_mut().push(fault))
                 .ok()

@@ -8,14 +8,34 @@ use toml::Value;
 
 use super::manifest::{Manifest, entries, strings};
 use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::source::cfg::is_for_platform;
+use crate::source::files::Files;
 
 pub(crate) struct Package {
     pub name: String,
     pub version: String,
+    pub edition: Edition,
     pub manifest: Rc<Manifest>,
     pub is_local: bool,
     pub dependencies: Vec<Dependency>,
+    /// With the implicit feature of each optional dependency that no `dep:` names.
     pub features: BTreeMap<String, Vec<String>>,
+    pub library: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Edition {
+    /// `use` paths start at the crate's root.
+    E2015,
+    Later,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum DependencyKind {
+    #[default]
+    Normal,
+    Dev,
+    Build,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,7 +50,9 @@ pub(crate) struct Dependency {
     pub features: Vec<String>,
     pub default_features: bool,
     pub optional: bool,
-    pub is_dev: bool,
+    pub kind: DependencyKind,
+    /// The key of its `[target]` table.
+    pub target: Option<String>,
 }
 
 impl Package {
@@ -38,30 +60,60 @@ impl Package {
         manifest: Rc<Manifest>,
         workspace: &Manifest,
         is_local: bool,
+        files: &Files,
     ) -> Result<Self, Diagnostic> {
         let name = manifest.string(&["package", "name"]).ok_or_else(|| {
             Diagnostic::new(Code::Settings, "this manifest names no package")
                 .at(&Span::new(&manifest.file, 0..0))
                 .with_help("give it `[package]` with a `name`")
         })?;
-        let version = match manifest.get(&["package", "version"]) {
-            Some(Value::Table(_)) => workspace.string(&["workspace", "package", "version"]),
-            other => other.and_then(Value::as_str),
-        };
-        let mut dependencies = Vec::new();
-        for (section, is_dev) in [("dependencies", false), ("dev-dependencies", true)] {
-            let by_target =
-                entries(manifest.get(&["target"])).map(|(_, target)| target.get(section));
-            for (key, spec) in by_target.chain([manifest.get(&[section])]).flat_map(entries) {
-                let dependency = Dependency::inherit(key, spec, &manifest, workspace);
-                dependencies.push(Dependency { is_dev, ..dependency });
-            }
-        }
-        let features = entries(manifest.get(&["features"]))
+        let dependencies = dependencies(&manifest, workspace);
+        let mut features: BTreeMap<String, Vec<String>> = entries(manifest.get(&["features"]))
             .map(|(name, list)| (name.clone(), strings(Some(list)).map(str::to_owned).collect()))
             .collect();
-        let (name, version) = (name.to_owned(), version.unwrap_or("0.0.0").to_owned());
-        Ok(Self { name, version, manifest, is_local, dependencies, features })
+        for dependency in dependencies.iter().filter(|dependency| dependency.optional) {
+            let entry = format!("dep:{}", dependency.key);
+            if !features.values().flatten().any(|named| *named == entry) {
+                features.entry(dependency.key.clone()).or_insert(vec![entry]);
+            }
+        }
+        let finds_library = manifest.get(&["lib"]).is_some()
+            || manifest.get(&["package", "autolib"]) != Some(&Value::Boolean(false));
+        let library = match manifest.string(&["lib", "path"]) {
+            Some(path) => Some(manifest.dir.join(path)),
+            None => Some(manifest.dir.join("src/lib.rs"))
+                .filter(|path| finds_library && files.is_file(path)),
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            version: manifest.package_key("version", workspace).unwrap_or("0.0.0").to_owned(),
+            edition: match manifest.package_key("edition", workspace) {
+                None | Some("2015") => Edition::E2015,
+                Some(_) => Edition::Later,
+            },
+            manifest,
+            is_local,
+            dependencies,
+            features,
+            library,
+        })
+    }
+
+    pub fn has_feature(&self, name: &str) -> bool {
+        self.features.contains_key(name)
+    }
+
+    pub fn is_proc_macro(&self) -> bool {
+        ["proc-macro", "proc_macro"]
+            .iter()
+            .any(|key| self.manifest.get(&["lib", key]) == Some(&Value::Boolean(true)))
+    }
+
+    pub fn has_build_script(&self, files: &Files) -> bool {
+        match self.manifest.get(&["package", "build"]) {
+            Some(build) => *build != Value::Boolean(false),
+            None => files.is_file(&self.dir().join("build.rs")),
+        }
     }
 
     pub fn dir(&self) -> &Path {
@@ -73,33 +125,84 @@ impl Package {
         self.manifest.string(&["lib", "name"]).unwrap_or(&self.name).replace('-', "_")
     }
 
-    pub fn library(&self) -> Option<PathBuf> {
-        match self.manifest.string(&["lib", "path"]) {
-            Some(path) => Some(self.dir().join(path)),
-            None => Some(self.dir().join("src/lib.rs")).filter(|path| path.is_file()),
-        }
-    }
-
     /// The root files of its binaries. Tests, benches and examples are no API.
-    pub fn binaries(&self) -> Vec<PathBuf> {
-        let listed = self.manifest.get(&["bin"]).and_then(Value::as_array).into_iter().flatten();
-        let mut roots: Vec<PathBuf> =
-            listed.filter_map(|bin| Some(self.dir().join(bin.get("path")?.as_str()?))).collect();
-        roots.push(self.dir().join("src/main.rs"));
-        for entry in self.dir().join("src/bin").read_dir().into_iter().flatten().flatten() {
-            let path = entry.path();
-            roots.push(if path.is_dir() { path.join("main.rs") } else { path });
+    pub fn binaries(&self, files: &Files) -> Vec<PathBuf> {
+        let listed = self.manifest.get(&["bin"]).and_then(Value::as_array);
+        let by_convention = |name: &str| {
+            let main = (name == self.name).then(|| "src/main.rs".to_owned());
+            let paths = [format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs")]
+                .into_iter()
+                .chain(main);
+            paths.map(|path| self.dir().join(path)).find(|path| files.is_file(path))
+        };
+        let mut roots = Vec::new();
+        for binary in listed.into_iter().flatten() {
+            match binary.get("path").and_then(Value::as_str) {
+                Some(path) => roots.push(self.dir().join(path)),
+                None => {
+                    roots.extend(binary.get("name").and_then(Value::as_str).and_then(by_convention))
+                }
+            }
         }
-        roots.retain(|path| path.extension().is_some_and(|ext| ext == "rs") && path.is_file());
+        // In the first edition, listing one binary turns the search for others off.
+        let autobins = self.manifest.get(&["package", "autobins"]).and_then(Value::as_bool);
+        if autobins.unwrap_or(listed.is_none() || self.edition == Edition::Later) {
+            roots.push(self.dir().join("src/main.rs"));
+            for path in files.list(&self.dir().join("src/bin")) {
+                roots.extend([path.join("main.rs"), path]);
+            }
+        }
+        roots.retain(|path| {
+            path.extension().is_some_and(|extension| extension == "rs") && files.is_file(path)
+        });
         roots.sort();
         roots.dedup();
         roots
     }
 
-    /// The dependency that code calls `name`.
+    /// The dependency that code calls `name`. The library's own come first, since only a file
+    /// outside it can mean another.
     pub fn dependency(&self, name: &str) -> Option<&Dependency> {
-        self.dependencies.iter().find(|dependency| dependency.key.replace('-', "_") == name)
+        let is_named = |dependency: &&Dependency| {
+            dependency
+                .key
+                .bytes()
+                .map(|byte| if byte == b'-' { b'_' } else { byte })
+                .eq(name.bytes())
+        };
+        let is_elsewhere = |dependency: &Dependency| {
+            dependency.target.as_ref().is_some_and(|key| !is_for_platform(key, &[]))
+        };
+        self.dependencies
+            .iter()
+            .filter(is_named)
+            .min_by_key(|dependency| (dependency.kind, is_elsewhere(dependency)))
     }
+}
+
+pub(super) fn dependencies(manifest: &Manifest, workspace: &Manifest) -> Vec<Dependency> {
+    let sections = [
+        ("dependencies", DependencyKind::Normal),
+        ("dev-dependencies", DependencyKind::Dev),
+        ("dev_dependencies", DependencyKind::Dev),
+        ("build-dependencies", DependencyKind::Build),
+        ("build_dependencies", DependencyKind::Build),
+    ];
+    let mut found = Vec::new();
+    for (section, kind) in sections {
+        let by_target = entries(manifest.get(&["target"]))
+            .map(|(key, tables)| (Some(key), tables.get(section)));
+        for (target, table) in [(None, manifest.get(&[section]))].into_iter().chain(by_target) {
+            for (key, spec) in entries(table) {
+                found.push(Dependency {
+                    kind,
+                    target: target.cloned(),
+                    ..Dependency::inherit(key, spec, manifest, workspace)
+                });
+            }
+        }
+    }
+    found
 }
 
 impl Dependency {
@@ -116,7 +219,8 @@ impl Dependency {
             features: strings(spec.get("features")).map(str::to_owned).collect(),
             default_features: flag("default-features").or(flag("default_features")).unwrap_or(true),
             optional: flag("optional").unwrap_or(false),
-            is_dev: false,
+            kind: DependencyKind::Normal,
+            target: None,
         }
     }
 
@@ -130,6 +234,31 @@ impl Dependency {
         merged.default_features |=
             spec.get("default-features").and_then(Value::as_bool) == Some(true);
         merged
+    }
+
+    pub(super) fn git(&self) -> Option<&str> {
+        self.source_key("git")
+    }
+
+    fn source_key(&self, name: &str) -> Option<&str> {
+        self.source.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// Whether an entry of `[patch.SOURCE]` is meant for it.
+    pub(super) fn is_patched_by(&self, source: &str, patch: &Self) -> bool {
+        let plain = |url: &str| url.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
+        let is_of_source = match self.git().or(self.source_key("registry")) {
+            Some(named) => plain(named) == plain(source),
+            None => source == "crates-io" || source.ends_with("-index"),
+        };
+        patch.package == self.package && is_of_source
+    }
+
+    /// What the releases that it accepts share: the major version, and below 1.0 the minor one.
+    pub fn series(&self) -> Option<(u64, u64)> {
+        let requirement = semver::VersionReq::parse(self.requirement.as_ref()?).ok()?;
+        let least = requirement.comparators.first()?;
+        Some((least.major, if least.major == 0 { least.minor? } else { 0 }))
     }
 
     pub(super) fn accepts(&self, version: &str) -> bool {

@@ -1,279 +1,142 @@
-//! Computes what attributes point at: constants, defaults and hand-written schemas.
+//! Runs checked bodies: constants, defaults and hand-written schemas.
 //!
-//! It interprets a small, pure part of Rust. On anything else it stops and says
-//! where, so a result is either exact or absent.
+//! It knows a small, pure part of Rust. On anything else it stops and says where, so a result
+//! is either exact or absent. Most of std is not here but in `stubs/`, as Rust that this runs.
 
-mod call;
-mod convert;
+mod deserialize;
 mod expr;
-mod extension;
-mod library;
-mod macros;
-mod method;
-mod operator;
-mod path;
+mod format;
+mod native;
+mod number;
 mod pattern;
-mod schema_object;
 mod serialize;
+mod structural;
+mod text;
 mod value;
 
 use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use proc_macro2::TokenStream;
-use quote::ToTokens;
-use serde_derive_internals::attr;
-use serde_json::Value;
+use serde_json::Value as Json;
 
-use super::Sources;
-use super::decl::Decl;
-use super::syntax::args::name_of;
-use super::tree::ModId;
-use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::model::{Named, Schemas, Type, WAYS_OUT};
-use value::Val;
+pub(super) use value::{Slot, Value};
 
-const MOST_STEPS: usize = 2_000_000;
+use super::ir::body::{Body, Callee, Function, LabelId};
+use super::ir::{Instance, Program, Ty};
+use super::lookup::Cause;
+use crate::limits::EVALUATION_STEPS;
 
-/// Where code stands: its module, its generic arguments and its `Self`.
-#[derive(Clone)]
-pub(super) struct Scope {
-    pub module: ModId,
-    pub generics: Vec<(String, Type)>,
-    pub this: Option<Type>,
-    /// In `#[x_kube]`, `Rule` and its kin need no import.
-    pub sees_kube_rules: bool,
-}
+/// What `subschema_for` asks of the schema builder.
+pub(super) type SchemaOf<'a> = &'a dyn Fn(&Ty, &Ty) -> Json;
 
-/// Schema code that has not run yet.
-pub(super) enum Snippet {
-    /// What `schema_with` or `transform` names.
-    Function(Box<syn::Expr>, Scope),
-    JsonSchemaOf(Named),
-}
-
-/// Why evaluation stopped.
-#[derive(Clone, Debug)]
-pub(super) struct Stuck {
-    cause: String,
-    span: Option<Span>,
+pub(super) struct Machine<'a> {
+    program: &'a Program,
+    schema_of: Option<SchemaOf<'a>>,
+    steps: Cell<usize>,
 }
 
 /// What ends the evaluation of an expression early.
 enum Exit {
-    Return(Val),
-    Break,
-    Continue,
-    Stuck(Stuck),
+    Break(LabelId, Value),
+    Stop(Box<Cause>),
 }
 
-type Eval<T = Val> = Result<T, Exit>;
-
-fn stuck<T>(cause: impl Into<String>) -> Eval<T> {
-    Err(Exit::Stuck(Stuck { cause: cause.into(), span: None }))
-}
+type Outcome<T = Value> = Result<T, Cause>;
 
 /// The variables of one call.
-#[derive(Clone)]
-struct Frame {
-    scope: Scope,
-    variables: Vec<(String, Val)>,
-    /// How many of them a closure took as copies, which it therefore may not assign to.
-    captured: usize,
+struct Frame<'a> {
+    body: &'a Arc<Body>,
+    locals: Vec<Option<Slot>>,
 }
 
-struct Machine<'a> {
-    sources: &'a Sources,
-    schemas: Option<&'a dyn Schemas>,
-    steps: Cell<usize>,
-}
-
-impl Scope {
-    pub fn of(module: ModId) -> Self {
-        Self { module, generics: Vec::new(), this: None, sees_kube_rules: false }
-    }
-
-    /// What `Self` or a generic parameter stands for.
-    pub fn parameter(&self, name: &str) -> Option<Type> {
-        let generic = self.generics.iter().rfind(|(own, _)| own == name).map(|(_, ty)| ty);
-        generic.or(self.this.as_ref().filter(|_| name == "Self")).cloned()
-    }
-
-    pub fn arguments(&self) -> Rc<[Type]> {
-        self.generics.iter().map(|(_, ty)| ty.clone()).collect()
+impl From<Cause> for Exit {
+    fn from(cause: Cause) -> Self {
+        Self::Stop(Box::new(cause))
     }
 }
 
-impl Stuck {
-    pub fn diagnose(self, code: Code, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(code, message).or_at(self.span.as_ref()).with_note(self.cause)
+pub(super) fn evaluate_const(program: &Program, body: Body) -> Outcome<i128> {
+    match Machine::new(program).run(&Arc::new(body), Vec::new())? {
+        Value::Bool(flag) => Ok(flag.into()),
+        Value::Char(character) => Ok(u32::from(character).into()),
+        value => value.int(),
     }
 }
 
-impl Frame {
-    fn new(scope: Scope) -> Self {
-        Self { scope, variables: Vec::new(), captured: 0 }
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, schema_of: None, steps: Cell::new(0) }
     }
-}
 
-impl Machine<'_> {
-    fn spend(&self, steps: usize) -> Eval<()> {
+    pub fn with_schemas(self, schema_of: SchemaOf<'a>) -> Self {
+        Self { schema_of: Some(schema_of), ..self }
+    }
+
+    /// Work on many items or on long text counts for as many steps, which bounds memory too.
+    fn spend(&self, steps: usize) -> Outcome<()> {
         self.steps.set(self.steps.get().saturating_add(steps));
-        if self.steps.get() > MOST_STEPS {
-            stuck(format!("it takes more than {MOST_STEPS} steps"))
-        } else {
-            Ok(())
+        match self.steps.get() > EVALUATION_STEPS {
+            true => Err(Cause::new(format!("it takes more than {EVALUATION_STEPS} steps"))),
+            false => Ok(()),
         }
     }
 
-    fn deeper<T>(&self, step: impl FnOnce() -> Eval<T>) -> Eval<T> {
+    fn nested<T, E: From<Cause>>(&self, step: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         self.spend(1)?;
-        self.sources.descend(step).unwrap_or_else(|| stuck("it recurses too deep"))
+        self.program.nested(step)
     }
 
-    /// Gives a stop that has no place yet the place of `node`.
-    fn blame<T>(&self, node: &impl ToTokens, outcome: Eval<T>) -> Eval<T> {
-        outcome.map_err(|exit| match exit {
-            Exit::Stuck(Stuck { cause, span: None }) => {
-                Exit::Stuck(Stuck { cause, span: self.sources.parser.span_of(node) })
+    pub fn run(&self, body: &Arc<Body>, arguments: Vec<Value>) -> Outcome {
+        self.enter(&body.function, arguments, Frame { body, locals: vec![None; body.locals] })
+    }
+
+    /// Runs a body, and serializes its result.
+    pub fn run_to_json(&self, body: &Arc<Body>, arguments: Vec<Value>) -> Outcome<Json> {
+        self.to_json(&Slot::new(self.run(body, arguments)?), &body.result)
+    }
+
+    fn enter(&self, function: &Function, arguments: Vec<Value>, mut frame: Frame<'_>) -> Outcome {
+        self.spend(frame.locals.len() / 16)?;
+        let bind_and_run = || -> Result<Value, Exit> {
+            for (pattern, argument) in function.parameters.iter().zip(arguments) {
+                self.matches(pattern, &Slot::new(argument), &mut frame)?;
             }
-            other => other,
-        })
-    }
-
-    fn call_path(&self, path: &syn::ExprPath, args: Vec<Val>, scope: &Scope) -> Eval {
-        let function = self.blame(path, self.path(path, &Frame::new(scope.clone())))?;
-        self.blame(path, self.call(function, args))
-    }
-
-    fn field_default(
-        &self,
-        field: &syn::Field,
-        serde: &attr::Field,
-        container: Option<&attr::Default>,
-        scope: &Scope,
-    ) -> Eval {
-        let value = match (serde.default(), container, &scope.this) {
-            (attr::Default::Path(function), ..) => self.call_path(function, Vec::new(), scope)?,
-            (attr::Default::None, Some(container), Some(this)) => {
-                let whole = match container {
-                    attr::Default::Path(function) => self.call_path(function, Vec::new(), scope)?,
-                    _ => Val::Default,
-                };
-                self.field(
-                    &self.coerce(whole, this)?,
-                    &field.ident.as_ref().map(name_of).unwrap_or_default(),
-                )?
-            }
-            _ => Val::Default,
+            self.value(&function.value, &mut frame)
         };
-        self.coerce_to_written(value, &field.ty, scope)
-    }
-
-    fn discriminants(&self, decl: &Decl, scope: &Scope) -> Eval<Vec<i64>> {
-        let mut values: Vec<i64> = Vec::new();
-        for variant in decl.variants() {
-            let next = match &variant.discriminant {
-                Some((_, expr)) => self.expr(expr, &mut Frame::new(scope.clone()))?.int()?,
-                None => values.last().map_or(0, |last| i128::from(*last) + 1),
-            };
-            values.push(next.try_into().or_else(|_| stuck("a discriminant is too large"))?);
+        match bind_and_run() {
+            Ok(value) => Ok(value),
+            Err(Exit::Break(label, value)) if label == function.label => Ok(value),
+            Err(Exit::Break(..)) => Err(Cause::new("it jumps out of the function")),
+            Err(Exit::Stop(cause)) => Err(*cause),
         }
-        Ok(values)
     }
-}
 
-impl Sources {
-    fn machine<T>(
+    fn call(&self, callee: &Callee, arguments: Vec<Value>) -> Outcome {
+        match self.program.instance(callee)? {
+            Instance::Body(body) => self.run(&body, arguments),
+            Instance::Native { name, parameters, result } => self.native(&native::Call {
+                name: &name,
+                generics: &callee.args,
+                parameters: &parameters,
+                result: &result,
+                arguments,
+            }),
+        }
+    }
+
+    /// Calls a method of one of std's traits. `args` are the trait's generic arguments.
+    fn call_trait(
         &self,
-        schemas: Option<&dyn Schemas>,
-        run: impl FnOnce(&Machine<'_>) -> Eval<T>,
-    ) -> Result<T, Stuck> {
-        run(&Machine { sources: self, schemas, steps: Cell::new(0) }).map_err(|exit| match exit {
-            Exit::Stuck(stuck) => stuck,
-            _ => Stuck { cause: "it jumps out of the expression".into(), span: None },
-        })
+        of_trait: &'static str,
+        method: &str,
+        args: &[&Ty],
+        arguments: Vec<Value>,
+    ) -> Outcome {
+        let args = args.iter().map(|ty| (*ty).clone()).collect();
+        self.call(&self.program.method(self.program.std(of_trait), method, args), arguments)
     }
 
-    /// The value of an expression, as JSON.
-    pub(super) fn evaluate(&self, expr: &syn::Expr, scope: &Scope) -> Result<Value, Stuck> {
-        self.machine(None, |m| {
-            m.blame(expr, m.serialize(&m.expr(expr, &mut Frame::new(scope.clone()))?))
-        })
-    }
-
-    /// The value of what `json!` takes.
-    pub(super) fn evaluate_json(&self, tokens: TokenStream, scope: &Scope) -> Result<Value, Stuck> {
-        self.machine(None, |m| m.json(tokens, &mut Frame::new(scope.clone())))
-    }
-
-    /// The default that schemars states for a field: none if serde would skip it, or if it is null.
-    pub(super) fn field_default(
-        &self,
-        field: &syn::Field,
-        serde: &attr::Field,
-        container: Option<&attr::Default>,
-        scope: &Scope,
-    ) -> Result<Option<Value>, Stuck> {
-        self.machine(None, |m| {
-            let value = m
-                .field_default(field, serde, container, scope)
-                .and_then(|value| m.serialize_field(&value, serde, scope));
-            Ok(m.blame(&field.ident, value)?.filter(|value| !value.is_null()))
-        })
-    }
-
-    /// What serde fills in for a field, even if it would then skip it, as far as that is known.
-    pub(super) fn serde_default(
-        &self,
-        field: &syn::Field,
-        serde: &attr::Field,
-        container: Option<&attr::Default>,
-        scope: &Scope,
-    ) -> Option<Value> {
-        let value =
-            self.machine(None, |m| m.serialize(&m.field_default(field, serde, container, scope)?));
-        value.ok().filter(|value| !value.is_null() && serde.serialize_with().is_none())
-    }
-
-    pub(super) fn discriminants(&self, decl: &Decl, scope: &Scope) -> Result<Vec<i64>, Stuck> {
-        self.machine(None, |m| m.discriminants(decl, scope))
-    }
-
-    pub(super) fn schema_name(&self, ty: &Type) -> Option<String> {
-        let name = self.machine(None, |m| {
-            m.serialize(&m.call_impl(ty, "JsonSchema", "schema_name", Vec::new())?)
-        });
-        name.ok()?.as_str().map(str::to_owned)
-    }
-
-    pub(super) fn run_snippet(
-        &self,
-        snippet: &Snippet,
-        input: Option<Value>,
-        schemas: &dyn Schemas,
-    ) -> Result<Value, Diagnostic> {
-        let outcome = self.machine(Some(schemas), |m| match snippet {
-            Snippet::JsonSchemaOf(ty) => m.serialize(&m.call_impl(
-                &Type::Named(ty.clone()),
-                "JsonSchema",
-                "json_schema",
-                vec![Val::Generator],
-            )?),
-            Snippet::Function(written, scope) => {
-                let function = m.expr(written, &mut Frame::new(scope.clone()))?;
-                let edited = input.map(Val::from);
-                let made = m.blame(
-                    written,
-                    m.call(function, vec![edited.clone().unwrap_or(Val::Generator)]),
-                )?;
-                m.blame(written, m.serialize(&edited.unwrap_or(made)))
-            }
-        });
-        outcome.map_err(|stuck| {
-            stuck
-                .diagnose(Code::UnknownSchema, "cannot compute this schema without running code")
-                .with_help(WAYS_OUT)
-        })
+    pub fn default_of(&self, ty: &Ty) -> Outcome {
+        self.call_trait("Default", "default", &[ty], Vec::new())
     }
 }

@@ -1,130 +1,126 @@
-//! Pattern matching.
+//! Matches values with patterns.
 
-use syn::Pat;
-
-use super::expr::{literal, member_name};
-use super::value::{Function, Val};
-use super::{Eval, Frame, Machine, stuck};
-use crate::source::syntax::args::{as_expr, last_name, name_of};
+use super::{Exit, Frame, Machine, Outcome, Slot, Value, number};
+use crate::source::ir::body::{Operator, Pat};
 
 impl Machine<'_> {
-    /// Whether `value` fits `pattern`. Its variables are bound in `frame`.
-    pub(super) fn matches(&self, pattern: &Pat, value: &Val, frame: &mut Frame) -> Eval<bool> {
-        match pattern {
-            Pat::Wild(_) => Ok(true),
-            Pat::Paren(inner) => self.matches(&inner.pat, value, frame),
-            Pat::Reference(inner) => self.matches(&inner.pat, value, frame),
-            Pat::Type(typed) => self.matches(
-                &typed.pat,
-                &self.coerce_to_written(value.clone(), &typed.ty, &frame.scope)?,
-                frame,
-            ),
-            Pat::Guard(guarded) => Ok(self.matches(&guarded.pat, value, frame)?
-                && self.expr(&guarded.guard, frame)?.bool()?),
-            Pat::Or(choices) => {
-                for choice in &choices.cases {
-                    if self.matches(choice, value, frame)? {
-                        return Ok(true);
-                    }
-                }
-                Ok(false)
-            }
-            Pat::Lit(written) => self.equal(&literal(&written.lit)?, value),
-            Pat::Path(path) => self.equal(&self.path(path, frame)?, value),
-            // By convention a capital starts a constant or a variant, never a new variable.
-            Pat::Ident(named) if name_of(&named.ident).starts_with(char::is_uppercase) => {
-                self.equal(&self.path(&as_expr(named.ident.clone()), frame)?, value)
-            }
-            Pat::Ident(named) if named.subpat.is_none() => {
-                let bound = if named.mutability.is_some() && self.is_copy(value) {
-                    self.copy(value)?
+    pub(super) fn matches(
+        &self,
+        pattern: &Pat,
+        slot: &Slot,
+        frame: &mut Frame<'_>,
+    ) -> Result<bool, Exit> {
+        Ok(match pattern {
+            Pat::Any => true,
+            Pat::Bind { local, by_reference, inner } => {
+                frame.locals[local.0] = Some(Slot::new(if *by_reference {
+                    slot.reference()
                 } else {
-                    value.clone()
-                };
-                frame.variables.push((name_of(&named.ident), bound));
-                Ok(true)
+                    self.copy(slot)?
+                }));
+                self.matches(inner, slot, frame)?
             }
-            Pat::Tuple(tuple) => match value.clone().plain()? {
-                Val::Tuple(items) => self.matches_all(&tuple.elems, &items, frame),
-                _ => Ok(tuple.elems.is_empty()),
-            },
-            Pat::TupleStruct(variant) => {
-                match self.contents(&variant.path, &value.clone().plain()?, frame)? {
-                    Some(items) => self.matches_all(&variant.elems, &items, frame),
-                    None => Ok(false),
-                }
-            }
-            Pat::Struct(variant) => {
-                let value = value.clone().plain()?;
-                if let Val::Record(record) = &value
-                    && self
-                        .shape_at(None, &variant.path, &frame.scope)?
-                        .is_some_and(|(_, shape)| shape != record.shape)
-                {
-                    return Ok(false);
-                }
-                for field in &variant.fields {
-                    if !self.matches(
-                        &field.pat,
-                        &self.field(&value, &member_name(&field.member))?,
+            Pat::Deref(inner) => self.matches(inner, &slot.referent()?, frame)?,
+            Pat::Record { variant, fields } => {
+                slot.variant()? == *variant
+                    && self.all_match(
+                        fields.iter().map(|(index, field)| (field, slot.field(*index))),
                         frame,
-                    )? {
-                        return Ok(false);
-                    }
-                }
-                Ok(true)
+                    )?
             }
-            _ => stuck("this sort of pattern is not supported"),
-        }
+            Pat::Slice { before, rest, after } => {
+                let items = slot.fields()?;
+                self.spend(items.len())?;
+                let Some(spare) = items
+                    .len()
+                    .checked_sub(before.len() + after.len())
+                    .filter(|spare| *spare == 0 || rest.is_some())
+                else {
+                    return Ok(false);
+                };
+                let middle = Slot::new(Value::Record {
+                    variant: 0,
+                    fields: items[before.len()..][..spare].to_vec(),
+                });
+                let ends = before
+                    .iter()
+                    .zip(&items)
+                    .chain(after.iter().zip(&items[before.len() + spare..]));
+                self.all_match(
+                    ends.chain(rest.as_deref().zip(Some(&middle)))
+                        .map(|(part, item)| (part, Ok(item.clone()))),
+                    frame,
+                )?
+            }
+            Pat::Compare(operator, constant) => {
+                let constant = self.place(constant, frame)?;
+                match operator {
+                    Operator::Eq => self.is_same(slot, &constant)?,
+                    _ => number::compare(*operator, &slot.get(), &constant.get())?,
+                }
+            }
+            Pat::All(parts) => {
+                self.all_match(parts.iter().map(|part| (part, Ok(slot.clone()))), frame)?
+            }
+            Pat::Either(cases) => self.any_matches(cases, slot, frame, |_| Ok(true))?,
+            Pat::Guard(inner, guard) => {
+                // A guard is tried for each alternative that matches.
+                let cases = if let Pat::Either(cases) = &**inner {
+                    cases
+                } else {
+                    std::slice::from_ref(&**inner)
+                };
+                self.any_matches(cases, slot, frame, |frame| {
+                    Ok(self.value(guard, frame)?.bool()?)
+                })?
+            }
+        })
     }
 
-    fn matches_all<'p>(
+    fn all_match<'p>(
         &self,
-        patterns: impl IntoIterator<Item = &'p Pat>,
-        values: &[Val],
-        frame: &mut Frame,
-    ) -> Eval<bool> {
-        let mut patterns = patterns.into_iter().peekable();
-        for value in values {
-            match patterns.next() {
-                Some(Pat::Rest(_)) if patterns.peek().is_none() => break,
-                Some(pattern) if self.matches(pattern, value, frame)? => {}
-                _ => return Ok(false),
+        parts: impl Iterator<Item = (&'p Pat, Outcome<Slot>)>,
+        frame: &mut Frame<'_>,
+    ) -> Result<bool, Exit> {
+        for (pattern, slot) in parts {
+            if !self.matches(pattern, &slot?, frame)? {
+                return Ok(false);
             }
         }
         Ok(true)
     }
 
-    /// What `value` holds, if it is of the variant at `path`.
-    fn contents(&self, path: &syn::Path, value: &Val, frame: &Frame) -> Eval<Option<Vec<Val>>> {
-        if let Val::Record(record) = value {
-            let Val::Function(function) = self.path(&as_expr(path.clone()), frame)? else {
-                return Ok(None);
-            };
-            let is_same =
-                matches!(*function, Function::Constructor(_, shape) if shape == record.shape);
-            return Ok(is_same.then(|| record.fields.borrow().clone()));
-        }
-        Ok(match (last_name(path).as_str(), value) {
-            ("Some", Val::Option(Some(inner)))
-            | ("Ok", Val::Result(Ok(inner)))
-            | ("Err", Val::Result(Err(inner))) => Some(vec![(**inner).clone()]),
-            // The variants of `serde_json::Value`, of schemars' `Schema` and of `IntOrString`.
-            ("Object", Val::Map(_))
-            | ("Array" | "Vec", Val::List(_))
-            | ("Single", Val::Map(_) | Val::Str(_))
-            | ("String" | "Quantity", Val::Str(_))
-            | ("Bool", Val::Bool(_))
-            | ("Int" | "Number", Val::Int(_) | Val::Float(_)) => Some(vec![value.clone()]),
-            ("Some" | "Ok" | "Err", Val::Option(_) | Val::Result(_))
-            | ("Object" | "Array" | "Vec" | "Single" | "String" | "Bool" | "Int" | "Number", _) => {
-                None
+    fn any_matches(
+        &self,
+        cases: &[Pat],
+        slot: &Slot,
+        frame: &mut Frame<'_>,
+        guard: impl Fn(&mut Frame<'_>) -> Result<bool, Exit>,
+    ) -> Result<bool, Exit> {
+        for case in cases {
+            self.spend(1)?;
+            if self.matches(case, slot, frame)? && guard(frame)? {
+                return Ok(true);
             }
-            (name, _) => return stuck(format!("cannot match against `{name}`")),
-        })
+        }
+        Ok(false)
     }
 
-    fn is_copy(&self, value: &Val) -> bool {
-        matches!(value, Val::Record(record) if self.decl(&record.ty).is_ok_and(|decl| decl.derives("Copy")))
+    /// A constant in a pattern is compared by its structure.
+    fn is_same(&self, a: &Slot, b: &Slot) -> Outcome<bool> {
+        self.nested(|| match (&*a.get(), &*b.get()) {
+            (Value::Ref(a), Value::Ref(b)) => self.is_same(a, b),
+            (
+                Value::Record { variant, fields },
+                Value::Record { variant: other, fields: others },
+            ) => {
+                let start = variant == other && fields.len() == others.len();
+                fields
+                    .iter()
+                    .zip(others)
+                    .try_fold(start, |is_same, (a, b)| Ok(is_same && self.is_same(a, b)?))
+            }
+            (a, b) => number::compare(Operator::Eq, a, b),
+        })
     }
 }

@@ -1,189 +1,240 @@
-//! Writes a value as serde_json would.
+//! Writes values as JSON, as serde's derive and serde_json do.
 
-use serde_derive_internals::ast::Style;
-use serde_derive_internals::attr::{self, TagType};
-use serde_json::{Map, Number, Value, json};
+use std::sync::Arc;
 
-use super::operator::compare;
-use super::value::{Record, Val};
-use super::{Eval, Machine, Scope, stuck};
-use crate::model::Type;
-use crate::source::decl::{Decl, Shape};
+use serde_json::{Map, Value as Json};
+
+use super::{Machine, Outcome, Slot, Value};
+use crate::source::ir::body::Body;
+use crate::source::ir::{Adt, AdtVariant, Head, Hook, Implementation, Style, Tag, Ty};
+use crate::source::lookup::Cause;
+use crate::source::names::BuiltIn;
+
+/// The variants of the stub's `serde_json::Value`, and of its `Number`.
+pub(super) mod variant {
+    pub const NULL: usize = 0;
+    pub const BOOL: usize = 1;
+    pub const NUMBER: usize = 2;
+    pub const STRING: usize = 3;
+    pub const ARRAY: usize = 4;
+    pub const OBJECT: usize = 5;
+    pub const INTEGER: usize = 0;
+    pub const FLOAT: usize = 1;
+}
+
+fn integer(number: i128) -> Outcome<Json> {
+    serde_json::Number::from_i128(number)
+        .map(Json::Number)
+        .ok_or_else(|| Cause::new("a number is too large for JSON"))
+}
 
 impl Machine<'_> {
-    pub(super) fn serialize(&self, value: &Val) -> Eval<Value> {
-        let all =
-            |items: &[Val]| items.iter().map(|item| self.serialize(item)).collect::<Eval<Vec<_>>>();
-        self.deeper(|| {
-            Ok(match value {
-                Val::Null | Val::Option(None) => Value::Null,
-                Val::Bool(flag) => (*flag).into(),
-                Val::Int(number) => Number::from_i128(*number)
-                    .map_or_else(|| stuck("the number is too large for JSON"), Ok)?
-                    .into(),
-                Val::Float(number) => (*number).into(),
-                Val::Str(text) => text.as_str().into(),
-                Val::Option(Some(inner)) => self.serialize(inner)?,
-                Val::Tuple(items) => all(items)?.into(),
-                Val::List(items) => all(&items.borrow().clone())?.into(),
-                Val::Set(items) => {
-                    let mut sorted: Vec<Val> = Vec::new();
-                    for item in items.borrow().iter() {
-                        self.spend(sorted.len())?;
-                        let orders = sorted
-                            .iter()
-                            .map(|other| compare(other, item))
-                            .collect::<Eval<Vec<_>>>()?;
-                        if !orders.iter().any(|order| order.is_eq()) {
-                            sorted.insert(
-                                orders.partition_point(|order| order.is_lt()),
-                                item.clone(),
-                            );
-                        }
-                    }
-                    all(&sorted)?.into()
-                }
-                Val::Map(map) => {
-                    let entry =
-                        |(key, value): (&String, &Val)| Ok((key.clone(), self.serialize(value)?));
-                    map.borrow().iter().map(entry).collect::<Eval<_>>()?
-                }
-                Val::Record(record) => self.record(value, record)?,
-                Val::Default
-                | Val::Into(_)
-                | Val::Collected(_)
-                | Val::Parsed(_)
-                | Val::Stuck(_) => self.serialize(&value.clone().plain()?)?,
-                _ => return stuck("this value has no form in JSON"),
-            })
-        })
-    }
-
-    /// A map's key, as JSON has it.
-    pub(super) fn key(&self, key: &Val) -> Eval<String> {
-        match self.serialize(key)? {
-            Value::String(text) => Ok(text),
-            scalar @ (Value::Number(_) | Value::Bool(_)) => Ok(scalar.to_string()),
-            _ => stuck("this cannot be a key in JSON"),
-        }
-    }
-
-    /// `None` if serde leaves the field out.
-    pub(super) fn serialize_field(
-        &self,
-        value: &Val,
-        serde: &attr::Field,
-        scope: &Scope,
-    ) -> Eval<Option<Value>> {
-        if serde.skip_serializing() {
-            return Ok(None);
-        }
-        if let Some(test) = serde.skip_serializing_if()
-            && self.call_path(test, vec![value.clone().plain()?], scope)?.bool()?
-        {
-            return Ok(None);
-        }
-        match serde.serialize_with() {
-            Some(write) => self
-                .written_by(self.call_path(write, vec![value.clone(), Val::Serializer], scope)?)
-                .map(Some),
-            None => self.serialize(value).map(Some),
-        }
-    }
-
-    fn written_by(&self, result: Val) -> Eval<Value> {
-        match result {
-            Val::Result(Ok(value)) => self.serialize(&value),
-            _ => stuck("its serialization fails"),
-        }
-    }
-
-    fn record(&self, value: &Val, record: &Record) -> Eval<Value> {
-        let (decl, ty) = (self.decl(&record.ty)?, Type::Named(record.ty.clone()));
-        let scope = self.sources.scope_of(&record.ty);
-        if decl.derives("Serialize_repr") {
-            return Ok(self.discriminant(record)?.into());
-        }
-        if decl.derives("SerializeDisplay") {
-            return Ok(self.display(value)?.into());
-        }
-        if !decl.derives("Serialize")
-            && let Some(write) = self.impl_item(&ty, Some("Serialize"), "serialize", &[])?
-        {
-            return self.written_by(self.call(write, vec![value.clone(), Val::Serializer])?);
-        }
-        if let Some(other) = decl.serde.container.type_into() {
-            return self.serialize(&self.coerce_to_written(
-                Val::Into(Box::new(value.clone())),
-                other,
-                &scope,
-            )?);
-        }
-        let shape = &decl.serde.shapes[record.shape];
-        let content = self.content(&decl, shape, record, &scope)?;
-        let (tag, name) = match &shape.variant {
-            Some(variant) if variant.serialize_with().is_some() => {
-                return stuck("the variant serializes in its own way");
-            }
-            Some(variant) if variant.untagged() => return Ok(content),
-            Some(variant) => (decl.serde.container.tag(), variant.name().serialize_name()),
-            None if matches!(decl.serde.container.tag(), TagType::External) => return Ok(content),
-            None => (decl.serde.container.tag(), decl.serde.container.name().serialize_name()),
+    pub fn to_json(&self, slot: &Slot, ty: &Ty) -> Outcome<Json> {
+        let (program, Some(def)) = (self.program, ty.adt()) else {
+            return self.structure_to_json(slot, ty);
         };
-        let (name, is_unit) = (name.value.as_str(), matches!(shape.style, Style::Unit));
-        Ok(match (tag, content) {
-            (TagType::None, content) => content,
-            (TagType::External, _) if is_unit => name.into(),
-            (TagType::External, content) => json!({ name: content }),
-            (TagType::Adjacent { tag, .. }, _) if is_unit => json!({ tag: name }),
-            (TagType::Adjacent { tag, content: key }, content) => {
-                json!({ tag: name, key: content })
-            }
-            (TagType::Internal { tag }, Value::Null) => json!({ tag: name }),
-            (TagType::Internal { tag }, Value::Object(mut fields)) => {
-                fields.insert(tag.clone(), name.into());
-                fields.into()
-            }
-            (TagType::Internal { .. }, _) => return stuck("serde cannot tag this variant"),
+        if def == program.std("String") {
+            return self.scalar_to_json(&slot.contents()?);
+        }
+        if def == program.lang(BuiltIn::SerdeJson, "Value") {
+            return self.plain_json(slot);
+        }
+        let goal = program.serialize_goal(ty);
+        if let Implementation::Structural = program.required_implementation(&goal)? {
+            return self.structure_to_json(slot, ty);
+        }
+        let serialize =
+            program.method(goal.def, "serialize", vec![ty.clone(), program.serializer_type()]);
+        self.written_json(&self.call(&serialize, vec![slot.reference(), Value::unit()])?)
+    }
+
+    /// Runs a `serialize_with` function.
+    pub fn to_json_with(&self, writer: &Arc<Body>, slot: &Slot) -> Outcome<Json> {
+        self.written_json(&self.run(writer, vec![slot.reference(), Value::unit()])?)
+    }
+
+    /// What the stub's serializer gives.
+    fn written_json(&self, result: &Value) -> Outcome<Json> {
+        match result.record()? {
+            (0, [json]) => self.plain_json(json),
+            _ => Err(Cause::new("it fails to serialize")),
+        }
+    }
+
+    pub fn is_skipped_by(&self, test: &Arc<Body>, slot: &Slot) -> Outcome<bool> {
+        self.run(test, vec![slot.reference()])?.bool()
+    }
+
+    fn scalar_to_json(&self, slot: &Slot) -> Outcome<Json> {
+        match &*slot.get() {
+            Value::Bool(flag) => Ok((*flag).into()),
+            Value::Char(character) => Ok(character.to_string().into()),
+            Value::Int(number) => integer(*number),
+            Value::Float(number) => Ok((*number).into()),
+            Value::Str(text) => self.spend_on_text(text.len()).map(|()| (**text).into()),
+            other => Err(other.unfit()),
+        }
+    }
+
+    /// A `serde_json::Value`, which needs no look at types. Whole schemas pass through here.
+    fn plain_json(&self, slot: &Slot) -> Outcome<Json> {
+        self.nested(|| match slot.variant()? {
+            variant::NULL => Ok(Json::Null),
+            variant::BOOL => self.scalar_to_json(&slot.field(0)?),
+            variant::NUMBER => self.scalar_to_json(&slot.field(0)?.field(0)?),
+            variant::STRING => self.scalar_to_json(&slot.field(0)?.contents()?),
+            variant::ARRAY => slot
+                .field(0)?
+                .contents()?
+                .fields()?
+                .iter()
+                .map(|item| self.plain_json(item))
+                .collect(),
+            _ => self.map_to_json(
+                &slot.field(0)?,
+                |key| self.scalar_to_json(&key.contents()?),
+                |value| self.plain_json(value),
+            ),
         })
     }
 
-    fn content(&self, decl: &Decl, shape: &Shape, record: &Record, scope: &Scope) -> Eval<Value> {
-        if decl
-            .fields(record.shape)
-            .iter()
-            .flat_map(|field| &field.attrs)
-            .any(|attr| attr.path().is_ident("serde_as"))
-        {
-            return stuck("`serde_as` decides how it is written");
-        }
-        let values = record.fields.borrow().clone();
-        let mut written = Vec::new();
-        for (serde, value) in shape.fields.iter().zip(&values) {
-            written.extend(self.serialize_field(value, serde, scope)?.map(|value| (serde, value)));
-        }
-        if decl.serde.container.transparent() || matches!(shape.style, Style::Unit | Style::Newtype)
-        {
-            let own = written
-                .into_iter()
-                .find(|(serde, _)| serde.transparent() || !decl.serde.container.transparent());
-            return Ok(own.map_or(Value::Null, |(_, value)| value));
-        }
-        if matches!(shape.style, Style::Tuple) {
-            return Ok(written.into_iter().map(|(_, value)| value).collect());
-        }
+    /// The stub's map has its entries, and then those that are hidden from code.
+    fn map_to_json(
+        &self,
+        map: &Slot,
+        key: impl Fn(&Slot) -> Outcome<Json>,
+        value: impl Fn(&Slot) -> Outcome<Json>,
+    ) -> Outcome<Json> {
         let mut object = Map::new();
-        for (serde, value) in written {
-            match value {
-                _ if !serde.flatten() => {
-                    drop(object.insert(serde.name().serialize_name().value.clone(), value))
-                }
-                Value::Object(fields) => object.extend(fields),
-                // A flattened unit variant is a key with a null.
-                Value::String(variant) => drop(object.insert(variant, Value::Null)),
-                _ => {}
-            }
+        for entry in map.field(0)?.contents()?.fields()? {
+            let name = match key(&entry.field(0)?)? {
+                Json::String(name) => name,
+                simple @ (Json::Number(_) | Json::Bool(_)) => simple.to_string(),
+                _ => return Err(Cause::new("a map's key is not text")),
+            };
+            object.insert(name, value(&entry.field(1)?)?);
+        }
+        for hidden in map.field(1)?.contents()?.fields()? {
+            object.insert(
+                hidden.field(0)?.contents()?.get().text()?.to_string(),
+                self.scalar_to_json(&hidden.field(1)?)?,
+            );
         }
         Ok(object.into())
+    }
+
+    pub(super) fn structure_to_json(&self, slot: &Slot, ty: &Ty) -> Outcome<Json> {
+        self.nested(|| match ty.head() {
+            Head::Ref(_) => self.to_json(&slot.referent()?, &ty.args()[0]),
+            Head::Tuple if ty.args().is_empty() => Ok(Json::Null),
+            Head::Tuple | Head::Array | Head::Slice => {
+                self.parts(slot, ty)?.iter().map(|(part, ty)| self.to_json(part, ty)).collect()
+            }
+            Head::Adt(def) if *def == self.program.std("MapOf") => self.map_to_json(
+                slot,
+                |key| self.to_json(key, &ty.args()[0]),
+                |value| self.to_json(value, &ty.args()[1]),
+            ),
+            Head::Adt(def) => {
+                let adt = self.program.adt(*def)?;
+                if adt.is_written_as_discriminant {
+                    return integer(self.program.discriminants(*def)?[slot.variant()?]);
+                }
+                let Some(written_as) = &adt.written_as else {
+                    return self.derived_json(slot, ty, &adt);
+                };
+                let written_as = self.program.settle(&written_as.substitute(ty.args()));
+                let converted = self.call_trait(
+                    "Into",
+                    "into",
+                    &[ty, &written_as],
+                    vec![self.clone_of(slot, ty)?],
+                )?;
+                self.to_json(&Slot::new(converted), &written_as)
+            }
+            Head::Unknown(unknown) => Err(Cause::from(&*unknown.0)),
+            _ => self.scalar_to_json(slot),
+        })
+    }
+
+    fn derived_json(&self, slot: &Slot, ty: &Ty, adt: &Adt) -> Outcome<Json> {
+        let variant = &adt.variants[slot.variant()?];
+        let name = variant.written_name.clone().filter(|_| !variant.has_adapter);
+        let name = name.ok_or_else(|| {
+            Cause::new(format!(
+                "the variant `{}` is skipped, or is written in a way of its own",
+                variant.name
+            ))
+        })?;
+        let content = self.fields_to_json(slot, ty, variant)?;
+        let is_unit = variant.style == Style::Unit;
+        Ok(match &adt.tag {
+            _ if variant.is_untagged => content,
+            Tag::None => content,
+            Tag::External if !adt.is_enum => content,
+            Tag::External if is_unit => name.into(),
+            Tag::External => Json::from_iter([(name, content)]),
+            Tag::Adjacent { tag, content: key } => [(tag.clone(), name.into())]
+                .into_iter()
+                .chain((!is_unit).then(|| (key.clone(), content)))
+                .collect(),
+            Tag::Internal(tag) => match content {
+                Json::Object(entries) => {
+                    [(tag.clone(), name.into())].into_iter().chain(entries).collect()
+                }
+                Json::Null if is_unit => Json::from_iter([(tag.clone(), name)]),
+                _ => {
+                    return Err(Cause::new(
+                        "a tagged variant holds something that has no place for the tag",
+                    ));
+                }
+            },
+        })
+    }
+
+    fn fields_to_json(&self, slot: &Slot, ty: &Ty, variant: &AdtVariant) -> Outcome<Json> {
+        let (position, parts) = (slot.variant()?, self.parts(slot, ty)?);
+        let hook = |index: usize, hook| {
+            variant.fields[index]
+                .hooks
+                .contains(&hook)
+                .then(|| self.program.field_hook(ty, position, index, hook))
+                .transpose()
+        };
+        let json_of = |index: usize| match hook(index, Hook::Writer)? {
+            Some(writer) => self.to_json_with(&writer, &parts[index].0),
+            None => self.to_json(&parts[index].0, &parts[index].1),
+        };
+        if let Some(only) = variant.fields.iter().position(|field| field.is_transparent) {
+            return json_of(only);
+        }
+        match variant.style {
+            Style::Unit => return Ok(Json::Null),
+            Style::Newtype if variant.fields[0].written_name.is_some() => return json_of(0),
+            Style::Newtype => return Err(Cause::new("its only field is skipped")),
+            Style::Tuple | Style::Named => {}
+        }
+        let (mut items, mut object) = (Vec::new(), Map::new());
+        for (index, field) in variant.fields.iter().enumerate() {
+            let Some(name) = &field.written_name else { continue };
+            if hook(index, Hook::SkipIf)?
+                .map_or(Ok(false), |test| self.is_skipped_by(&test, &parts[index].0))?
+            {
+                continue;
+            }
+            match json_of(index)? {
+                item if variant.style == Style::Tuple => items.push(item),
+                value if !field.is_flattened => drop(object.insert(name.clone(), value)),
+                Json::Object(entries) => object.extend(entries),
+                Json::Null => {}
+                _ => {
+                    return Err(Cause::new(format!(
+                        "`{}` is flattened, but is not written as an object",
+                        field.name
+                    )));
+                }
+            }
+        }
+        Ok(if variant.style == Style::Tuple { items.into() } else { object.into() })
     }
 }

@@ -1,198 +1,180 @@
-//! The evaluator's values.
+//! Values, laid out as Rust lays them out: a record holds its fields, and a reference shares a slot.
 //!
-//! Lists, maps and records are shared, not copied: in a program that compiles, a
-//! moved value is never seen again, so sharing gives `&mut` its meaning for free.
+//! A move and a copy are therefore the same thing, and neither follows a reference. What the
+//! stubs keep on the heap, such as the items of a `Vec`, is behind one.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::cell::{Ref, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use serde_json::Value;
+use super::Outcome;
+use crate::source::ir::body::{Body, Callee, Closure, LocalId, Spec};
+use crate::source::lookup::Cause;
 
-use super::{Eval, Exit, Frame, Scope, Stuck, stuck};
-use crate::model::{Named, Type};
-
-pub(super) type List = Rc<RefCell<Vec<Val>>>;
-pub(super) type Map = Rc<RefCell<BTreeMap<String, Val>>>;
-
-/// JSON values and schemas are made of the same maps, lists and scalars as all else.
 #[derive(Clone)]
-pub(super) enum Val {
-    /// `()`, and JSON's null.
-    Null,
+pub(in crate::source) struct Slot(Rc<RefCell<Value>>);
+
+pub(in crate::source) enum Value {
     Bool(bool),
+    Char(char),
     Int(i128),
+    /// An `f32` is kept as the `f64` that equals it.
     Float(f64),
-    Str(String),
-    Option(Option<Box<Val>>),
-    Result(Result<Box<Val>, Box<Val>>),
-    Tuple(Vec<Val>),
-    List(List),
-    /// A list that is written sorted and without repeats.
-    Set(List),
-    Map(Map),
-    Iter(Vec<Val>),
-    Entry(Map, String),
-    Record(Rc<Record>),
-    Function(Rc<Function>),
-    /// schemars' `SchemaGenerator`.
-    Generator,
-    /// Any `serde::Serializer`.
-    Serializer,
-    /// These four wait for the type that inference would give them.
-    Default,
-    Into(Box<Val>),
-    Collected(Vec<Val>),
-    Parsed(String),
-    /// A field that could not be computed. Its siblings are still of use.
-    Stuck(Rc<Stuck>),
-}
-
-/// A value of a struct or enum that source defines.
-pub(super) struct Record {
-    pub ty: Named,
-    /// The index of its variant; 0 for a struct.
-    pub shape: usize,
-    /// In the order of the declaration.
-    pub fields: RefCell<Vec<Val>>,
-}
-
-pub(super) enum Function {
-    Written {
-        signature: syn::Signature,
-        body: syn::Block,
-        scope: Scope,
+    Str(Arc<str>),
+    /// A struct, a variant, a tuple, an array or a slice.
+    Record {
+        variant: usize,
+        fields: Vec<Slot>,
     },
-    Closure(syn::ExprClosure, Frame),
-    Constructor(Named, usize),
-    /// `owner::name` of std or of a known crate, with the owner's type if it has one.
-    Library {
-        owner: String,
-        name: String,
-        ty: Option<Type>,
-        generics: Vec<Type>,
-    },
+    Ref(Slot),
+    Function(Rc<Callable>),
+    /// What a `Formatter` carries.
+    Spec(Rc<Spec>),
+    /// A field whose value could not be computed. It stops only the code that looks at it.
+    Unknown(Rc<Cause>),
 }
 
-impl Val {
-    pub fn some(value: Self) -> Self {
-        Self::Option(Some(Box::new(value)))
+pub(in crate::source) enum Callable {
+    Named(Callee),
+    Constructor { variant: usize },
+    Closure { closure: Arc<Closure>, body: Arc<Body>, captured: Vec<(LocalId, Slot)> },
+}
+
+impl Slot {
+    pub fn new(value: Value) -> Self {
+        Self(Rc::new(RefCell::new(value)))
     }
 
-    pub fn maybe(value: Option<Self>) -> Self {
-        Self::Option(value.map(Box::new))
+    pub(super) fn get(&self) -> Ref<'_, Value> {
+        self.0.borrow()
     }
 
-    pub fn ok(value: Self) -> Self {
-        Self::Result(Ok(Box::new(value)))
+    pub(super) fn set(&self, value: Value) {
+        self.0.replace(value);
     }
 
-    pub fn str(text: impl Into<String>) -> Self {
-        Self::Str(text.into())
+    /// Adds the number of slots that it makes to `size`.
+    pub(super) fn copy(&self, size: &mut usize) -> Value {
+        self.get().copy(size)
     }
 
-    pub fn count(count: usize) -> Self {
-        Self::Int(count as i128)
+    pub fn reference(&self) -> Value {
+        Value::Ref(self.clone())
     }
 
-    pub fn list(items: Vec<Self>) -> Self {
-        Self::List(Rc::new(RefCell::new(items)))
+    pub(super) fn referent(&self) -> Outcome<Self> {
+        self.get().referent()
     }
 
-    pub fn set(items: Vec<Self>) -> Self {
-        Self::Set(Rc::new(RefCell::new(items)))
+    pub fn field(&self, index: usize) -> Outcome<Self> {
+        self.get().field(index)
     }
 
-    pub fn map(entries: impl IntoIterator<Item = (String, Self)>) -> Self {
-        Self::Map(Rc::new(RefCell::new(entries.into_iter().collect())))
+    pub(super) fn variant(&self) -> Outcome<usize> {
+        Ok(self.get().record()?.0)
     }
 
-    pub fn function(function: Function) -> Self {
-        Self::Function(Rc::new(function))
+    pub(super) fn fields(&self) -> Outcome<Vec<Self>> {
+        Ok(self.get().record()?.1.to_vec())
     }
 
-    /// The value, with a conversion taken as changing nothing where that is certain.
-    pub fn plain(self) -> Eval {
-        match self {
-            Self::Into(inner) if !matches!(*inner, Self::Record(_)) => inner.plain(),
-            Self::Stuck(stuck) => Err(Exit::Stuck((*stuck).clone())),
-            Self::Default | Self::Into(_) | Self::Collected(_) | Self::Parsed(_) => {
-                stuck("only type inference tells what this value is; name its type")
-            }
-            other => Ok(other),
+    pub(super) fn change_fields<T>(&self, change: impl FnOnce(&mut Vec<Self>) -> T) -> Outcome<T> {
+        match &mut *self.0.borrow_mut() {
+            Value::Record { fields, .. } => Ok(change(fields)),
+            other => Err(other.unfit()),
         }
     }
 
-    pub fn int(&self) -> Eval<i128> {
-        match self.clone().plain()? {
-            Self::Int(number) => Ok(number),
-            _ => stuck("expected an integer"),
-        }
-    }
-
-    pub fn index(&self) -> Eval<usize> {
-        self.int()?.try_into().or_else(|_| stuck("expected a length"))
-    }
-
-    pub fn bool(&self) -> Eval<bool> {
-        match self.clone().plain()? {
-            Self::Bool(flag) => Ok(flag),
-            _ => stuck("expected a boolean"),
-        }
-    }
-
-    pub fn string(&self) -> Eval<String> {
-        match self.clone().plain()? {
-            Self::Str(text) => Ok(text),
-            _ => stuck("expected a string"),
-        }
-    }
-
-    /// What iterating over the value gives.
-    pub fn items(&self) -> Eval<Vec<Self>> {
-        Ok(match self {
-            Self::Iter(items) | Self::Collected(items) => items.clone(),
-            Self::List(items) => items.borrow().clone(),
-            Self::Option(item) => item.iter().map(|item| (**item).clone()).collect(),
-            Self::Map(map) => map
-                .borrow()
-                .iter()
-                .map(|(k, v)| Self::Tuple(vec![Self::str(k), v.clone()]))
-                .collect(),
-            Self::Into(inner) => inner.items()?,
-            _ => return stuck("cannot iterate over this"),
-        })
-    }
-
-    /// Whether a change through one handle shows through the others.
-    pub fn is_shared(&self) -> bool {
-        match self {
-            Self::List(_)
-            | Self::Set(_)
-            | Self::Map(_)
-            | Self::Record(_)
-            | Self::Generator
-            | Self::Serializer => true,
-            Self::Function(_) => true,
-            Self::Into(inner) => inner.is_shared(),
-            _ => false,
-        }
+    /// What a `String` or a `Vec` holds.
+    pub(super) fn contents(&self) -> Outcome<Self> {
+        self.field(0)?.referent()
     }
 }
 
-impl From<Value> for Val {
-    fn from(value: Value) -> Self {
-        match value {
-            Value::Null => Self::Null,
-            Value::Bool(flag) => Self::Bool(flag),
-            Value::Number(n) => {
-                n.as_i128().map_or_else(|| Self::Float(n.as_f64().unwrap_or_default()), Self::Int)
+impl Value {
+    pub fn unit() -> Self {
+        Self::record_of(0, [])
+    }
+
+    pub(super) fn record_of(variant: usize, fields: impl IntoIterator<Item = Self>) -> Self {
+        Self::Record { variant, fields: fields.into_iter().map(Slot::new).collect() }
+    }
+
+    pub(super) fn behind_reference(self) -> Self {
+        Self::Ref(Slot::new(self))
+    }
+
+    pub(super) fn string(text: &str) -> Self {
+        Self::record_of(0, [Self::Str(text.into()).behind_reference()])
+    }
+
+    pub(super) fn vec(items: impl IntoIterator<Item = Self>) -> Self {
+        Self::record_of(0, [Self::record_of(0, items).behind_reference()])
+    }
+
+    pub(super) fn option(value: Option<Self>) -> Self {
+        Self::record_of(value.is_some().into(), value)
+    }
+
+    pub(super) fn copy(&self, size: &mut usize) -> Self {
+        match self {
+            Self::Record { variant, fields } => {
+                *size += fields.len();
+                Self::record_of(*variant, fields.iter().map(|field| field.copy(size)))
             }
-            Value::String(text) => Self::Str(text),
-            Value::Array(items) => Self::list(items.into_iter().map(Self::from).collect()),
-            Value::Object(entries) => {
-                Self::map(entries.into_iter().map(|(key, value)| (key, value.into())))
-            }
+            Self::Bool(flag) => Self::Bool(*flag),
+            Self::Char(character) => Self::Char(*character),
+            Self::Int(number) => Self::Int(*number),
+            Self::Float(number) => Self::Float(*number),
+            Self::Str(text) => Self::Str(Arc::clone(text)),
+            Self::Ref(slot) => Self::Ref(slot.clone()),
+            Self::Function(function) => Self::Function(Rc::clone(function)),
+            Self::Spec(spec) => Self::Spec(Rc::clone(spec)),
+            Self::Unknown(cause) => Self::Unknown(Rc::clone(cause)),
         }
+    }
+
+    /// Why it is not the sort of value that its type promises.
+    pub(super) fn unfit(&self) -> Cause {
+        match self {
+            Self::Unknown(cause) => Cause::clone(cause),
+            _ => Cause::new("a value does not have the type that was inferred for it"),
+        }
+    }
+
+    pub(super) fn bool(&self) -> Outcome<bool> {
+        if let Self::Bool(flag) = self { Ok(*flag) } else { Err(self.unfit()) }
+    }
+
+    pub(super) fn int(&self) -> Outcome<i128> {
+        if let Self::Int(number) = self { Ok(*number) } else { Err(self.unfit()) }
+    }
+
+    pub(super) fn index(&self) -> Outcome<usize> {
+        self.int()?.try_into().map_err(|_| self.unfit())
+    }
+
+    pub(super) fn float(&self) -> Outcome<f64> {
+        if let Self::Float(number) = self { Ok(*number) } else { Err(self.unfit()) }
+    }
+
+    pub(super) fn text(&self) -> Outcome<Arc<str>> {
+        if let Self::Str(text) = self { Ok(Arc::clone(text)) } else { Err(self.unfit()) }
+    }
+
+    pub(super) fn referent(&self) -> Outcome<Slot> {
+        if let Self::Ref(slot) = self { Ok(slot.clone()) } else { Err(self.unfit()) }
+    }
+
+    pub(super) fn record(&self) -> Outcome<(usize, &[Slot])> {
+        if let Self::Record { variant, fields } = self {
+            Ok((*variant, fields))
+        } else {
+            Err(self.unfit())
+        }
+    }
+
+    pub(super) fn field(&self, index: usize) -> Outcome<Slot> {
+        self.record()?.1.get(index).cloned().ok_or_else(|| self.unfit())
     }
 }

@@ -1,9 +1,11 @@
-//! Expands `macro_rules!` macros. Hygiene is not kept, which items do not need.
+//! Expands `macro_rules!` macros.
+//!
+//! Each token keeps its span, which says whether it is the macro's or its caller's. Hygiene rests on that.
 
 use std::collections::HashMap;
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
@@ -32,19 +34,24 @@ enum Binding {
 
 type Bindings = HashMap<String, Binding>;
 
-/// The expansion by the first rule that matches, or `None` if none does.
-pub(crate) fn expand(rules: TokenStream, input: &TokenStream) -> Option<TokenStream> {
+/// The expansion by the first rule that matches, or `None` if none does. `own_crate` stands for `$crate`.
+pub(crate) fn expand(
+    rules: TokenStream,
+    input: &TokenStream,
+    own_crate: &str,
+) -> Option<TokenStream> {
     let groups = rules.into_iter().filter_map(|token| match token {
         TokenTree::Group(group) => Some(group.stream()),
         _ => None,
     });
-    groups.collect::<Vec<_>>().chunks_exact(2).find_map(|rule| {
-        let matcher = parts(rule[0].clone(), true)?;
-        let mut bindings = Bindings::new();
-        match_all(&matcher, input.clone(), &mut bindings).ok()?;
-        let mut budget = MOST_TOKENS;
-        transcribe(&parts(rule[1].clone(), false)?, &bindings, &mut budget)
-    })
+    for rule in groups.collect::<Vec<_>>().chunks_exact(2) {
+        let own_crate = Binding::One(Ident::new(own_crate, Span::call_site()).into_token_stream());
+        let mut bindings = Bindings::from([("crate".to_owned(), own_crate)]);
+        if match_all(&parts(rule[0].clone(), true)?, input.clone(), &mut bindings).is_ok() {
+            return transcribe(&parts(rule[1].clone(), false)?, &bindings, &mut { MOST_TOKENS });
+        }
+    }
+    None
 }
 
 fn parts(tokens: TokenStream, is_matcher: bool) -> Option<Vec<Part>> {
@@ -53,7 +60,6 @@ fn parts(tokens: TokenStream, is_matcher: bool) -> Option<Vec<Part>> {
     while let Some(token) = tokens.next() {
         found.push(match token {
             TokenTree::Punct(dollar) if dollar.as_char() == '$' => match tokens.next()? {
-                TokenTree::Ident(name) if name == "crate" => Part::Token(name.into()),
                 TokenTree::Ident(name) if is_matcher => {
                     Part::Variable(name.to_string(), Some(tokens.nth(1)?.to_string()))
                 }
@@ -142,14 +148,16 @@ fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenSt
         "block" => input.parse::<syn::Block>()?.into_token_stream(),
         "vis" => input.parse::<syn::Visibility>()?.into_token_stream(),
         "lifetime" => input.parse::<syn::Lifetime>()?.into_token_stream(),
-        "pat" | "pat_param" => syn::Pat::parse_single(input)?.into_token_stream(),
+        "pat" => syn::Pat::parse_multi_with_leading_vert(input)?.into_token_stream(),
+        "pat_param" => syn::Pat::parse_single(input)?.into_token_stream(),
         "tt" => input.parse::<TokenTree>()?.into_token_stream(),
         "expr" | "expr_2021" => match input.parse()? {
-            // An expression stays one operand, wherever it is put.
-            loose @ (syn::Expr::Binary(_) | syn::Expr::Unary(_) | syn::Expr::Cast(_)) => {
-                quote!((#loose))
-            }
-            tight => tight.into_token_stream(),
+            tight @ (syn::Expr::Lit(_)
+            | syn::Expr::Path(_)
+            | syn::Expr::Macro(_)
+            | syn::Expr::Group(_)) => tight.into_token_stream(),
+            // Brackets that do not show keep it one operand, wherever it is put.
+            loose => Group::new(Delimiter::None, loose.into_token_stream()).into_token_stream(),
         },
         _ => return Err(input.error("unknown fragment type")),
     })
@@ -182,7 +190,12 @@ fn transcribe(parts: &[Part], bindings: &Bindings, budget: &mut usize) -> Option
                 Group::new(*delimiter, transcribe(inner, bindings, budget)?).to_tokens(&mut out);
             }
             Part::Variable(name, _) => {
-                let Binding::One(tokens) = bindings.get(name)? else { return None };
+                let tokens = match bindings.get(name) {
+                    Some(Binding::One(tokens)) => tokens,
+                    Some(Binding::Many(_)) => return None,
+                    // It belongs to a macro that this one defines.
+                    None => &format!("${name}").parse().ok()?,
+                };
                 *budget = budget.checked_sub(size(tokens.clone()))?;
                 out.extend(tokens.clone());
             }
@@ -212,8 +225,8 @@ mod tests {
     use super::*;
 
     fn expanded(rules: &str, input: &str) -> Option<String> {
-        let tokens = expand(rules.parse().unwrap(), &input.parse().unwrap())?;
-        Some(tokens.to_string().replace(' ', ""))
+        let tokens = expand(rules.parse().unwrap(), &input.parse().unwrap(), "crate")?;
+        Some(crate::source::syntax::tokens::to_source(tokens).replace(' ', ""))
     }
 
     #[test]

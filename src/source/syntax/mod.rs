@@ -5,3 +5,4 @@ pub(super) mod expand;
 pub(super) mod lex;
 pub(super) mod parser;
 pub(super) mod skim;
+pub(super) mod tokens;

@@ -65,6 +65,11 @@ impl Parser {
         Some(self.pieces.borrow().get(&span.file())?.part(span.byte_range()))
     }
 
+    /// Which lexing a token came from. Each expansion lexes its macro anew, so this is its hygiene context.
+    pub fn context(span: proc_macro2::Span) -> String {
+        span.file()
+    }
+
     pub fn span_of(&self, node: &impl ToTokens) -> Option<Span> {
         self.span(syn::spanned::Spanned::span(node))
     }

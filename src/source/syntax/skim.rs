@@ -17,6 +17,7 @@ pub(crate) enum ItemKind {
     /// A `const` or a `static`.
     Const,
     Impl,
+    Trait,
     MacroRules,
     MacroCall,
     Other,
@@ -79,6 +80,64 @@ pub(crate) fn skim(text: &str, range: Range<usize>) -> Result<Skimmed, LexError>
         Some(token) => Err(("no item follows this".into(), token.start..token.end)),
         None => Ok(skimmed),
     }
+}
+
+/// What a block of statements holds.
+#[derive(Default)]
+pub(crate) struct SkimmedBlock {
+    pub items: Vec<RawItem>,
+    /// The insides of the brackets in its other statements.
+    pub nested: Vec<Range<usize>>,
+}
+
+/// Finds the items among a block's statements. What does not lex is left for the parser to report.
+pub(crate) fn skim_block(text: &str, range: Range<usize>) -> SkimmedBlock {
+    const OPENERS: &[&str] = &[
+        "pub",
+        "use",
+        "extern",
+        "mod",
+        "struct",
+        "enum",
+        "type",
+        "fn",
+        "const",
+        "static",
+        "impl",
+        "trait",
+        "macro_rules",
+    ];
+    let mut skimmer = Skimmer { text, lexer: Lexer::new(text, range) };
+    let (mut block, mut attributes_start, mut starts_statement) =
+        (SkimmedBlock::default(), None, true);
+    while let Ok(Some(token)) = skimmer.lexer.token() {
+        let is_item =
+            starts_statement && OPENERS.contains(&skimmer.text(token)) && skimmer.peek() != "{";
+        match token.kind {
+            Tok::Comment | Tok::InnerDoc => continue,
+            Tok::OuterDoc | Tok::Punct(b'#') if starts_statement => {
+                attributes_start = attributes_start.or(Some(token.start));
+                if token.kind != Tok::OuterDoc && skimmer.attribute(token).is_err() {
+                    break;
+                }
+                continue;
+            }
+            _ if is_item => {
+                let Ok(mut item) = skimmer.item(token) else { break };
+                item.range.start = attributes_start.unwrap_or(token.start);
+                item.lead = item.range.start;
+                block.items.push(item);
+            }
+            Tok::Open(bracket) => {
+                let Ok(end) = skimmer.lexer.close(token) else { break };
+                block.nested.push(token.end..end - 1);
+                starts_statement = bracket == b'{';
+            }
+            kind => starts_statement = kind == Tok::Punct(b';'),
+        }
+        attributes_start = None;
+    }
+    block
 }
 
 struct Skimmer<'a> {
@@ -150,7 +209,8 @@ impl<'a> Skimmer<'a> {
                 "enum" => ItemKind::Enum,
                 "type" => ItemKind::Alias,
                 "fn" => ItemKind::Fn,
-                "trait" | "union" | "{" | "macro" => ItemKind::Other,
+                "trait" => ItemKind::Trait,
+                "union" | "{" | "macro" => ItemKind::Other,
                 "static" if next == "mut" => {
                     token = self.after(token)?;
                     ItemKind::Const

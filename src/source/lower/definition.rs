@@ -1,0 +1,387 @@
+//! Lowers one type's definition into the model.
+
+use std::cell::OnceCell;
+
+use crdgen_markers::{Role, Target};
+use serde_derive_internals::ast::Style;
+use serde_derive_internals::attr::{self, TagType};
+use syn::Attribute;
+
+use super::Sources;
+use super::comments::PlainComments;
+use super::defaults::Defaults;
+use super::edits::SchemaAttributes;
+use super::field::{bare_field, other_names};
+use super::types::Instance;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::model::{
+    Body, Comment, Conventions, Edits, Field, Fields, Tagging, Type, TypeDef, Variant, WAYS_OUT,
+};
+use crate::source::ir::{Decl, Implementation, Scope, TraitRef, Ty, View};
+use crate::source::lookup::Lookup;
+use crate::source::names::{BuiltIn, Item, KnownMacro};
+use crate::source::syntax::skim::ItemKind;
+
+const SCHEMA_DERIVES: &[KnownMacro] =
+    &[KnownMacro::JsonSchema, KnownMacro::KubeSchema, KnownMacro::CelSchema];
+const REPR_DERIVES: &[KnownMacro] =
+    &[KnownMacro::JsonSchemaRepr, KnownMacro::SerializeRepr, KnownMacro::DeserializeRepr];
+const TEXT_DERIVES: &[KnownMacro] = &[
+    KnownMacro::SerializeDisplay,
+    KnownMacro::SerializeDisplayAlt,
+    KnownMacro::DeserializeFromStr,
+];
+
+pub(super) struct Lowering<'a> {
+    pub sources: &'a Sources,
+    pub item: &'a Item,
+    pub ty: Ty,
+    pub decl: &'a Decl,
+    pub view: &'a View,
+    pub scope: &'a Scope,
+    pub plain: PlainComments,
+    pub conventions: Conventions,
+    pub defaults: Defaults<'a>,
+}
+
+impl Sources {
+    pub(super) fn lower(&self, instance: &Instance, conventions: Conventions) -> TypeDef {
+        let item = self.names().item(instance.def);
+        let mut def = self.empty_definition(&item);
+        let filled =
+            self.names().assumptions.collect(|| self.fill(&mut def, &item, instance, conventions));
+        def.faults.extend(filled.warnings);
+        self.program.forget_decl(&item);
+        def
+    }
+
+    fn empty_definition(&self, item: &Item) -> TypeDef {
+        // Each type there has a private module of its own, under one for the version.
+        let kubernetes_path = self.names().crate_of(item.module).is_k8s_openapi().then(|| {
+            let path = self.names().path_in_crate(item);
+            [
+                path.get(1..path.len().saturating_sub(2)).unwrap_or_default(),
+                &[item.name().to_owned()],
+            ]
+            .concat()
+            .join("::")
+        });
+        TypeDef {
+            name: item.name().to_owned(),
+            kubernetes_path,
+            span: item.name_span(),
+            comment: Comment::default(),
+            body: Body::Faulty,
+            edits: Edits::default(),
+            deny_unknown_fields: false,
+            optional_by_default: false,
+            is_alias: item.raw.kind == ItemKind::Alias,
+            is_hand_written: false,
+            is_derived_root: item.derived_from.get().is_some(),
+            custom_serialization: None,
+            doubt: None,
+            faults: Vec::new(),
+        }
+    }
+
+    fn fill(&self, def: &mut TypeDef, item: &Item, instance: &Instance, conventions: Conventions) {
+        if def.kubernetes_path.is_some()
+            && let Lookup::Found(Implementation::Written { item: block, args, .. }) =
+                self.schema_implementation(&instance.ty(), item.module)
+        {
+            def.body = Body::Computed(self.written_schema(block, args));
+            return;
+        }
+        let presence = self.module_markers(item.module).markers.iter().find_map(|placed| {
+            match placed.marker.role() {
+                Role::Presence { required, .. } => Some(required),
+                _ => None,
+            }
+        });
+        def.optional_by_default = presence == Some(false);
+        let scope = self.program.scope_of(instance.def, &instance.args);
+        let mut plain = PlainComments::of(item);
+        def.comment = self.type_comment(item, &plain, &scope);
+        std::mem::take(&mut plain.faults).into_iter().for_each(|fault| def.comment.report(fault));
+        if def.is_alias {
+            def.body = Body::Same(self.model_type(
+                &self.program.settle(&self.program.alias_target(item, &instance.args)),
+                item.module,
+            ));
+            return;
+        }
+        let decl = match self.program.decl(item) {
+            Ok(decl) => decl,
+            Err(fault) => return def.faults.push(fault),
+        };
+        // Under a marker root no schemars is at work to override serde.
+        let view = decl
+            .schemars
+            .as_ref()
+            .filter(|_| conventions == Conventions::Kube)
+            .unwrap_or(&decl.serde);
+        let defaults = Defaults {
+            program: &self.program,
+            owner: instance.ty(),
+            decl: &decl,
+            scope: &scope,
+            whole: OnceCell::new(),
+        };
+        Lowering {
+            sources: self,
+            item,
+            ty: instance.ty(),
+            decl: &decl,
+            view,
+            scope: &scope,
+            plain,
+            conventions,
+            defaults,
+        }
+        .fill(def);
+    }
+
+    /// A type's comment, with the markers of a kind if it may be one.
+    pub(super) fn type_comment(
+        &self,
+        item: &Item,
+        plain: &PlainComments,
+        scope: &Scope,
+    ) -> Comment {
+        let (plain, decl) = (plain.above(item.raw.attributes_end), self.program.decl(item));
+        let comment = match &decl {
+            Ok(decl) => self.comment(&decl.input.attrs, plain, scope),
+            Err(_) => self.comment(
+                &self.names().attributes_in(&item.attributes(), item.module).unwrap_or_default(),
+                plain,
+                scope,
+            ),
+        };
+        let is_kind = comment.find(Role::Root).is_some()
+            || decl.is_ok_and(|decl| decl.derives(KnownMacro::CustomResource));
+        match is_kind {
+            true => comment.keep_for(&[Target::Type, Target::Kind], "a type"),
+            false => comment.keep_for(&[Target::Type], "a type that is not a kind"),
+        }
+    }
+}
+
+impl Lowering<'_> {
+    fn fill(&self, def: &mut TypeDef) {
+        let sources = self.sources;
+        def.faults.extend(self.decl.faults.iter().cloned());
+        let mut doubt = None;
+        if !self.decl.derives_any(SCHEMA_DERIVES) {
+            match sources.schema_implementation(&self.ty, self.item.module) {
+                Lookup::Found(Implementation::Written { item, args, .. }) => {
+                    def.is_hand_written = true;
+                    def.body = Body::Computed(sources.written_schema(item, args));
+                    return;
+                }
+                // Under a marker root the schema follows serde, and no `JsonSchema` is needed.
+                Lookup::Unknown(cause) if self.conventions == Conventions::Kube => {
+                    doubt = Some(cause)
+                }
+                Lookup::Unknown(_) | Lookup::Found(_) | Lookup::Absent => {}
+            }
+        }
+        let container = &self.view.container;
+        let attributes = self.attributes(&self.decl.input.attrs, &def.span);
+        def.edits = attributes.edits;
+        def.faults.extend(attributes.faults);
+        def.deny_unknown_fields = container.deny_unknown_fields();
+        let read_as = container.type_from().or(container.type_try_from());
+        let written_as =
+            container.type_into().filter(|_| self.conventions == Conventions::ControllerGen);
+        def.body = if let Some(code) = attributes.schema_with {
+            Body::Computed(code)
+        } else if let Some(ty) = attributes.with {
+            Body::Same(ty)
+        } else if let Some(ty) = read_as.or(written_as) {
+            Body::Same(sources.written_type(ty, self.scope))
+        } else if self.decl.derives_any(REPR_DERIVES) && !self.decl.derives_any(SCHEMA_DERIVES) {
+            self.discriminants()
+                .map_err(|fault| def.faults.push(fault))
+                .map_or(Body::Faulty, Body::Discriminants)
+        } else {
+            def.custom_serialization = self.custom_serialization();
+            self.derived_body()
+        };
+        def.doubt = doubt.filter(|_| def.custom_serialization.is_none()).map(|cause| {
+            let message = format!(
+                "`{}` may have a schema of its own, so its fields may not be its schema",
+                def.name
+            );
+            cause.diagnose(Code::UnknownMacro, message).with_help(WAYS_OUT)
+        });
+    }
+
+    fn discriminants(&self) -> Result<Vec<serde_json::Value>, Diagnostic> {
+        let too_large = || crate::source::lookup::Cause::new("it is too large");
+        let as_json = |value: i128| {
+            serde_json::Number::from_i128(value).map(Into::into).ok_or_else(too_large)
+        };
+        let values = self
+            .sources
+            .program
+            .discriminants(self.item.id)
+            .and_then(|values| values.into_iter().map(as_json).collect());
+        values.map_err(|cause| {
+            cause
+                .diagnose(Code::UnknownSchema, "cannot compute a discriminant")
+                .with_help("use a literal")
+        })
+    }
+
+    /// Where the type gets a serialized form that its fields do not show.
+    fn custom_serialization(&self) -> Option<Span> {
+        let program = &self.sources.program;
+        if self.decl.derives_any(TEXT_DERIVES) || self.decl.derives_any(REPR_DERIVES) {
+            return Some(self.item.name_span());
+        }
+        if self.decl.derives(KnownMacro::Serialize) || self.item.derived_from.get().is_some() {
+            return None;
+        }
+        // With one of the two derived, the fields are the form that the server must keep.
+        let is_in_doubt = !self.decl.derives(KnownMacro::Deserialize);
+        ["Serialize", "Deserialize"].into_iter().find_map(|name| {
+            match program.implementation(&TraitRef {
+                def: program.lang(BuiltIn::Serde, name),
+                args: vec![self.ty.clone()],
+            }) {
+                Lookup::Found(Implementation::Written { span, .. }) => Some(span),
+                Lookup::Unknown(cause) if is_in_doubt => {
+                    Some(cause.span.unwrap_or_else(|| self.item.name_span()))
+                }
+                Lookup::Unknown(_) | Lookup::Found(Implementation::Structural) | Lookup::Absent => {
+                    None
+                }
+            }
+        })
+    }
+
+    pub fn attributes(&self, attrs: &[Attribute], place: &Span) -> SchemaAttributes {
+        // KubeSchema hands schemars a copy of the type that has no garde attributes.
+        self.sources.schema_attributes(
+            attrs,
+            !self.decl.derives(KnownMacro::KubeSchema),
+            self.scope,
+            place,
+        )
+    }
+
+    fn derived_body(&self) -> Body {
+        if self.view.container.transparent()
+            && let Some(index) = self
+                .view
+                .shapes
+                .first()
+                .and_then(|shape| shape.fields.iter().position(attr::Field::transparent))
+        {
+            return Body::Transparent(Box::new(self.field(0, index)));
+        }
+        if !matches!(self.decl.input.data, syn::Data::Enum(_)) {
+            let mut fields = self.fields(0);
+            // serde writes a tagged struct's name under the tag, and does not read it back.
+            if let (Fields::Named(fields), TagType::Internal { tag }) =
+                (&mut fields, self.view.container.tag())
+            {
+                fields.push(Field {
+                    has_default: true,
+                    ..bare_field(tag, &self.item.name_span(), Type::Text(None))
+                });
+            }
+            return Body::Struct(fields);
+        }
+        let tagging = match self.view.container.tag() {
+            TagType::External => Tagging::External,
+            TagType::Internal { tag } => Tagging::Internal { tag: tag.clone() },
+            TagType::Adjacent { tag, content } => {
+                Tagging::Adjacent { tag: tag.clone(), content: content.clone() }
+            }
+            TagType::None => Tagging::Untagged,
+        };
+        let variants = self.decl.variants().into_iter().enumerate();
+        Body::Enum(
+            tagging,
+            variants.filter_map(|(index, variant)| self.variant(index, variant)).collect(),
+        )
+    }
+
+    pub fn span(&self, node: &impl quote::ToTokens) -> Span {
+        self.sources.names().parser.span_of(node).unwrap_or_else(|| self.item.name_span())
+    }
+
+    fn variant(&self, index: usize, variant: &syn::Variant) -> Option<Variant> {
+        let serde =
+            self.view.shapes[index].variant.as_ref().filter(|serde| !serde.skip_deserializing())?;
+        let span = self.span(&variant.ident);
+        let comment =
+            self.sources.comment(&variant.attrs, self.plain.above(span.range.start), self.scope);
+        let mut attributes = self.attributes(&variant.attrs, &span);
+        let is_stated = attributes.with.is_some() || attributes.schema_with.is_some();
+        let comment = match variant.fields.is_empty() && !is_stated {
+            true => comment.keep_for(&[], "a variant that holds no data"),
+            false => comment.keep_for(&[Target::Field], "a variant"),
+        };
+        let name = serde.name().deserialize_name().value.clone();
+        let by_serde = self.decl.serde.shapes[index].variant.as_ref()?;
+        attributes.faults.extend(other_names(
+            &name,
+            by_serde.name(),
+            by_serde.aliases(),
+            &span,
+            "refuses",
+        ));
+        let custom = serde.serialize_with().map(|path| self.span(path)).filter(|_| !is_stated);
+        let fields = match self.fields(index) {
+            _ if is_stated => {
+                let ty = attributes.with.take().unwrap_or(Type::Json);
+                Fields::Newtype(Box::new(Field {
+                    computed: attributes.schema_with,
+                    ..bare_field(&name, &span, ty)
+                }))
+            }
+            Fields::Newtype(field) if custom.is_some() => {
+                Fields::Newtype(Box::new(Field { custom_serialization: custom, ..*field }))
+            }
+            _ if custom.is_some() => Fields::Newtype(Box::new(Field {
+                custom_serialization: custom,
+                ..bare_field(&name, &span, Type::Json)
+            })),
+            fields => fields,
+        };
+        Some(Variant {
+            is_bare: !comment.has_text()
+                && attributes.edits.is_empty()
+                && !is_stated
+                && !variant.attrs.iter().any(|a| a.path().is_ident("deprecated")),
+            untagged: serde.untagged(),
+            edits: attributes.edits,
+            faults: attributes.faults,
+            name,
+            span,
+            comment,
+            fields,
+        })
+    }
+
+    fn fields(&self, shape: usize) -> Fields {
+        let view = &self.view.shapes[shape];
+        // A marker root also has the fields that are only ever written, or the server would prune them.
+        let is_there = |index: &usize| {
+            let field = &view.fields[*index];
+            !field.skip_deserializing()
+                || (self.conventions == Conventions::ControllerGen && !field.skip_serializing())
+        };
+        let all = || {
+            (0..view.fields.len()).filter(is_there).map(|index| self.field(shape, index)).collect()
+        };
+        match view.style {
+            Style::Unit => Fields::Unit,
+            Style::Newtype => Fields::Newtype(Box::new(self.field(shape, 0))),
+            Style::Tuple => Fields::Tuple(all()),
+            Style::Struct => Fields::Named(all()),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Lowers one field. What had to be assumed on the way becomes a warning on it.
+
+use std::rc::Rc;
+
+use crdgen_markers::{Role, Target};
+use serde_derive_internals::attr;
+
+use super::defaults::FieldView;
+use super::definition::Lowering;
+use crate::diagnostic::{Code, Diagnostic, Span};
+use crate::model::{Comment, Conventions, Edits, Field, Type};
+use crate::source::names::KnownMacro;
+use crate::source::syntax::args::{args_of, last_name};
+
+impl Lowering<'_> {
+    pub fn field(&self, shape: usize, index: usize) -> Field {
+        let Some(written) = self.decl.fields(shape).iter().nth(index) else {
+            return bare_field("", &self.item.name_span(), Type::Unit);
+        };
+        let mut lowered =
+            self.sources.names().assumptions.collect(|| self.read_field(shape, index, written));
+        lowered.value.faults.extend(lowered.warnings);
+        lowered.value
+    }
+
+    fn read_field(&self, shape: usize, index: usize, written: &syn::Field) -> Field {
+        let (sources, parser) = (self.sources, &self.sources.names().parser);
+        let (viewed, serde) =
+            (&self.view.shapes[shape].fields[index], &self.decl.serde.shapes[shape].fields[index]);
+        let span = written.ident.as_ref().map_or_else(
+            || self.span(&written.ty),
+            |ident| parser.span(ident.span()).unwrap_or_else(|| self.item.name_span()),
+        );
+        let head = (!self.plain.is_empty()).then(|| parser.span_of(&written.vis)).flatten();
+        let comment = sources.comment(
+            &written.attrs,
+            self.plain.above(head.as_ref().unwrap_or(&span).range.start),
+            self.scope,
+        );
+        let mut attributes = self.attributes(&written.attrs, &span);
+        let name = viewed.name().deserialize_name().value.clone();
+        if written.ident.is_some() && !viewed.flatten() {
+            attributes.faults.extend(other_names(
+                &name,
+                serde.name(),
+                serde.aliases(),
+                &span,
+                "prunes",
+            ));
+        }
+
+        let is_computed = attributes.schema_with.is_some();
+        let stated = attributes
+            .with
+            .take()
+            .or_else(|| (!is_computed).then(|| self.adapted_type(written, serde)).flatten());
+        let serde_as = written.attrs.iter().find(|attr| last_name(attr.path()) == "serde_as");
+        let adapter = serde_as
+            .map(|attr| self.span(attr.path()))
+            .or_else(|| serde.serialize_with().map(|path| self.span(path)));
+        let custom_serialization = adapter.filter(|_| stated.is_none() && !is_computed);
+        let ty = match (stated, &written.ty) {
+            (Some(ty), _) => ty,
+            // Only whether it is an `Option` counts, so its source is not needed.
+            (None, syn::Type::Path(ty)) if is_computed && last_name(&ty.path) == "Option" => {
+                Type::Option(Rc::new(Type::Json))
+            }
+            (None, _) if is_computed => Type::Json,
+            (None, ty) => sources.written_type(ty, self.scope),
+        };
+
+        let container = self.view.container.default();
+        let has_default = !viewed.default().is_none() || !container.is_none();
+        let states_default = self.conventions == Conventions::Kube
+            && written.ident.is_some()
+            && !viewed.skip_serializing()
+            && !viewed.flatten();
+        let view = |attributes| FieldView { index, written, attributes, container };
+        let default = (has_default && states_default)
+            .then(|| self.defaults.stated(&view(viewed)).transpose())
+            .flatten()
+            .map(|default| {
+                default.map_err(|cause| {
+                    let warning = cause.or_at(Some(&span)).diagnose(
+                        Code::UnknownDefault,
+                        format!("cannot compute the default of `{name}`, so the CRD has none"),
+                    );
+                    warning
+                        .also(&span, "the field")
+                        .with_help("state it with `+kubebuilder:default=VALUE`")
+                })
+            });
+        let has_marker_default = comment
+            .markers
+            .iter()
+            .any(|placed| matches!(placed.marker.role(), Role::Default { .. }));
+        let fills_in = has_marker_default && (!serde.default().is_none() || !container.is_none());
+        let does = |this, other| self.decl.derives(this) || !self.decl.derives(other);
+        Field {
+            is_always_written: serde.skip_serializing_if().is_none()
+                && !serde.skip_serializing()
+                && does(KnownMacro::Serialize, KnownMacro::Deserialize),
+            is_read: !serde.skip_deserializing()
+                && does(KnownMacro::Deserialize, KnownMacro::Serialize),
+            has_own_reader: serde.deserialize_with().is_some(),
+            serde_default: fills_in.then(|| self.defaults.filled_in(&view(serde))).flatten(),
+            comment: comment.keep_for(&[Target::Field], "a field"),
+            computed: attributes.schema_with,
+            edits: attributes.edits,
+            flatten: viewed.flatten(),
+            has_default,
+            default,
+            may_be_skipped: viewed.skip_serializing_if().is_some() || viewed.skip_serializing(),
+            required: attributes.required,
+            custom_serialization,
+            faults: attributes.faults,
+            ..bare_field(&name, &span, ty)
+        }
+    }
+
+    /// The type whose schema a field has by `serde_as`, or by a `serde(with)` that names a `serde(remote)` copy.
+    fn adapted_type(&self, written: &syn::Field, serde: &attr::Field) -> Option<Type> {
+        serde.serialize_with().or(serde.deserialize_with())?;
+        let program = &self.sources.program;
+        let ty = match written.attrs.iter().find(|attr| attr.path().is_ident("adapted_schema")) {
+            Some(adapted) => Some(program.settled_type(&adapted.parse_args().ok()?, self.scope))
+                .filter(|ty| ty.fault().is_none())?,
+            None => {
+                let args = args_of(&written.attrs, "serde").ok()?;
+                let ty = program.settled_type(
+                    &args.iter().find(|arg| arg.name == "with")?.syntax().ok()?,
+                    self.scope,
+                );
+                program.decl(&program.names.item(ty.adt()?)).ok()?.serde.container.remote()?;
+                ty
+            }
+        };
+        Some(self.sources.model_type(&ty, self.item.module))
+    }
+}
+
+pub(super) fn bare_field(name: &str, span: &Span, ty: Type) -> Field {
+    Field {
+        name: name.to_owned(),
+        span: span.clone(),
+        comment: Comment::default(),
+        ty,
+        computed: None,
+        edits: Edits::default(),
+        flatten: false,
+        has_default: false,
+        default: None,
+        may_be_skipped: false,
+        is_always_written: false,
+        is_read: false,
+        has_own_reader: false,
+        serde_default: None,
+        required: false,
+        custom_serialization: None,
+        faults: Vec::new(),
+    }
+}
+
+/// Warns of each name that serde reads or writes and the schema does not have.
+pub(super) fn other_names<'a>(
+    name: &str,
+    names: &'a serde_derive_internals::name::MultiName,
+    aliases: &'a std::collections::BTreeSet<serde_derive_internals::name::Name>,
+    span: &Span,
+    outcome: &str,
+) -> Vec<Diagnostic> {
+    let written = names.serialize_name();
+    let names: std::collections::BTreeSet<_> =
+        aliases.iter().chain([written]).filter(|other| other.value != name).collect();
+    let warn = |other: &serde_derive_internals::name::Name| {
+        let verb = if other == written { "writes" } else { "also reads" };
+        Diagnostic::new(
+            Code::PrunedName,
+            format!(
+                "serde {verb} `{}`, which the server {outcome}: the schema has only `{name}`",
+                other.value
+            ),
+        )
+        .at(span)
+        .with_help("use one name, or give the other one a place of its own in the type")
+    };
+    names.into_iter().map(warn).collect()
+}

@@ -1,0 +1,456 @@
+//! Finds the kinds in a target, and what might hide one.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use crdgen_markers::{Role, Target as MarkerTarget};
+
+use super::Sources;
+use super::comments::PlainComments;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::model::{Comment, Conventions, Kind, KindFacts, Placed};
+use crate::source::Target;
+use crate::source::ir::Scope;
+use crate::source::kube::{KubeAttributes, SchemaMode};
+use crate::source::names::{Item, KnownMacro, ModId, Site};
+use crate::source::syntax::lex::has_word;
+use crate::source::syntax::skim::ItemKind;
+
+const ADD_CRD: &str =
+    "hand `Kind::crd()` to `Generator::add_crd` from an xtask, and allow `macro-kind`";
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub kinds: Vec<Kind>,
+    /// Faults of no one kind, such as a file that does not parse.
+    pub faults: Vec<Diagnostic>,
+    pub unread: Unread,
+}
+
+/// The modules whose faults matter only once it is known what the schemas needed.
+#[derive(Default)]
+pub(crate) struct Unread {
+    /// A syntax error anywhere in one of these may have changed what was read.
+    with_kinds: Vec<ModId>,
+    with_faults: Vec<ModId>,
+}
+
+/// The markers of a module and of those round it, innermost first.
+pub(super) struct ModuleMarkers {
+    pub markers: Vec<Placed>,
+    faults: Vec<Diagnostic>,
+}
+
+impl Sources {
+    /// Called once the schemas are built, it parses only the items that they did not need.
+    pub fn syntax_faults(&self, unread: &Unread) -> Vec<Diagnostic> {
+        let items =
+            unread.with_kinds.iter().flat_map(|module| self.names().items_of(*module).to_vec());
+        items
+            .filter(|item| item.raw.kind != ItemKind::Mod && self.names().is_enabled(item))
+            .filter_map(|item| self.names().syntax_fault(&item))
+            // A large table that no kind needs is no fault.
+            .filter(|fault| fault.code() != Code::TooLarge)
+            .collect()
+    }
+
+    /// Whether a fault is in a module that might have held an impl which a schema looked for.
+    pub fn may_hide_impl(&self, fault: &Diagnostic, unread: &Unread) -> bool {
+        let mut searched = unread
+            .with_faults
+            .iter()
+            .map(|id| self.names().module(*id))
+            .filter(|module| module.is_searched.get());
+        searched.any(|module| {
+            module.faults.borrow().iter().any(|known| known.identity() == fault.identity())
+        })
+    }
+
+    pub fn find_kinds(&self, target: &Target) -> Found {
+        let mut found = Found { faults: target.warnings.clone(), ..Found::default() };
+        let modules = match self.target_modules(target) {
+            Ok(modules) => modules,
+            Err(fault) => return Found { faults: vec![fault], ..found },
+        };
+        for &module in &modules {
+            let items = self.names().items_of(module);
+            let before = found.kinds.len();
+            for item in items.iter().filter(|item| item.derived_from.get().is_none()) {
+                self.inspect_if_on(item, &mut found);
+            }
+            found.unread.with_kinds.extend((found.kinds.len() > before).then_some(module));
+            found.faults.extend(
+                self.names()
+                    .module(module)
+                    .opaque
+                    .borrow()
+                    .iter()
+                    .filter_map(|call| self.hidden_kind(call)),
+            );
+            let faults = self.names().module(module).faults.borrow().clone();
+            found.unread.with_faults.extend((!faults.is_empty()).then_some(module));
+            found.faults.extend(faults);
+        }
+        found
+    }
+
+    /// An unknown `cfg` may hide a kind, or a module of them, and so delete a CRD.
+    fn inspect_if_on(&self, item: &Rc<Item>, found: &mut Found) {
+        let (names, before) = (self.names(), found.kinds.len());
+        let inspected = names.assumptions.collect(|| match item.raw.kind {
+            ItemKind::Mod => drop(names.is_enabled(item)),
+            _ => self.inspect(item, found),
+        });
+        if inspected.warnings.is_empty() {
+            return;
+        }
+        let is_hidden = || {
+            names.assumptions.collect(|| !names.is_enabled(item)).value && self.may_hold_kind(item)
+        };
+        if let Some(kind) = found.kinds.get_mut(before) {
+            kind.faults.extend(inspected.warnings);
+        } else if is_hidden()
+            || (item.raw.kind != ItemKind::Mod && mentions_kind(item.attribute_text()))
+        {
+            found.faults.extend(
+                inspected
+                    .warnings
+                    .into_iter()
+                    .map(|warning| warning.with_note("so a kind may be left out")),
+            );
+        }
+    }
+
+    fn may_hold_kind(&self, item: &Item) -> bool {
+        let names = self.names();
+        let in_module = |module: &ModId| {
+            names
+                .module(*module)
+                .file
+                .borrow()
+                .as_ref()
+                .is_some_and(|file| mentions_kind(&file.text))
+        };
+        let in_files = || {
+            names
+                .assumptions
+                .collect(|| names.walk(names.child(item), |_| ()))
+                .value
+                .iter()
+                .any(in_module)
+        };
+        mentions_kind(&item.file.text[item.raw.lead..item.raw.range.end])
+            || (item.raw.kind == ItemKind::Mod && in_files())
+    }
+
+    fn inspect(&self, item: &Rc<Item>, found: &mut Found) {
+        let above = &item.file.text[item.raw.lead..item.raw.attributes_end];
+        let has_markers = above.contains("+k");
+        if !item.is_type() {
+            // A missing `;` makes one item of two, and a kind may be the second.
+            let may_have_swallowed = matches!(item.raw.kind, ItemKind::Use | ItemKind::Const)
+                && mentions_kind(item.text());
+            if may_have_swallowed && self.names().is_enabled(item) {
+                found.faults.extend(self.names().syntax_fault(item));
+            }
+            return;
+        }
+        if !(has_markers || above.contains("kube") || mentions_kind(item.text()))
+            || !self.names().is_enabled(item)
+        {
+            return;
+        }
+        if let Some(fault) =
+            self.program.decl(item).err().and_then(|_| self.names().syntax_fault(item))
+        {
+            return found.faults.push(fault);
+        }
+        let plain = PlainComments::of(item);
+        let comment = self.type_comment(item, &plain, &Scope::at(item.site()));
+        let is_root = comment.find(Role::Root).is_some_and(|root| root.marker.value() == true);
+        let derived =
+            self.program.decl(item).ok().filter(|decl| decl.derives(KnownMacro::CustomResource));
+        if !is_root && derived.is_none() {
+            found.faults.extend(self.doubtful_derive(item));
+            // A misspelt root marker must not pass as a type that no kind uses.
+            found.faults.extend(comment.faults.into_iter().chain(plain.faults));
+            return;
+        }
+        let of_module = self.module_markers(item.module);
+        let (inherited, mut faults) = (&of_module.markers, of_module.faults.clone());
+        if inherited.iter().any(|placed| placed.marker.role() == Role::SkipModule) {
+            return;
+        }
+        let kind = match derived {
+            Some(decl) => self.derived_kind(item, KubeAttributes::read(&decl.input.attrs), is_root),
+            None => self.marked_kind(item, inherited).ok_or(Vec::new()),
+        };
+        match kind {
+            Ok(mut kind) => {
+                if crate::model::apply_kind_markers(&mut kind.facts, &comment, &mut faults) {
+                    kind.faults.extend(faults);
+                    found.kinds.push(kind);
+                }
+            }
+            Err(faults) => found.faults.extend(faults),
+        }
+    }
+
+    /// A fault if a type has kube's attribute, and a derive that cannot be told to be kube's.
+    fn doubtful_derive(&self, item: &Item) -> Option<Diagnostic> {
+        let decl = self
+            .program
+            .decl(item)
+            .ok()
+            .filter(|decl| decl.input.attrs.iter().any(|attr| attr.path().is_ident("kube")))?;
+        let name = decl.derives.iter().find_map(|derive| match derive {
+            crate::source::names::Derive::Unknown(name) => Some(name),
+            crate::source::names::Derive::Known(_) => None,
+        })?;
+        let message = format!(
+            "`{}` has a `kube` attribute, but its derive `{name}` is not known to be kube's",
+            item.name()
+        );
+        Some(
+            Diagnostic::new(Code::MacroKind, message)
+                .at(&item.name_span())
+                .with_help(format!("derive `kube::CustomResource`, or {ADD_CRD}")),
+        )
+    }
+
+    pub(super) fn module_markers(&self, module: ModId) -> Rc<ModuleMarkers> {
+        if let Some(known) = self.module_markers.borrow().get(&module) {
+            return Rc::clone(known);
+        }
+        let (mut markers, mut faults) = (Vec::new(), Vec::new());
+        for id in self.names().ancestors(module) {
+            let spans = self.names().module(id).attributes.borrow().clone();
+            for span in spans.iter().filter(|span| span.text().contains(['+', '='])) {
+                let attrs = self.names().attributes_in(span, id).unwrap_or_default();
+                let comment: Comment = self.comment(
+                    &attrs,
+                    super::comments::plain_lines(span),
+                    &Scope::at(Site { module: id, position: 0 }),
+                );
+                let comment = comment.keep_for(&[MarkerTarget::Module], "a module");
+                markers.extend(comment.markers);
+                let matters =
+                    |fault: &Diagnostic| fault.is_error() || fault.code() == Code::MistypedMarker;
+                faults.extend(comment.faults.into_iter().filter(matters));
+            }
+        }
+        Rc::clone(
+            self.module_markers
+                .borrow_mut()
+                .entry(module)
+                .or_insert(Rc::new(ModuleMarkers { markers, faults })),
+        )
+    }
+
+    fn derived_kind(
+        &self,
+        spec: &Item,
+        attributes: KubeAttributes,
+        has_root_marker: bool,
+    ) -> Result<Kind, Vec<Diagnostic>> {
+        let span = spec.name_span();
+        let errors = attributes.errors.iter().cloned();
+        let mut faults: Vec<_> =
+            errors.flat_map(|error| self.names().parser.attribute_faults(error, &span)).collect();
+        let facts = &attributes.facts;
+        let keys = [("group", &facts.group), ("version", &facts.version), ("kind", &facts.kind)];
+        let named =
+            self.names().items_named(spec.module, attributes.root_name().trim_start_matches("r#"));
+        let root = named.into_iter().find(|root| root.derived_from.get() == Some(spec.id));
+        let missing = keys.into_iter().find(|(_, value)| value.is_empty()).map(|(key, _)| key);
+        // The core group's name is empty, and only stubs of built-in kinds have it.
+        if missing == Some("group")
+            && !facts.kind.is_empty()
+            && spec.attributes().text().contains("group = \"\"")
+        {
+            return Err(faults);
+        }
+        let (Some(root), None) = (root, missing) else {
+            faults.push(
+                match (self.enclosing_macro(spec), missing) {
+                    (Some(name), _) => {
+                        let message = format!(
+                            "the kind of `{}` is completed by the attribute macro `{name}`",
+                            spec.name()
+                        );
+                        Diagnostic::new(Code::MacroKind, message).with_help(ADD_CRD)
+                    }
+                    (None, Some(key)) => Diagnostic::new(
+                        Code::IncompleteKind,
+                        format!("`{}` derives `CustomResource` with no {key}", spec.name()),
+                    )
+                    .with_help(format!("add `#[kube({key} = \"...\")]`")),
+                    (None, None) => Diagnostic::new(
+                        Code::IncompleteKind,
+                        format!("the derive cannot name a struct `{}`", attributes.root_name()),
+                    )
+                    .with_help(
+                        "give `#[kube(root = \"...\")]` an identifier that differs from the spec's",
+                    ),
+                }
+                .at(&span),
+            );
+            return Err(faults);
+        };
+        let ty = self.program.instantiate(&root, Vec::new());
+        let title = match attributes.schema {
+            SchemaMode::Manual => self
+                .schema_name(&ty, spec.module)
+                .map_err(|cause| {
+                    let warning = cause.or_at(Some(&span)).diagnose(
+                        Code::UnknownMacro,
+                        format!(
+                            "cannot compute the title of the schema, so it is `{}`",
+                            root.name()
+                        ),
+                    );
+                    faults.push(warning.with_help("let `schema_name` give a literal"));
+                })
+                .ok(),
+            _ => None,
+        };
+        Ok(Kind {
+            conventions: Conventions::Kube,
+            root: self.model_type(&ty, spec.module),
+            title: Some(title.unwrap_or_else(|| root.name().to_owned())),
+            only_if_selected: attributes.schema == SchemaMode::Disabled && !has_root_marker,
+            facts: KindFacts { span: Some(span), ..attributes.facts },
+            faults,
+        })
+    }
+
+    /// The attribute macro on an item or on a module round it.
+    fn enclosing_macro(&self, item: &Item) -> Option<String> {
+        let of_modules = self.names().ancestors(item.module).filter_map(|id| {
+            let module = self.names().module(id);
+            Some((module.attributes.borrow().first()?.clone(), module.parent()?))
+        });
+        [(item.attributes(), item.module)].into_iter().chain(of_modules).find_map(
+            |(span, module)| {
+                self.program
+                    .unknown_attribute_macro(&self.names().attributes_in(&span, module)?, module)
+            },
+        )
+    }
+
+    /// `None` for the list type that Go code marks as a root too.
+    fn marked_kind(&self, item: &Item, inherited: &[Placed]) -> Option<Kind> {
+        let name = item.name();
+        let decl = self.program.decl(item).ok();
+        let fields =
+            decl.iter().flat_map(|decl| decl.serde.shapes.iter().flat_map(|shape| &shape.fields));
+        let keys: HashSet<&str> =
+            fields.map(|field| field.name().deserialize_name().value.as_str()).collect();
+        if name.ends_with("List") && keys.contains("items") && !keys.contains("spec") {
+            return None;
+        }
+        let stated = |role| {
+            let placed = inherited.iter().find(|placed| placed.marker.role() == role)?;
+            placed.marker.value().as_str().map(str::to_owned)
+        };
+        let mut names =
+            self.names().ancestors(item.module).map(|id| self.names().module(id)).map(|module| {
+                match module.parent() {
+                    Some(_) => module.name.clone(),
+                    None => self.names().krate(module.krate).name.clone(),
+                }
+            });
+        let group = stated(Role::Group).unwrap_or_default();
+        let version = stated(Role::Version)
+            .or_else(|| names.find(|name| is_version(name)))
+            .unwrap_or_default();
+        let incomplete = |what: &str, help: &str| {
+            Diagnostic::new(Code::IncompleteKind, format!("the kind `{name}` has no {what}"))
+                .at(&item.name_span())
+                .with_help(help)
+        };
+        let mut faults = Vec::new();
+        if group.is_empty() {
+            faults.push(incomplete(
+                "group",
+                "add `//! +groupName=example.com` to this module or to one above it",
+            ));
+        }
+        if version.is_empty() {
+            faults.push(incomplete(
+                "version",
+                "add `//! +versionName=v1` to this module, or name the module `v1`",
+            ));
+        }
+        let mut facts = KindFacts {
+            span: Some(item.name_span()),
+            group,
+            version,
+            kind: name.to_owned(),
+            plural: crate::model::plural::as_controller_gen(name),
+            singular: name.to_lowercase(),
+            list_kind: Some(format!("{name}List")),
+            ..KindFacts::default()
+        };
+        facts.entries.insert("served".into(), true.into());
+        let root = self.model_type(
+            &self.program.settle(&self.program.instantiate(item, Vec::new())),
+            item.module,
+        );
+        Some(Kind {
+            facts,
+            conventions: Conventions::ControllerGen,
+            root,
+            title: None,
+            only_if_selected: false,
+            faults,
+        })
+    }
+
+    /// A fault if a macro call that was not expanded looks as if it defines a kind.
+    fn hidden_kind(&self, call: &Item) -> Option<Diagnostic> {
+        let name = call.macro_name();
+        let defines_kind = |text: &str| {
+            has_word(text, "CustomResource") || text.contains("kubebuilder:object:root")
+        };
+        let by_build_script = || {
+            let script = self
+                .names()
+                .files
+                .read(&self.names().crate_of(call.module).package.as_ref()?.dir().join("build.rs"))
+                .ok()?;
+            (script.text.contains("CustomResource)")
+                || script.text.contains("CustomResource,")
+                || script.text.contains("kopium"))
+            .then_some(())
+        };
+        let is_suspect = defines_kind(call.text())
+            || self.names().rules_text(call).is_some_and(|rules| defines_kind(&rules))
+            || (name == "include" && by_build_script().is_some());
+        is_suspect.then(|| {
+            Diagnostic::new(
+                Code::MacroKind,
+                format!(
+                    "`{name}!` seems to define a kind, and cannot be expanded without compiling"
+                ),
+            )
+            .at(&call.name_span())
+            .with_help(ADD_CRD)
+        })
+    }
+}
+
+fn mentions_kind(text: &str) -> bool {
+    has_word(text, "CustomResource") || text.contains("kubebuilder:object:root=")
+}
+
+/// `v1`, `v2beta1` and the like.
+fn is_version(name: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    name.strip_prefix('v').is_some_and(|rest| {
+        let staged = rest.split_once("alpha").or(rest.split_once("beta"));
+        staged.map_or(is_number(rest), |(major, minor)| {
+            is_number(major) && (minor.is_empty() || is_number(minor))
+        })
+    })
+}

@@ -1,0 +1,80 @@
+//! Makes the model of what the other layers find. A type is lowered when a schema needs it.
+
+mod code;
+mod comments;
+mod defaults;
+mod definition;
+mod edits;
+mod field;
+mod kinds;
+mod known;
+mod standalone;
+mod targets;
+mod types;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+pub(crate) use kinds::Unread;
+
+use super::ir::Program;
+use super::names::{Arena, ModId, Names};
+use super::{Files, Manifest, Options, eval};
+use crate::diagnostic::Diagnostic;
+use crate::model::{
+    CodeId, Computed, Conventions, Definitions, ExternId, Linked, Named, Schemas, TypeDef,
+};
+
+/// The source of one project and of what it depends on.
+pub(crate) struct Sources {
+    program: Program,
+    instances: types::Interner<types::Instance>,
+    kubernetes_types: types::Interner<types::KubernetesUse>,
+    code: Arena<code::SchemaCode>,
+    definitions: RefCell<FxHashMap<(Named, Conventions), Rc<TypeDef>>>,
+    module_markers: RefCell<FxHashMap<ModId, Rc<kinds::ModuleMarkers>>>,
+}
+
+impl Sources {
+    pub fn new(files: &Rc<Files>, workspace: Option<Rc<Manifest>>, options: Options) -> Self {
+        Self {
+            program: Program::new(Names::new(files, workspace, options), eval::evaluate_const),
+            instances: types::Interner::default(),
+            kubernetes_types: types::Interner::default(),
+            code: Arena::default(),
+            definitions: RefCell::default(),
+            module_markers: RefCell::default(),
+        }
+    }
+
+    fn names(&self) -> &Names {
+        &self.program.names
+    }
+
+    /// What happened on the way to the dependencies' source.
+    pub fn take_notes(&self) -> Vec<Diagnostic> {
+        self.names().packages.notes.take()
+    }
+}
+
+impl Definitions for Sources {
+    fn definition(&self, ty: &Named, conventions: Conventions) -> Rc<TypeDef> {
+        if let Some(known) = self.definitions.borrow().get(&(*ty, conventions)) {
+            return Rc::clone(known);
+        }
+        let definition = Rc::new(self.lower(&self.instances.get(ty.instance), conventions));
+        self.definitions.borrow_mut().insert((*ty, conventions), Rc::clone(&definition));
+        definition
+    }
+
+    fn linked(&self, ty: ExternId) -> Linked {
+        self.linked_kubernetes_type(&self.kubernetes_types.get(ty.0))
+    }
+
+    fn run(&self, code: CodeId, input: Option<Value>, schemas: &dyn Schemas) -> Computed {
+        self.run_code(&self.code.get(code.0), input, schemas)
+    }
+}

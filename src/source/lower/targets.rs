@@ -1,0 +1,80 @@
+//! The modules that a target stands for: a package, a part of one, or loose files.
+
+use std::path::{Path, PathBuf};
+
+use super::Sources;
+use crate::diagnostic::{Diagnostic, SourceFile};
+use crate::source::Target;
+use crate::source::names::ModId;
+use crate::source::project::loose_files;
+
+impl Sources {
+    pub(super) fn target_modules(&self, target: &Target) -> Result<Vec<ModId>, Diagnostic> {
+        let package = target
+            .package
+            .as_ref()
+            .map(|manifest| self.names().packages.load(&manifest.dir, true))
+            .transpose()?;
+        let modules_of = |name: &str, root: &Path| {
+            self.names().all_modules(self.names().load_crate(name, package.clone(), root)).to_vec()
+        };
+        let mut modules = Vec::new();
+        if let Some(package) = &package {
+            for entry in ["src/lib.rs", "src/main.rs", "src/bin"] {
+                self.names().files.watch(&package.dir().join(entry));
+            }
+            let roots =
+                package.library.clone().into_iter().chain(package.binaries(&self.names().files));
+            modules.extend(roots.flat_map(|root| modules_of(&package.crate_name(), &root)));
+        }
+        let Some(part) = &target.part else { return Ok(modules) };
+        modules.retain(|module| self.file_of(*module).is_some_and(|file| file.starts_with(part)));
+        if !modules.is_empty() {
+            return Ok(modules);
+        }
+        // It is in no crate, so it is read as one.
+        let name = part.file_stem().unwrap_or_default().to_string_lossy().replace('-', "_");
+        let roots = ["lib.rs", "mod.rs", "main.rs", "src/lib.rs", "src/main.rs"]
+            .map(|root| part.join(root));
+        if let Some(root) =
+            [part].into_iter().chain(&roots).find(|root| self.names().files.is_file(root))
+        {
+            return Ok(modules_of(&name, root));
+        }
+        let root = self.names().load_crate(&name, package.clone(), &part.join("lib.rs"));
+        let file = SourceFile::new(part.clone(), declare_folder(part, &loose_files(part)));
+        self.names().add_items(root, &file, 0..file.text.len(), None);
+        Ok(self.names().all_modules(root).to_vec())
+    }
+
+    /// The file that a module's items are in, or that should have held them.
+    fn file_of(&self, module: ModId) -> Option<PathBuf> {
+        self.names()
+            .ancestors(module)
+            .find_map(|id| Some(self.names().module(id).file.borrow().as_ref()?.path.clone()))
+    }
+}
+
+/// `mod` lines that make a crate of a folder's files.
+fn declare_folder(dir: &Path, files: &[PathBuf]) -> String {
+    let first = |file: &PathBuf| Some(dir.join(file.strip_prefix(dir).ok()?.iter().next()?));
+    let mut entries: Vec<PathBuf> = files.iter().filter_map(first).collect();
+    entries.dedup();
+    let declare = |entry: &PathBuf| {
+        let stem = entry.file_stem().unwrap_or_default().to_string_lossy();
+        let name = stem.replace(|c: char| !c.is_alphanumeric(), "_");
+        if entry.is_dir() && entry.with_extension("rs").is_file() {
+            String::new()
+        } else if entry.is_dir() && !entry.join("mod.rs").is_file() {
+            format!("#[path = {stem:?}] pub mod {name} {{ {} }}\n", declare_folder(entry, files))
+        } else if name == stem {
+            format!("pub mod {name};\n")
+        } else {
+            format!(
+                "#[path = {:?}] pub mod {name};\n",
+                if entry.is_dir() { entry.join("mod.rs") } else { entry.clone() }
+            )
+        }
+    };
+    entries.iter().map(declare).collect()
+}

@@ -1,0 +1,143 @@
+//! Finds items by a word, so that a lookup does not grow with the size of a module.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{CrateId, Item, ModId};
+use crate::source::syntax::skim::ItemKind;
+
+#[derive(Default)]
+pub(super) struct Index {
+    named: RefCell<FxHashMap<ModId, ByWord>>,
+    /// `use` and `extern crate` items.
+    imports: RefCell<FxHashMap<ModId, Rc<Vec<Rc<Item>>>>>,
+    modules: RefCell<FxHashMap<ModId, Rc<Vec<Rc<Item>>>>>,
+    crates: RefCell<FxHashMap<CrateId, CrateIndex>>,
+}
+
+#[derive(Default)]
+struct CrateIndex {
+    /// By each word of their headers.
+    impls: ByWord,
+    traits: Vec<Rc<Item>>,
+    /// The modules with a macro call that is not expanded.
+    with_calls: Vec<ModId>,
+    /// For each name, those that `as` or `type` may give to the same thing.
+    aliases: FxHashMap<Box<str>, Vec<Box<str>>>,
+}
+
+#[derive(Default)]
+struct ByWord(FxHashMap<Box<str>, Vec<Rc<Item>>>);
+
+impl ByWord {
+    fn add(&mut self, word: &str, item: &Rc<Item>) {
+        match self.0.get_mut(word) {
+            Some(known) if known.last().is_some_and(|last| last.id == item.id) => {}
+            Some(known) => known.push(Rc::clone(item)),
+            None => drop(self.0.insert(word.into(), vec![Rc::clone(item)])),
+        }
+    }
+
+    fn get(&self, word: &str) -> &[Rc<Item>] {
+        self.0.get(word).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+impl Index {
+    pub fn add(&self, krate: CrateId, item: &Rc<Item>) {
+        let push = |lists: &RefCell<FxHashMap<ModId, Rc<Vec<Rc<Item>>>>>| {
+            Rc::make_mut(lists.borrow_mut().entry(item.module).or_default()).push(Rc::clone(item));
+        };
+        let mut crates = self.crates.borrow_mut();
+        let krate = crates.entry(krate).or_default();
+        let code = &item.file.text[item.raw.attributes_end..item.raw.range.end];
+        match item.raw.kind {
+            ItemKind::Use | ItemKind::ExternCrate => {
+                if code.contains("as") {
+                    for triple in
+                        Vec::from_iter(words(code)).windows(3).filter(|triple| triple[1] == "as")
+                    {
+                        krate.aliases.entry(triple[0].into()).or_default().push(triple[2].into());
+                    }
+                }
+                return push(&self.imports);
+            }
+            ItemKind::Impl => {
+                return words(item.name())
+                    .filter(|word| !matches!(*word, "impl" | "for"))
+                    .for_each(|word| krate.impls.add(word, item));
+            }
+            ItemKind::MacroCall | ItemKind::Other => return,
+            ItemKind::Mod => push(&self.modules),
+            ItemKind::Trait => krate.traits.push(Rc::clone(item)),
+            ItemKind::Alias => {
+                for word in words(code.split_once('=').map_or("", |(_, target)| target)) {
+                    krate.aliases.entry(word.into()).or_default().push(item.name().into());
+                }
+            }
+            _ => {}
+        }
+        self.named.borrow_mut().entry(item.module).or_default().add(item.name(), item);
+    }
+
+    pub fn named(&self, module: ModId, name: &str) -> Vec<Rc<Item>> {
+        self.named.borrow().get(&module).map(|names| names.get(name).to_vec()).unwrap_or_default()
+    }
+
+    pub fn imports(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
+        Rc::clone(self.imports.borrow_mut().entry(module).or_default())
+    }
+
+    pub fn modules(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
+        Rc::clone(self.modules.borrow_mut().entry(module).or_default())
+    }
+
+    pub fn note_call(&self, krate: CrateId, module: ModId) {
+        let mut crates = self.crates.borrow_mut();
+        let modules = &mut crates.entry(krate).or_default().with_calls;
+        if modules.last() != Some(&module) {
+            modules.push(module);
+        }
+    }
+
+    pub fn modules_with_calls(&self, krate: CrateId) -> Vec<ModId> {
+        self.crates.borrow().get(&krate).map(|index| index.with_calls.clone()).unwrap_or_default()
+    }
+
+    pub fn traits(&self, krate: CrateId) -> Vec<Rc<Item>> {
+        self.crates.borrow().get(&krate).map(|index| index.traits.clone()).unwrap_or_default()
+    }
+
+    /// A name, and every other by which the crate may mean the same thing.
+    pub fn spellings(&self, krate: CrateId, name: &str) -> Vec<Box<str>> {
+        let mut found: Vec<Box<str>> = vec![name.into()];
+        let crates = self.crates.borrow();
+        let mut next = 0;
+        while let Some((index, word)) = crates.get(&krate).zip(found.get(next)) {
+            for alias in index.aliases.get(word).into_iter().flatten() {
+                if !found.contains(alias) {
+                    found.push(alias.clone());
+                }
+            }
+            next += 1;
+        }
+        found
+    }
+
+    /// The impls, in the modules read so far, whose headers have any of these words.
+    pub fn impls_naming(&self, krate: CrateId, words: &[Box<str>]) -> Vec<Rc<Item>> {
+        let crates = self.crates.borrow();
+        let Some(index) = crates.get(&krate) else { return Vec::new() };
+        let mut found: Vec<Rc<Item>> =
+            words.iter().flat_map(|word| index.impls.get(word)).cloned().collect();
+        found.sort_by_key(|item| item.id.0);
+        found.dedup_by_key(|item| item.id);
+        found
+    }
+}

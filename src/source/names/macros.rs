@@ -1,0 +1,448 @@
+//! Finds the macro that a call means, and adds the items that calls make. A call that cannot
+//! be expanded is remembered, and clouds the names that it mentions.
+
+use std::rc::Rc;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::parse::Parser as _;
+
+use super::{DefId, Extern, Item, KnownMacro, MacroIdentity, ModId, Names, Namespace, Res};
+use crate::diagnostic::{Code, Diagnostic, SourceFile, shown};
+use crate::limits;
+use crate::source::lookup::{Cause, Lookup, found};
+use crate::source::syntax::args::comma_separated;
+use crate::source::syntax::expand::expand;
+use crate::source::syntax::lex::has_word;
+use crate::source::syntax::skim::ItemKind;
+use crate::source::syntax::tokens::{lazy_statics, paste, stringify, to_source};
+
+const DEEPEST: usize = 64;
+
+/// A place in a module. `macro_rules!` are in scope only below their definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::source) struct Site {
+    pub module: ModId,
+    pub position: usize,
+}
+
+pub(in crate::source) enum MacroTarget {
+    /// By its name in the table of known macros.
+    BuiltIn(&'static str),
+    Rules(DefId),
+}
+
+impl Names {
+    /// The macro that a call at `site` means. A downloaded crate is opened for it.
+    pub fn find_macro(
+        &self,
+        path: &[String],
+        is_absolute: bool,
+        site: Site,
+    ) -> Lookup<MacroTarget> {
+        let mut identity = found!(self.called_macro(path, is_absolute, site));
+        if let MacroIdentity::Foreign(foreign) = identity {
+            let is_known = |path: &Extern| Self::known_macro(path).is_some();
+            identity = found!(
+                self.follow_reexports(Res::Extern(foreign), Namespace::Macro, is_known)
+                    .and_then(Self::identity_of)
+            );
+        }
+        match identity {
+            MacroIdentity::Rules(id) => Lookup::Found(MacroTarget::Rules(id)),
+            MacroIdentity::Known(KnownMacro::Call(name)) => {
+                Lookup::Found(MacroTarget::BuiltIn(name))
+            }
+            MacroIdentity::Known(_) | MacroIdentity::Foreign(_) => Lookup::Absent,
+        }
+    }
+
+    fn called_macro(
+        &self,
+        path: &[String],
+        is_absolute: bool,
+        site: Site,
+    ) -> Lookup<MacroIdentity> {
+        let textual = match path {
+            [name] if !is_absolute => self.macro_above(name, site),
+            _ => Lookup::Absent,
+        };
+        // `#[macro_export(local_inner_macros)]` lets a macro call its siblings by their bare names.
+        let exported = || match path {
+            [name] => self
+                .exported_macro(self.crate_of(site.module).root, name)
+                .and_then(Self::identity_of),
+            _ => Lookup::Absent,
+        };
+        textual
+            .map(MacroIdentity::Rules)
+            .or_else(|| self.macro_identity(path, is_absolute, site.module))
+            .or_else(exported)
+    }
+
+    /// The nearest `macro_rules!` of this name in the text above `site`.
+    fn macro_above(&self, name: &str, site: Site) -> Lookup<DefId> {
+        let mut sites =
+            std::iter::successors(Some(site), |site| self.module(site.module).declared_at);
+        Lookup::first(sites.by_ref().map(|site| {
+            let is_block = self.module(site.module).name.is_empty();
+            match self.macros_before(name, site).as_slice() {
+                [_, _, ..] if is_block => {
+                    Lookup::unknown(format!("`{name}!` is defined twice in one block"))
+                }
+                defined => Lookup::certain(defined.last().map(|(_, id)| *id)),
+            }
+        }))
+    }
+
+    /// The definitions of a macro that one module has before a position, in order, with their positions.
+    fn macros_before(&self, name: &str, site: Site) -> Vec<(usize, DefId)> {
+        let is_above = |item: &Item| item.position <= site.position;
+        let mut defined: Vec<(usize, DefId)> = Vec::new();
+        for item in self.index.named(site.module, name) {
+            if item.raw.kind == ItemKind::MacroRules && is_above(&item) && self.is_enabled(&item) {
+                defined.push((item.position, item.id));
+            }
+        }
+        for item in
+            self.index.modules(site.module).iter().filter(|item| item.position < site.position)
+        {
+            let is_macro_use = item.attribute_text().contains("macro_use");
+            if is_macro_use && self.is_enabled(item) {
+                let child = self.child(item);
+                self.expand(child);
+                let inside = self.macros_before(name, Site { module: child, position: usize::MAX });
+                defined.extend(inside.last().map(|(_, id)| (item.position, *id)));
+            }
+        }
+        defined.sort_by_key(|(position, _)| *position);
+        defined
+    }
+
+    /// `#[macro_export]` puts a macro in the root of its crate, wherever it is defined.
+    pub(super) fn exported_macro(&self, root: ModId, name: &str) -> Lookup<Res> {
+        let exported_in = |module: ModId| {
+            let mut defined = self.index.named(module, name).into_iter();
+            defined.find(|item| {
+                item.raw.kind == ItemKind::MacroRules
+                    && item.attribute_text().contains("macro_export")
+                    && self.is_enabled(item)
+            })
+        };
+        let anywhere = || {
+            let modules = self.assumptions.collect(|| self.walk(root, |_| ())).value;
+            modules.into_iter().find_map(exported_in)
+        };
+        let is_worth_a_walk =
+            !self.crate_of(root).is_k8s_openapi() && name.starts_with(char::is_lowercase);
+        Lookup::certain(
+            exported_in(root)
+                .or_else(|| is_worth_a_walk.then(anywhere).flatten())
+                .map(|item| Res::Item(item.id)),
+        )
+    }
+
+    pub fn expand_rules(&self, rules: DefId, input: &TokenStream) -> Result<TokenStream, Cause> {
+        let rules = self.item(rules);
+        let failed = || Cause::new(format!("the macro `{}!` cannot be expanded", rules.name()));
+        let body =
+            rules.body().filter(|body| self.spend(body.range.len() / 4)).ok_or_else(failed)?;
+        let own_crate = Self::dollar_crate_name(self.module(rules.module).krate);
+        expand(self.parser.tokens(&body)?, input, &own_crate).ok_or_else(failed)
+    }
+
+    /// Adds the items that a module's macro calls and derives make.
+    pub(super) fn expand(&self, module: ModId) {
+        if !self.module(module).is_expanded.replace(true) {
+            // A copy, or adding each made item would copy them all.
+            let written = self.written_items(module).to_vec();
+            self.assumptions.collect(|| self.expand_all(&written, 0));
+        }
+    }
+
+    fn expand_all(&self, items: &[Rc<Item>], depth: usize) {
+        for item in items
+            .iter()
+            .filter(|item| item.raw.kind == ItemKind::MacroCall && self.is_enabled(item))
+        {
+            // Most calls of a downloaded crate's macro have nothing to do with an API.
+            let is_foreign = matches!(
+                self.called_macro(&call_path(item), is_absolute(item), item.site()),
+                Lookup::Found(MacroIdentity::Foreign(_))
+            );
+            if is_foreign
+                && !["mod", "CustomResource"].iter().any(|word| has_word(item.text(), word))
+                && !item.text().contains("object:root")
+            {
+                self.module(item.module).deferred.borrow_mut().push(Rc::clone(item));
+                self.index.note_call(self.module(item.module).krate, item.module);
+            } else {
+                self.expand_call(item, depth);
+            }
+        }
+        // Last, since a macro may have made the import of a derive.
+        for item in
+            items.iter().filter(|item| matches!(item.raw.kind, ItemKind::Struct | ItemKind::Enum))
+        {
+            self.add_derived_types(item);
+        }
+    }
+
+    /// Expands the deferred calls of a module that mention a word.
+    pub(super) fn expand_deferred(&self, module: ModId, word: &str) {
+        self.expand_deferred_if(module, |call| has_word(call.text(), word));
+    }
+
+    /// Expands the deferred calls that may define a name. Gives whether there were any.
+    pub(super) fn expand_deferred_definitions(&self, module: ModId, name: &str) -> bool {
+        self.expand_deferred_if(module, |call| seems_to_define(call, name))
+    }
+
+    fn expand_deferred_if(&self, module: ModId, is_due: impl Fn(&Item) -> bool) -> bool {
+        let due: Vec<Rc<Item>> =
+            self.module(module).deferred.borrow_mut().extract_if(.., |call| is_due(call)).collect();
+        for call in &due {
+            self.assumptions.collect(|| self.expand_call(call, 0));
+        }
+        !due.is_empty()
+    }
+
+    /// Whether a call that was not expanded may define a name. A file that a build makes may define any.
+    pub(super) fn may_define(&self, call: &Item, name: &str) -> bool {
+        // The one that k8s-openapi includes has only macros.
+        (call.macro_name().starts_with("include") && !self.crate_of(call.module).is_k8s_openapi())
+            || seems_to_define(call, name)
+    }
+
+    fn expand_call(&self, call: &Rc<Item>, depth: usize) {
+        // One recursion that is too deep is only left unexpanded. Several are taken for an endless one.
+        let had_room = self.spend(if depth < DEEPEST {
+            call.text().len()
+        } else {
+            limits::EXPANDED_BYTES / 16
+        });
+        let added = (had_room && depth < DEEPEST).then(|| self.made_items(call)).flatten();
+        if !self.may_expand() && !self.has_overspent.replace(true) {
+            let fault = Diagnostic::new(
+                Code::TooLarge,
+                format!("macros expand to more than {} MiB", limits::EXPANDED_BYTES >> 20),
+            );
+            // Wherever it happens, it bears on all that is read later.
+            let fault = fault
+                .at(&call.name_span())
+                .with_help("look for a macro or an `include!` that calls itself");
+            self.packages.notes.borrow_mut().push(fault);
+        }
+        match added {
+            Some(added) => self.expand_all(&added, depth + 1),
+            None if had_room => {
+                let module = self.module(call.module);
+                module.opaque.borrow_mut().push(Rc::clone(call));
+                self.index.note_call(module.krate, call.module);
+            }
+            None => {}
+        }
+    }
+
+    /// Gives whether macros may still expand.
+    fn spend(&self, bytes: usize) -> bool {
+        self.expanded.set(self.expanded.get() + if bytes == 0 { 0 } else { bytes + 64 });
+        self.may_expand()
+    }
+
+    fn may_expand(&self) -> bool {
+        self.expanded.get() <= limits::EXPANDED_BYTES
+    }
+
+    /// `None` for a call that cannot be expanded.
+    fn made_items(&self, call: &Item) -> Option<Vec<Rc<Item>>> {
+        let Lookup::Found(target) =
+            self.find_macro(&call_path(call), is_absolute(call), call.site())
+        else {
+            return None;
+        };
+        let input = self.parser.tokens(&call.body()?).ok()?;
+        let expansion = match target {
+            MacroTarget::Rules(rules) => self.expand_rules(rules, &input).ok()?,
+            MacroTarget::BuiltIn("include") => return self.include(call, input),
+            MacroTarget::BuiltIn("cfg_if") => return self.cfg_if(call, input),
+            MacroTarget::BuiltIn("lazy_static") => lazy_statics.parse2(input).ok()?,
+            MacroTarget::BuiltIn("paste") => paste(input)?,
+            MacroTarget::BuiltIn("thread_local" | "compile_error") => return Some(Vec::new()),
+            MacroTarget::BuiltIn(_) => return None,
+        };
+        Some(self.add_expansion(call, expansion))
+    }
+
+    /// Adds made items beside the item that they are made from.
+    pub fn add_expansion(&self, origin: &Item, tokens: TokenStream) -> Vec<Rc<Item>> {
+        let file = SourceFile::expansion(&origin.name_span(), to_source(tokens));
+        self.spend(if origin.raw.kind == ItemKind::MacroCall { file.text.len() } else { 0 });
+        self.add_items(origin.module, &file, 0..file.text.len(), Some(origin.position))
+    }
+
+    fn include(&self, call: &Item, input: TokenStream) -> Option<Vec<Rc<Item>>> {
+        // A path in `OUT_DIR` has no value here: only a build makes that file.
+        let path = self.literal_text(&syn::parse2(input).ok()?, call.site()).ok()?;
+        let path = call.file.path.parent()?.join(path);
+        let Ok(file) = self.files.read(&path) else {
+            let message = format!("cannot read the included file `{}`", shown(&path).display());
+            let fault = Diagnostic::new(Code::MissingModule, message).at(&call.name_span());
+            self.report(call.module, fault.with_help("create the file, or remove the `include!`"));
+            return Some(Vec::new());
+        };
+        self.spend(file.text.len() / 4)
+            .then(|| self.add_items(call.module, &file, 0..file.text.len(), Some(call.position)))
+    }
+
+    /// An unknown condition is reported where an item of the chosen branch is used.
+    fn cfg_if(&self, call: &Item, input: TokenStream) -> Option<Vec<Rc<Item>>> {
+        let (mut condition, mut warnings) = (None, Vec::new());
+        for token in input {
+            let TokenTree::Group(group) = token else { continue };
+            if group.delimiter() == Delimiter::Bracket {
+                condition = Some(group.stream());
+                continue;
+            }
+            let holds = self.assumptions.collect(|| {
+                condition.take().is_none_or(|predicate| self.holds(&predicate, call.module))
+            });
+            warnings.extend(holds.warnings);
+            if holds.value {
+                let braces = self.parser.span(group.span())?;
+                let added = self.add_items(
+                    call.module,
+                    &braces.file,
+                    braces.range.start + 1..braces.range.end - 1,
+                    Some(call.position),
+                );
+                added.iter().for_each(|item| self.assume_enabled(item, &warnings));
+                return Some(added);
+            }
+        }
+        Some(Vec::new())
+    }
+
+    /// The text of a literal, or of a call of the compiler's macros that gives one.
+    pub fn literal_text(&self, expr: &syn::Expr, site: Site) -> Result<String, Cause> {
+        let call = match expr {
+            syn::Expr::Group(inner) => return self.literal_text(&inner.expr, site),
+            syn::Expr::Paren(inner) => return self.literal_text(&inner.expr, site),
+            syn::Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => {
+                return Ok(format!("-{}", self.literal_text(expr, site)?));
+            }
+            syn::Expr::Lit(literal) => {
+                return match &literal.lit {
+                    syn::Lit::Str(text) => Ok(text.value()),
+                    syn::Lit::Char(character) => Ok(character.value().into()),
+                    syn::Lit::Int(number) => Ok(number.base10_digits().to_owned()),
+                    syn::Lit::Float(number) => Ok(number.base10_digits().to_owned()),
+                    syn::Lit::Bool(flag) => Ok(flag.value.to_string()),
+                    _ => Err(Cause::new("this literal has no text")),
+                };
+            }
+            syn::Expr::Macro(call) => &call.mac,
+            _ => return Err(Cause::new("a literal is needed here")),
+        };
+        let text = self
+            .descend(|| self.macro_text(call, site))
+            .unwrap_or_else(|| Err(Cause::new("it recurses too deep")));
+        text.map_err(|cause| cause.or_at(self.parser.span_of(&call.path).as_ref()))
+    }
+
+    pub fn macro_text(&self, call: &syn::Macro, site: Site) -> Result<String, Cause> {
+        let path = super::segments(&call.path);
+        let unreadable =
+            |error: syn::Error| Cause::new(format!("cannot read the macro's arguments: {error}"));
+        let arguments = || -> Result<Vec<String>, Cause> {
+            comma_separated(call.tokens.clone())
+                .map_err(unreadable)?
+                .iter()
+                .map(|argument| self.literal_text(argument, site))
+                .collect()
+        };
+        let first = || {
+            arguments()?.into_iter().next().ok_or_else(|| Cause::new("the macro needs an argument"))
+        };
+        match self
+            .find_macro(&path, call.path.leading_colon.is_some(), site)
+            .required(|| format!("cannot find the macro `{}!`", path.join("::")))?
+        {
+            MacroTarget::BuiltIn("concat") => Ok(arguments()?.concat()),
+            MacroTarget::BuiltIn("stringify") => stringify(call.tokens.clone())
+                .ok_or_else(|| Cause::new("only rustc knows how it spaces these tokens")),
+            MacroTarget::BuiltIn("env" | "option_env") => {
+                self.cargo_variable(&first()?, site.module)
+            }
+            MacroTarget::BuiltIn("include_str") => {
+                let here = self
+                    .parser
+                    .span(call.bang_token.span)
+                    .map(|span| span.file.path.with_file_name(""));
+                Ok(self.files.read(&here.unwrap_or_default().join(first()?))?.text.clone())
+            }
+            MacroTarget::BuiltIn(name) => Err(Cause::new(format!("`{name}!` gives no literal"))),
+            MacroTarget::Rules(rules) => self.literal_text(
+                &syn::parse2(self.expand_rules(rules, &call.tokens)?).map_err(unreadable)?,
+                site,
+            ),
+        }
+    }
+
+    /// Only what the manifest gives. Any other variable depends on the machine.
+    fn cargo_variable(&self, name: &str, module: ModId) -> Result<String, Cause> {
+        let part = |version: &str, index| {
+            version.split(['.', '-', '+']).nth(index).unwrap_or_default().to_owned()
+        };
+        match (name, &self.crate_of(module).package) {
+            ("CARGO_PKG_NAME", Some(package)) => Ok(package.name.clone()),
+            ("CARGO_PKG_VERSION", Some(package)) => Ok(package.version.clone()),
+            ("CARGO_PKG_VERSION_MAJOR", Some(package)) => Ok(part(&package.version, 0)),
+            ("CARGO_PKG_VERSION_MINOR", Some(package)) => Ok(part(&package.version, 1)),
+            ("CARGO_PKG_VERSION_PATCH", Some(package)) => Ok(part(&package.version, 2)),
+            ("CARGO_MANIFEST_DIR", Some(package)) => {
+                Ok(package.dir().to_string_lossy().into_owned())
+            }
+            _ => Err(Cause::new(format!("it reads `{name}` from the environment"))),
+        }
+    }
+
+    /// The text of the `macro_rules!` that a call which was not expanded means.
+    pub fn rules_text(&self, call: &Item) -> Option<String> {
+        match self.called_macro(&call_path(call), is_absolute(call), call.site()) {
+            Lookup::Found(MacroIdentity::Rules(id)) => Some(self.item(id).text().to_owned()),
+            _ => None,
+        }
+    }
+}
+
+fn call_path(call: &Item) -> Vec<String> {
+    call.name()
+        .split("::")
+        .map(str::trim)
+        .filter(|segment| !segment.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn is_absolute(call: &Item) -> bool {
+    call.name().starts_with(':')
+}
+
+/// Whether a name stands in a call as a definition would: first, in a list of names, or after a keyword.
+fn seems_to_define(call: &Item, name: &str) -> bool {
+    let Some(body) = call.raw.body.clone().map(|body| &call.file.text[body]) else { return false };
+    body.match_indices(name).any(|(at, _)| {
+        let (before, after) = (body[..at].trim_end(), &body[at + name.len()..]);
+        let is_whole_word = !body[..at].ends_with(is_in_word) && !after.starts_with(is_in_word);
+        let keywords = ["struct", "enum", "type", "fn", "const", "static", "ref", "mod", "pub"];
+        is_whole_word
+            && (before.is_empty()
+                || before.ends_with([',', ';', ']', '}'])
+                || keywords.iter().any(|keyword| before.ends_with(keyword))
+                || body[before.len()..at].contains('\n'))
+    })
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}

@@ -1,0 +1,123 @@
+//! Crates, modules and what their names mean, as rustc has it.
+//!
+//! Everything is lazy: a file is skimmed when a path leads into it, and a dependency is opened
+//! when one of its items is needed. No answer depends on the questions before it.
+
+mod blocks;
+mod built_in;
+mod cfg;
+mod derived;
+mod externs;
+mod identity;
+mod imports;
+mod index;
+mod kubernetes;
+mod macros;
+mod resolve;
+mod tree;
+
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use built_in::BuiltIn;
+pub(super) use externs::Extern;
+pub(super) use identity::{Derive, KnownMacro, MacroIdentity};
+pub(super) use macros::{MacroTarget, Site};
+pub(super) use resolve::{Namespace, Res, segments};
+pub(super) use tree::{Crate, CrateId, DefId, Item, ModId};
+
+use super::Options;
+use super::cargo::{Manifest, Packages};
+use super::files::Files;
+use super::lookup::{Assumptions, Cache};
+use super::syntax::parser::Parser;
+use crate::limits;
+use tree::Module;
+
+pub(super) struct Names {
+    pub files: Rc<Files>,
+    pub packages: Packages,
+    pub options: Options,
+    pub parser: Parser,
+    pub assumptions: Assumptions,
+    crates: Arena<Crate>,
+    modules: Arena<Module>,
+    items: Arena<Item>,
+    index: index::Index,
+    by_root_file: RefCell<FxHashMap<PathBuf, CrateId>>,
+    built_in: RefCell<FxHashMap<BuiltIn, ModId>>,
+    blocks: RefCell<FxHashMap<blocks::BlockKey, blocks::Block>>,
+    derives: Cache<(ModId, String), Derive>,
+    /// The lookups under way, since imports may form cycles.
+    resolving: RefCell<Vec<(ModId, Namespace, String)>>,
+    /// A module that has named one of k8s-openapi's types, and whose crate has a way to their source.
+    kubernetes_user: Cell<Option<ModId>>,
+    depth: Cell<usize>,
+    /// The bytes that macros have read and made, and whether it has been said that they are too many.
+    expanded: Cell<usize>,
+    has_overspent: Cell<bool>,
+}
+
+impl Names {
+    pub fn new(files: &Rc<Files>, workspace: Option<Rc<Manifest>>, mut options: Options) -> Self {
+        let mut packages = Packages::new(Rc::clone(files), workspace);
+        packages.offline = options.offline;
+        packages.lock_file = options.lock_file.take();
+        packages.choices = std::mem::take(&mut options.features);
+        Self {
+            files: Rc::clone(files),
+            packages,
+            options,
+            parser: Parser::default(),
+            assumptions: Assumptions::default(),
+            crates: Arena::default(),
+            modules: Arena::default(),
+            items: Arena::default(),
+            index: index::Index::default(),
+            by_root_file: RefCell::default(),
+            built_in: RefCell::default(),
+            blocks: RefCell::default(),
+            derives: RefCell::default(),
+            resolving: RefCell::default(),
+            kubernetes_user: Cell::default(),
+            depth: Cell::new(0),
+            expanded: Cell::default(),
+            has_overspent: Cell::default(),
+        }
+    }
+
+    /// Runs `step` one level deeper, or gives `None` where definitions lead on without end.
+    pub fn descend<T>(&self, step: impl FnOnce() -> T) -> Option<T> {
+        let depth = self.depth.replace(self.depth.get() + 1);
+        let result = (depth < limits::CHAIN).then(step);
+        self.depth.set(depth);
+        result
+    }
+}
+
+/// Values that refer to each other by index, and that can be added to while others are in use.
+pub(super) struct Arena<T>(RefCell<Vec<Rc<T>>>);
+
+impl<T> Default for Arena<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T> Arena<T> {
+    pub fn len(&self) -> usize {
+        self.0.borrow().len()
+    }
+
+    pub fn add(&self, value: T) -> usize {
+        self.0.borrow_mut().push(Rc::new(value));
+        self.len() - 1
+    }
+
+    pub fn get(&self, index: usize) -> Rc<T> {
+        Rc::clone(&self.0.borrow()[index])
+    }
+}
