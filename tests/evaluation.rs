@@ -98,3 +98,54 @@ fn conversions_and_remote_types_give_their_schema() {
             .fields();
     assert_eq!(fields, json!({ "a": { "type": "string" }, "b": { "type": "boolean" } }));
 }
+
+#[test]
+fn evaluation_stops_where_rust_would_panic_or_crdgen_cannot_know() {
+    let cases = [
+        ("u8", "let base = 200; base + base", "overflows its type"),
+        ("u8", "[1u8][1]", "out of bounds"),
+        ("u8", "None.unwrap()", "it panics"),
+        ("u8", "unsafe { 1 }", "not supported"),
+        ("u128", "u128::MAX", "overflows its type"),
+        (
+            "Vec<u8>",
+            "std::collections::HashSet::from([1, 2]).into_iter().collect()",
+            "differs from run to run",
+        ),
+        ("Vec<u8>", "(0..3).take(2).rev().collect()", "cannot be run backwards"),
+        (
+            "String",
+            "<u8 as schemars::JsonSchema>::schema_name().into()",
+            "name of a derived schema",
+        ),
+        ("String", "\"a\".repeat(usize::MAX)", "steps"),
+        (
+            "String",
+            "let mut text = String::from(\"a\"); loop { text = text.clone() + &text; }",
+            "steps",
+        ),
+        // The call may be what makes the number a `u8`, so it is not taken for an `i32`.
+        ("String", "let n = 200; if false { other::take(n); } format!(\"{}\", n << 1)", "`other`"),
+    ];
+    for (ty, body, cause) in cases {
+        default_of(ty, body, "").says(0, &["warning[unknown-default]", "api.rs:7:", cause]);
+    }
+}
+
+#[test]
+fn field_that_cannot_be_known_spares_the_others() {
+    let items = "#[derive(Serialize, JsonSchema)] #[serde(default)] struct Inner { host: String, port: u16 }\n\
+                 impl Default for Inner { fn default() -> Self { Self { host: other::host(), port: 80 } } }";
+    let fields =
+        generate(&(kube("Thing", "a: Inner,") + items)).says(0, &["default of `host`"]).fields();
+    assert_eq!(fields["a"]["properties"]["port"]["default"], 80);
+}
+
+#[test]
+fn generic_code_calls_the_methods_of_its_bounds() {
+    let items = "trait Named { fn name(&self) -> u8; } struct Web; impl Web { fn name(&self) -> u8 { 1 } }\n\
+                 impl Named for Web { fn name(&self) -> u8 { 2 } } impl Named for &Web { fn name(&self) -> u8 { 3 } }\n\
+                 fn name_of(value: impl Named) -> u8 { value.name() }";
+    let run = default_of("Vec<u8>", "vec![Web.name(), name_of(Web), name_of(&Web)]", items);
+    assert_eq!(run.quiet().fields()["a"]["default"], json!([1, 2, 3]));
+}

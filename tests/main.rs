@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod base_revision;
+mod cargo_graph;
 mod command;
 mod controller_gen;
 #[cfg(unix)]
@@ -26,6 +27,7 @@ mod overrides;
 mod ownership;
 mod random_edits;
 mod random_runs;
+mod reader;
 mod reference;
 mod resolution;
 #[cfg(unix)]

@@ -56,6 +56,20 @@ impl Project {
         project
     }
 
+    /// A copy of a folder of the repository.
+    pub fn copy_of(folder: &str) -> Self {
+        let (project, source) = (Self::new(&[]), repository(folder));
+        for entry in walkdir::WalkDir::new(&source)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.file_type().is_file())
+        {
+            let path = entry.path().strip_prefix(&source).unwrap();
+            project.write(path.to_str().unwrap(), &std::fs::read_to_string(entry.path()).unwrap());
+        }
+        project
+    }
+
     /// A crate named `api`, with these lines in its crdgen table.
     pub fn with_settings(settings: &str, source: &str) -> Self {
         let manifest = manifest("api", &format!("[package.metadata.crdgen]\n{settings}"));

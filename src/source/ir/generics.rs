@@ -14,6 +14,9 @@ use crate::source::syntax::skim::ItemKind;
 /// Bounds that choose no impl and fix no type.
 const IDLE_BOUNDS: &[&str] = &["Sized", "Send", "Sync"];
 
+/// For each parameter of a type, an alias or a trait, what it is when it is left out.
+pub(super) type ParameterDefaults = Rc<[Option<Ty>]>;
+
 /// Where code stands, and what its generic parameters and its `Self` are.
 #[derive(Clone)]
 pub(in crate::source) struct Scope {
@@ -177,8 +180,7 @@ impl Program {
         generics
     }
 
-    /// For each parameter of a type, an alias or a trait, what it is when it is left out.
-    pub(super) fn parameter_defaults(&self, item: &Item) -> Result<Rc<[Option<Ty>]>, Diagnostic> {
+    pub(super) fn parameter_defaults(&self, item: &Item) -> Result<ParameterDefaults, Diagnostic> {
         self.names.assumptions.cached(&self.parameter_defaults, item.id, || {
             let written = self.written_generics(item)?;
             let scope = self.unbounded_generics(item, &written).scope;

@@ -112,6 +112,8 @@ impl Program {
     }
 
     fn instantiate_function(&self, item: &Item, args: &[Ty]) -> Result<Instance, Cause> {
+        #[cfg(test)]
+        super::stub_coverage::record(self, item);
         let definition = self.definition(item)?;
         let signature = self.read_signature(item, &definition)?;
         if signature.generics.count != args.len() {

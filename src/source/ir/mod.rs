@@ -17,6 +17,8 @@ mod promised;
 mod signature;
 mod solve;
 mod stated;
+#[cfg(test)]
+mod stub_coverage;
 mod ty;
 mod types;
 
@@ -47,7 +49,7 @@ pub(super) struct Program {
     decls: Cache<DefId, Result<Rc<Decl>, Diagnostic>>,
     adts: Cache<DefId, Result<Arc<Adt>, Cause>>,
     derives: Cache<DefId, Vec<Derive>>,
-    parameter_defaults: Cache<DefId, Result<Rc<[Option<Ty>]>, Diagnostic>>,
+    parameter_defaults: Cache<DefId, Result<generics::ParameterDefaults, Diagnostic>>,
     generics: Cache<DefId, Result<Rc<generics::Generics>, Cause>>,
     signatures: Cache<DefId, Result<Rc<signature::Signature>, Cause>>,
     impls: Cache<impls::Query, Rc<impls::Impls>>,

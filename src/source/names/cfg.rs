@@ -143,9 +143,12 @@ impl Names {
                 .into();
         };
         if krate.is_k8s_openapi() {
-            // Its schemas are read whether or not the project links schemars.
+            // Its schemas are read whether or not the project links schemars, and in one form only.
             if feature == "schemars" || feature == "std" {
                 return Cfg::On;
+            }
+            if feature == "schemars08" {
+                return Cfg::Off;
             }
             if let Some(minor) = feature.strip_prefix("v1_") {
                 return (self.kubernetes_version(krate) == Some(&format!("1.{minor}"))).into();

@@ -88,7 +88,12 @@ impl Names {
             "crate" => Res::Module(self.crate_of(module).root),
             "self" => Res::Module(self.named_module(module)),
             "super" => {
-                return self.follow(Res::Module(self.named_module(module)), path, module, namespace);
+                return self.follow(
+                    Res::Module(self.named_module(module)),
+                    path,
+                    module,
+                    namespace,
+                );
             }
             _ if rest.is_empty() => return self.in_scope(first, module, namespace),
             _ => match (self.dollar_crate(first), first.starts_with(char::is_uppercase)) {

@@ -8,6 +8,7 @@ pub trait JsonSchema {
 }
 
 // It is always as kube sets it up: for OpenAPI 3, with every schema written in place.
+#[derive(Clone)]
 pub struct SchemaGenerator;
 
 impl SchemaGenerator {

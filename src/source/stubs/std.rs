@@ -144,6 +144,7 @@ pub trait Borrow<Target> { fn borrow(&self) -> &Target; }
 pub trait ToOwned { type Owned; fn to_owned(&self) -> Self::Owned; }
 impl<T: AsRef<U>, U> AsRef<U> for &T { fn as_ref(&self) -> &U { AsRef::as_ref(*self) } }
 impl<T> Borrow<T> for T { fn borrow(&self) -> &T { self } }
+impl<T> Borrow<T> for &T { fn borrow(&self) -> &T { *self } }
 impl<T: Clone> ToOwned for T { type Owned = T; fn to_owned(&self) -> T { Clone::clone(self) } }
 
 pub trait Deref { type Target; fn deref(&self) -> &Self::Target; }

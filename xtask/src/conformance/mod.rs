@@ -2,6 +2,7 @@
 
 mod breaks;
 mod compare;
+mod compiled;
 mod derive;
 mod example;
 mod function;
@@ -11,6 +12,7 @@ mod install;
 mod manifests;
 mod mutations;
 mod pages;
+mod programs;
 mod random;
 mod twins;
 
@@ -34,6 +36,7 @@ const PARTS: &[(&str, Part)] = &[
     ("goldens", goldens::are_accepted),
     ("controller-gen", twins::agree),
     ("derive", derive::agrees),
+    ("compiled", compiled::agrees),
     ("shapes", derive::shapes_round_trip),
     ("manifests", manifests::agree),
     ("helm", manifests::helm_gives_them_back),
@@ -44,6 +47,7 @@ const PARTS: &[(&str, Part)] = &[
     ("example", example::works),
     ("install", install::works),
     ("random", random::kinds_agree),
+    ("programs", programs::agree),
     ("mutations", mutations::are_predicted),
 ];
 

@@ -64,6 +64,7 @@ impl Checker<'_> {
                     "deref",
                     vec![ty.clone()],
                 ));
+                self.implicit_calls.push(deref.0);
                 place = Expr::Call(deref, vec![place.borrowed()]);
             }
             place = place.dereferenced();
@@ -78,7 +79,7 @@ impl Checker<'_> {
             | Expr::Deref(inner)
             | Expr::Borrow(inner)
             | Expr::At(_, inner) => self.make_mutable(inner),
-            Expr::Call(id, arguments) => {
+            Expr::Call(id, arguments) if self.implicit_calls.contains(&id.0) => {
                 let program = self.program;
                 let callee = &mut self.callees[id.0];
                 let owner = program.names.item(callee.def).owner;

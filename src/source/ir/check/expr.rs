@@ -349,6 +349,7 @@ impl Checker<'_> {
                 let container = self.take_steps(base.expr, &steps).borrowed();
                 let element =
                     self.trait_call("Index", "index", goal.args, vec![container, index.expr])?;
+                self.implicit_calls.push(self.callees.len() - 1);
                 let expr = self.at(access.bracket_token.span.join(), element.expr).dereferenced();
                 return Ok(Typed { expr, ty: self.known(&element.ty).args()[0].clone() });
             }

@@ -149,9 +149,9 @@ impl Checker<'_> {
         })
     }
 
-    fn pick(
+    fn pick<'c>(
         &mut self,
-        candidates: &[Candidate],
+        candidates: impl IntoIterator<Item = &'c Candidate>,
         by: Use<'_>,
         name: &str,
     ) -> Checked<Option<Found>> {
@@ -209,11 +209,16 @@ impl Checker<'_> {
         let of_traits = std::cell::OnceCell::new();
         for (index, step) in steps.iter().enumerate() {
             let ty = self.needed(&step.ty)?;
+            // Were `T` a reference, another method might fit its real type sooner than the bound's fits `T`.
+            let is_bound = |candidate: &&Candidate| matches!(&candidate.source, Source::Bound(bound) if bound.args[0] == ty);
+            let is_bounded = near.iter().any(|candidate| is_bound(&candidate));
+            let near: Vec<&Candidate> =
+                near.iter().filter(|candidate| !is_bounded || is_bound(candidate)).collect();
             for borrow in [None, Some(Mutability::Shared), Some(Mutability::Mutable)] {
                 let given =
                     borrow.map_or_else(|| ty.clone(), |mutability| ty.reference(mutability));
-                let mut found = self.pick(&near, Use::Receiver(&given), &name)?;
-                if found.is_none() {
+                let mut found = self.pick(near.iter().copied(), Use::Receiver(&given), &name)?;
+                if found.is_none() && !is_bounded {
                     let of_traits = of_traits
                         .get_or_init(|| self.trait_candidates(&name))
                         .as_ref()

@@ -65,6 +65,8 @@ struct Checker<'a> {
     breakables: Vec<control::Breakable>,
     types: Vec<Ty>,
     callees: Vec<Callee>,
+    /// Those of the callees that `*` or `[]` stands for.
+    implicit_calls: Vec<usize>,
     /// The macro calls that are being expanded.
     expansions: Vec<TokenSpan>,
     /// Whether any has been, so that two variables of one name may be different ones.
@@ -194,6 +196,7 @@ impl<'a> Checker<'a> {
             breakables: Vec::new(),
             types: Vec::new(),
             callees: Vec::new(),
+            implicit_calls: Vec::new(),
             expansions: Vec::new(),
             has_expanded: false,
             doubt: None,
