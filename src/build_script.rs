@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Code, Diagnostic};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::paths::canonical;
+
+use crate::Artifact;
 use crate::settings::Settings;
-use crate::source::{Files, Manifest, canonical};
-use crate::{Artifact, Output};
+use crate::source::{Files, Manifest};
 
 #[derive(Clone, Debug)]
 pub(crate) struct BuildScript {
@@ -53,7 +55,7 @@ impl BuildScript {
             {
                 output
             }
-            Some(output) if crate::output::names_file(&output) => {
+            Some(output) if crate::settings::names_file(&output) => {
                 self.out_dir.join(output.file_name().unwrap_or_default())
             }
             _ => self.out_dir.clone(),
@@ -80,22 +82,6 @@ impl BuildScript {
             settings.prune = Some(true);
         }
         settings.output = Some(output);
-    }
-
-    pub fn tell_cargo(&self, output: &Output) {
-        output.inputs().for_each(rerun_if_changed);
-        println!("cargo:rerun-if-env-changed=K8S_OPENAPI_ENABLED_VERSION");
-        for warning in output.warnings() {
-            warning.to_string().lines().for_each(|line| println!("cargo:warning={line}"));
-        }
-    }
-}
-
-pub(crate) fn rerun_if_changed(path: &Path) {
-    // A line break in a name would start an instruction of its own. Cargo watches a folder with all in it.
-    if let Some(path) = path.ancestors().find(|path| !path.to_string_lossy().contains(['\n', '\r']))
-    {
-        println!("cargo:rerun-if-changed={}", path.display());
     }
 }
 

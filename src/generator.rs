@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::{Error, ErrorExt};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::build_script::BuildScript;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::output::Helm;
-use crate::settings::Settings;
-use crate::{Artifact, Error, Format, Output};
+use crate::output::Invocation;
+use crate::settings::{Helm, Settings};
+use crate::{Artifact, Format};
 
 /// Says what to read and where to put it. Each call overrides the setting of its name.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +21,6 @@ pub struct Generator {
     /// Storage versions that name no kind.
     pub(crate) storage_versions: Vec<String>,
     pub(crate) supplied: Vec<Value>,
-    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     pub(crate) patched: Option<PathBuf>,
     pub(crate) depfile: Option<PathBuf>,
     pub(crate) build_script: Option<BuildScript>,
@@ -127,7 +127,7 @@ impl Generator {
         self
     }
 
-    /// Whether [`Output::write`] deletes the files that crdgen wrote for kinds that are gone.
+    /// Whether [`Output::write`](crate::Output::write) deletes the files that crdgen wrote for kinds that are gone.
     pub fn prune(mut self, prune: bool) -> Self {
         self.settings.prune = Some(prune);
         self
@@ -150,7 +150,7 @@ impl Generator {
         self
     }
 
-    /// A file to which [`Output::write`] puts make rules that name every file read.
+    /// A file to which [`Output::write`](crate::Output::write) puts make rules that name every file read.
     pub fn depfile(mut self, path: impl Into<PathBuf>) -> Self {
         self.depfile = Some(path.into());
         self
@@ -270,75 +270,10 @@ impl Generator {
         self
     }
 
-    /// Reads the source, makes the CRDs in memory, and checks them by the API server's rules.
-    ///
-    /// ```
-    /// let output = crdgen::Generator::new().path("examples/operator").output("-").generate()?;
-    /// assert!(output.text().unwrap().contains("name: greetings.example.com"));
-    /// # Ok::<(), crdgen::Error>(())
-    /// ```
-    pub fn generate(&self) -> Result<Output, Error> {
-        let outcome = crate::run::generate(self);
-        if let (Some(script), Ok(output)) = (&self.build_script, &outcome) {
-            script.tell_cargo(output);
-        }
-        outcome
-    }
-
-    /// Runs the checks of [`generate`](Self::generate) alone, and gives the warnings.
-    ///
-    /// A path may also be a YAML or JSON file of CRDs, a folder of such files, or `-` for standard input.
-    ///
-    /// ```
-    /// let warnings = crdgen::Generator::new().path("examples/operator/crds").lint()?;
-    /// assert!(warnings.is_empty());
-    /// # Ok::<(), crdgen::Error>(())
-    /// ```
-    #[cfg(feature = "yaml")]
-    pub fn lint(&self) -> Result<Vec<Diagnostic>, Error> {
-        crate::run::lint(self)
-    }
-
-    /// Lists what changed from the CRDs of `old` to those of this generator. Each side is as for [`lint`](Self::lint).
-    ///
-    /// ```
-    /// let released = crdgen::Generator::new().path("examples/operator/crds");
-    /// let changes = crdgen::Generator::new().path("examples/operator").diff(&released)?;
-    /// assert!(!changes.is_breaking(), "{changes}");
-    /// # Ok::<(), crdgen::Error>(())
-    /// ```
-    #[cfg(feature = "yaml")]
-    pub fn diff(&self, old: &Self) -> Result<crate::Changes, Error> {
-        crate::run::diff(old, self)
-    }
-
-    /// As [`diff`](Self::diff), with the same paths at a git revision as the old side.
-    ///
-    /// ```
-    /// let error = crdgen::Generator::new().path("examples/operator").diff_from("no-such-tag").unwrap_err();
-    /// assert_eq!(error.exit_code(), 2);
-    /// ```
-    #[cfg(feature = "yaml")]
-    pub fn diff_from(&self, revision: &str) -> Result<crate::Changes, Error> {
-        crate::run::diff_from(revision, self)
-    }
-
     /// Whether a new enum value, a new `nullable`, a removed pattern and a changed description count as breaking too.
     pub fn strict_diff(mut self, strict: bool) -> Self {
         self.settings.strict_diff = Some(strict);
         self
-    }
-
-    /// Makes the API reference alone. A path may also be CRD files, as for [`lint`](Self::lint).
-    ///
-    /// ```
-    /// let output = crdgen::Generator::new().path("examples/operator").output_of(crdgen::Artifact::Docs, "-").docs()?;
-    /// assert!(output.text().unwrap().contains("### GreetingSpec"));
-    /// # Ok::<(), crdgen::Error>(())
-    /// ```
-    #[cfg(feature = "docs")]
-    pub fn docs(&self) -> Result<Output, Error> {
-        crate::run::docs(self)
     }
 
     /// Holds diagnostics from elsewhere, such as the editor's, against [`allow`](Self::allow)
@@ -353,6 +288,15 @@ impl Generator {
             .filter_map(|found| self.settings.judge(found))
             .collect();
         if left.iter().any(Diagnostic::is_error) { Err(Error::new(left)) } else { Ok(left) }
+    }
+
+    pub(crate) fn invocation(&self) -> Invocation<'_> {
+        Invocation {
+            format: self.settings.format,
+            patch_from: self.patched.as_deref(),
+            depfile: self.depfile.as_deref(),
+            build_script: self.build_script.as_ref(),
+        }
     }
 
     fn accept<T>(&mut self, parsed: Result<T, String>) -> Option<T> {

@@ -26,39 +26,25 @@
 //! With `default-features = false` there is no more than that. The features `cel`, `yaml`, `docs`
 //! and `schemars` add the checks of CEL rules, all that reads manifests, the API reference, and `schema_for`.
 
-mod artifact;
 mod build_script;
-mod check;
-mod diagnostic;
-#[cfg(feature = "yaml")]
-mod diff;
-mod error;
 mod generator;
-mod input;
 #[cfg(feature = "yaml")]
 pub mod krm;
-mod limits;
 mod manifest;
-#[cfg(feature = "yaml")]
-mod markdown;
 mod model;
 mod output;
-mod paths;
 #[cfg(feature = "docs")]
 mod reference;
 mod run;
 mod schema;
 mod settings;
 mod source;
-#[cfg(feature = "yaml")]
-mod yaml;
 
-pub use artifact::Artifact;
-pub use diagnostic::{Code, Diagnostic, Location, Severity};
 #[doc(hidden)]
-pub use diagnostic::{printable, printable_lines};
+pub use crdgen_base::diagnostic::{printable, printable_lines};
+pub use crdgen_base::{Code, Diagnostic, Error, Location, Severity};
 #[cfg(feature = "yaml")]
-pub use diff::{Change, Changes, Verdict};
-pub use error::Error;
+pub use crdgen_check::diff::{Change, Changes, Verdict};
 pub use generator::Generator;
-pub use output::{Format, Output};
+pub use output::Output;
+pub use settings::{Artifact, Format};

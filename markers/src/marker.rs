@@ -255,8 +255,9 @@ fn typed(wanted: ValueType, literal: &Literal) -> Result<Value, String> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use serde_json::json;
+
+    use super::*;
 
     fn value(line: &str) -> Value {
         parse(line).unwrap().unwrap().value

@@ -1,8 +1,8 @@
 //! The named arguments of a marker.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use serde_json::Value;
 
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::Placed;
 
 #[derive(Clone, Copy)]

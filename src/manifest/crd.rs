@@ -1,9 +1,9 @@
 //! Joins the versions of a kind into one CRD.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use serde_json::{Map, Value, json};
 
 use super::Conversion;
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{Conventions, KindFacts};
 use crate::schema::SchemaOrigins;
 

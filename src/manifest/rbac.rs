@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::names::is_subdomain;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::check::is_subdomain;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::Placed;
 
 const VERBS: &[&str] = &[

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Version;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Comment, Conventions, KindFacts, apply_kind_markers};
 use crate::schema;
 

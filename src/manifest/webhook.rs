@@ -1,11 +1,12 @@
 //! Admission webhook configurations from `+kubebuilder:webhook` markers.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::names::is_subdomain;
+use crdgen_check::client_faults;
 use crdgen_markers::Role;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::check::{client_faults, is_subdomain};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::Placed;
 
 pub(crate) fn configurations(markers: &[Placed], faults: &mut Vec<Diagnostic>) -> Vec<Value> {

@@ -1,9 +1,9 @@
 //! A comment, split into its description and its markers.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::{LineKind, Marker, MarkerError, MarkerErrorKind, Role, Target};
 
 use super::Conventions;
-use crate::diagnostic::{Code, Diagnostic, Span};
 
 /// One line of a comment.
 #[derive(Clone)]

@@ -1,9 +1,9 @@
 //! A type's definition, as serde and schemars see it.
 
+use crdgen_base::diagnostic::{Diagnostic, Span};
 use serde_json::Value;
 
 use super::{Comment, Type};
-use crate::diagnostic::{Diagnostic, Span};
 
 /// The remedy for a type whose schema cannot be read from source.
 pub(crate) const WAYS_OUT: &str = "state its schema: with a marker on the field \
@@ -143,16 +143,4 @@ impl Edit {
     pub fn set(keyword: &str, value: Value) -> Self {
         Self::Set { keyword: keyword.to_owned(), value, only_on: None }
     }
-}
-
-/// What the API reference says of a type with a name.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "docs"), expect(dead_code))]
-pub(crate) struct TypeInfo {
-    pub name: String,
-    /// The path in k8s-openapi, if it is from there.
-    pub kubernetes_path: Option<String>,
-    pub description: String,
-    /// An enum's variants, as serde names them, with their descriptions.
-    pub variants: Vec<(String, String)>,
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crdgen_base::diagnostic::{Diagnostic, Span};
 use serde_json::{Map, Value};
 
 use super::Type;
-use crate::diagnostic::{Diagnostic, Span};
 
 /// Whose habits a kind's schema follows. The kind's root decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,10 +1,10 @@
 //! The markers that speak of a kind rather than of its schema.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_markers::Role;
 use serde_json::{Map, Value, json};
 
 use super::{Comment, KindFacts, Placed};
-use crate::diagnostic::{Code, Diagnostic};
 
 /// Applies the markers of a root's comment. Gives whether the version stays in the CRD.
 pub(crate) fn apply_kind_markers(

@@ -1,30 +1,23 @@
 //! API types as plain data. Nothing here knows syn or YAML.
 
-mod cel_name;
 mod comment;
 mod definition;
-pub(crate) mod json;
 mod kind;
 mod kind_markers;
 pub(crate) mod plural;
-mod step;
 mod ty;
-
-pub(crate) use cel_name::cel_name;
-pub(crate) use comment::{Comment, CommentLine, Placed};
-pub(crate) use definition::{
-    Body, CodeId, Edit, Edits, Field, Fields, Tagging, TypeDef, TypeInfo, Variant, WAYS_OUT,
-};
-pub(crate) use kind::{Conventions, Kind, KindFacts};
-pub(crate) use kind_markers::apply_kind_markers;
-pub(crate) use step::Step;
-pub(crate) use ty::{ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};
 
 use std::rc::Rc;
 
+pub(crate) use comment::{Comment, CommentLine, Placed};
+use crdgen_base::diagnostic::Diagnostic;
+pub(crate) use definition::{
+    Body, CodeId, Edit, Edits, Field, Fields, Tagging, TypeDef, Variant, WAYS_OUT,
+};
+pub(crate) use kind::{Conventions, Kind, KindFacts};
+pub(crate) use kind_markers::apply_kind_markers;
 use serde_json::Value;
-
-use crate::diagnostic::Diagnostic;
+pub(crate) use ty::{ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};
 
 /// What the schema builder asks of the source, which is read only as far as it is asked.
 pub(crate) trait Definitions {

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
 
 /// A type of k8s-openapi's, whose source has not been opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

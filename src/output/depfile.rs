@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::diagnostic::{Code, Diagnostic, shown};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 
 #[derive(Debug)]
 pub(super) struct Depfile {

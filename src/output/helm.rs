@@ -1,21 +1,14 @@
 //! Manifests as Helm templates. Rendering one gives back the plain manifest.
 
-use serde::Deserialize;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::Value;
 
 use super::text;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::settings::Helm;
 
 const BRACES: &str = r#"{{ "{{" }}"#;
 /// Go's templates print this for a missing key, so Helm deletes it from all that it renders.
 const NO_VALUE: &str = "<no value>";
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Helm {
-    pub header: String,
-    pub footer: String,
-}
 
 /// Text that a template gives back as it is.
 pub(super) fn escape(text: &str) -> String {

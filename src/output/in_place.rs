@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
+use crdgen_base::paths::canonical;
+use crdgen_base::{Error, input};
+use crdgen_krm::{Node, NodeExt, Stream, StreamExt};
 use serde_json::Value;
 
 use super::object::ObjectId;
 use super::target::Target;
-use super::{Format, joined, text};
-use crate::diagnostic::Diagnostic;
-use crate::krm::{Node, Stream};
-use crate::paths::canonical;
-use crate::{Error, input};
+use super::{joined, text};
+use crate::settings::Format;
 
 #[derive(Default)]
 pub(super) struct Existing {

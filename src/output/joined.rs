@@ -1,8 +1,7 @@
 //! Joins a generated object with the parts of its stored copy that are not crdgen's to decide.
 
+use crdgen_check::json::{is_unset, list};
 use serde_json::{Map, Value};
-
-use crate::model::json::{is_unset, list};
 
 pub(super) fn object(old: &Value, generated: &Value) -> Value {
     let mut new = if generated["kind"] == super::CRD {

@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::paths::canonical;
+use crdgen_base::{Error, plan};
 use serde_json::Value;
 
 use super::depfile::Depfile;
@@ -12,16 +15,15 @@ use super::renew::{Body, Claim, Document, ManifestFile};
 use super::stored::StoredFile;
 use super::style::Style;
 use super::target::{Target, held_back};
-use super::{Format, Mode, Output, Run, Survey, plan, text};
-use crate::diagnostic::{Code, Diagnostic, shown};
+use super::{Mode, Output, Run, Survey, text};
+use crate::Artifact;
+use crate::build_script::BuildScript;
 use crate::model::KindFacts;
-use crate::paths::canonical;
-use crate::settings::Settings;
+use crate::settings::{Format, Settings, names_file};
 use crate::source::Files;
-use crate::{Artifact, Error, Generator};
 
 pub(crate) struct Layout<'a> {
-    generator: &'a Generator,
+    invocation: Invocation<'a>,
     sources: &'a Files,
     survey: Survey,
     /// By canonical path. Under `None` is what has no output.
@@ -33,6 +35,17 @@ pub(crate) struct Layout<'a> {
     notes: Vec<Diagnostic>,
     #[cfg(feature = "yaml")]
     existing: super::in_place::Existing,
+}
+
+/// What the caller said of the whole run, which no `Cargo.toml` can.
+#[derive(Clone, Copy)]
+pub(crate) struct Invocation<'a> {
+    pub format: Option<Format>,
+    /// The folder whose files are edited in place of the output's.
+    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
+    pub patch_from: Option<&'a Path>,
+    pub depfile: Option<&'a Path>,
+    pub build_script: Option<&'a BuildScript>,
 }
 
 pub(crate) enum Manifest {
@@ -48,11 +61,6 @@ pub(crate) struct Origin<'a> {
     pub settings: &'a Settings,
     /// The generators whose output the caller chose, so that it is not the one in the manifests.
     pub redirected: &'a [Artifact],
-}
-
-/// Whether an output is one file for all, and not a folder.
-pub(crate) fn names_file(output: &Path) -> bool {
-    Format::of_path(output).is_some() && !output.as_os_str().as_encoded_bytes().ends_with(b"/")
 }
 
 /// The format that the name of the CRDs' file, or files, stands for.
@@ -80,9 +88,9 @@ impl Origin<'_> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(generator: &'a Generator, sources: &'a Files, survey: Survey) -> Self {
+    pub fn new(invocation: Invocation<'a>, sources: &'a Files, survey: Survey) -> Self {
         Self {
-            generator,
+            invocation,
             sources,
             survey,
             files: BTreeMap::new(),
@@ -97,7 +105,7 @@ impl<'a> Layout<'a> {
 
     fn style(&self, by_name: Option<Format>, settings: &Settings) -> Result<Style, Error> {
         let format = by_name.or(settings.format).unwrap_or_default();
-        if let Some(asked) = self.generator.settings.format.filter(|asked| *asked != format) {
+        if let Some(asked) = self.invocation.format.filter(|asked| *asked != format) {
             let cause = format!(
                 "{} is asked for, but the output's name ends in `.{}`",
                 asked.extension(),
@@ -205,7 +213,7 @@ impl<'a> Layout<'a> {
             && (stored.is_some() || settings.in_place == Some(true))
             && let Some(reason) = self.survey.unread_part(stored.as_ref().and_then(|file| file.crates.as_ref()))
             // A build script sees one package of a workspace. Its first role is no loss.
-            && (self.generator.build_script.is_none() || stored.as_ref().is_some_and(|file| file.crates.is_some()))
+            && (self.invocation.build_script.is_none() || stored.as_ref().is_some_and(|file| file.crates.is_some()))
         {
             self.notes.push(held_back(path, &reason));
             return Ok(());
@@ -253,7 +261,7 @@ impl<'a> Layout<'a> {
         let Some((output, path)) = place.filter(|_| settings.in_place == Some(true)) else {
             return Ok(false);
         };
-        let source = self.generator.patched.as_deref().unwrap_or(output);
+        let source = self.invocation.patch_from.unwrap_or(output);
         Ok(self.existing.update(source, output, object, &mut self.notes)?
             || self.existing.append(path, object)?)
     }
@@ -336,7 +344,7 @@ impl<'a> Layout<'a> {
         };
         let (listed, absent): (BTreeSet<_>, _) =
             watched.into_iter().partition(|path| path.exists());
-        let depfile = self.generator.depfile.clone().map(|path| {
+        let depfile = self.invocation.depfile.map(Path::to_owned).map(|path| {
             let outputs: BTreeSet<PathBuf> =
                 targets.iter().map(|target| canonical(target.path())).collect();
             let inputs = self
@@ -355,7 +363,7 @@ impl<'a> Layout<'a> {
             warnings: Vec::new(),
             inputs: self.sources.paths(),
             depfile,
-            build_script: self.generator.build_script.clone(),
+            build_script: self.invocation.build_script.cloned(),
         };
         let planned = output.plan(Mode::Write)?;
         output.files = planned.plan.into_texts().collect();

@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::paths::canonical;
+use crdgen_base::plan;
 use serde_json::Value;
 
 use super::object::{CRD, ObjectId};
 use super::ownership::{Evidence, Sighting, Survey, Verdict};
 use super::stored::{StoredFile, objects_in};
 use super::style::{Style, json_file};
-use super::{FileName, Format, plan};
 use crate::Artifact;
-use crate::diagnostic::{Code, Diagnostic, shown};
-use crate::paths::canonical;
+use crate::settings::{FileName, Format};
 
 /// A place where earlier runs may have left files.
 #[derive(Debug, PartialEq)]

@@ -3,8 +3,8 @@
 //! `layout` says which object goes in which file. `renew` and `leftovers` hold that against
 //! the disk, by the rules of `ownership`. The result is a `Plan`, which alone writes.
 
+mod cargo;
 mod depfile;
-mod file_name;
 mod helm;
 #[cfg(feature = "yaml")]
 mod in_place;
@@ -14,34 +14,29 @@ mod layout;
 mod leftovers;
 mod object;
 mod ownership;
-mod plan;
 mod renew;
 mod stored;
 mod style;
 mod target;
 mod text;
-mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub(crate) use file_name::FileName;
-pub(crate) use helm::Helm;
-pub(crate) use layout::{Layout, Manifest, Origin, names_file, writes_crds_as_yaml};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::plan::{self, Plan};
+use crdgen_base::{Error, ErrorExt};
+use depfile::Depfile;
+pub(crate) use layout::{Invocation, Layout, Manifest, Origin, writes_crds_as_yaml};
+use leftovers::{Leftover, Status, Sweep};
 #[cfg(feature = "yaml")]
 pub(crate) use object::CRD;
 pub(crate) use object::GroupKind;
 pub(crate) use ownership::{Sighting, Survey};
-pub(crate) use plan::Plan;
-pub use text::Format;
+use target::Target;
 pub(crate) use text::yaml;
 
-use crate::Error;
-use crate::build_script::{BuildScript, rerun_if_changed};
-use crate::diagnostic::{Code, Diagnostic, shown};
-use depfile::Depfile;
-use leftovers::{Area, Leftover, Status, Sweep};
-use target::Target;
+use crate::build_script::BuildScript;
 
 /// What one run made. Nothing is on disk until [`write`](Self::write).
 #[derive(Debug)]
@@ -210,16 +205,6 @@ impl Output {
         }
         plan.verify(&self.inputs)?;
         Ok(Planned { plan, spared, notes })
-    }
-
-    /// Has cargo check again when someone edits an output.
-    fn watch_outputs(&self) {
-        self.files.keys().for_each(|path| rerun_if_changed(path));
-        for sweep in self.runs.iter().flat_map(|run| &run.sweeps) {
-            if let Area::Folder(folder, _) = &sweep.area {
-                rerun_if_changed(folder);
-            }
-        }
     }
 
     fn require_files(&self, verb: &str) -> Result<(), Diagnostic> {

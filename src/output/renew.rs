@@ -4,15 +4,16 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::plan;
 use serde_json::Value;
 
 use super::object::{ObjectId, ObjectSet};
 use super::ownership::{Evidence, Sighting, Survey, Verdict, family};
 use super::stored::{StoredDocument, StoredFile, is_separator, objects_in};
 use super::style::{Style, json_file};
-use super::{FileName, Format, plan};
 use crate::Artifact;
-use crate::diagnostic::{Code, Diagnostic, shown};
+use crate::settings::{FileName, Format};
 
 /// One file of manifests, as the source alone would have it.
 #[derive(Debug)]

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::plan::is_same;
+
 use super::ownership::Survey;
-use super::plan::is_same;
 use super::renew::ManifestFile;
-use crate::diagnostic::{Code, Diagnostic, shown};
 
 #[derive(Debug)]
 #[cfg_attr(not(feature = "docs"), allow(dead_code))]

@@ -1,41 +1,9 @@
 //! Objects as YAML or JSON text. The same object gives the same bytes, whatever
 //! features of serde_json the user's build has turned on.
 
-use std::path::Path;
-
-use serde::{Deserialize, Serialize, Serializer};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use serde::{Serialize, Serializer};
 use serde_json::Value;
-
-use crate::diagnostic::{Code, Diagnostic};
-
-/// The form of the output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Format {
-    /// YAML, with a document for each CRD.
-    #[default]
-    Yaml,
-    /// JSON. Several CRDs in one file are a `List`.
-    Json,
-}
-
-impl Format {
-    pub(crate) fn of_path(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()? {
-            "yaml" | "yml" => Some(Self::Yaml),
-            "json" => Some(Self::Json),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn extension(self) -> &'static str {
-        match self {
-            Self::Yaml => "yaml",
-            Self::Json => "json",
-        }
-    }
-}
 
 /// A value with its keys sorted, and with whole numbers written as such.
 struct Canonical<'a>(&'a Value);

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use crdgen_check::Judge;
 use serde_json::{Map, Value, json};
 
 use super::{fields, list, sample, text};
-use crate::check::Judge;
 
 /// How many values are tried for one object, and how many that pass are kept for each schema.
 const MOST_TRIES: usize = 400;

@@ -1,9 +1,9 @@
 //! Kubernetes' own types, which are linked to its reference and not expanded.
 
+use crdgen_check::KubernetesVersion;
 use serde_json::Value;
 
 use super::fields;
-use crate::check::KubernetesVersion;
 
 const CORE: &str = "api::core::v1::";
 const META: &str = "apimachinery::pkg::apis::meta::v1::";

@@ -1,9 +1,8 @@
 //! Writes any description as Markdown that cannot break the page round it.
 
+use crdgen_base::markdown::escape_part;
+pub(super) use crdgen_base::markdown::{code, escape, fenced};
 use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, Tag, TagEnd};
-
-use crate::markdown::escape_part;
-pub(super) use crate::markdown::{code, escape, fenced};
 
 pub(super) fn cell(description: &str) -> String {
     let parts = parts(description).into_iter().map(|part| match part {

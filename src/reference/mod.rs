@@ -9,12 +9,11 @@ mod types;
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
-use crate::check::{KubernetesVersion, Origins};
-use crate::model::Step::{Index, Key};
-use crate::model::json::{list, text};
+use crdgen_base::Step::{Index, Key};
+use crdgen_check::json::{list, text};
+use crdgen_check::{KubernetesVersion, Origins};
 use markdown::{blocks, code, escape, fenced};
+use serde_json::Value;
 use types::{Place, Types};
 
 #[derive(Clone, Copy)]

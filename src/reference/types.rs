@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use crdgen_base::Step;
+use crdgen_base::Step::{Key, Name};
+use crdgen_check::TypeInfo;
 use serde_json::Value;
 
 use super::markdown::{blocks, cell, code, escape};
 use super::{Subject, constraints, fields, kubernetes, list, text};
-use crate::model::Step::{self, Key, Name};
-use crate::model::TypeInfo;
 
 /// A schema, and its path in its CRD.
 #[derive(Clone)]

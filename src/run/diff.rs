@@ -2,13 +2,16 @@
 
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::{Error, ErrorExt};
+use crdgen_check::diff;
+use crdgen_check::diff::{ChangesExt, Side};
+
 use super::git::Checkout;
 use super::load::{Loaded, Loading, load, require_some};
 use super::on_large_stack;
 use super::read::Purpose;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::diff::{self, Side};
-use crate::{Changes, Error, Generator};
+use crate::{Changes, Generator};
 
 pub(crate) fn diff(old: &Generator, new: &Generator) -> Result<Changes, Error> {
     on_large_stack(|| {
@@ -74,7 +77,12 @@ fn compare(
 fn sides(crds: &[Loaded]) -> Result<Vec<Side<'_>>, Diagnostic> {
     let mut sides: Vec<Side<'_>> = Vec::new();
     for Loaded { object, origins, settings, .. } in crds {
-        let side = Side { crd: object, origins: &**origins, settings };
+        let side = Side {
+            crd: object,
+            origins: &**origins,
+            is_strict: settings.strict_diff == Some(true),
+            allowed: &settings.allow,
+        };
         match sides.iter().find(|other| other.name() == side.name()) {
             Some(other) if other.crd["spec"] == object["spec"] => {}
             Some(other) => {

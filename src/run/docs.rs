@@ -4,20 +4,22 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crdgen_base::Error;
+use crdgen_base::paths::canonical;
+
 use super::load::{Loaded, Loading, load, require_some};
 use super::on_large_stack;
 use super::read::Purpose;
 use crate::output::Layout;
-use crate::paths::canonical;
 use crate::reference::{self, Subject};
-use crate::{Artifact, Error, Generator, Output};
+use crate::{Artifact, Generator, Output};
 
 pub(crate) fn docs(generator: &Generator) -> Result<Output, Error> {
     on_large_stack(|| {
         let (generator, files) = (generator.clone().generators([Artifact::Docs]), Rc::default());
         let Loading { crds, report, survey } = load(&generator, &files, Purpose::Document)?;
         let warnings = require_some(&crds, report, &generator)?;
-        let mut layout = Layout::new(&generator, &files, survey);
+        let mut layout = Layout::new(generator.invocation(), &files, survey);
         add_pages(&mut layout, &crds);
         super::finish(
             layout,

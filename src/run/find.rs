@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use crdgen_base::diagnostic::{Code, Diagnostic};
+
 use super::read::Purpose;
 use super::report::Report;
 use super::selection::Selection;
 use super::unit::Unit;
 use crate::Generator;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::manifest::{self, Version};
 use crate::model::{Kind, KindFacts};
 use crate::source::{Sources, Unread};

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::paths::canonical;
 use tempfile::TempDir;
-
-use crate::diagnostic::{Code, Diagnostic, shown};
-use crate::paths::canonical;
 
 /// git sets these for hooks, so that they tie each call to the hook's repository and folder.
 const HOOK_VARIABLES: [&str; 5] =

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use crdgen_base::Error;
+use crdgen_base::diagnostic::Diagnostic;
+
 use super::load::{Loading, load, require_some};
 use super::on_large_stack;
 use super::read::Purpose;
-use crate::diagnostic::Diagnostic;
-use crate::{Error, Generator};
+use crate::Generator;
 
 pub(crate) fn lint(generator: &Generator) -> Result<Vec<Diagnostic>, Error> {
     on_large_stack(|| {

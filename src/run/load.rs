@@ -3,22 +3,25 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::input::files_under;
+use crdgen_base::paths::canonical;
+use crdgen_base::{Error, Step};
+use crdgen_check as check;
+use crdgen_check::Origins;
+use crdgen_krm::manifest::{self, ManifestSource};
 use serde_json::Value;
 
-use super::manifest_files::{self, CrdFile, StoredCrd};
+use super::manifest_files::{self, CrdFile};
 use super::read::{Made, Purpose, read};
 use super::report::Report;
 use super::selection::is_named;
 use super::unit::{self, Unit};
-use crate::check::{self, Origins};
-use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::input::files_under;
-use crate::model::{KindFacts, Step};
+use crate::model::KindFacts;
 use crate::output::{self, Survey};
 use crate::settings::Settings;
-use crate::source::{Files, Manifest, canonical};
-use crate::yaml::{self, Node};
-use crate::{Artifact, Error, Generator};
+use crate::source::{Files, Manifest};
+use crate::{Artifact, Generator};
 
 pub(super) struct Loaded {
     pub object: Value,
@@ -41,9 +44,12 @@ impl Loaded {
     }
 }
 
-impl Origins for Node {
+/// The origins of a CRD that was read from YAML or JSON.
+struct FileOrigins(ManifestSource);
+
+impl Origins for FileOrigins {
     fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
-        vec![self.locate(path)]
+        vec![self.0.locate(path)]
     }
 
     fn is_approximate(&self) -> bool {
@@ -98,7 +104,7 @@ pub(super) fn load(
     }
     let from_rust = loading.crds.len();
     for file in manifests {
-        loading.add_file(file, generator, purpose)?;
+        loading.add_file(file, generator, files, purpose)?;
     }
     if loading.crds.len() > from_rust {
         loading.report.retain(|fault| fault.code() != Code::NoKinds);
@@ -111,26 +117,31 @@ impl Loading {
         &mut self,
         file: CrdFile,
         generator: &Generator,
+        files: &Files,
         purpose: Purpose,
     ) -> Result<(), Diagnostic> {
-        let configured = settings_for(&file.path)?;
+        let configured = settings_for(&file.path, files)?;
         let settings = configured.clone().under(&generator.settings);
         let redirected = unit::redirected(&settings, &configured);
         self.report.judge(file.fault, &settings);
-        for StoredCrd { object, node } in
-            file.crds.into_iter().filter(|crd| is_selected(&crd.object, generator))
+        for manifest::Manifest { value: object, source } in
+            file.crds.into_iter().filter(|crd| is_selected(&crd.value, generator))
         {
+            let origins = FileOrigins(source);
             let is_v1 = object["apiVersion"] == "apiextensions.k8s.io/v1"
                 && object["spec"]["versions"].is_array();
             if purpose.is_checked() {
-                let mut found =
-                    check::check(&object, &node, settings.kubernetes_version.unwrap_or_default());
-                yaml::misread(&node, &mut found);
+                let mut found = check::check(
+                    &object,
+                    &origins,
+                    settings.kubernetes_version.unwrap_or_default(),
+                );
+                found.extend(origins.0.misread_scalars());
                 self.report.judge(found, &settings);
             } else if !is_v1 {
                 let fault =
                     Diagnostic::new(Code::Parse, "this is no CRD of `apiextensions.k8s.io/v1`")
-                        .at(&node.locate(&[Step::Key("apiVersion")]))
+                        .at(&origins.0.locate(&[Step::Key("apiVersion")]))
                         .with_help("convert it to that version");
                 let may_be_patch =
                     !object["spec"]["names"].is_object() && !generator.paths.contains(&file.path);
@@ -139,7 +150,7 @@ impl Loading {
                 continue;
             }
             let (settings, redirected) = (settings.clone(), redirected.clone());
-            self.crds.push(Loaded { object, origins: Box::new(node), settings, redirected });
+            self.crds.push(Loaded { object, origins: Box::new(origins), settings, redirected });
         }
         Ok(())
     }
@@ -175,12 +186,12 @@ fn is_selected(crd: &Value, generator: &Generator) -> bool {
 }
 
 /// Those of the crate that the file lies in, so that its CRDs are judged as its source is.
-fn settings_for(path: &Path) -> Result<Settings, Diagnostic> {
-    let (files, path) = (Files::default(), canonical(path));
+fn settings_for(path: &Path, files: &Files) -> Result<Settings, Diagnostic> {
+    let path = canonical(path);
     let Some(dir) = path.ancestors().skip(1).find(|dir| dir.join("Cargo.toml").is_file()) else {
         return Ok(Settings::default());
     };
     let package = files.manifest(dir)?;
-    Ok(Settings::of_workspace(&*Manifest::workspace_of(&package, &files)?)?
+    Ok(Settings::of_workspace(&*Manifest::workspace_of(&package, files)?)?
         .under(&Settings::of_package(&package)?))
 }

@@ -3,23 +3,17 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use crdgen_base::diagnostic::{Diagnostic, SourceFile};
+use crdgen_base::input;
+use crdgen_krm::manifest::{self, Manifest};
 
 use crate::Format;
-use crate::diagnostic::{Diagnostic, SourceFile};
-use crate::input;
 use crate::output::CRD;
 use crate::source::Files;
-use crate::yaml::{self, Node};
-
-pub(super) struct StoredCrd {
-    pub object: Value,
-    pub node: Node,
-}
 
 pub(super) struct CrdFile {
     pub path: PathBuf,
-    pub crds: Vec<StoredCrd>,
+    pub crds: Vec<Manifest>,
     pub fault: Option<Diagnostic>,
 }
 
@@ -59,28 +53,26 @@ pub(super) fn read(path: &Path, files: &Files) -> Vec<CrdFile> {
     found
 }
 
-fn crds_in(path: &Path, text: String) -> Result<Vec<StoredCrd>, Diagnostic> {
+fn crds_in(path: &Path, text: String) -> Result<Vec<Manifest>, Diagnostic> {
     let name = if input::is_standard(path) {
         input::name(path).to_owned()
     } else {
-        crate::paths::canonical(path)
+        crdgen_base::paths::canonical(path)
     };
     let file = SourceFile::normalized(name, text);
     let mut crds = Vec::new();
-    for document in yaml::documents(&file)? {
+    for document in manifest::documents(&file)? {
         // The server's answer to a list call says only once what its items are.
-        let is_typed_list = document.str_at("kind") == Some("CustomResourceDefinitionList");
-        let api_version = document.str_at("apiVersion").map(str::to_owned);
-        for node in document.into_objects() {
-            if !node.str_at("kind").map_or(is_typed_list, |kind| kind == CRD) {
-                continue;
-            }
-            let mut object = node.to_json();
-            if let Some(fields) = object.as_object_mut().filter(|_| is_typed_list) {
+        let is_typed_list = document.value["kind"] == "CustomResourceDefinitionList";
+        let api_version = document.value["apiVersion"].clone();
+        for mut object in document.into_objects() {
+            if let Some(fields) = object.value.as_object_mut().filter(|_| is_typed_list) {
                 fields.entry("kind").or_insert(CRD.into());
-                fields.entry("apiVersion").or_insert(api_version.clone().into());
+                fields.entry("apiVersion").or_insert(api_version.clone());
             }
-            crds.push(StoredCrd { object, node });
+            if object.value["kind"] == CRD {
+                crds.push(object);
+            }
         }
     }
     Ok(crds)
@@ -89,11 +81,11 @@ fn crds_in(path: &Path, text: String) -> Result<Vec<StoredCrd>, Diagnostic> {
 /// A kustomize patch has a CRD's `kind` and name, and only the parts that it changes.
 /// One with no base and no kustomization near it may be a broken CRD, so it stays.
 fn drop_patches(files: &mut [CrdFile]) {
-    let is_partial = |crd: &StoredCrd| {
+    let is_partial = |crd: &Manifest| {
         let required = ["/spec/group", "/spec/names/kind", "/spec/scope", "/spec/versions"];
-        required.iter().filter(|part| crd.object.pointer(part).is_none()).count() > 1
+        required.iter().filter(|part| crd.value.pointer(part).is_none()).count() > 1
     };
-    let name = |crd: &StoredCrd| crd.object["metadata"]["name"].to_string();
+    let name = |crd: &Manifest| crd.value["metadata"]["name"].to_string();
     let bases: HashSet<String> =
         files.iter().flat_map(|file| &file.crds).filter(|crd| !is_partial(crd)).map(name).collect();
     for file in files {
@@ -106,7 +98,7 @@ fn drop_patches(files: &mut [CrdFile]) {
 
 fn is_under_kustomization(file: &Path) -> bool {
     let names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-    crate::paths::canonical(file)
+    crdgen_base::paths::canonical(file)
         .ancestors()
         .any(|folder| names.iter().any(|name| folder.join(name).is_file()))
 }

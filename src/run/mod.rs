@@ -1,6 +1,6 @@
 //! One run: from paths and settings to an [`Output`], or to a report.
 
-mod crew;
+mod commands;
 #[cfg(feature = "yaml")]
 mod diff;
 #[cfg(feature = "docs")]
@@ -23,25 +23,28 @@ mod selection;
 mod standalone;
 mod survey;
 mod unit;
+mod workers;
 
 use std::rc::Rc;
 
-use crate::diagnostic::{Code, Diagnostic};
-use crate::output::Layout;
-use crate::settings::Settings;
-use crate::source::Files;
-use crate::{Artifact, Error, Generator, Output};
+use crdgen_base::Error;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 #[cfg(feature = "docs")]
-pub(crate) use docs::docs;
+use docs::docs;
 use read::{Purpose, Read};
 use report::Report;
 #[cfg(feature = "yaml")]
-pub(crate) use {diff::diff, diff::diff_from, lint::lint};
+use {diff::diff, diff::diff_from, lint::lint};
+
+use crate::output::Layout;
+use crate::settings::Settings;
+use crate::source::Files;
+use crate::{Artifact, Generator, Output};
 
 /// syn and the schema passes recurse once for each level of nesting, within limits of their own.
 const STACK_BYTES: usize = 256 << 20;
 
-pub(crate) fn generate(generator: &Generator) -> Result<Output, Error> {
+fn generate(generator: &Generator) -> Result<Output, Error> {
     on_large_stack(|| {
         let files = Rc::new(Files::default());
         let batches = unit::batches(generator, &files)?;
@@ -51,7 +54,7 @@ pub(crate) fn generate(generator: &Generator) -> Result<Output, Error> {
         let mut survey = survey::survey(generator, &batches, &files, sightings);
         survey.object_names = groups.iter().flat_map(standalone::Group::names).collect();
 
-        let mut layout = Layout::new(generator, &files, survey);
+        let mut layout = Layout::new(generator.invocation(), &files, survey);
         for (made, unit) in crds {
             report.take(layout.add_crd(&made.names, made.manifest, unit.origin()), unit);
         }

@@ -1,16 +1,21 @@
 //! Leads from a place in a generated CRD back to the Rust source.
 
-use crate::check::Origins;
-use crate::diagnostic::Span;
-use crate::manifest::VersionOrigins;
-use crate::model::Step::{self, Index, Key};
+use crdgen_base::Step;
+use crdgen_base::Step::{Index, Key};
+use crdgen_base::diagnostic::Span;
+use crdgen_check::Origins;
 
-impl Origins for Vec<VersionOrigins> {
+use crate::manifest::VersionOrigins;
+
+/// The origins of a CRD that was made from Rust, one for each of its versions.
+pub(super) struct SourceOrigins(pub Vec<VersionOrigins>);
+
+impl Origins for SourceOrigins {
     fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
         let [Key("spec"), Key("versions"), Index(index), rest @ ..] = path else {
-            return self.iter().filter_map(|version| version.kind.clone()).collect();
+            return self.0.iter().filter_map(|version| version.kind.clone()).collect();
         };
-        let Some(version) = self.get(*index) else { return Vec::new() };
+        let Some(version) = self.0.get(*index) else { return Vec::new() };
         let mut spans = match rest {
             [Key("schema"), Key("openAPIV3Schema"), inside @ ..] => version.schema.spans(inside),
             _ => Vec::new(),
@@ -23,9 +28,8 @@ impl Origins for Vec<VersionOrigins> {
         true
     }
 
-    #[cfg(feature = "docs")]
-    fn type_at(&self, path: &[Step<'_>]) -> Option<&crate::model::TypeInfo> {
+    fn type_at(&self, path: &[Step<'_>]) -> Option<&crdgen_check::TypeInfo> {
         let [_, _, Index(index), _, _, inside @ ..] = path else { return None };
-        self.get(*index)?.schema.type_at(inside)
+        self.0.get(*index)?.schema.type_at(inside)
     }
 }

@@ -2,15 +2,16 @@
 
 use std::path::PathBuf;
 
+use crdgen_base::Error;
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
+use crdgen_krm::{Overrides, Stream, StreamExt};
 use serde_json::Value;
 
 use super::read::Job;
 use super::report::Report;
 use super::unit::Unit;
-use crate::diagnostic::Diagnostic;
-use crate::krm::{Overrides, Stream};
 use crate::source::Files;
-use crate::{Error, Generator, output};
+use crate::{Generator, output};
 
 pub(super) fn apply_all(
     jobs: &mut [(Job, &Unit)],
@@ -35,7 +36,7 @@ pub(super) fn apply_all(
             Ok(warnings) => {
                 // The kind that a policy selects may be one that this run lacks.
                 let holds = |warning: &Diagnostic| {
-                    !is_partial || warning.code() != crate::Code::UnusedPolicy
+                    !is_partial || warning.code() != crdgen_base::diagnostic::Code::UnusedPolicy
                 };
                 report.extend(warnings.into_iter().filter(holds), unit)
             }

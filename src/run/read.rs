@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::crew::pipeline;
+use crdgen_base::diagnostic::Diagnostic;
+use crdgen_check as check;
+use crdgen_check::KubernetesVersion;
+
 use super::find::{Finder, Kinds, Wanted};
+use super::origins::SourceOrigins;
 use super::report::Report;
 use super::selection::is_named;
 use super::standalone::{Group, Groups};
 use super::unit::{Batch, Unit};
-use crate::check::{self, KubernetesVersion};
-use crate::diagnostic::Diagnostic;
-use crate::manifest::{self, Crd, Version, VersionOrigins};
+use super::workers::pipeline;
+use crate::manifest::{self, Crd, Version};
 use crate::model::KindFacts;
 use crate::output::{self, GroupKind, Manifest, Sighting};
 use crate::schema::Builder;
@@ -57,13 +60,13 @@ pub(super) struct Made {
     pub manifest: Manifest,
     /// `None` once it is text, or if a stand-in takes the place of an unknown part.
     #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
-    pub origins: Option<Vec<VersionOrigins>>,
+    pub origins: Option<SourceOrigins>,
 }
 
 /// A CRD that is yet to be checked, unless a stand-in in it leaves it with no origins.
 pub(super) struct Job {
     pub crd: Crd,
-    pub origins: Option<Vec<VersionOrigins>>,
+    pub origins: Option<SourceOrigins>,
     version: KubernetesVersion,
     becomes_yaml: bool,
 }
@@ -192,7 +195,7 @@ impl Assembly<'_> {
             hand_over(
                 Job {
                     crd,
-                    origins: is_whole.then_some(origins),
+                    origins: is_whole.then_some(SourceOrigins(origins)),
                     version: settings.kubernetes_version.unwrap_or_default(),
                     becomes_yaml,
                 },

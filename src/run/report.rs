@@ -1,8 +1,9 @@
 //! Collects a run's diagnostics: each once, and none that is allowed.
 
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, Severity};
+use crdgen_base::{Error, ErrorExt};
+
 use super::unit::Unit;
-use crate::Error;
-use crate::diagnostic::{Diagnostic, Severity};
 use crate::settings::Settings;
 
 #[derive(Default)]
@@ -43,7 +44,7 @@ impl Report {
     }
 
     #[cfg(feature = "yaml")]
-    pub fn has(&self, code: crate::Code) -> bool {
+    pub fn has(&self, code: crdgen_base::diagnostic::Code) -> bool {
         self.0.iter().any(|found| found.code() == code)
     }
 

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+
 use super::unit::Unit;
 use crate::Generator;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::KindFacts;
 use crate::output::{GroupKind, Sighting};
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::report::Report;
 use super::unit::Unit;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::Placed;
 use crate::source::Sources;
 use crate::{Artifact, manifest};
@@ -63,7 +63,7 @@ impl<'a> Groups<'a> {
                 .0
                 .entry((
                     artifact,
-                    unit.settings.output_of(artifact).map(crate::paths::canonical),
+                    unit.settings.output_of(artifact).map(crdgen_base::paths::canonical),
                     name,
                 ))
                 .or_insert(Group { artifact, unit, origins, sharing, objects, markers: known });

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+
 use super::unit::Batch;
 use crate::Generator;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::output::{GroupKind, Sighting, Survey};
 use crate::source::{Declarations, Files};
 

@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crdgen_base::Error;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::paths::canonical;
+
 use crate::output::Origin;
-use crate::paths::canonical;
 use crate::settings::Settings;
 use crate::source::{self, FeatureChoice, Files, Manifest, Project, Target};
-use crate::{Artifact, Error, Generator, schema};
+use crate::{Artifact, Generator, schema};
 
 pub(super) struct Unit {
     pub target: Target,

@@ -1,9 +1,9 @@
 //! Warns where a finished schema and serde disagree on a field.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::Value;
 
 use super::node::Node;
-use crate::diagnostic::{Code, Diagnostic};
 
 /// What serde does with a field.
 #[derive(Clone, Debug, Default)]

@@ -4,16 +4,17 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, Span};
+use crdgen_base::limits::{SCHEMA_DEPTH, SCHEMA_NODES};
+use crdgen_check::TypeInfo;
 use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
 use super::{Options, builtin, json};
-use crate::diagnostic::{Code, Diagnostic, Severity, Span};
-use crate::limits::{SCHEMA_DEPTH, SCHEMA_NODES};
 use crate::model::{
     Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, Schemas, Tagging,
-    Type, TypeDef, TypeInfo, WAYS_OUT,
+    Type, TypeDef, WAYS_OUT,
 };
 
 pub(crate) struct Builder<'a> {

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_markers::{Role, Target};
 use serde_json::{Map, Value};
 
 use super::Options;
 use super::node::{Node, Trail};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Comment, Conventions, Dialect, WAYS_OUT};
 
 /// The key under which a node's trail passes through hand-written schema code. Both have `HIDDEN_KEY_PREFIX`.

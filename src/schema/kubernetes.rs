@@ -1,11 +1,12 @@
 //! Kubernetes' own types: where controller-gen has schemas of its own for them,
 //! and where k8s-openapi's would lose data.
 
+use crdgen_check::TypeInfo;
 use serde_json::{Map, Value};
 
 use super::build::Builder;
 use super::node::{INT_OR_STRING, Node, PRESERVE};
-use crate::model::{ExternId, Kubernetes, Linked, TypeDef, TypeInfo};
+use crate::model::{ExternId, Kubernetes, Linked, TypeDef};
 
 /// What k8s-openapi leaves out: list types, map types, and the defaults that list keys need.
 /// `cargo xtask kubernetes-table` renews it from a real server.

@@ -1,12 +1,13 @@
 //! Applies markers to a structural schema.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_check::cel_name;
 use crdgen_markers::{Applies, Role};
 use serde_json::{Map, Value, json};
 
 use super::literal;
 use super::node::{INT_OR_STRING, Layer, Node, PRESERVE, RULES};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::model::{Conventions, Placed, cel_name};
+use crate::model::{Conventions, Placed};
 
 /// Marks the stand-in for an unknown schema, on which no marker can be judged.
 pub(super) const UNKNOWN: &str = "$unknown";

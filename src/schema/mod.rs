@@ -18,14 +18,13 @@ mod structural;
 
 use std::collections::BTreeMap;
 
+pub(crate) use build::Builder;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use node::Node;
+pub(crate) use origins::SchemaOrigins;
 use serde_json::Value;
 
-pub(crate) use build::Builder;
-pub(crate) use origins::SchemaOrigins;
-
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Conventions, Kind};
-use node::Node;
 
 /// The settings that bear on a schema.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::{Diagnostic, Span};
+use crdgen_check::TypeInfo;
+pub(super) use crdgen_check::json::{EMBEDDED, INT_OR_STRING, PRESERVE, RULES};
 use serde_json::{Map, Value};
 
 use super::agreement::SerdeView;
-use crate::diagnostic::{Diagnostic, Span};
-use crate::model::{Comment, Placed, TypeInfo};
-
-pub(super) use crate::model::json::{EMBEDDED, INT_OR_STRING, PRESERVE, RULES};
+use crate::model::{Comment, Placed};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Node {

@@ -1,8 +1,9 @@
 //! Where each part of a finished schema came from.
 
+use crdgen_base::Step;
+use crdgen_base::diagnostic::Span;
+
 use super::node::Node;
-use crate::diagnostic::Span;
-use crate::model::Step;
 
 #[derive(Default)]
 pub(crate) struct SchemaOrigins(pub(super) Box<Node>);
@@ -28,7 +29,7 @@ impl SchemaOrigins {
     }
 
     #[cfg(feature = "docs")]
-    pub fn type_at(&self, path: &[Step<'_>]) -> Option<&crate::model::TypeInfo> {
+    pub fn type_at(&self, path: &[Step<'_>]) -> Option<&crdgen_check::TypeInfo> {
         let (nodes, rest) = self.follow(path);
         nodes.last().filter(|_| rest.is_empty())?.trail.info.as_deref()
     }

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_check::cel_name;
 use crdgen_markers::Role;
 use serde_json::{Value, json};
 
 use super::build::{Builder, place};
 use super::markers::UNKNOWN;
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
-use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::model::{Field, Fields, Placed, TypeDef, cel_name};
+use crate::model::{Field, Fields, Placed, TypeDef};
 
 impl Builder<'_> {
     pub(super) fn fields(&self, fields: &Fields, def: &TypeDef) -> Node {

@@ -8,10 +8,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use crdgen_base::diagnostic::shown;
+use crdgen_base::limits;
+
 use super::project::source_walk;
 use super::syntax::skim::{ItemKind, skim};
-use crate::diagnostic::shown;
-use crate::limits;
 
 #[derive(Debug, Default)]
 pub(crate) struct Declarations {
@@ -47,7 +48,7 @@ impl Declarations {
             .into_iter()
             .filter(|path| path.extension().is_some_and(|end| end == "rs") && path.is_file());
         sources
-            .filter_map(|path| Some((path.clone(), crate::input::read_source(&path).ok()?)))
+            .filter_map(|path| Some((path.clone(), crdgen_base::input::read_source(&path).ok()?)))
             .collect()
     }
 }

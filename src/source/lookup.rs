@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::diagnostic::{Code, Diagnostic, Span};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 
 /// Only `Absent` lets a search go on. There is no conversion to `Option`, which would lose that.
 #[must_use]

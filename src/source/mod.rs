@@ -20,9 +20,9 @@ mod syntax;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub(crate) use cargo::{FeatureChoice, Manifest};
+pub(crate) use cargo::FeatureChoice;
 pub(crate) use declarations::Declarations;
-pub(crate) use files::{Files, canonical};
+pub(crate) use files::{Files, Manifest};
 pub(crate) use lower::{Sources, Unread};
 pub(crate) use project::{Project, Target};
 

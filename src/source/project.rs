@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::cargo::Manifest;
-use super::files::{Files, canonical};
-use crate::diagnostic::{Code, Diagnostic, shown};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::paths::canonical;
+
+use super::files::Files;
+use crate::source::files::Manifest;
 
 /// The targets that share a workspace, and so a lock file.
 pub(crate) struct Project {

@@ -3,12 +3,12 @@
 
 use std::collections::BTreeSet;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::Value;
 
 use super::Pass;
 use super::constraint::{Loss, constraint};
 use super::unite::{Union, agree};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::Conventions;
 use crate::schema::node::{INT_OR_STRING, Node, PRESERVE, RULES};
 
@@ -247,7 +247,7 @@ fn forbid_other_variants(constraints: &mut [Node], branches: &[Node], node: &Nod
     if !node.properties.keys().any(is_tag) {
         return true;
     }
-    if branches.len() * node.properties.len() > 4 * crate::limits::SCHEMA_NODES {
+    if branches.len() * node.properties.len() > 4 * crdgen_base::limits::SCHEMA_NODES {
         return false;
     }
     let names: BTreeSet<&String> =

@@ -9,14 +9,14 @@ mod junctor;
 mod unite;
 
 pub(super) use constraint::is_value_keyword;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 pub(super) use finish::finish;
+use junctor::Junctor;
 
 use super::agreement::disagreements;
 use super::markers;
 use super::node::{INT_OR_STRING, Node, PRESERVE};
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::Conventions;
-use junctor::Junctor;
 
 /// Where the pass is, and what it has found.
 struct Pass<'a> {

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use toml::Value;
 
 use super::Dependency;
-use super::manifest::{Manifest, entries, strings};
+use super::manifest::{entries, strings};
 use crate::source::cfg::{CfgOption, is_for_platform};
-use crate::source::files::Files;
+use crate::source::files::{Files, Manifest};
 
 #[derive(Default)]
 pub(super) struct Config {

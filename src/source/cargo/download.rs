@@ -8,13 +8,13 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde::Deserialize;
 use serde_json::json;
 use tempfile::TempDir;
 
 use super::lock::{Lock, Locked};
 use super::{Dependency, Package, Packages};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::source::files::Files;
 
 #[derive(Deserialize)]

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
 use serde::Deserialize;
 
-use super::manifest::parse_toml;
 use super::{Dependency, Package};
-use crate::diagnostic::Diagnostic;
-use crate::source::files::Files;
+use crate::source::files::{Files, parse_toml};
 
 #[derive(Default, Deserialize)]
 pub(super) struct Lock {

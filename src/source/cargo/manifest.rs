@@ -1,58 +1,17 @@
 //! A `Cargo.toml`, and the workspace that it belongs to.
 
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 
-use serde::de::DeserializeOwned;
-use toml::{Table, Value};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::paths::canonical;
+use toml::Value;
 
-use crate::diagnostic::{Code, Diagnostic, SourceFile, Span};
-use crate::source::files::{Files, canonical};
-
-pub(crate) struct Manifest {
-    pub dir: PathBuf,
-    pub file: Arc<SourceFile>,
-    table: Table,
-    members: OnceCell<Vec<PathBuf>>,
-}
+use crate::source::files::{Files, Manifest};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
-/// Parses a TOML file, with errors that point into it.
-pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Arc<SourceFile>) -> Result<T, Diagnostic> {
-    toml::from_str(&file.text).map_err(|error: toml::de::Error| {
-        Diagnostic::new(Code::Settings, error.message().trim().replace('\n', ": "))
-            .at(&Span::new(file, error.span().unwrap_or(0..0)))
-    })
-}
-
 impl Manifest {
-    pub fn new(file: Arc<SourceFile>) -> Result<Self, Diagnostic> {
-        let table = parse_toml(&file).map_err(|fault| fault.with_help("mend the TOML"))?;
-        Ok(Self {
-            dir: file.path.parent().unwrap_or(Path::new("")).to_owned(),
-            file,
-            table,
-            members: OnceCell::new(),
-        })
-    }
-
-    /// The file read as `T`, which may ignore most of it.
-    pub fn read_as<T: DeserializeOwned>(&self) -> Result<T, Diagnostic> {
-        parse_toml(&self.file)
-    }
-
-    pub fn get(&self, path: &[&str]) -> Option<&Value> {
-        let (first, rest) = path.split_first()?;
-        rest.iter().try_fold(self.table.get(*first)?, |value, key| value.get(key))
-    }
-
-    pub fn string(&self, path: &[&str]) -> Option<&str> {
-        self.get(path)?.as_str()
-    }
-
     /// Where `text` first stands in crdgen's settings.
     pub fn setting_span(&self, text: &str) -> Span {
         let table = self.file.text.find("metadata.crdgen").unwrap_or(0);
@@ -62,11 +21,11 @@ impl Manifest {
     }
 
     pub fn is_package(&self) -> bool {
-        self.table.contains_key("package")
+        self.get(&["package"]).is_some()
     }
 
     pub fn is_workspace(&self) -> bool {
-        self.table.contains_key("workspace")
+        self.get(&["workspace"]).is_some()
     }
 
     /// The root of the workspace that `manifest` is in, which may be itself.

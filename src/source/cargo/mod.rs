@@ -14,16 +14,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use config::Config;
+use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use features::FeatureChoice;
-pub(crate) use manifest::Manifest;
+use features::{Extent, Resolution};
+use lock::Lock;
 pub(crate) use package::{Dependency, Edition, Package};
 
 use super::cfg::CfgOption;
-use super::files::Files;
-use crate::diagnostic::Diagnostic;
-use config::Config;
-use features::{Extent, Resolution};
-use lock::Lock;
+use super::files::{Files, Manifest};
 
 /// The packages of one workspace and of its dependencies, loaded on demand.
 pub(crate) struct Packages {

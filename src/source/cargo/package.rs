@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use toml::Value;
 
-use super::manifest::{Manifest, entries, strings};
-use crate::diagnostic::{Code, Diagnostic, Span};
+use super::manifest::{entries, strings};
 use crate::source::cfg::is_for_platform;
-use crate::source::files::Files;
+use crate::source::files::{Files, Manifest};
 
 pub(crate) struct Package {
     pub name: String,

@@ -17,14 +17,13 @@ mod value;
 use std::cell::Cell;
 use std::sync::Arc;
 
+use crdgen_base::limits::EVALUATION_STEPS;
 use serde_json::Value as Json;
-
 pub(super) use value::{Slot, Value};
 
 use super::ir::body::{Body, Callee, Function, LabelId};
 use super::ir::{Instance, Program, Ty};
 use super::lookup::Cause;
-use crate::limits::EVALUATION_STEPS;
 
 /// What `subschema_for` asks of the schema builder.
 pub(super) type SchemaOf<'a> = &'a dyn Fn(&Ty, &Ty) -> Json;

@@ -1,12 +1,12 @@
 //! What attribute macros do to a type before its derives see it.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, DeriveInput, parse_quote};
 
 use super::Program;
 use super::decl::all_fields;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::source::lookup::{Cause, Lookup};
 use crate::source::names::{Item, KnownMacro, MacroIdentity, ModId};
 use crate::source::syntax::args::{Arg, args_of, last_name, name_of};

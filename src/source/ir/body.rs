@@ -3,8 +3,9 @@
 
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::Span;
+
 use super::Ty;
-use crate::diagnostic::Span;
 use crate::source::lookup::Cause;
 use crate::source::names::DefId;
 

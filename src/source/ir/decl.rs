@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use quote::quote;
 use serde_derive_internals::{Ctxt, ast, attr};
 use syn::{Attribute, Data, DeriveInput};
 
 use super::Program;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::source::names::{Derive, Item, KnownMacro, ModId};
 use crate::source::syntax::args::{Arg, args_of};
 

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::Diagnostic;
 use syn::{GenericArgument, GenericParam, PathArguments, TypeParamBound};
 
 use super::{Head, Program, Ty};
-use crate::diagnostic::Diagnostic;
 use crate::source::lookup::{Cause, Lookup};
 use crate::source::names::{DefId, Item, Namespace, Res, Site};
 use crate::source::syntax::args::{last_name, name_of};
@@ -164,7 +164,7 @@ impl Program {
 
     fn trait_header(&self, item: &Item) -> Result<syn::ItemTrait, Diagnostic> {
         let end = item.raw.body.as_ref().map_or(item.raw.range.end, |body| body.start - 1);
-        let header = crate::diagnostic::Span::new(&item.file, item.raw.name.start..end);
+        let header = crdgen_base::diagnostic::Span::new(&item.file, item.raw.name.start..end);
         let tokens = self.names.parser.tokens(&header)?;
         syn::parse2(quote::quote!(trait #tokens {}))
             .map_err(|error| crate::source::syntax::parser::not_rust(&error.to_string(), &header))

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::Span;
+
 use super::body::{Body, Callee};
 use super::infer::Table;
 use super::solve::Choice;
 use super::{Program, TraitRef, Ty};
-use crate::diagnostic::Span;
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::names::{DefId, Item, Namespace};
 use crate::source::syntax::skim::ItemKind;

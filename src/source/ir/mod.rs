@@ -26,19 +26,18 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 pub(super) use adt::{Adt, AdtField, AdtVariant, Hook, Reading, Style, Tag};
+use body::{Body, Callee};
+use crdgen_base::diagnostic::Diagnostic;
+use crdgen_base::limits;
 pub(super) use decl::{Decl, View};
 pub(super) use generics::{Scope, TraitRef};
 pub(super) use instance::{Implementation, Instance};
+use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use ty::{Head, Label, Mutability, Ty};
 
 use super::lookup::{Cache, Cause};
 use super::names::{BuiltIn, CrateId, DefId, Derive, Names};
-use crate::diagnostic::Diagnostic;
-use crate::limits;
-use body::{Body, Callee};
 
 /// Runs a body that gives an integer. Types need it for their constants, and it needs them.
 pub(super) type ConstEvaluator = fn(&Program, Body) -> Result<i128, Cause>;

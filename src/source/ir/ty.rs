@@ -3,10 +3,10 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::limits;
 use rustc_hash::FxBuildHasher;
 
-use crate::diagnostic::{Code, Diagnostic};
-use crate::limits;
 use crate::model::{Integer, Unknown};
 use crate::source::names::DefId;
 

@@ -1,13 +1,13 @@
 //! Turns a type as it is written into a [`Ty`].
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::limits;
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, TypeParamBound};
 
 use super::generics::associated_types;
 use super::ty::Parts;
 use super::{Head, Label, Mutability, Program, Scope, Ty};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::limits;
 use crate::model::WAYS_OUT;
 use crate::source::lookup::{Cause, Lookup};
 use crate::source::names::{Extern, Item, MacroTarget, ModId, Namespace, Res, segments};

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::{Code, DiagnosticExt};
 use serde_json::Value as Json;
 use syn::parse_quote;
 
 use super::Sources;
-use crate::diagnostic::Code;
 use crate::model::{CodeId, Computed, Dialect, Schemas, WAYS_OUT};
 use crate::source::eval::{Machine, Slot, Value};
 use crate::source::ir::body::Body;

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use syn::Attribute;
 
 use super::Sources;
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{Comment, CommentLine};
 use crate::source::ir::Scope;
 use crate::source::names::Item;

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::{Role, Target};
 use serde_derive_internals::ast::Style;
 use serde_derive_internals::attr::{self, TagType};
@@ -13,7 +14,6 @@ use super::defaults::Defaults;
 use super::edits::SchemaAttributes;
 use super::field::{bare_field, other_names};
 use super::types::Instance;
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{
     Body, Comment, Conventions, Edits, Field, Fields, Tagging, Type, TypeDef, Variant, WAYS_OUT,
 };

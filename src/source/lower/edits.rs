@@ -1,12 +1,12 @@
 //! The attributes that edit a schema: those of schemars, validator, garde and kube.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use proc_macro2::TokenStream;
 use serde_json::Value;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Expr, parse_quote};
 
 use super::Sources;
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{CodeId, Edit, Edits, Type};
 use crate::source::ir::Scope;
 use crate::source::lookup::Cause;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::{Role, Target};
 use serde_derive_internals::attr;
 
 use super::defaults::FieldView;
 use super::definition::Lowering;
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::model::{Comment, Conventions, Edits, Field, Type};
 use crate::source::names::KnownMacro;
 use crate::source::syntax::args::{args_of, last_name};

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
 use super::comments::PlainComments;
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{Comment, Conventions, Kind, KindFacts, Placed};
 use crate::source::Target;
 use crate::source::ir::Scope;

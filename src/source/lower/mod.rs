@@ -15,15 +15,14 @@ mod types;
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::Diagnostic;
+pub(crate) use kinds::Unread;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-
-pub(crate) use kinds::Unread;
 
 use super::ir::Program;
 use super::names::{Arena, ModId, Names};
 use super::{Files, Manifest, Options, eval};
-use crate::diagnostic::Diagnostic;
 use crate::model::{
     CodeId, Computed, Conventions, Definitions, ExternId, Linked, Named, Schemas, TypeDef,
 };

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::{Diagnostic, SourceFile, Span};
+
 use super::Sources;
-use crate::diagnostic::{Diagnostic, SourceFile, Span};
 use crate::model::{Comment, CommentLine, Placed};
 use crate::source::Target;
 use crate::source::syntax::lex::{Lexer, Tok};

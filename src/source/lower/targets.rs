@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crdgen_base::diagnostic::{Diagnostic, SourceFile};
+
 use super::Sources;
-use crate::diagnostic::{Diagnostic, SourceFile};
 use crate::source::Target;
 use crate::source::names::ModId;
 use crate::source::project::loose_files;

@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use rustc_hash::FxHashMap;
 
 use super::{Sources, known};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::model::{ExternId, Linked, Named, Type, WAYS_OUT};
 use crate::source::ir::{Head, Label, Scope, Ty};
 use crate::source::lookup::Lookup;

@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::{SourceFile, Span};
 use proc_macro2::TokenStream;
 
 use super::{Crate, Item, ModId, Names, Site};
-use crate::diagnostic::{SourceFile, Span};
 use crate::source::lookup::Cause;
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::skim::{ItemKind, skim_block};

@@ -5,9 +5,10 @@
 
 use std::path::Path;
 
+use crdgen_base::diagnostic::SourceFile;
+
 use super::resolve::defines;
 use super::{DefId, ModId, Names, Namespace, Res};
-use crate::diagnostic::SourceFile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::source) enum BuiltIn {

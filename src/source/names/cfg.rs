@@ -5,11 +5,11 @@
 
 use std::collections::BTreeSet;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Attribute, Meta};
 
 use super::{BuiltIn, Crate, Item, ModId, Names};
-use crate::diagnostic::{Code, Diagnostic, Span};
 use crate::source::cargo::Package;
 use crate::source::cfg::{Cfg, CfgOption, Predicate};
 use crate::source::lookup::Cause;

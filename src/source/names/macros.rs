@@ -3,12 +3,12 @@
 
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, shown};
+use crdgen_base::limits;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::Parser as _;
 
 use super::{DefId, Extern, Item, KnownMacro, MacroIdentity, ModId, Names, Namespace, Res};
-use crate::diagnostic::{Code, Diagnostic, SourceFile, shown};
-use crate::limits;
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::syntax::args::comma_separated;
 use crate::source::syntax::expand::expand;

@@ -20,22 +20,22 @@ use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 pub(super) use built_in::BuiltIn;
+use crdgen_base::limits;
 pub(super) use externs::Extern;
 pub(super) use identity::{Derive, KnownMacro, MacroIdentity};
 pub(super) use macros::{MacroTarget, Site};
 pub(super) use resolve::{Namespace, Res, segments};
+use rustc_hash::FxHashMap;
+use tree::Module;
 pub(super) use tree::{Crate, CrateId, DefId, Item, ModId};
 
 use super::Options;
-use super::cargo::{Manifest, Packages};
+use super::cargo::Packages;
 use super::files::Files;
 use super::lookup::{Assumptions, Cache};
 use super::syntax::parser::Parser;
-use crate::limits;
-use tree::Module;
+use crate::source::files::Manifest;
 
 pub(super) struct Names {
     pub files: Rc<Files>,

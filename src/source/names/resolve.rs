@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+
 use super::imports::{Import, PathStart};
 use super::{BuiltIn, DefId, Extern, Item, ModId, Names};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::source::cargo::Edition;
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::syntax::args::name_of;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span, shown};
+use crdgen_base::limits;
+
 use super::imports::Import;
 use super::{BuiltIn, Names, Site};
-use crate::diagnostic::{Code, Diagnostic, SourceFile, Span, shown};
-use crate::limits;
 use crate::source::cargo::Package;
 use crate::source::lookup::Assumed;
 use crate::source::syntax::args::string_literal;

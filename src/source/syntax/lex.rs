@@ -256,7 +256,7 @@ pub(crate) fn too_deep(text: &str, limit: usize) -> Option<Range<usize>> {
         if token.kind == Tok::Close(b'}') {
             prefixes = 0;
         }
-        if base + open + prefixes > limit || run > crate::limits::RUST_RUN {
+        if base + open + prefixes > limit || run > crdgen_base::limits::RUST_RUN {
             return Some(token.start..token.end);
         }
         previous = token.kind;

@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::limits::{ITEM_BYTES, RUST_DEPTH};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::Parser as _;
 
 use super::lex::{too_deep, without_doc_text};
-use crate::diagnostic::{Code, Diagnostic, Span};
-use crate::limits::{ITEM_BYTES, RUST_DEPTH};
 
 #[derive(Default)]
 pub(crate) struct Parser {

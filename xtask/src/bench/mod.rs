@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-
-use crate::{repository, tools};
 use measure::{Cost, seconds, side_by_side};
 use workload::{HUNDRED, MEDIUM, PODS, SMALL, THOUSAND};
+
+use crate::{repository, tools};
 
 const ROUNDS: usize = 7;
 

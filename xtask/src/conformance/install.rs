@@ -59,7 +59,7 @@ pub fn works(_: &Server) -> Result<String> {
     Ok("the packaged crates serve a build.rs, and they and the git HEAD install a `crdgen` and a `cargo crdgen` that agree with it".into())
 }
 
-/// Makes a folder stand in for the registry under `dir`, with the two packages as they would be published.
+/// Makes a folder stand in for the registry under `dir`, with the packages as they would be published.
 fn publish_to_folder(dir: &Path) -> Result<()> {
     let (root, registry) = (repository(""), dir.join("registry"));
     tools::output(cargo(&root, &["vendor", "--locked", "--respect-source-config"]).arg(&registry))?;
@@ -71,7 +71,7 @@ fn publish_to_folder(dir: &Path) -> Result<()> {
             "source.crates-io.replace-with = \"folder\"\nsource.folder.directory = {registry:?}\n"
         ),
     )?;
-    for package in ["crdgen-markers", "crdgen"] {
+    for package in ["crdgen-markers", "crdgen-base", "crdgen-check", "crdgen-krm", "crdgen"] {
         tools::output(
             cargo(
                 &root,

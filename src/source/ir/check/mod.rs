@@ -15,6 +15,7 @@ mod operator;
 mod path;
 mod pattern;
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use proc_macro2::Span as TokenSpan;
 
 use super::body::{Body, Callee, CalleeId, Expr, Function, LabelId, LocalId, Pat, TyId};
@@ -22,7 +23,6 @@ use super::infer::Table;
 use super::signature::{Definition, Signature};
 use super::ty::Parts;
 use super::{Head, Label, Program, Scope, Ty};
-use crate::diagnostic::{Code, Diagnostic};
 use crate::source::lookup::Cause;
 use crate::source::names::Item;
 use crate::source::syntax::args::name_of;

@@ -8,12 +8,12 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use crdgen::Generator;
+use types::Module;
 
 use super::derive::items;
 use super::{compare, generated, require_none, run_crate};
 use crate::repository;
 use crate::server::{Server, text};
-use types::Module;
 
 const KINDS: u64 = 400;
 

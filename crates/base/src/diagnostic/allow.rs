@@ -1,0 +1,52 @@
+//! `--allow CODE[:PATH]`.
+
+use std::str::FromStr;
+
+use super::{Code, Diagnostic};
+
+/// Silences one code, everywhere or at and below one field.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub struct Allow {
+    code: Code,
+    path: Option<String>,
+}
+
+impl Allow {
+    pub fn covers(&self, diagnostic: &Diagnostic) -> bool {
+        let is_below = |path: &str| {
+            let rest = diagnostic.field().and_then(|field| field.strip_prefix(path));
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        self.code == diagnostic.code() && self.path.as_deref().is_none_or(is_below)
+    }
+
+    /// A break is allowed at its one place, never below it.
+    pub fn names(&self, code: Code, places: &[String]) -> bool {
+        self.code == code && self.path.as_ref().is_none_or(|path| places.contains(path))
+    }
+}
+
+impl FromStr for Allow {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (code, path) = match text.split_once(':') {
+            Some((code, path)) => (code, Some(path.trim_start_matches('.').to_owned())),
+            None => (text, None),
+        };
+        let code: Code = code.parse()?;
+        if !code.can_be_allowed() {
+            return Err(format!("`{code}` cannot be allowed, for the output would be wrong"));
+        }
+        Ok(Self { code, path })
+    }
+}
+
+impl TryFrom<String> for Allow {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}

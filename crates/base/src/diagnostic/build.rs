@@ -1,0 +1,123 @@
+//! Builds a diagnostic, a part at a time.
+
+use std::path::{Path, PathBuf};
+
+use super::{Code, Diagnostic, Parts, Severity, Span, shown};
+
+/// How crdgen's crates make a diagnostic. `crdgen` does not export it, so users do not come to rely on it.
+#[doc(hidden)]
+pub trait DiagnosticExt {
+    fn new(code: Code, message: impl Into<String>) -> Self;
+    fn io(verb: &str, path: &Path, error: &std::io::Error) -> Self;
+    fn walk(error: walkdir::Error) -> Self;
+    /// The fault of a file that cannot be read, as the warning that the run goes on without it.
+    fn into_skipped(self) -> Self;
+    fn at(self, span: &Span) -> Self;
+    /// Gives it a place, unless it has one.
+    fn or_at(self, span: Option<&Span>) -> Self;
+    fn also(self, span: &Span, label: impl Into<String>) -> Self;
+    fn span(&self) -> Option<&Span>;
+    fn with_message(self, message: String) -> Self;
+    fn with_note(self, note: impl Into<String>) -> Self;
+    fn with_help(self, help: impl Into<String>) -> Self;
+    fn with_severity(self, severity: Severity) -> Self;
+    fn in_field(self, field: &str) -> Self;
+    fn in_crd(self, path: String) -> Self;
+    fn is_error(&self) -> bool;
+    /// What makes two reports the same one, as when two fields share a faulty type.
+    fn identity(&self) -> (Option<(PathBuf, usize)>, String);
+}
+
+impl DiagnosticExt for Diagnostic {
+    fn new(code: Code, message: impl Into<String>) -> Self {
+        Self(Box::new(Parts {
+            code,
+            severity: code.severity(),
+            message: message.into(),
+            span: None,
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+            field: None,
+            crd_path: None,
+        }))
+    }
+
+    fn io(verb: &str, path: &Path, error: &std::io::Error) -> Self {
+        Self::new(Code::Io, format!("cannot {verb} `{}`: {error}", shown(path).display()))
+    }
+
+    fn walk(error: walkdir::Error) -> Self {
+        let path = error.path().map(Path::to_owned).unwrap_or_default();
+        let cause = error
+            .into_io_error()
+            .unwrap_or_else(|| std::io::Error::other("links lead round in a circle"));
+        Self::io("read", &path, &cause).with_help("make it readable, or move it")
+    }
+
+    fn into_skipped(mut self) -> Self {
+        (self.0.code, self.0.severity) = (Code::SkippedFile, Code::SkippedFile.severity());
+        self.0.message += ", so it is skipped";
+        self
+    }
+
+    fn at(mut self, span: &Span) -> Self {
+        self.0.span = Some(span.clone());
+        self
+    }
+
+    fn or_at(mut self, span: Option<&Span>) -> Self {
+        self.0.span = self.0.span.or_else(|| span.cloned());
+        self
+    }
+
+    fn also(mut self, span: &Span, label: impl Into<String>) -> Self {
+        if self.0.span.as_ref() != Some(span) {
+            self.0.related.push((span.clone(), label.into()));
+        }
+        self
+    }
+
+    fn span(&self) -> Option<&Span> {
+        self.0.span.as_ref()
+    }
+
+    fn with_message(mut self, message: String) -> Self {
+        self.0.message = message;
+        self
+    }
+
+    fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    fn in_field(mut self, field: &str) -> Self {
+        self.0.field = (!field.is_empty()).then(|| field.to_owned());
+        self
+    }
+
+    fn in_crd(mut self, path: String) -> Self {
+        self.0.crd_path = Some(path);
+        self
+    }
+
+    fn is_error(&self) -> bool {
+        self.0.severity == Severity::Error
+    }
+
+    fn identity(&self) -> (Option<(PathBuf, usize)>, String) {
+        let place = self.0.span.as_ref().map(Span::visible);
+        (place.map(|span| (span.file.path.clone(), span.range.start)), self.0.message.clone())
+    }
+}

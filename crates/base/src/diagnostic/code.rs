@@ -1,0 +1,171 @@
+//! The stable code of every diagnostic.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Severity;
+
+macro_rules! codes {
+    ($($variant:ident $name:literal $class:ident $help:literal)*) => {
+        /// What a [`Diagnostic`](super::Diagnostic) is about. Its name never changes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $(#[doc = $help] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            fn entry(self) -> (&'static str, Class, &'static str) {
+                match self {
+                    $(Self::$variant => ($name, Class::$class, $help),)*
+                }
+            }
+        }
+    };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    /// No sound CRD can be made.
+    Fatal,
+    /// An error, but the CRD is sound without the part at fault, or only the server can be sure.
+    Allowable,
+    Warning,
+    Note,
+}
+
+codes! {
+    Usage "usage" Fatal "A flag or a builder call cannot be followed."
+    Io "io" Fatal "A file cannot be read or written."
+    Settings "settings" Fatal "A `Cargo.toml`, or the crdgen table in it, is wrong."
+    Parse "parse" Fatal "Rust source or YAML does not parse."
+    MissingModule "missing-module" Fatal "A `mod` or `include!` names a file that is not there."
+    Attribute "attribute" Fatal "A `serde`, `schemars` or `kube` attribute is wrong."
+    UnresolvedType "unresolved-type" Fatal "A type's definition cannot be found."
+    UnknownSchema "unknown-schema" Fatal "A schema depends on code that cannot be evaluated."
+    RecursiveType "recursive-type" Fatal "A type contains itself, which no CRD can express."
+    TooLarge "too-large" Fatal "A file or a schema is past one of the limits."
+    DuplicateField "duplicate-field" Fatal "Two fields have one name in JSON."
+    DuplicateKind "duplicate-kind" Fatal "Two types define one version of one kind, or two kinds share a plural or a file."
+    KindConflict "kind-conflict" Fatal "The versions of a kind disagree on its names or scope."
+    IncompleteKind "incomplete-kind" Fatal "A kind has no group or no version, or is not an object."
+    StorageVersion "storage-version" Fatal "A kind has no storage version, or more than one."
+    NoKinds "no-kinds" Fatal "No kind was found, or a selected one was not."
+    BadMarker "bad-marker" Fatal "A marker's arguments are wrong, or its value does not fit the field."
+    Drift "drift" Fatal "A file on disk is not what would be written."
+    Edit "edit" Fatal "A manifest cannot be read or edited as asked: a path is missing, a key is there twice, or an anchor is in use."
+    Policy "policy" Fatal "An override policy is wrong, or has a part that crdgen does not apply."
+    UnknownMarker "unknown-marker" Allowable "A marker is misspelt. If allowed, it is ignored."
+    MisplacedMarker "misplaced-marker" Allowable "A marker stands where it has no meaning. If allowed, it is ignored."
+    MacroKind "macro-kind" Allowable "A macro that cannot be expanded seems to define a kind. If allowed, the kind is left out."
+    CustomSerialization "custom-serialization" Allowable "A type serializes in its own way and states no schema. It is a warning under kube's derive. If allowed, the Rust type's schema is used."
+    InvalidCrd "invalid-crd" Allowable "The server would refuse a field of the CRD outside its schema, or one of the wrong type."
+    InvalidName "invalid-name" Allowable "The server would refuse a name, a group, a label or an annotation."
+    InvalidSchema "invalid-schema" Allowable "A schema is not structural, or has a keyword that the server does not take."
+    InvalidListType "invalid-list-type" Allowable "A list type, its keys or a map type does not fit the schema."
+    InvalidPattern "invalid-pattern" Allowable "A regular expression is not in Go's syntax."
+    InvalidDefault "invalid-default" Allowable "A default fails its own schema or one of its CEL rules."
+    InvalidRule "invalid-rule" Allowable "A CEL rule's message, reason or field path is wrong, or it has `oldSelf` where that has no value."
+    CelSyntax "cel-syntax" Allowable "A CEL expression does not parse."
+    CelType "cel-type" Allowable "A CEL expression names a field that is not there, or its types do not fit."
+    CelFunction "cel-function" Allowable "A CEL expression uses a function that the oldest cluster lacks."
+    CelCost "cel-cost" Allowable "The estimated cost of a CEL expression, or of all in one version, is over the server's budget."
+    RemovedKind "removed-kind" Allowable "In a diff: a CRD is gone."
+    RemovedVersion "removed-version" Allowable "In a diff: a version that was served or stored is gone, or is no longer served."
+    RemovedField "removed-field" Allowable "In a diff: a field is gone, so the server prunes it."
+    ChangedScope "changed-scope" Allowable "In a diff: a kind moves between namespaces and the cluster."
+    ChangedName "changed-name" Allowable "In a diff: a name by which clients ask for a kind is gone."
+    ChangedEndpoint "changed-endpoint" Allowable "In a diff: a subresource, a selectable field or a conversion webhook no longer serves clients as it did."
+    ChangedType "changed-type" Allowable "In a diff: a field has another type or format."
+    ChangedDefault "changed-default" Allowable "In a diff: a default is added, changed or removed."
+    ChangedListType "changed-list-type" Allowable "In a diff: a list or a map is merged in another way."
+    NewRequired "new-required" Allowable "In a diff: a field is now required."
+    TighterBound "tighter-bound" Allowable "In a diff: a bound on a number, a length or a count is new or tighter."
+    ChangedEnum "changed-enum" Allowable "In a diff: an enum is new, or has lost a value."
+    ChangedPattern "changed-pattern" Allowable "In a diff: a pattern is new or changed."
+    NewRule "new-rule" Allowable "In a diff: a CEL rule is new or changed."
+    ChangedNullable "changed-nullable" Allowable "In a diff: a field can no longer be null."
+    LostUnknownFields "lost-unknown-fields" Allowable "In a diff: fields that were kept without a schema are now pruned or checked."
+    OtherChange "other-change" Allowable "In a diff: a change of no other class. It is breaking unless it is known to be safe."
+    UnknownPath "unknown-path" Warning "The path of a printer column or of the scale subresource is not in the schema."
+    LargeCrd "large-crd" Warning "A CRD is too large for client-side apply or for etcd. Above 3 MiB it is an error."
+    UnknownFormat "unknown-format" Warning "The server does not know a string's format, and so does not check it."
+    LossyVersions "lossy-versions" Warning "Versions differ in their fields and have no conversion webhook, so data is pruned."
+    NoEffect "no-effect" Warning "The server drops a part of the CRD without a word."
+    MisreadScalar "misread-scalar" Warning "kubectl reads a bare word of YAML, such as `on`, as a boolean or a number."
+    NullRefused "null-refused" Warning "serde writes `None` as a `null` that the server refuses."
+    SerdeRequires "serde-requires" Warning "The schema lets a field be absent that serde requires."
+    DefaultMismatch "default-mismatch" Warning "A marker's default differs from serde's."
+    MarkerConflict "marker-conflict" Warning "Two markers disagree, and precedence decided."
+    UnknownDefault "unknown-default" Warning "A default cannot be computed, so the CRD has none."
+    Widened "widened" Warning "No exact schema exists, so the server accepts more than serde does."
+    ShadowedField "shadowed-field" Warning "A field has the name of a flattened one, and wins."
+    PrunedName "pruned-name" Warning "serde reads or writes a name that the server prunes, such as an alias."
+    CutDescription "cut-description" Warning "The `---` that ends a description looks like part of a YAML example."
+    ForeignKinds "foreign-kinds" Warning "The kinds are of unrelated groups, so some may belong to other projects."
+    UnknownCfg "unknown-cfg" Warning "A field depends on a `cfg` that only a build would set."
+    UnknownMacro "unknown-macro" Warning "An attribute macro may change a type in ways that cannot be seen."
+    MissingSource "missing-source" Warning "The locked k8s-openapi is not on disk, so a built-in schema stands in."
+    UnusedPolicy "unused-policy" Warning "An override policy selects no object."
+    UnknownVerb "unknown-verb" Warning "An RBAC rule has a verb that Kubernetes does not use."
+    NothingFound "nothing-found" Warning "A generator was asked for, and found nothing to make."
+    Unchecked "unchecked" Note "A check was skipped: crdgen was built without its feature, or a CEL rule is too large for it."
+    GoOnly "go-only" Note "A generator of controller-gen's was skipped, for it makes only Go code."
+    Downloaded "downloaded" Note "cargo fetched the source of a dependency."
+    MistypedMarker "mistyped-marker" Warning "A line is almost a marker, and has no effect."
+    InvalidLabel "invalid-label" Warning "An override policy sets a label or an annotation that the server would refuse."
+    VersionByPosition "version-by-position" Warning "An override names a CRD's version by its index, which changes when a version is added."
+    DroppedCrd "dropped-crd" Warning "A file loses the CRD of a kind that may still be in use."
+    SkippedFile "skipped-file" Warning "A file in a folder, or a submodule, is not read."
+    Kept "kept" Note "A file or an object stays, because crdgen cannot show that it may go."
+    NewPath "new-path" Note "In a diff: the base revision has no such path, so its kinds count as new."
+    Custom "custom" Fatal "A callback of your own failed, with `Error::custom`."
+}
+
+impl Code {
+    /// The name that reports show and `--allow` takes.
+    pub fn name(self) -> &'static str {
+        self.entry().0
+    }
+
+    /// One or two sentences on what it means.
+    pub fn summary(self) -> &'static str {
+        self.entry().2
+    }
+
+    /// Whether it may be silenced, because the output is sound all the same.
+    pub fn can_be_allowed(self) -> bool {
+        self.entry().1 != Class::Fatal
+    }
+
+    /// How grave it is, unless a setting or the kind of root says otherwise.
+    pub fn severity(self) -> Severity {
+        match self.entry().1 {
+            Class::Fatal | Class::Allowable => Severity::Error,
+            Class::Warning => Severity::Warning,
+            Class::Note => Severity::Note,
+        }
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Code {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        Self::ALL.iter().copied().find(|code| code.name() == name).ok_or_else(|| {
+            match crdgen_markers::closest(name, Self::ALL.iter().map(|code| code.name())) {
+                Some(meant) => format!("there is no code `{name}`; did you mean `{meant}`?"),
+                None => format!("there is no code `{name}`"),
+            }
+        })
+    }
+}

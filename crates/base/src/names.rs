@@ -1,0 +1,40 @@
+//! The forms that Kubernetes demands of names and labels, as apimachinery's `validation` package has them.
+
+/// Letters and digits at both ends, and `inner` too between them.
+fn is_word(text: &str, inner: &str, is_end: fn(char) -> bool) -> bool {
+    text.starts_with(is_end)
+        && text.ends_with(is_end)
+        && text.chars().all(|c| is_end(c) || inner.contains(c))
+}
+
+fn is_lower(c: char) -> bool {
+    c.is_ascii_lowercase() || c.is_ascii_digit()
+}
+
+pub fn is_subdomain(text: &str) -> bool {
+    text.len() <= 253 && text.split('.').all(|label| is_word(label, "-", is_lower))
+}
+
+/// RFC 1035's label, which starts with a letter.
+pub fn is_label(text: &str) -> bool {
+    text.len() <= 63
+        && text.starts_with(|c: char| c.is_ascii_lowercase())
+        && is_word(text, "-", is_lower)
+}
+
+/// The part of a label's key after its prefix.
+fn is_short_name(text: &str) -> bool {
+    text.len() <= 63 && is_word(text, "-_.", |c| c.is_ascii_alphanumeric())
+}
+
+pub fn is_label_value(text: &str) -> bool {
+    text.is_empty() || is_short_name(text)
+}
+
+pub fn is_qualified_name(key: &str) -> bool {
+    key.split_once('/')
+        .map_or(is_short_name(key), |(prefix, name)| is_subdomain(prefix) && is_short_name(name))
+}
+
+pub const LABEL_HELP: &str =
+    "use at most 63 letters, digits and inner `-`, `_` or `.`; a key may start with `example.com/`";

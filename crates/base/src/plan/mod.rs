@@ -1,0 +1,156 @@
+//! The files that a command creates, replaces and deletes.
+//!
+//! Every write of crdgen's goes through a `Plan`, which is checked as a whole before any byte moves.
+
+mod write;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use self::write::Destination;
+use crate::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crate::paths::canonical;
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// By canonical path.
+    steps: BTreeMap<PathBuf, Step>,
+}
+
+#[derive(Debug)]
+pub struct Step {
+    /// As the user spelt it.
+    pub path: PathBuf,
+    /// `None` for a file that is not there, or that is a pipe or a device.
+    pub old: Option<String>,
+    /// `None` to delete it.
+    pub new: Option<String>,
+}
+
+/// The text that a write would replace. A pipe or a device has none, and is not opened.
+pub fn read(path: &Path) -> Result<Option<String>, Diagnostic> {
+    match Destination::of(path)? {
+        Destination::File => crate::input::read_manifest(path).map(Some),
+        Destination::Missing | Destination::Stream => Ok(None),
+    }
+}
+
+/// git may have given a file Windows' line ends.
+pub fn is_same(on_disk: &str, wanted: &str) -> bool {
+    on_disk == wanted
+        || (on_disk.contains('\r') && on_disk.replace("\r\n", "\n") == wanted.replace("\r\n", "\n"))
+}
+
+fn refuse(path: &Path, cause: &str, help: &str) -> Diagnostic {
+    Diagnostic::new(Code::Usage, format!("`{}` {cause}", shown(path).display())).with_help(help)
+}
+
+impl Plan {
+    /// Adds a file that is to have the text `new`. `old` is what the caller read there.
+    pub fn put(&mut self, path: &Path, old: Option<String>, new: String) -> Result<(), Diagnostic> {
+        let step = Step { path: path.to_owned(), old, new: Some(new) };
+        match self.steps.insert(canonical(path), step) {
+            Some(_) => Err(refuse(
+                path,
+                "would be written twice, with different contents",
+                "give each output a file of its own",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds a file to delete, unless the plan has it already.
+    pub fn delete(&mut self, path: &Path, old: String) {
+        self.steps.entry(canonical(path)).or_insert(Step {
+            path: path.to_owned(),
+            old: Some(old),
+            new: None,
+        });
+    }
+
+    pub fn paths(&self) -> BTreeSet<PathBuf> {
+        self.steps.keys().cloned().collect()
+    }
+
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.values()
+    }
+
+    /// The path and the new text of each file that is not deleted.
+    pub fn into_texts(self) -> impl Iterator<Item = (PathBuf, String)> {
+        self.steps.into_values().filter_map(|step| Some((step.path, step.new?)))
+    }
+
+    /// The steps that do something.
+    pub fn changes(&self) -> impl Iterator<Item = &Step> {
+        self.steps().filter(|step| match (&step.old, &step.new) {
+            (Some(old), Some(new)) => !is_same(old, new),
+            _ => true,
+        })
+    }
+
+    /// Refuses steps that would undo one another, or destroy one of the run's `inputs`.
+    pub fn verify(&self, inputs: &BTreeSet<PathBuf>) -> Result<(), Diagnostic> {
+        let mut by_inode = BTreeMap::new();
+        for (path, step) in &self.steps {
+            if inputs.contains(path) {
+                return Err(refuse(
+                    &step.path,
+                    "is both an input and an output of this run",
+                    "name another output",
+                ));
+            }
+            if let Some(folder) = path.ancestors().skip(1).find_map(|folder| self.steps.get(folder))
+            {
+                return Err(refuse(
+                    &folder.path,
+                    "is needed both as a file and as a folder",
+                    "give each output a path of its own",
+                ));
+            }
+            if let Some(twin) =
+                write::shared_inode(path).and_then(|inode| by_inode.insert(inode, step))
+                && twin.new != step.new
+            {
+                let cause =
+                    format!("is a hard link to `{}`, another output", shown(&twin.path).display());
+                return Err(refuse(&step.path, &cause, "make it a file of its own"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Stages every new text before it replaces any file, so a full disk changes nothing.
+    pub fn apply(&self) -> Result<(), Diagnostic> {
+        let mut staged = Vec::new();
+        for step in self.changes() {
+            if let Some(text) = &step.new {
+                staged.push(write::stage(&step.path, text)?);
+            }
+        }
+        for file in staged {
+            file.commit()?;
+        }
+        // Last, so that a failure above leaves too much and not too little.
+        for step in self.changes().filter(|step| step.new.is_none()) {
+            write::delete(&step.path)?;
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    pub fn unified_diff(&self) -> String {
+        let name = shown(&self.path).display().to_string();
+        let label =
+            |text: &Option<String>| if text.is_some() { name.as_str() } else { "/dev/null" };
+        let lines =
+            |text: &Option<String>| text.as_deref().unwrap_or_default().replace("\r\n", "\n");
+        let (before, after) = (lines(&self.old), lines(&self.new));
+        let diff = similar::TextDiff::configure()
+            .timeout(Duration::from_secs(1))
+            .diff_lines(before.as_str(), after.as_str());
+        diff.unified_diff().header(label(&self.old), label(&self.new)).to_string()
+    }
+}

@@ -1,0 +1,178 @@
+//! A schema as CEL sees it: a type, fields under escaped names, and a greatest size.
+
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use super::types::Type;
+use crate::at::At;
+use crate::cel_name;
+use crate::structural::{EMBEDDED, INT_OR_STRING};
+
+/// No value is larger than a request.
+pub(super) const REQUEST_BYTES: u64 = 3 << 20;
+
+/// All that rules see of an object's own fields, unless its schema declares all of these.
+static OBJECT_FIELDS: LazyLock<Value> = LazyLock::new(|| {
+    let text = json!({ "type": "string" });
+    let metadata =
+        json!({ "type": "object", "properties": { "name": text, "generateName": text } });
+    json!({ "properties": { "apiVersion": text, "kind": text, "metadata": metadata } })
+});
+
+#[derive(Clone)]
+pub(super) struct Decl<'a> {
+    pub at: At<'a>,
+    is_resource: bool,
+}
+
+impl PartialEq for Decl<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.at.value, other.at.value)
+    }
+}
+
+/// Whether CEL can spell a property's name at all.
+fn is_reachable(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+}
+
+impl<'a> Decl<'a> {
+    /// `None` for a schema that CEL cannot see, for want of a type.
+    pub fn of(at: &At<'a>, is_resource: bool) -> Option<Self> {
+        let decl = Self { at: at.clone(), is_resource };
+        let is_visible = match at.text_of("type") {
+            _ if at.sets(INT_OR_STRING) => true,
+            _ if decl.is_list() || decl.is_map() => decl.element().is_some(),
+            own => matches!(own, "object" | "string" | "boolean" | "number" | "integer"),
+        };
+        is_visible.then_some(decl)
+    }
+
+    fn part(at: &At<'a>) -> Option<Self> {
+        Self::of(at, at.sets(EMBEDDED))
+    }
+
+    fn is_a(&self, json_type: &str) -> bool {
+        self.at.text_of("type") == json_type && !self.at.sets(INT_OR_STRING)
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.is_a("array")
+    }
+
+    pub fn is_map(&self) -> bool {
+        self.is_a("object") && self.at.value["additionalProperties"].is_object()
+    }
+
+    /// A list's items, or a map's values.
+    pub fn element(&self) -> Option<Self> {
+        let key = if self.is_list() {
+            "items"
+        } else {
+            self.is_map().then_some("additionalProperties")?
+        };
+        Self::part(&self.at.schema(key)?)
+    }
+
+    /// Its properties, by their names in JSON, and whether CEL sees each.
+    pub fn properties(&self) -> Vec<(&'a str, Option<Self>)> {
+        let mut all = if self.is_a("object") && !self.is_map() {
+            self.at.entries("properties")
+        } else {
+            Vec::new()
+        };
+        let pointers =
+            ["apiVersion", "kind", "metadata/properties/name", "metadata/properties/generateName"];
+        let is_declared = |name: &&str| {
+            self.at
+                .value
+                .pointer(&format!("/properties/{name}/type"))
+                .is_some_and(|own| own == "string")
+        };
+        if self.is_resource && !pointers.iter().all(is_declared) {
+            all.retain(|(name, _)| OBJECT_FIELDS["properties"].get(name).is_none());
+            all.extend(At::root(&OBJECT_FIELDS).entries("properties"));
+        }
+        all.into_iter().map(|(name, at)| (name, Self::part(&at))).collect()
+    }
+
+    /// The property that a rule spells so.
+    pub fn field(&self, escaped: &str) -> Option<(&'a str, Self)> {
+        let (name, decl) = self
+            .properties()
+            .into_iter()
+            .find(|(name, _)| is_reachable(name) && cel_name(name) == escaped)?;
+        Some((name, decl?))
+    }
+
+    pub fn ty(&self) -> Type<'a> {
+        let element = || self.element().map_or(Type::Dyn, |element| element.ty()).into();
+        match (self.at.text_of("type"), self.at.text_of("format")) {
+            _ if self.at.sets(INT_OR_STRING) => Type::Dyn,
+            ("array", _) => Type::List(element()),
+            ("object", _) if self.is_map() => Type::Map(Type::String.into(), element()),
+            ("object", _) => Type::Object(self.clone()),
+            ("string", "byte") => Type::Bytes,
+            ("string", "duration") => Type::Duration,
+            ("string", "date" | "date-time") => Type::Timestamp,
+            ("string", _) => Type::String,
+            ("boolean", _) => Type::Bool,
+            ("number", _) => Type::Double,
+            _ => Type::Int,
+        }
+    }
+
+    /// The bytes of its shortest value in JSON.
+    pub fn least_bytes(&self) -> u64 {
+        match self.ty() {
+            Type::Dyn | Type::Int | Type::Double => 1,
+            Type::Bool => 4,
+            Type::Duration => 3,
+            Type::Timestamp if self.at.text_of("format") == "date" => 12,
+            Type::Timestamp => 21,
+            _ => {
+                let needed =
+                    self.properties().into_iter().filter(|(name, _)| self.at.requires(name));
+                let bytes = |(name, decl): (&str, Option<Self>)| {
+                    Some(
+                        name.len() as u64
+                            + 4
+                            + decl.filter(|own| !own.at.has("default"))?.least_bytes(),
+                    )
+                };
+                2 + needed.filter_map(bytes).sum::<u64>()
+            }
+        }
+    }
+
+    /// The keyword that limits its size.
+    pub fn limit_keyword(&self) -> Option<&'static str> {
+        match self.ty() {
+            Type::List(_) => Some("maxItems"),
+            Type::Map(..) => Some("maxProperties"),
+            Type::Dyn | Type::String | Type::Bytes => Some("maxLength"),
+            _ => None,
+        }
+    }
+
+    /// Its greatest number of items, entries or bytes, under a limit or none.
+    pub fn greatest_size(&self, limit: Option<u64>) -> u64 {
+        let room = REQUEST_BYTES - 2;
+        let element = || self.element().map_or(0, |element| element.least_bytes());
+        let longest = || self.at.list("enum").iter().map(|value| value.text().len() as u64).max();
+        match (self.ty(), limit) {
+            (Type::List(_) | Type::Map(..) | Type::Bytes, Some(limit)) => limit,
+            // A limit counts characters, which take up to four bytes.
+            (Type::String | Type::Dyn, Some(limit)) => limit.saturating_mul(4),
+            (Type::List(_), None) => room / (element() + 1),
+            (Type::Map(..), None) => room / (element() + 6),
+            (Type::String, None) => longest().unwrap_or(room),
+            (Type::Dyn | Type::Bytes, None) => room,
+            (Type::Timestamp, _) if self.at.text_of("format") == "date" => 12,
+            (Type::Timestamp | Type::Duration, _) => 32,
+            _ => 0,
+        }
+    }
+}

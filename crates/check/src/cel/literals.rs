@@ -1,0 +1,168 @@
+//! What the server checks of literals once an expression has its types.
+
+use crdgen_base::diagnostic::Code;
+
+use super::Fault;
+use super::ast::{Expr, Kind};
+use super::checker::Checked;
+use super::functions::LITERAL_CHECKS;
+use super::types::Type;
+use crate::{KubernetesVersion, format, pattern};
+
+pub(super) fn check(checked: &Checked<'_>, version: KubernetesVersion) -> Result<(), Fault> {
+    visit(&checked.expr, checked, version.0 > LITERAL_CHECKS, false)
+}
+
+fn wrong(expr: &Expr, message: impl Into<String>, help: &str) -> Result<(), Fault> {
+    Err(Fault::new(Code::CelType, &expr.part, message, help))
+}
+
+/// The arguments of `format` may be of mixed types.
+fn visit(
+    expr: &Expr,
+    checked: &Checked<'_>,
+    is_thorough: bool,
+    mut may_mix: bool,
+) -> Result<(), Fault> {
+    match &expr.kind {
+        Kind::List(items) if !may_mix => {
+            alike(items.iter().map(|(item, is_optional)| (item, *is_optional)), checked)?
+        }
+        Kind::Map(entries) if !may_mix => {
+            alike(entries.iter().map(|(key, ..)| (key, false)), checked)?;
+            alike(entries.iter().map(|(_, value, is_optional)| (value, *is_optional)), checked)?;
+        }
+        Kind::Call { function, args, .. } => {
+            may_mix |= function == "format";
+            match (function.as_str(), &args[..]) {
+                ("format", [template, values]) if is_thorough => {
+                    clauses(template, values, checked)?
+                }
+                ("matches" | "find" | "findAll", [_, regex, ..]) => {
+                    if let Some(Err(fault)) = regex.string().map(pattern::parse) {
+                        let message = format!(
+                            "this is no regular expression in Go's syntax: {}",
+                            fault.cause
+                        );
+                        return Err(Fault::new(
+                            Code::InvalidPattern,
+                            &regex.part,
+                            message,
+                            fault.help,
+                        ));
+                    }
+                }
+                (function, [only])
+                    if let Some(example) =
+                        only.string().and_then(|text| unconvertible(function, text)) =>
+                {
+                    wrong(
+                        only,
+                        format!("`{function}()` cannot read this"),
+                        &format!("write it as `'{example}'`"),
+                    )?;
+                }
+                _ => {}
+            }
+        }
+        _ => {}
+    }
+    expr.children().into_iter().try_for_each(|child| visit(child, checked, is_thorough, may_mix))
+}
+
+fn alike<'e>(
+    items: impl Iterator<Item = (&'e Expr, bool)>,
+    checked: &Checked<'_>,
+) -> Result<(), Fault> {
+    let mut first = None;
+    for (item, is_optional) in items {
+        let own = match checked.type_of(item) {
+            Type::Optional(inner) if is_optional => inner,
+            other => other,
+        };
+        let first = *first.get_or_insert(own);
+        if first != own {
+            return wrong(
+                item,
+                format!("a literal's items must have one type, and this is {own} after {first}"),
+                "wrap each in `dyn()`",
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A text that the conversion does take, if it surely refuses this one.
+fn unconvertible(function: &str, text: &str) -> Option<&'static str> {
+    let (is_read, example) = match function {
+        "duration" => (is_duration(text), "1h30m"),
+        "timestamp" => (format::may_be_timestamp(text), "2030-01-31T12:00:00Z"),
+        "int" | "uint" => (text.parse::<i128>().is_ok(), "42"),
+        "double" => {
+            (text.contains(|c: char| c.is_ascii_digit()) || text.parse::<f64>().is_ok(), "1.5")
+        }
+        "bool" => (
+            matches!(text.to_lowercase().as_str(), "1" | "t" | "true" | "0" | "f" | "false"),
+            "true",
+        ),
+        _ => return None,
+    };
+    (!is_read).then_some(example)
+}
+
+/// Go's syntax, whose largest unit is the hour.
+fn is_duration(text: &str) -> bool {
+    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let is_digit = |c: char| c.is_ascii_digit() || c == '.';
+    let mut units = text.split(is_digit).filter(|unit| !unit.is_empty());
+    text == "0"
+        || (text.starts_with(is_digit)
+            && !text.ends_with(is_digit)
+            && units.all(|unit| ["ns", "us", "µs", "μs", "ms", "s", "m", "h"].contains(&unit)))
+}
+
+/// Checks a literal template against a literal list.
+fn clauses(template: &Expr, values: &Expr, checked: &Checked<'_>) -> Result<(), Fault> {
+    let (Some(text), Kind::List(items)) = (template.string(), &values.kind) else { return Ok(()) };
+    let text = text.replace("%%", "");
+    let verbs: Vec<Option<char>> = text
+        .split('%')
+        .skip(1)
+        .map(|rest| {
+            rest.trim_start_matches(|c: char| c == '.' || c.is_ascii_digit()).chars().next()
+        })
+        .collect();
+    if verbs.len() != items.len() {
+        return wrong(
+            template,
+            format!("the template has {} clauses for {} values", verbs.len(), items.len()),
+            "give one value for each `%`",
+        );
+    }
+    for (verb, (item, _)) in verbs.into_iter().zip(items) {
+        let ty = checked.type_of(item);
+        let is_whole = matches!(ty, Type::Int | Type::Uint);
+        let fits = match verb {
+            Some('s') => !matches!(ty, Type::Object(_) | Type::Opaque(_) | Type::Optional(_)),
+            Some('d' | 'o') => is_whole,
+            Some('b') => is_whole || *ty == Type::Bool,
+            Some('f' | 'e') => matches!(ty, Type::Double | Type::String),
+            Some('x' | 'X') => is_whole || matches!(ty, Type::String | Type::Bytes),
+            _ => {
+                return wrong(
+                    template,
+                    "the template has a clause that CEL lacks",
+                    "use `%s`, `%d` or `%f`, and `%%` for a percent sign",
+                );
+            }
+        };
+        if !fits && *ty != Type::Dyn {
+            return wrong(
+                item,
+                format!("`%{}` cannot show {ty}", verb.unwrap_or_default()),
+                "use `%s` for any scalar",
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! What changed between two releases of CRDs, and whether it breaks stored objects or clients.
+
+mod crd;
+mod junctors;
+mod report;
+mod schema;
+
+use crdgen_base::Step;
+use crdgen_base::diagnostic::{Allow, Code, Diagnostic, Span};
+pub use report::{Change, Changes, ChangesExt, Verdict};
+use serde_json::Value;
+
+use crate::Origins;
+use crate::json::{is_unset, list, text};
+
+#[derive(Clone, Copy)]
+pub struct Side<'a> {
+    pub crd: &'a Value,
+    pub origins: &'a dyn Origins,
+    /// Whether a change that only clients can feel counts as a break.
+    pub is_strict: bool,
+    pub allowed: &'a [Allow],
+}
+
+impl<'a> Side<'a> {
+    pub fn name(&self) -> &'a str {
+        text(&self.crd["metadata"]["name"])
+    }
+
+    pub fn span(&self, path: &[Step<'_>]) -> Option<Span> {
+        self.origins.spans(path).into_iter().next()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Risk {
+    Breaking,
+    /// Stored objects stay valid, but a client that counts on the old limits or words may fail.
+    ForClients,
+    Safe,
+}
+
+/// A change, by its paths in the two CRDs.
+struct Finding<'a> {
+    code: Code,
+    risk: Risk,
+    message: String,
+    version: String,
+    /// The field of the object, or the version or name that the finding is about.
+    field: String,
+    old: Option<Vec<Step<'a>>>,
+    new: Option<Vec<Step<'a>>>,
+    /// Whether both paths are in the new CRD, as when two of its versions are compared.
+    is_within_new: bool,
+}
+
+/// The keys of either map, in order.
+fn keys<'a>(old: &'a Value, new: &'a Value) -> std::collections::BTreeSet<&'a str> {
+    [old, new]
+        .into_iter()
+        .filter_map(Value::as_object)
+        .flat_map(|map| map.keys().map(String::as_str))
+        .collect()
+}
+
+/// Equality, where `1.0` is `1`.
+fn is_same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_same(a, b)))
+        }
+        _ => a == b || ((a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()),
+    }
+}
+
+pub fn compare(old: &[Side<'_>], new: &[Side<'_>], warnings: Vec<Diagnostic>) -> Changes {
+    let mut names: Vec<&str> = old.iter().chain(new).map(Side::name).collect();
+    names.sort_unstable();
+    names.dedup();
+    let mut changes = Vec::new();
+    for name in names {
+        let (was, now) = (
+            old.iter().find(|side| side.name() == name),
+            new.iter().find(|side| side.name() == name),
+        );
+        let Some(any) = now.or(was) else { continue };
+        let (kind, policy) =
+            (text(&any.crd["spec"]["names"]["kind"]), now.or(new.first()).unwrap_or(any));
+        for finding in crd::changes(was.map(|side| side.crd), now.map(|side| side.crd)) {
+            let places = [
+                finding.field.clone(),
+                format!("{kind}/{}", finding.field),
+                if finding.field.is_empty() { kind } else { "" }.to_owned(),
+            ];
+            let verdict = match finding.risk {
+                Risk::Safe => Verdict::Safe,
+                Risk::ForClients if !policy.is_strict => Verdict::Safe,
+                _ if policy.allowed.iter().any(|allow| allow.names(finding.code, &places)) => {
+                    Verdict::Allowed
+                }
+                _ => Verdict::Breaking,
+            };
+            let span =
+                |side: Option<&Side<'_>>, path: &Option<Vec<Step<'_>>>| side?.span(path.as_ref()?);
+            let (old, new) = (
+                span(if finding.is_within_new { now } else { was }, &finding.old),
+                span(now, &finding.new),
+            );
+            changes.push(Change::new(finding, verdict, (name, kind), old, new));
+        }
+    }
+    Changes::new(changes, warnings)
+}

@@ -1,0 +1,86 @@
+//! Finds a string of the CRD in the source that it came from, where it may be escaped or folded.
+
+use std::ops::Range;
+
+use crdgen_base::diagnostic::Span;
+
+use super::Origins;
+use super::at::At;
+
+/// The narrowest source of a value, or of a part of it if it is a string.
+pub(super) fn best(origins: &dyn Origins, at: &At<'_>, part: Option<Range<usize>>) -> Option<Span> {
+    let spans = origins.spans(&at.path());
+    let text = at.text().trim_end();
+    let part = part.unwrap_or(0..text.len());
+    let within = |span: &Span| occurrences(span, text, &part).next();
+    let near = |span: &Span| {
+        let span = span.visible();
+        let whole = Span::new(&span.file, 0..span.file.text.len());
+        let (above, below): (Vec<_>, Vec<_>) =
+            occurrences(&whole, text, &part).partition(|found| found.range.start < span.range.end);
+        // Schema code may stand anywhere, but a short word below is likelier another field's.
+        above.last().or(below.first().filter(|_| text.len() > 10)).cloned()
+    };
+    let exact = spans.iter().find_map(within);
+    exact
+        .or_else(|| spans.iter().filter(|_| origins.is_approximate()).find_map(near))
+        .or(spans.first().cloned())
+}
+
+/// The place of `part` in each spelling of `text`.
+fn occurrences<'a>(
+    span: &'a Span,
+    text: &'a str,
+    part: &'a Range<usize>,
+) -> impl Iterator<Item = Span> + 'a {
+    let source = span.text();
+    let starts = source.char_indices().filter(move |(at, c)| {
+        let is_opened = *at == 0
+            || source[..*at]
+                .trim_end_matches([' ', '\t'])
+                .ends_with(['"', '\'', '`', '=', ';', ',', '{', '\n']);
+        (text.starts_with(*c) || *c == '\\') && !text.is_empty() && is_opened
+    });
+    starts.filter_map(move |(start, _)| {
+        let offsets = [false, true]
+            .into_iter()
+            .find_map(|is_escaped| spell(&source[start..], text, is_escaped))?;
+        let offset = |at: usize| start + offsets[at.min(text.len())];
+        Some(span.part(offset(part.start)..offset(part.end)))
+    })
+}
+
+/// If `source` starts with `text`, the offset in it of each byte of `text`, and of its end.
+fn spell(source: &str, text: &str, is_escaped: bool) -> Option<Vec<usize>> {
+    let (mut offsets, mut at) = (Vec::new(), 0);
+    let mut after_space = false;
+    for c in text.chars() {
+        offsets.extend(std::iter::repeat_n(at, c.len_utf8()));
+        let rest = &source[at..];
+        if is_escaped && c.is_whitespace() {
+            let mut next = rest.trim_start();
+            while let Some(more) =
+                ["\\n", "\\t", "\\\n"].iter().find_map(|escape| next.strip_prefix(escape))
+            {
+                next = more.trim_start();
+            }
+            if next.len() == rest.len() && !after_space {
+                return None;
+            }
+            at += rest.len() - next.len();
+        } else {
+            let is_doubled = c == '\'' && rest.starts_with("''") && !text.contains("''");
+            let escape = usize::from(is_escaped && (rest.starts_with('\\') || is_doubled));
+            rest[escape..].strip_prefix(c)?;
+            at += escape + c.len_utf8();
+        }
+        after_space = c.is_whitespace();
+    }
+    offsets.push(at);
+    source[at..]
+        .trim_start_matches([' ', '\t'])
+        .chars()
+        .next()
+        .is_none_or(|next| "\"'`;,}\n\\#".contains(next))
+        .then_some(offsets)
+}

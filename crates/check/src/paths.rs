@@ -1,0 +1,102 @@
+//! Follows the JSON paths of columns, selectable fields and rules through a schema.
+
+use std::ops::Range;
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+
+use super::at::At;
+use super::structural::{EMBEDDED, PRESERVE};
+
+/// The part of a path that leads nowhere.
+pub(super) struct Missing {
+    pub part: Range<usize>,
+    help: String,
+}
+
+impl Missing {
+    fn field(name: &str, end: usize, schema: &At<'_>) -> Self {
+        let known = schema.entries("properties");
+        let help = match crdgen_markers::closest(
+            &name.replace('_', ""),
+            known.iter().map(|(name, _)| *name),
+        ) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("there is no field `{name}` there; name fields as JSON has them"),
+        };
+        Self { part: end.saturating_sub(name.len())..end, help }
+    }
+
+    pub fn diagnose(&self, code: Code, message: String) -> Diagnostic {
+        Diagnostic::new(code, message).with_help(&self.help)
+    }
+}
+
+/// The schema at a path of `.name` and `['name']` steps, as the server follows it.
+pub(super) fn follow<'a>(
+    path: &str,
+    schema: &At<'a>,
+    takes_brackets: bool,
+) -> Result<At<'a>, Missing> {
+    let (mut at, mut rest) = (schema.clone(), path);
+    while !rest.is_empty() {
+        let quoted = rest
+            .strip_prefix("['")
+            .filter(|_| takes_brackets)
+            .and_then(|rest| rest.split_once("']"));
+        let dotted = rest
+            .strip_prefix('.')
+            .map(|rest| rest.split_at(rest.find(['.', '[', ']']).unwrap_or(rest.len())));
+        let Some((name, after)) =
+            quoted.or(dotted).filter(|(name, _)| quoted.is_some() || !name.is_empty())
+        else {
+            let brackets = if takes_brackets { " or `['name']`" } else { "" };
+            return Err(Missing {
+                part: path.len() - rest.len()..path.len(),
+                help: format!("write each step as `.name`{brackets}, with no index"),
+            });
+        };
+        let unescaped = name.replace("\\'", "'").replace("\\\\", "\\");
+        let property = at
+            .entries("properties")
+            .into_iter()
+            .find(|(own, _)| *own == unescaped)
+            .map(|(_, property)| property);
+        let value = (!at.sets("properties") && at.has("additionalProperties"))
+            .then(|| at.key("additionalProperties"));
+        at = property
+            .or(value)
+            .ok_or_else(|| Missing::field(name, path.len() - after.len(), &at))?;
+        rest = after;
+    }
+    Ok(at)
+}
+
+/// The first step of a JSONPath that the schema rules out. What is not understood is let pass.
+pub(super) fn first_missing(path: &str, schema: &At<'_>) -> Option<Missing> {
+    let (mut at, mut rest) = (schema.clone(), path);
+    let mut is_resource = true;
+    loop {
+        if let Some(inside) = rest.strip_prefix('[') {
+            (at, rest) = (at.schema("items")?, inside.split_once(']')?.1);
+        } else {
+            let step = rest.strip_prefix('.')?;
+            let (name, after) = step.split_at(step.find(['.', '[']).unwrap_or(step.len()));
+            let is_plain =
+                !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+            if !is_plain || (is_resource && matches!(name, "metadata" | "kind" | "apiVersion")) {
+                return None;
+            }
+            let property = at
+                .entries("properties")
+                .into_iter()
+                .find(|(own, _)| *own == name)
+                .map(|(_, property)| property);
+            match property.or_else(|| at.schema("additionalProperties")) {
+                Some(next) => (at, rest) = (next, after),
+                None if at.sets(PRESERVE) || at.has("additionalProperties") => return None,
+                None => return Some(Missing::field(name, path.len() - after.len(), &at)),
+            }
+        }
+        is_resource = at.sets(EMBEDDED);
+    }
+}

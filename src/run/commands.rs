@@ -1,0 +1,72 @@
+//! The methods of [`Generator`] that start a run.
+
+use crdgen_base::Error;
+
+use crate::{Generator, Output};
+
+impl Generator {
+    /// Reads the source, makes the CRDs in memory, and checks them by the API server's rules.
+    ///
+    /// ```
+    /// let output = crdgen::Generator::new().path("examples/operator").output("-").generate()?;
+    /// assert!(output.text().unwrap().contains("name: greetings.example.com"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    pub fn generate(&self) -> Result<Output, Error> {
+        let output = super::generate(self)?;
+        if self.build_script.is_some() {
+            output.tell_cargo();
+        }
+        Ok(output)
+    }
+
+    /// Runs the checks of [`generate`](Self::generate) alone, and gives the warnings.
+    ///
+    /// A path may also be a YAML or JSON file of CRDs, a folder of such files, or `-` for standard input.
+    ///
+    /// ```
+    /// let warnings = crdgen::Generator::new().path("examples/operator/crds").lint()?;
+    /// assert!(warnings.is_empty());
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    #[cfg(feature = "yaml")]
+    pub fn lint(&self) -> Result<Vec<crate::Diagnostic>, Error> {
+        super::lint(self)
+    }
+
+    /// Lists what changed from the CRDs of `old` to those of this generator. Each side is as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let released = crdgen::Generator::new().path("examples/operator/crds");
+    /// let changes = crdgen::Generator::new().path("examples/operator").diff(&released)?;
+    /// assert!(!changes.is_breaking(), "{changes}");
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    #[cfg(feature = "yaml")]
+    pub fn diff(&self, old: &Self) -> Result<crate::Changes, Error> {
+        super::diff(old, self)
+    }
+
+    /// As [`diff`](Self::diff), with the same paths at a git revision as the old side.
+    ///
+    /// ```
+    /// let error = crdgen::Generator::new().path("examples/operator").diff_from("no-such-tag").unwrap_err();
+    /// assert_eq!(error.exit_code(), 2);
+    /// ```
+    #[cfg(feature = "yaml")]
+    pub fn diff_from(&self, revision: &str) -> Result<crate::Changes, Error> {
+        super::diff_from(revision, self)
+    }
+
+    /// Makes the API reference alone. A path may also be CRD files, as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let output = crdgen::Generator::new().path("examples/operator").output_of(crdgen::Artifact::Docs, "-").docs()?;
+    /// assert!(output.text().unwrap().contains("### GreetingSpec"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    #[cfg(feature = "docs")]
+    pub fn docs(&self) -> Result<Output, Error> {
+        super::docs(self)
+    }
+}

@@ -1,0 +1,171 @@
+//! What the user asked for: `[workspace.metadata.crdgen]`, then `[package.metadata.crdgen]`, then flags.
+//!
+//! A later layer replaces a single value and adds to a list. Paths are made whole as they are read.
+
+mod artifact;
+mod cargo_toml;
+mod file_name;
+mod format;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use crdgen_base::diagnostic::{Allow, Code, Diagnostic, DiagnosticExt, Severity};
+use crdgen_check::KubernetesVersion;
+use serde::Deserialize;
+use serde_json::Value;
+
+pub use self::artifact::Artifact;
+pub(crate) use self::file_name::FileName;
+pub use self::format::Format;
+pub(crate) use self::format::names_file;
+use crate::manifest::Conversion;
+
+macro_rules! settings {
+    (replaced { $($one:ident: $one_type:ty,)* } merged { $($many:ident: $many_type:ty,)* }) => {
+        #[derive(Clone, Debug, Default, Deserialize)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        pub(crate) struct Settings {
+            $(pub $one: Option<$one_type>,)*
+            $(pub $many: $many_type,)*
+        }
+
+        impl Settings {
+            /// These settings with `upper` laid over them.
+            pub fn under(mut self, upper: &Self) -> Self {
+                $(self.$one = upper.$one.clone().or(self.$one);)*
+                $(self.$many.extend(upper.$many.clone());)*
+                self
+            }
+        }
+    };
+}
+
+settings! {
+    replaced {
+        output: PathBuf,
+        generators: Vec<Artifact>,
+        rbac_output: PathBuf,
+        webhook_output: PathBuf,
+        docs_output: PathBuf,
+        role_name: String,
+        helm: Helm,
+        header_year: String,
+        explicit_pruning: bool,
+        strict_diff: bool,
+        format: Format,
+        file_name: FileName,
+        header_file: PathBuf,
+        prune: bool,
+        in_place: bool,
+        max_desc_len: usize,
+        embedded_metadata: bool,
+        keep_separators: bool,
+        kinds: Vec<String>,
+        groups: Vec<String>,
+        all_features: bool,
+        no_default_features: bool,
+        kubernetes_version: KubernetesVersion,
+        deny_warnings: bool,
+        offline: bool,
+    }
+    merged {
+        exclude_kinds: Vec<String>,
+        exclude_groups: Vec<String>,
+        features: Vec<String>,
+        cfg: Vec<String>,
+        storage_versions: BTreeMap<String, String>,
+        conversion: BTreeMap<String, Conversion>,
+        types: BTreeMap<String, Value>,
+        allow: Vec<Allow>,
+        overrides: Vec<PathBuf>,
+    }
+}
+
+/// The lines that stand round each document of a Helm template.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Helm {
+    pub header: String,
+    pub footer: String,
+}
+
+impl Settings {
+    /// A diagnostic as these settings have it reported, unless it is allowed.
+    pub fn judge(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+        let is_denied =
+            diagnostic.severity() == Severity::Warning && self.deny_warnings == Some(true);
+        match self.allow.iter().any(|allow| allow.covers(&diagnostic)) {
+            true => None,
+            false if is_denied => {
+                Some(diagnostic.with_severity(Severity::Error).with_note("warnings are denied"))
+            }
+            false => Some(diagnostic),
+        }
+    }
+
+    /// The output that is set for just this artifact.
+    pub fn own_output(&mut self, artifact: Artifact) -> &mut Option<PathBuf> {
+        match artifact {
+            Artifact::Crd => &mut self.output,
+            Artifact::Rbac => &mut self.rbac_output,
+            Artifact::Webhook => &mut self.webhook_output,
+            Artifact::Docs => &mut self.docs_output,
+        }
+    }
+
+    /// `None` for standard output. Manifests with no output of their own go with the CRDs.
+    pub fn output_of(&self, artifact: Artifact) -> Option<&Path> {
+        let output = match artifact {
+            Artifact::Crd => self.output.as_deref(),
+            Artifact::Rbac => self.rbac_output.as_deref().or(self.output.as_deref()),
+            Artifact::Webhook => self.webhook_output.as_deref().or(self.output.as_deref()),
+            Artifact::Docs => self.docs_output.as_deref(),
+        };
+        output.filter(|output| output.as_os_str() != "-")
+    }
+
+    pub fn makes(&self, artifact: Artifact) -> bool {
+        match (&self.generators, artifact) {
+            (Some(generators), _) => generators.contains(&artifact),
+            (None, Artifact::Crd) => true,
+            (None, Artifact::Rbac) => self.rbac_output.is_some() || self.role_name.is_some(),
+            (None, Artifact::Webhook) => self.webhook_output.is_some(),
+            (None, Artifact::Docs) => self.docs_output.is_some(),
+        }
+    }
+
+    /// Leaves out what only a manifest asks for beside CRDs. `asked` is what the caller set.
+    pub fn keep_to(&mut self, asked: &Self) {
+        let generators = [Artifact::Crd, Artifact::Rbac, Artifact::Webhook, Artifact::Docs];
+        self.generators =
+            Some(generators.into_iter().filter(|artifact| asked.makes(*artifact)).collect());
+        self.rbac_output.clone_from(&asked.rbac_output);
+        self.webhook_output.clone_from(&asked.webhook_output);
+    }
+
+    /// Features never change the output, so a setting that needs a missing one is an error.
+    pub fn require_features(&self) -> Result<(), Diagnostic> {
+        let needs = [
+            ("in-place", "yaml", self.in_place == Some(true) && cfg!(not(feature = "yaml"))),
+            ("overrides", "yaml", !self.overrides.is_empty() && cfg!(not(feature = "yaml"))),
+            ("docs-output", "docs", self.makes(Artifact::Docs) && cfg!(not(feature = "docs"))),
+        ];
+        needs.iter().find(|(.., is_missing)| *is_missing).map_or(Ok(()), |(name, feature, _)| {
+            Err(Diagnostic::new(
+                Code::Settings,
+                format!("the `{name}` setting needs crdgen's `{feature}` feature"),
+            )
+            .with_help(format!("add `features = [\"{feature}\"]` to the dependency")))
+        })
+    }
+
+    /// The kinds that the settings speak of, each of which must exist.
+    pub fn named_kinds(&self) -> impl Iterator<Item = &String> {
+        self.kinds
+            .iter()
+            .flatten()
+            .chain(self.storage_versions.keys())
+            .chain(self.conversion.keys())
+    }
+}

@@ -1,0 +1,121 @@
+//! Reads files, each once, and remembers which: build scripts and depfiles list them.
+
+mod toml;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crdgen_base::diagnostic::{Diagnostic, SourceFile};
+use crdgen_base::paths::canonical;
+
+pub(crate) use self::toml::{Manifest, parse_toml};
+
+/// Where source comes from. An editor lays its unsaved buffers over the disk by this.
+pub(crate) trait FileSystem: Send + Sync {
+    fn read(&self, path: &Path) -> Result<String, Diagnostic>;
+    fn is_file(&self, path: &Path) -> bool;
+    /// The entries of a folder. One that is not there has none.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+    fn canonical(&self, path: &Path) -> PathBuf;
+}
+
+pub(crate) struct Disk;
+
+impl FileSystem for Disk {
+    fn read(&self, path: &Path) -> Result<String, Diagnostic> {
+        crdgen_base::input::read_source(path)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    }
+
+    fn canonical(&self, path: &Path) -> PathBuf {
+        canonical(path)
+    }
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        Self::new(Arc::new(Disk))
+    }
+}
+
+pub(crate) struct Files {
+    system: Arc<dyn FileSystem>,
+    texts: RefCell<BTreeMap<PathBuf, Arc<SourceFile>>>,
+    read_elsewhere: RefCell<BTreeSet<PathBuf>>,
+    watched: RefCell<BTreeSet<PathBuf>>,
+    tomls: RefCell<HashMap<PathBuf, Rc<Manifest>>>,
+}
+
+impl Files {
+    pub fn new(system: Arc<dyn FileSystem>) -> Self {
+        let (texts, read_elsewhere, watched, tomls) = Default::default();
+        Self { system, texts, read_elsewhere, watched, tomls }
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.system.is_file(path)
+    }
+
+    pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        self.system.list(folder)
+    }
+
+    pub fn canonical(&self, path: &Path) -> PathBuf {
+        self.system.canonical(path)
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
+        let path = self.canonical(path);
+        if let Some(file) = self.texts.borrow().get(&path) {
+            return Ok(Arc::clone(file));
+        }
+        let file = SourceFile::normalized(path.clone(), self.system.read(&path)?);
+        self.texts.borrow_mut().insert(path, Arc::clone(&file));
+        Ok(file)
+    }
+
+    pub fn toml(&self, path: &Path) -> Result<Rc<Manifest>, Diagnostic> {
+        if let Some(parsed) = self.tomls.borrow().get(path) {
+            return Ok(Rc::clone(parsed));
+        }
+        let parsed = Rc::new(Manifest::new(self.read(path)?)?);
+        self.tomls.borrow_mut().insert(path.to_owned(), Rc::clone(&parsed));
+        Ok(parsed)
+    }
+
+    /// The `Cargo.toml` in `dir`.
+    pub fn manifest(&self, dir: &Path) -> Result<Rc<Manifest>, Diagnostic> {
+        self.toml(&dir.join("Cargo.toml"))
+    }
+
+    /// Counts a file as an input, though its text is not kept here.
+    #[cfg(feature = "yaml")]
+    pub fn note_read(&self, path: &Path) {
+        if !crdgen_base::input::is_standard(path) {
+            self.read_elsewhere.borrow_mut().insert(canonical(path));
+        }
+    }
+
+    pub fn paths(&self) -> BTreeSet<PathBuf> {
+        self.texts.borrow().keys().chain(self.read_elsewhere.borrow().iter()).cloned().collect()
+    }
+
+    /// Notes a folder that was listed, or a file that was looked for: a change there may change the output.
+    pub fn watch(&self, path: &Path) {
+        self.watched.borrow_mut().insert(path.to_owned());
+    }
+
+    pub fn watched(&self) -> BTreeSet<PathBuf> {
+        self.watched.borrow().iter().map(|path| canonical(path)).collect()
+    }
+}
