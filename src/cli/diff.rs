@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use crdgen::{Code, Generator};
+use crdgen_check::diff::ChangesExt;
 
 use crate::report::{Failure, Reporting, print};
 use crate::source::{Source, With};
@@ -64,7 +65,7 @@ impl Diff {
         } else {
             Format::Text
         }) {
-            Format::Text => reporting.painted(&changes.to_string(), &std::io::stdout()),
+            Format::Text => changes.render(reporting.colour(&std::io::stdout())),
             Format::Markdown => changes.to_markdown(),
             Format::Json => changes.to_json(),
         })?;

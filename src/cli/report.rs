@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Args, ColorChoice, ValueEnum};
-use crdgen::{Code, Diagnostic, Generator, Location, Output, printable, printable_lines};
+use crdgen::{Code, Diagnostic, Generator, Location, Output, Severity, printable_lines};
+use crdgen_base::diagnostic::{Colour, DiagnosticExt};
 use serde_json::{Value, json};
 
 const MOST_SHOWN: usize = 500;
@@ -74,27 +75,23 @@ impl Reporting {
         if shown < diagnostics.len() {
             diagnostics.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity()));
             let more = diagnostics.split_off(shown).len();
-            self.emit(
-                &format!(
-                    "note: {more} more diagnostics are left out; `--message-format json` gives all"
-                ),
-                Value::default,
-            );
+            write_error(&format!(
+                "note: {more} more diagnostics are left out; `--message-format json` gives all\n"
+            ));
         }
         for diagnostic in diagnostics {
-            self.emit(&diagnostic.to_string(), || as_json(diagnostic));
+            self.emit(diagnostic);
         }
     }
 
-    /// Rendered diagnostics, as they should go to a stream.
-    pub fn painted(&self, rendered: &str, stream: &impl anstream::stream::RawStream) -> String {
+    pub fn colour(&self, stream: &impl anstream::stream::RawStream) -> Colour {
         let has_colour = match self.color {
             ColorChoice::Auto => {
                 anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never
             }
             choice => choice == ColorChoice::Always,
         };
-        if has_colour { crate::colour::paint(rendered) } else { rendered.to_owned() }
+        if has_colour { Colour::On } else { Colour::Off }
     }
 
     pub fn is_json(&self) -> bool {
@@ -103,10 +100,7 @@ impl Reporting {
 
     pub fn note(&self, code: Code, message: &str) {
         if !self.allow.iter().any(|allowed| allowed == code.name()) {
-            self.emit(
-                &format!("note[{code}]: {}", printable(message)),
-                || json!({ "severity": "note", "code": code.name(), "message": message }),
-            );
+            self.emit(&Diagnostic::new(code, message).with_severity(Severity::Note));
         }
     }
 
@@ -120,23 +114,15 @@ impl Reporting {
         }
     }
 
-    fn emit(&self, rendered: &str, as_json: impl FnOnce() -> Value) {
-        let text = match self.message_format {
+    fn emit(&self, diagnostic: &Diagnostic) {
+        match self.message_format {
             MessageFormat::Human => {
-                format!(
-                    "{}\n{}",
-                    self.painted(rendered, &io::stderr()),
-                    if rendered.contains('\n') { "\n" } else { "" }
-                )
+                let text = diagnostic.render(self.colour(&io::stderr()));
+                let gap = if text.contains('\n') { "\n" } else { "" };
+                write_error(&format!("{text}\n{gap}"));
             }
-            MessageFormat::Json => {
-                let mut message = as_json();
-                message["rendered"] = rendered.into();
-                format!("{message}\n")
-            }
-        };
-        // With standard error gone, the exit status is all that is left to say it.
-        io::stderr().write_all(text.as_bytes()).ok();
+            MessageFormat::Json => write_error(&format!("{}\n", as_json(diagnostic))),
+        }
     }
 
     pub fn fail(&self, failure: &Failure) -> ExitCode {
@@ -148,13 +134,18 @@ impl Reporting {
                 error.exit_code().into()
             }
             Failure::Command(code, message, help) => {
-                let rendered =
-                    format!("error[{code}]: {}\n  = help: {}", printable(message), printable(help));
-                self.emit(&rendered, || json!({ "severity": "error", "code": code.name(), "message": message, "help": help }));
+                self.emit(
+                    &Diagnostic::new(*code, message).with_severity(Severity::Error).with_help(help),
+                );
                 2.into()
             }
         }
     }
+}
+
+fn write_error(text: &str) {
+    // With standard error gone, the exit status is all that is left to say it.
+    io::stderr().write_all(text.as_bytes()).ok();
 }
 
 fn as_json(diagnostic: &Diagnostic) -> Value {
@@ -171,5 +162,6 @@ fn as_json(diagnostic: &Diagnostic) -> Value {
         "related": related.collect::<Value>(),
         "notes": diagnostic.notes().collect::<Value>(),
         "help": diagnostic.help(),
+    "rendered": diagnostic.to_string(),
     })
 }

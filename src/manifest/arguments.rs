@@ -3,10 +3,10 @@
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use serde_json::Value;
 
-use crate::model::Placed;
+use crate::model::SpannedMarker;
 
 #[derive(Clone, Copy)]
-pub(super) struct Arguments<'a>(pub &'a Placed);
+pub(super) struct Arguments<'a>(pub &'a SpannedMarker);
 
 impl<'a> Arguments<'a> {
     pub fn get(self, name: &str) -> &'a Value {
@@ -42,7 +42,7 @@ impl<'a> Arguments<'a> {
 }
 
 pub(super) fn refusal(
-    placed: &Placed,
+    placed: &SpannedMarker,
     cause: impl Into<String>,
     help: impl Into<String>,
 ) -> Diagnostic {

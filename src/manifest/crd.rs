@@ -4,11 +4,11 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use serde_json::{Map, Value, json};
 
 use super::Conversion;
-use crate::model::{Conventions, KindFacts};
+use crate::model::{Conventions, KindVersion};
 use crate::schema::SchemaOrigins;
 
 pub(crate) struct Version {
-    pub facts: KindFacts,
+    pub facts: KindVersion,
     pub conventions: Conventions,
     pub schema: Value,
     pub origins: SchemaOrigins,
@@ -24,13 +24,13 @@ pub(crate) struct VersionOrigins {
 
 pub(crate) struct Crd {
     /// The names and scope that all its versions share.
-    pub names: KindFacts,
+    pub names: KindVersion,
     pub object: Value,
 }
 
 impl Crd {
     /// The fault of sharing its group and plural with another kind.
-    pub fn clash(&self, other: &KindFacts) -> Diagnostic {
+    pub fn clash(&self, other: &KindVersion) -> Diagnostic {
         let message = format!(
             "`{}` and `{}` have the same plural, `{}`",
             self.names.kind, other.kind, other.plural
@@ -40,7 +40,7 @@ impl Crd {
     }
 }
 
-fn pair(code: Code, message: String, own: &KindFacts, other: &KindFacts) -> Diagnostic {
+fn pair(code: Code, message: String, own: &KindVersion, other: &KindVersion) -> Diagnostic {
     let fault = Diagnostic::new(code, message).or_at(own.span.as_ref());
     other.span.iter().fold(fault, |fault, span| fault.also(span, "the other one"))
 }
@@ -120,13 +120,13 @@ fn entry(version: Version, is_stored: bool) -> Value {
     entry
 }
 
-fn scope(facts: &KindFacts) -> &'static str {
+fn scope(facts: &KindVersion) -> &'static str {
     if facts.cluster_scoped { "Cluster" } else { "Namespaced" }
 }
 
 fn duplicates(versions: &[Version]) -> Vec<Diagnostic> {
     let pairs = versions.windows(2).map(|two| (&two[0].facts, &two[1].facts));
-    let report = |(first, second): (&KindFacts, &KindFacts)| {
+    let report = |(first, second): (&KindVersion, &KindVersion)| {
         let message =
             format!("`{}` is defined twice in `{}/{}`", first.kind, first.group, first.version);
         pair(Code::DuplicateKind, message, second, first)
@@ -138,7 +138,7 @@ fn duplicates(versions: &[Version]) -> Vec<Diagnostic> {
 /// The index of the storage version.
 fn storage_version(versions: &[Version], chosen: Option<&str>) -> Result<usize, Diagnostic> {
     let facts = |at: usize| &versions[at].facts;
-    let all = |test: &dyn Fn(&KindFacts) -> bool| {
+    let all = |test: &dyn Fn(&KindVersion) -> bool| {
         (0..versions.len()).filter(|at| test(facts(*at))).collect::<Vec<_>>()
     };
     let kind = &facts(0).kind;
@@ -167,7 +167,7 @@ fn storage_version(versions: &[Version], chosen: Option<&str>) -> Result<usize, 
     }
 }
 
-fn shared_names(versions: &[Version], stored: usize) -> Result<KindFacts, Diagnostic> {
+fn shared_names(versions: &[Version], stored: usize) -> Result<KindVersion, Diagnostic> {
     let all = || [&versions[stored]].into_iter().chain(versions).map(|version| &version.facts);
     let stating = || all().filter(|facts| facts.states_names);
     let mut names = stating().next().unwrap_or(&versions[stored].facts).clone();

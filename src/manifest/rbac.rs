@@ -7,7 +7,7 @@ use crdgen_base::names::is_subdomain;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::model::Placed;
+use crate::model::SpannedMarker;
 
 const VERBS: &[&str] = &[
     "*",
@@ -46,7 +46,7 @@ const ACTIONS: usize = 4;
 type Rule = [BTreeSet<String>; 5];
 
 pub(crate) fn roles(
-    markers: &[Placed],
+    markers: &[SpannedMarker],
     role_name: &str,
     faults: &mut Vec<Diagnostic>,
 ) -> Vec<Value> {
@@ -156,7 +156,10 @@ fn fault(rule: &Rule, namespace: &str, name: &str) -> Option<(String, &'static s
     })
 }
 
-fn unknown_verbs<'a>(rule: &'a Rule, placed: &'a Placed) -> impl Iterator<Item = Diagnostic> + 'a {
+fn unknown_verbs<'a>(
+    rule: &'a Rule,
+    placed: &'a SpannedMarker,
+) -> impl Iterator<Item = Diagnostic> + 'a {
     let known = if rule[URLS].is_empty() { VERBS } else { URL_VERBS };
     rule[ACTIONS].iter().filter(|verb| !known.contains(&verb.as_str())).map(move |verb| {
         let help = match crdgen_markers::closest(verb, known[1..].iter().copied()) {

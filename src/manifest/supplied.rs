@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Version;
-use crate::model::{Comment, Conventions, KindFacts, apply_kind_markers};
+use crate::model::{Comment, Conventions, KindVersion, apply_kind_markers};
 use crate::schema;
 
 #[derive(Deserialize)]
@@ -78,7 +78,7 @@ pub(crate) fn supplied_versions(
             return Vec::new();
         }
     };
-    let shared = KindFacts {
+    let shared = KindVersion {
         group: spec.group,
         singular: spec.names.singular.unwrap_or_else(|| spec.names.kind.to_lowercase()),
         kind: spec.names.kind,
@@ -91,7 +91,7 @@ pub(crate) fn supplied_versions(
         annotations: metadata.annotations.unwrap_or_default(),
         labels: metadata.labels.unwrap_or_default(),
         spec_entries: spec.rest,
-        ..KindFacts::default()
+        ..KindVersion::default()
     };
     // A lone version says `storage: true` whether or not its author meant it.
     let is_alone = spec.versions.len() == 1;
@@ -99,7 +99,7 @@ pub(crate) fn supplied_versions(
     let version = |entry: Entry| {
         let storage = Some(entry.storage).filter(|is_stored| !(is_alone && *is_stored));
         let mut facts =
-            KindFacts { version: entry.name, storage, entries: entry.rest, ..shared.clone() };
+            KindVersion { version: entry.name, storage, entries: entry.rest, ..shared.clone() };
         let root = entry.schema.root;
         // kube's derive puts the comment of the kind's struct on its spec.
         let comments = [&root, &root["properties"]["spec"]]

@@ -7,9 +7,12 @@ use crdgen_markers::Role;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::model::Placed;
+use crate::model::SpannedMarker;
 
-pub(crate) fn configurations(markers: &[Placed], faults: &mut Vec<Diagnostic>) -> Vec<Value> {
+pub(crate) fn configurations(
+    markers: &[SpannedMarker],
+    faults: &mut Vec<Diagnostic>,
+) -> Vec<Value> {
     let mut objects = Vec::new();
     for (is_mutating, kind) in [(true, "Mutating"), (false, "Validating")] {
         let of = |role| {

@@ -18,7 +18,7 @@ pub(crate) struct CommentLine {
 
 /// A marker and where it stands.
 #[derive(Clone, Debug)]
-pub(crate) struct Placed {
+pub(crate) struct SpannedMarker {
     pub marker: Marker,
     pub span: Option<Span>,
     /// It is in another project's source, so its faults are not the user's to mend.
@@ -28,7 +28,7 @@ pub(crate) struct Placed {
 #[derive(Clone, Default)]
 pub(crate) struct Comment {
     lines: Vec<(CommentLine, LineKind)>,
-    pub markers: Vec<Placed>,
+    pub markers: Vec<SpannedMarker>,
     pub faults: Vec<Diagnostic>,
     is_foreign: bool,
 }
@@ -43,7 +43,7 @@ impl CommentLine {
     }
 }
 
-impl Placed {
+impl SpannedMarker {
     pub fn diagnose(&self, code: Code, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(code, message).or_at(self.span.as_ref())
     }
@@ -139,7 +139,7 @@ impl Comment {
             Ok(Some(marker)) => {
                 let indent = line.text.len() - line.text.trim_start().len();
                 let span = line.span.as_ref().map(|s| s.part(indent..line.text.trim_end().len()));
-                self.markers.push(Placed { marker, span, is_foreign: self.is_foreign });
+                self.markers.push(SpannedMarker { marker, span, is_foreign: self.is_foreign });
             }
             Err(error) => {
                 let code = match error.kind {
@@ -181,7 +181,8 @@ impl Comment {
 
     /// Reports and drops the markers that have no meaning on any of `targets`.
     pub fn keep_for(mut self, targets: &[Target], place: &str) -> Self {
-        let fits = |p: &Placed| p.marker.definition().targets.iter().any(|t| targets.contains(t));
+        let fits =
+            |p: &SpannedMarker| p.marker.definition().targets.iter().any(|t| targets.contains(t));
         let (kept, misplaced) = std::mem::take(&mut self.markers).into_iter().partition(fits);
         self.markers = kept;
         for placed in misplaced {
@@ -198,7 +199,7 @@ impl Comment {
         self
     }
 
-    pub fn find(&self, role: Role) -> Option<&Placed> {
+    pub fn find(&self, role: Role) -> Option<&SpannedMarker> {
         self.markers.iter().rfind(|placed| placed.marker.role() == role)
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Comment, Type};
 
 /// The remedy for a type whose schema cannot be read from source.
-pub(crate) const WAYS_OUT: &str = "state its schema: with a marker on the field \
+pub(crate) const STATE_SCHEMA_HELP: &str = "state its schema: with a marker on the field \
     (`+kubebuilder:validation:Type=string`), in the `types` table of the settings, \
     or from an xtask with `Generator::schema` or `Generator::schema_for`";
 

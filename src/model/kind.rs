@@ -17,7 +17,7 @@ pub(crate) enum Conventions {
 }
 
 pub(crate) struct Kind {
-    pub facts: KindFacts,
+    pub facts: KindVersion,
     pub conventions: Conventions,
     /// The type of the whole object.
     pub root: Type,
@@ -30,7 +30,7 @@ pub(crate) struct Kind {
 
 /// All that a CRD says of one version, apart from its schema.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct KindFacts {
+pub(crate) struct KindVersion {
     /// `None` for a CRD that was supplied ready-made.
     pub span: Option<Span>,
     pub group: String,
@@ -54,7 +54,7 @@ pub(crate) struct KindFacts {
     pub spec_entries: Map<String, Value>,
 }
 
-impl KindFacts {
+impl KindVersion {
     /// Just the group and the names that a CRD states.
     pub fn names_of(crd: &Value) -> Self {
         let name =

@@ -4,11 +4,11 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_markers::Role;
 use serde_json::{Map, Value, json};
 
-use super::{Comment, KindFacts, Placed};
+use super::{Comment, KindVersion, SpannedMarker};
 
 /// Applies the markers of a root's comment. Gives whether the version stays in the CRD.
 pub(crate) fn apply_kind_markers(
-    facts: &mut KindFacts,
+    facts: &mut KindVersion,
     comment: &Comment,
     faults: &mut Vec<Diagnostic>,
 ) -> bool {
@@ -59,7 +59,7 @@ fn strings(list: &Value) -> Vec<String> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
-fn resource(facts: &mut KindFacts, arguments: &Value) {
+fn resource(facts: &mut KindVersion, arguments: &Value) {
     facts.states_names = true;
     for (name, value) in arguments.as_object().into_iter().flatten() {
         let text = value.as_str().unwrap_or_default().to_owned();
@@ -73,7 +73,7 @@ fn resource(facts: &mut KindFacts, arguments: &Value) {
     }
 }
 
-fn metadata(facts: &mut KindFacts, placed: &Placed) -> Result<(), Diagnostic> {
+fn metadata(facts: &mut KindVersion, placed: &SpannedMarker) -> Result<(), Diagnostic> {
     for (name, map) in [("annotations", &mut facts.annotations), ("labels", &mut facts.labels)] {
         for entry in strings(&placed.marker.value()[name]) {
             let (key, value) = entry.split_once('=').ok_or_else(|| {

@@ -9,12 +9,12 @@ mod ty;
 
 use std::rc::Rc;
 
-pub(crate) use comment::{Comment, CommentLine, Placed};
+pub(crate) use comment::{Comment, CommentLine, SpannedMarker};
 use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use definition::{
-    Body, CodeId, Edit, Edits, Field, Fields, Tagging, TypeDef, Variant, WAYS_OUT,
+    Body, CodeId, Edit, Edits, Field, Fields, STATE_SCHEMA_HELP, Tagging, TypeDef, Variant,
 };
-pub(crate) use kind::{Conventions, Kind, KindFacts};
+pub(crate) use kind::{Conventions, Kind, KindVersion};
 pub(crate) use kind_markers::apply_kind_markers;
 use serde_json::Value;
 pub(crate) use ty::{ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};

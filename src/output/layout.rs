@@ -18,7 +18,7 @@ use super::target::{Target, held_back};
 use super::{Mode, Output, Run, Survey, text};
 use crate::Artifact;
 use crate::build_script::BuildScript;
-use crate::model::KindFacts;
+use crate::model::KindVersion;
 use crate::settings::{Format, Settings, names_file};
 use crate::source::Files;
 
@@ -48,7 +48,7 @@ pub(crate) struct Invocation<'a> {
     pub build_script: Option<&'a BuildScript>,
 }
 
-pub(crate) enum Manifest {
+pub(crate) enum CrdContent {
     Object(Value),
     /// One that is bound for a YAML file, and has been written already.
     Yaml(String),
@@ -154,8 +154,8 @@ impl<'a> Layout<'a> {
 
     pub fn add_crd(
         &mut self,
-        names: &KindFacts,
-        crd: Manifest,
+        names: &KindVersion,
+        crd: CrdContent,
         origin: Origin<'_>,
     ) -> Result<(), Error> {
         let settings = origin.settings;
@@ -172,13 +172,13 @@ impl<'a> Layout<'a> {
             file => (file.map(Path::to_owned), origin.claim(Artifact::Crd)),
         };
         let id = match &crd {
-            Manifest::Object(object) => {
+            CrdContent::Object(object) => {
                 if self.edit_in_place(object, output.zip(path.as_deref()), settings)? {
                     return Ok(());
                 }
                 ObjectId::of(object).unwrap_or_default()
             }
-            Manifest::Yaml(_) => ObjectId::of_crd(names),
+            CrdContent::Yaml(_) => ObjectId::of_crd(names),
         };
         let file = self.file(path, style, claim, Artifact::Crd)?;
         file.crates.insert(origin.name.to_owned());
@@ -244,7 +244,7 @@ impl<'a> Layout<'a> {
             }
             let file = self.file(path.clone(), style.clone(), claim.clone(), artifact)?;
             file.crates.extend(marked.iter().map(|name| (*name).to_owned()));
-            file.push(ObjectId::of(&object).unwrap_or_default(), Manifest::Object(object))?;
+            file.push(ObjectId::of(&object).unwrap_or_default(), CrdContent::Object(object))?;
         }
         Ok(())
     }
@@ -374,13 +374,13 @@ impl<'a> Layout<'a> {
 }
 
 impl ManifestFile {
-    fn push(&mut self, id: ObjectId, manifest: Manifest) -> Result<(), Error> {
+    fn push(&mut self, id: ObjectId, manifest: CrdContent) -> Result<(), Error> {
         let body = match (manifest, self.style.format) {
-            (Manifest::Object(object), Format::Json) => Body::Json(object),
-            (Manifest::Object(object), Format::Yaml) => {
+            (CrdContent::Object(object), Format::Json) => Body::Json(object),
+            (CrdContent::Object(object), Format::Yaml) => {
                 Body::Yaml(self.style.document(&text::yaml(&object)?))
             }
-            (Manifest::Yaml(yaml), _) => Body::Yaml(self.style.document(&yaml)),
+            (CrdContent::Yaml(yaml), _) => Body::Yaml(self.style.document(&yaml)),
         };
         self.documents.push(Document { id, body });
         Ok(())

@@ -6,7 +6,7 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::Artifact;
-use crate::model::KindFacts;
+use crate::model::KindVersion;
 
 pub(crate) const CRD: &str = "CustomResourceDefinition";
 
@@ -27,7 +27,7 @@ pub(crate) struct GroupKind {
 }
 
 impl GroupKind {
-    pub fn of(facts: &KindFacts) -> Self {
+    pub fn of(facts: &KindVersion) -> Self {
         Self { group: facts.group.clone(), kind: facts.kind.clone() }
     }
 }
@@ -51,7 +51,7 @@ impl ObjectId {
         })
     }
 
-    pub fn of_crd(names: &KindFacts) -> Self {
+    pub fn of_crd(names: &KindVersion) -> Self {
         Self {
             kind: CRD.to_owned(),
             namespace: String::new(),

@@ -1,88 +1,97 @@
 //! A schema's limits, in words.
 
+use crdgen_check::schema::{Bounds, JsonType, Keyword, ListType, StructuralSchema};
 use serde_json::Value;
 
 use super::markdown::{code, escape};
-use super::{list, text};
 
+/// A value as code: a string bare, and all else as JSON.
 pub(super) fn value(value: &Value) -> String {
+    if let Some(text) = value.as_str().filter(|text| !text.trim().is_empty()) {
+        return code(text);
+    }
     let mut sorted = value.clone();
     sorted.sort_all_objects();
-    code(
-        &value
-            .as_str()
-            .filter(|text| !text.trim().is_empty())
-            .map_or_else(|| sorted.to_string(), str::to_owned),
-    )
+    code(&sorted.to_string())
 }
 
-fn values<'a>(all: impl IntoIterator<Item = &'a Value>, joint: &str) -> String {
-    Vec::from_iter(all.into_iter().filter(|own| !own.is_null()).map(value)).join(joint)
+fn values(all: &[Value], joint: &str) -> String {
+    Vec::from_iter(all.iter().filter(|item| !item.is_null()).map(value)).join(joint)
 }
 
 /// A line for each. `lists_values` says that the type's own section has its enum.
-pub(super) fn of(schema: &Value, lists_values: bool) -> Vec<String> {
-    let mut lines = Vec::new();
-    let ranges = [
-        ("Value", "minimum", "maximum"),
-        ("Length", "minLength", "maxLength"),
-        ("Items", "minItems", "maxItems"),
-        ("Entries", "minProperties", "maxProperties"),
+pub(super) fn of(schema: StructuralSchema<'_>, lists_values: bool) -> Vec<String> {
+    let measures = [
+        ("Value", Bounds::VALUE),
+        ("Length", Bounds::LENGTH),
+        ("Items", Bounds::ITEMS),
+        ("Entries", Bounds::PROPERTIES),
     ];
-    for (what, least, most) in ranges {
-        let bound = |key: &str, flag: &str, words: [&str; 2]| {
-            let number = schema[key].as_number()?;
-            Some(format!(
-                "{} {}",
-                words[usize::from(what == "Value" && schema[flag] == true)],
-                number.to_string().trim_end_matches(".0")
-            ))
-        };
-        let bounds = [
-            bound(least, "exclusiveMinimum", ["at least", "above"]),
-            bound(most, "exclusiveMaximum", ["at most", "below"]),
-        ];
-        let bounds: Vec<String> = bounds.into_iter().flatten().collect();
-        lines.extend((!bounds.is_empty()).then(|| format!("{what}: {}", bounds.join(", "))));
+    let mut lines = Vec::new();
+    for (measure, bounds) in measures {
+        if let Some(range) = range(schema, bounds) {
+            lines.push(format!("{measure}: {range}"));
+        }
     }
-    lines.extend(schema.get("multipleOf").map(|step| format!("A multiple of {step}")));
-    lines.extend(schema.get("pattern").map(|pattern| format!("Pattern: {}", value(pattern))));
-    lines.extend(
-        schema
-            .get("enum")
-            .filter(|_| !lists_values)
-            .map(|all| format!("One of: {}", values(list(all), ", "))),
-    );
-    match text(&schema["x-kubernetes-list-type"]) {
-        "set" => lines.push("No duplicates".to_owned()),
-        "map" => lines.push(format!(
-            "Unique by {}",
-            values(list(&schema["x-kubernetes-list-map-keys"]), " and ")
-        )),
-        _ => {}
+    if let Some(step) = schema.stated(Keyword::MultipleOf) {
+        lines.push(format!("A multiple of {step}"));
     }
-    for (key, words) in [("oneOf", "Exactly one of"), ("anyOf", "At least one of")] {
-        let choices: Vec<String> = list(&schema[key])
-            .iter()
-            .map(|branch| values(list(&branch["required"]), " with "))
-            .collect();
-        let is_telling = choices.len() > 1
-            && choices
-                .iter()
-                .enumerate()
-                .all(|(index, own)| !own.is_empty() && !choices[..index].contains(own));
-        lines.extend(
-            (is_telling && !lists_values).then(|| format!("{words}: {}", choices.join("; "))),
-        );
+    if let Some(pattern) = schema.stated(Keyword::Pattern) {
+        lines.push(format!("Pattern: {}", value(pattern)));
     }
-    if schema["x-kubernetes-preserve-unknown-fields"] == true && schema["type"] == "object" {
+    if schema.has(Keyword::Enum) && !lists_values {
+        lines.push(format!("One of: {}", values(schema.enum_values(), ", ")));
+    }
+    match schema.list_type() {
+        Some(ListType::Set) => lines.push("No duplicates".to_owned()),
+        Some(ListType::Map) => {
+            lines.push(format!("Unique by {}", values(schema.list_map_keys(), " and ")))
+        }
+        Some(ListType::Atomic) | None => {}
+    }
+    for (junctor, words) in
+        [(Keyword::OneOf, "Exactly one of"), (Keyword::AnyOf, "At least one of")]
+    {
+        if !lists_values && let Some(choices) = choices(schema, junctor) {
+            lines.push(format!("{words}: {choices}"));
+        }
+    }
+    if schema.preserves_unknown_fields() && schema.is(JsonType::Object) {
         lines.push("Keeps unknown fields".to_owned());
     }
-    for rule in list(&schema["x-kubernetes-validations"]) {
-        let message = Some(text(&rule["message"]))
-            .filter(|own| !own.is_empty())
-            .map(|own| format!(" ({})", escape(own)));
-        lines.push(format!("Rule: {}{}", value(&rule["rule"]), message.unwrap_or_default()));
+    for rule in schema.rules() {
+        let expression = value(&rule.expression().into());
+        lines.push(match rule.message() {
+            "" => format!("Rule: {expression}"),
+            message => format!("Rule: {expression} ({})", escape(message)),
+        });
     }
     lines
+}
+
+fn range(schema: StructuralSchema<'_>, bounds: Bounds) -> Option<String> {
+    let mut ends = Vec::new();
+    for (keyword, inclusive, exclusive) in
+        [(bounds.lower, "at least", "above"), (bounds.upper, "at most", "below")]
+    {
+        if let Some(number) = schema.get(keyword).as_number() {
+            let words = if schema.is_exclusive(keyword) { exclusive } else { inclusive };
+            ends.push(format!("{words} {}", number.to_string().trim_end_matches(".0")));
+        }
+    }
+    (!ends.is_empty()).then(|| ends.join(", "))
+}
+
+/// The fields that each branch requires, if they tell the branches apart.
+fn choices(schema: StructuralSchema<'_>, junctor: Keyword) -> Option<String> {
+    let mut choices: Vec<String> = Vec::new();
+    for branch in schema.branches(junctor) {
+        let choice =
+            Vec::from_iter(branch.required().map(|name| value(&name.into()))).join(" with ");
+        if choice.is_empty() || choices.contains(&choice) {
+            return None;
+        }
+        choices.push(choice);
+    }
+    (choices.len() > 1).then(|| choices.join("; "))
 }

@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 
-use crdgen_check::Judge;
+use crdgen_check::ValueValidator;
+use crdgen_check::schema::{JsonType, Keyword, OBJECT_FIELDS, StructuralSchema, ValidationRule};
 use serde_json::{Map, Value, json};
 
-use super::{fields, list, sample, text};
+use super::{sample, text};
 
 /// How many values are tried for one object, and how many that pass are kept for each schema.
 const MOST_TRIES: usize = 400;
 const MOST_KEPT: usize = 6;
+
+const NOTHING: StructuralSchema<'static> = StructuralSchema(&Value::Null);
 
 #[rustfmt::skip]
 const FORMATS: &[(&str, &str)] = &[
@@ -38,20 +41,19 @@ const FORMS: &[(&str, &str)] = &[
 
 #[derive(Default)]
 struct Search {
-    judge: Judge,
+    validator: ValueValidator,
     /// By the schema's address.
     known: HashMap<*const Value, Vec<Value>>,
 }
 
 /// The object, and whether it passes.
-pub(super) fn object(schema: &Value, api_version: &str, kind: &str) -> (Value, bool) {
+pub(super) fn object(schema: StructuralSchema<'_>, api_version: &str, kind: &str) -> (Value, bool) {
     let mut search = Search::default();
-    let name = schema
-        .pointer("/properties/metadata/properties/name")
-        .map_or(json!("example"), |name| search.first(name));
+    let name_schema = schema.property("metadata").and_then(|metadata| metadata.property("name"));
+    let name = name_schema.map_or(json!("example"), |name| search.first(name));
     let mut start =
         json!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": name } });
-    if let Some(spec) = schema["properties"].get("spec") {
+    if let Some(spec) = schema.property("spec") {
         start["spec"] = search.first(spec);
     }
     let mut tries = search.objects(schema, start.as_object().cloned().unwrap_or_default());
@@ -61,16 +63,16 @@ pub(super) fn object(schema: &Value, api_version: &str, kind: &str) -> (Value, b
         tries.push(named);
     }
     // So marked, its rules see the object's name.
-    let mut whole = schema.as_object().cloned().unwrap_or_default();
-    whole.insert("x-kubernetes-embedded-resource".into(), true.into());
+    let mut whole = schema.0.as_object().cloned().unwrap_or_default();
+    whole.insert(Keyword::EmbeddedResource.name().into(), true.into());
     let whole = Value::from(whole);
-    let passing = tries.iter().find(|value| search.judge.accepts(&whole, value));
+    let passing =
+        tries.iter().find(|value| search.validator.accepts(StructuralSchema(&whole), value));
     (passing.or(tries.first()).cloned().unwrap_or(start), passing.is_some())
 }
 
-fn rules(schema: &Value) -> String {
-    Vec::from_iter(list(&schema["x-kubernetes-validations"]).iter().map(|rule| text(&rule["rule"])))
-        .join(" ")
+fn rules(schema: StructuralSchema<'_>) -> String {
+    Vec::from_iter(schema.rules().map(ValidationRule::expression)).join(" ")
 }
 
 /// The strings and numbers that rules name.
@@ -98,16 +100,16 @@ fn literals(rules: &str) -> Vec<Value> {
 }
 
 impl Search {
-    fn first(&mut self, schema: &Value) -> Value {
+    fn first(&mut self, schema: StructuralSchema<'_>) -> Value {
         self.values(schema).swap_remove(0)
     }
 
     /// Values that pass, the plainest first; else one that does not.
-    fn values(&mut self, schema: &Value) -> Vec<Value> {
-        if !schema.is_object() {
+    fn values(&mut self, schema: StructuralSchema<'_>) -> Vec<Value> {
+        if !schema.exists() {
             return vec![json!("example"), json!("second")];
         }
-        if let Some(known) = self.known.get(&std::ptr::from_ref(schema)) {
+        if let Some(known) = self.known.get(&std::ptr::from_ref(schema.0)) {
             return known.clone();
         }
         let tries = self.tries(schema);
@@ -116,34 +118,36 @@ impl Search {
             if passing.len() < MOST_KEPT
                 && !value.is_null()
                 && !passing.contains(value)
-                && self.judge.accepts(schema, value)
+                && self.validator.accepts(schema, value)
             {
                 passing.push(value.clone());
             }
         }
         if passing.is_empty() {
-            passing.push(if schema["nullable"] == true {
+            passing.push(if schema.is_nullable() {
                 Value::Null
             } else {
                 tries.into_iter().next().unwrap_or_default()
             });
         }
-        self.known.insert(std::ptr::from_ref(schema), passing.clone());
+        self.known.insert(std::ptr::from_ref(schema.0), passing.clone());
         passing
     }
 
-    fn tries(&mut self, schema: &Value) -> Vec<Value> {
-        let branches = ["oneOf", "anyOf"].iter().flat_map(|key| list(&schema[key]));
-        let listed = [schema].into_iter().chain(branches).flat_map(|own| list(&own["enum"]));
+    fn tries(&mut self, schema: StructuralSchema<'_>) -> Vec<Value> {
+        let branches = [Keyword::OneOf, Keyword::AnyOf]
+            .into_iter()
+            .flat_map(|junctor| schema.branches(junctor));
+        let listed = [schema].into_iter().chain(branches).flat_map(StructuralSchema::enum_values);
         let mut tries: Vec<Value> =
-            schema.get("example").into_iter().chain(listed).cloned().collect();
-        match text(&schema["type"]) {
-            "object" => tries.extend(self.objects(schema, Map::new())),
-            "array" => tries.extend(self.lists(schema)),
-            "string" => tries.extend(strings(schema)),
-            "integer" | "number" => tries.extend(numbers(schema)),
-            "boolean" => tries.extend([json!(false), json!(true)]),
-            _ if schema["x-kubernetes-int-or-string"] == true => {
+            schema.stated(Keyword::Example).into_iter().chain(listed).cloned().collect();
+        match schema.json_type() {
+            Some(JsonType::Object) => tries.extend(self.objects(schema, Map::new())),
+            Some(JsonType::Array) => tries.extend(self.lists(schema)),
+            Some(JsonType::String) => tries.extend(strings(schema)),
+            Some(JsonType::Integer | JsonType::Number) => tries.extend(numbers(schema)),
+            Some(JsonType::Boolean) => tries.extend([json!(false), json!(true)]),
+            _ if schema.is_int_or_string() => {
                 tries.extend(numbers(schema).into_iter().chain(strings(schema)))
             }
             _ => tries.extend(
@@ -153,12 +157,19 @@ impl Search {
                     .chain(self.lists(schema)),
             ),
         }
-        tries.extend(schema.get("default").cloned().into_iter().chain(literals(&rules(schema))));
+        tries.extend(
+            schema.stated(Keyword::Default).cloned().into_iter().chain(literals(&rules(schema))),
+        );
         tries
     }
 
     /// `count` different values, as far as there are so many.
-    fn several(&mut self, schema: &Value, count: usize, keys: &[Value]) -> Vec<Value> {
+    fn several(
+        &mut self,
+        schema: StructuralSchema<'_>,
+        count: usize,
+        keys: &[Value],
+    ) -> Vec<Value> {
         let values = self.values(schema);
         // Lists of lists that each need many items would multiply.
         let count = if values.iter().any(|value| value.to_string().len() * count > sample::LONGEST)
@@ -171,7 +182,7 @@ impl Search {
             let mut value = values[if keys.is_empty() { index % values.len() } else { 0 }].clone();
             for (key, field) in keys
                 .iter()
-                .filter_map(|key| Some((text(key), schema["properties"].get(text(key))?)))
+                .filter_map(|key| Some((text(key), schema.property(text(key))?)))
                 .filter(|_| index > 0)
             {
                 let choices = self.values(field);
@@ -184,15 +195,10 @@ impl Search {
         (0..count).map(nth).collect()
     }
 
-    fn lists(&mut self, schema: &Value) -> Vec<Value> {
-        let least = schema["minItems"].as_u64().unwrap_or(0).min(64) as usize;
-        let mut list_of = |count| {
-            Value::from(self.several(
-                &schema["items"],
-                count,
-                list(&schema["x-kubernetes-list-map-keys"]),
-            ))
-        };
+    fn lists(&mut self, schema: StructuralSchema<'_>) -> Vec<Value> {
+        let least = schema.count(Keyword::MinItems).unwrap_or(0).min(64) as usize;
+        let mut list_of =
+            |count| Value::from(self.several(schema.items(), count, schema.list_map_keys()));
         vec![
             if least == 0 { json!([]) } else { list_of(least) },
             list_of(least + 1),
@@ -200,17 +206,18 @@ impl Search {
         ]
     }
 
-    fn objects(&mut self, schema: &Value, mut base: Map<String, Value>) -> Vec<Value> {
-        let all = fields(schema);
-        for name in list(&schema["required"]).iter().map(text) {
+    fn objects(
+        &mut self,
+        schema: StructuralSchema<'_>,
+        mut base: Map<String, Value>,
+    ) -> Vec<Value> {
+        let all = schema.properties();
+        for name in schema.required() {
             if !base.contains_key(name) {
-                base.insert(
-                    name.to_owned(),
-                    self.first(all.get(name).copied().unwrap_or(&schema["additionalProperties"])),
-                );
+                base.insert(name.to_owned(), self.first(schema.field(name)));
             }
         }
-        if schema["x-kubernetes-embedded-resource"] == true {
+        if schema.is_embedded_resource() {
             base.extend(
                 [
                     ("apiVersion", json!("v1")),
@@ -223,30 +230,30 @@ impl Search {
         let mut spare = all
             .iter()
             .map(|(name, field)| ((*name).to_owned(), *field))
-            .chain((1..64).map(|number| (format!("key{number}"), &schema["additionalProperties"])));
-        while (base.len() as u64) < schema["minProperties"].as_u64().unwrap_or(0)
+            .chain((1..64).map(|number| (format!("key{number}"), schema.map_values())));
+        while (base.len() as u64) < schema.count(Keyword::MinProperties).unwrap_or(0)
             && let Some((name, field)) = spare.next()
         {
             let value = self.first(field);
             base.entry(name).or_insert(value);
         }
         let mut tries = self.branches(schema, schema, base);
-        if let Some(values) = schema.get("additionalProperties").filter(|values| values.is_object())
-        {
-            tries.push(Map::from_iter([("key1".to_owned(), self.first(values))]));
+        if schema.map_values().exists() {
+            tries.push(Map::from_iter([("key1".to_owned(), self.first(schema.map_values()))]));
         }
 
         // A rule may want other values, or fields that are optional: one change, then two.
         let rules = rules(schema);
         let mut changes: Vec<(&str, Value)> = Vec::new();
-        for (name, field) in all.iter().filter(|(name, _)| {
-            rules.contains(**name) && !matches!(**name, "apiVersion" | "kind" | "metadata")
-        }) {
+        for (name, field) in all
+            .into_iter()
+            .filter(|(name, _)| rules.contains(name) && !OBJECT_FIELDS.contains(name))
+        {
             let named = literals(&rules)
                 .into_iter()
-                .filter(|value| !field["type"].is_null() && self.judge.accepts(field, value))
+                .filter(|value| field.has(Keyword::Type) && self.validator.accepts(field, value))
                 .collect::<Vec<_>>();
-            changes.extend(self.values(field).into_iter().chain(named).map(|value| (*name, value)));
+            changes.extend(self.values(field).into_iter().chain(named).map(|value| (name, value)));
         }
         let mut from = 0;
         for _ in 0..2 {
@@ -267,36 +274,45 @@ impl Search {
     /// `base`, completed for each way to meet the junctors of `branch`.
     fn branches(
         &mut self,
-        schema: &Value,
-        branch: &Value,
+        schema: StructuralSchema<'_>,
+        branch: StructuralSchema<'_>,
         base: Map<String, Value>,
     ) -> Vec<Map<String, Value>> {
         let mut tries = vec![base];
-        let choices = ["oneOf", "anyOf"]
-            .map(|key| list(&branch[key]))
-            .into_iter()
-            .chain(list(&branch["allOf"]).chunks(1));
+        let alternatives = [Keyword::OneOf, Keyword::AnyOf]
+            .map(|junctor| Vec::from_iter(branch.branches(junctor)));
+        // A branch of `allOf` is a choice of one.
+        let choices =
+            alternatives.into_iter().chain(branch.branches(Keyword::AllOf).map(|only| vec![only]));
         for choices in choices.filter(|choices| !choices.is_empty()) {
             let mut next = Vec::new();
             for (earlier, choice) in tries
                 .iter()
-                .flat_map(|earlier| choices.iter().map(move |choice| (earlier, choice)))
+                .flat_map(|earlier| choices.iter().map(move |choice| (earlier, *choice)))
                 .take(MOST_TRIES)
             {
-                let mut own = earlier.clone();
-                self.meet(&mut own, schema, choice);
-                next.extend(self.branches(schema, choice, own));
+                let mut object = earlier.clone();
+                self.meet(&mut object, schema, choice);
+                next.extend(self.branches(schema, choice, object));
             }
             tries = next;
         }
         tries
     }
 
-    fn meet(&mut self, object: &mut Map<String, Value>, schema: &Value, branch: &Value) {
-        for name in list(&branch["required"]).iter().map(text) {
-            let (field, asked) = (&schema["properties"][name], &branch["properties"][name]);
+    fn meet(
+        &mut self,
+        object: &mut Map<String, Value>,
+        schema: StructuralSchema<'_>,
+        branch: StructuralSchema<'_>,
+    ) {
+        for name in branch.required() {
+            let (field, asked) = (
+                schema.property(name).unwrap_or(NOTHING),
+                branch.property(name).unwrap_or(NOTHING),
+            );
             let mut tries =
-                Vec::from_iter(object.get(name).into_iter().chain(list(&asked["enum"])).cloned());
+                Vec::from_iter(object.get(name).into_iter().chain(asked.enum_values()).cloned());
             tries.extend(self.values(field));
             if let Some(mut inner) = tries.iter().find_map(|value| value.as_object().cloned()) {
                 self.meet(&mut inner, field, asked);
@@ -304,38 +320,37 @@ impl Search {
             }
             tries.extend(numbers(asked).into_iter().chain(strings(asked)).chain(self.lists(field)));
             let fitting = tries.iter().position(|value| {
-                self.judge.accepts(asked, value) && self.judge.accepts(field, value)
+                self.validator.accepts(asked, value) && self.validator.accepts(field, value)
             });
             object.insert(name.to_owned(), tries.swap_remove(fitting.unwrap_or(0)));
         }
     }
 }
 
-fn strings(schema: &Value) -> Vec<Value> {
-    let (format, rules) = (text(&schema["format"]).replace('-', ""), rules(schema));
+fn strings(schema: StructuralSchema<'_>) -> Vec<Value> {
+    let (format, rules) = (schema.format().replace('-', ""), rules(schema));
     let forms = FORMATS
         .iter()
         .filter(|(name, _)| *name == format)
         .chain(FORMS.iter().filter(|(call, _)| rules.contains(call)));
     let mut tries: Vec<String> = forms.map(|(_, text)| (*text).to_owned()).collect();
-    let least = schema["minLength"].as_u64().unwrap_or(0).clamp(1, sample::LONGEST as u64) as usize;
+    let least =
+        schema.count(Keyword::MinLength).unwrap_or(0).clamp(1, sample::LONGEST as u64) as usize;
     if tries.is_empty() {
-        let most =
-            schema["maxLength"].as_u64().unwrap_or(u64::MAX).min(sample::LONGEST as u64) as usize;
+        let most = schema.count(Keyword::MaxLength).unwrap_or(u64::MAX).min(sample::LONGEST as u64)
+            as usize;
         tries.extend(
             ["example", "second", "third", "fourth"].map(|word| format!("{word:x<least$.most$}")),
         );
     }
-    tries.extend(
-        schema["pattern"].as_str().into_iter().flat_map(|pattern| sample::matches(pattern, least)),
-    );
+    tries.extend(schema.pattern().into_iter().flat_map(|pattern| sample::matches(pattern, least)));
     tries.into_iter().map(Value::from).collect()
 }
 
-fn numbers(schema: &Value) -> Vec<Value> {
+fn numbers(schema: StructuralSchema<'_>) -> Vec<Value> {
     let (step, bounds) = (
-        schema["multipleOf"].as_f64().unwrap_or(1.0),
-        ["minimum", "maximum"].map(|key| schema[key].as_f64()),
+        schema.number(Keyword::MultipleOf).unwrap_or(1.0),
+        [Keyword::Minimum, Keyword::Maximum].map(|bound| schema.number(bound)),
     );
     let near = [Some(step), bounds[0], bounds[1]]
         .into_iter()

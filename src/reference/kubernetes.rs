@@ -1,9 +1,7 @@
 //! Kubernetes' own types, which are linked to its reference and not expanded.
 
 use crdgen_check::KubernetesVersion;
-use serde_json::Value;
-
-use super::fields;
+use crdgen_check::schema::StructuralSchema;
 
 const CORE: &str = "api::core::v1::";
 const META: &str = "apimachinery::pkg::apis::meta::v1::";
@@ -37,22 +35,21 @@ const SIGNS: &[(&str, &str, &str, bool)] = &[
 ];
 
 /// The path in k8s-openapi of the type that a schema is, by its fields.
-pub(super) fn recognize(schema: &Value) -> Option<String> {
-    let own = fields(schema);
+pub(super) fn recognize(schema: StructuralSchema<'_>) -> Option<String> {
     let has = |names: &str, is_whole: bool| {
-        names.split(' ').all(|name| own.contains_key(name))
-            && (!is_whole || names.split(' ').count() == own.len())
+        names.split(' ').all(|name| schema.property(name).is_some())
+            && (!is_whole || names.split(' ').count() == schema.properties().len())
     };
-    if has("metadata spec", true) && recognize(own["spec"])?.ends_with("::PodSpec") {
+    if has("metadata spec", true) && recognize(schema.field("spec"))?.ends_with("::PodSpec") {
         return Some(format!("{CORE}PodTemplateSpec"));
     }
     if has("name value valueFrom", true)
-        && own["valueFrom"]["properties"]["resourceFieldRef"].is_object()
+        && schema.field("valueFrom").property("resourceFieldRef").is_some()
     {
         return Some(format!("{CORE}EnvVar"));
     }
-    if schema["x-kubernetes-int-or-string"] == true
-        && super::text(&schema["pattern"]).contains("[KMGTPE]i")
+    if schema.is_int_or_string()
+        && schema.pattern().is_some_and(|pattern| pattern.contains("[KMGTPE]i"))
     {
         return Some("apimachinery::pkg::api::resource::Quantity".to_owned());
     }

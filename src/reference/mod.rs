@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use crdgen_base::Step::{Index, Key};
 use crdgen_check::json::{list, text};
+use crdgen_check::schema::StructuralSchema;
 use crdgen_check::{KubernetesVersion, Origins};
 use markdown::{blocks, code, escape, fenced};
 use serde_json::Value;
@@ -21,16 +22,6 @@ pub(crate) struct Subject<'a> {
     pub crd: &'a Value,
     pub origins: &'a dyn Origins,
     pub kubernetes: KubernetesVersion,
-}
-
-/// A schema's fields, in the same order whatever features serde_json has.
-fn fields(schema: &Value) -> BTreeMap<&str, &Value> {
-    schema["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, field)| (name.as_str(), field))
-        .collect()
 }
 
 pub(crate) fn page(subjects: &[Subject<'_>]) -> String {
@@ -67,51 +58,17 @@ fn kind_section<'a>(
     types: &mut Types<'a>,
 ) -> String {
     let (spec, version) = (&subject.crd["spec"], &subject.crd["spec"]["versions"][index]);
-    let (names, schema) = (&spec["names"], &version["schema"]["openAPIV3Schema"]);
+    let (names, schema) = (&spec["names"], StructuralSchema::of_version(version));
     let path =
         vec![Key("spec"), Key("versions"), Index(index), Key("schema"), Key("openAPIV3Schema")];
     let root = Place { subject, schema, path };
 
-    let mut facts = vec![
-        format!(
-            "Scope: {}",
-            if spec["scope"] == "Cluster" { "the cluster" } else { "a namespace" }
-        ),
-        format!("Resource: {}", code(text(&names["plural"]))),
-    ];
-    let listed = |title: &str, names: Vec<String>| {
-        (!names.is_empty()).then(|| format!("{title}: {}", names.join(", ")))
-    };
-    facts.extend(listed(
-        "Short names",
-        list(&names["shortNames"]).iter().map(|name| code(text(name))).collect(),
-    ));
-    facts.extend(listed(
-        "Categories",
-        list(&names["categories"]).iter().map(|name| code(text(name))).collect(),
-    ));
-    facts.extend(listed(
-        "Subresources",
-        ["scale", "status"]
-            .iter()
-            .filter(|name| version["subresources"][name].is_object())
-            .map(|name| code(name))
-            .collect(),
-    ));
-    facts.extend(
-        (version["storage"] == true && list(&spec["versions"]).len() > 1)
-            .then(|| "Objects are stored in this version.".to_owned()),
-    );
-    facts.extend((version["served"] != true).then(|| "**This version is not served.**".to_owned()));
-    facts.extend((version["deprecated"] == true).then(|| {
-        format!("**Deprecated.** {}", escape(text(&version["deprecationWarning"])))
-            .trim_end()
-            .to_owned()
-    }));
+    let mut facts = version_facts(spec, version);
     facts.extend(constraints::of(schema, false));
 
-    let description = Some(text(&schema["description"]))
-        .filter(|own| !own.starts_with("Auto-generated derived type"));
+    // kube writes this where the author wrote nothing.
+    let description =
+        Some(schema.description()).filter(|text| !text.starts_with("Auto-generated derived type"));
     let mut out = blocks(description.unwrap_or_default());
     out += &format!("\n- {}\n", facts.join("\n- ").replace("\\|", "|"));
     out += &types.table(&root, text(&names["kind"]), true);
@@ -122,4 +79,34 @@ fn kind_section<'a>(
         "\nThe outline of an object, which needs values that meet the rules:\n\n"
     };
     out + &fenced("yaml", &crate::output::yaml(&example).unwrap_or_default())
+}
+
+/// How a version of a kind is named, served and stored, a line for each.
+fn version_facts(spec: &Value, version: &Value) -> Vec<String> {
+    let names = &spec["names"];
+    let scope = if spec["scope"] == "Cluster" { "the cluster" } else { "a namespace" };
+    let mut facts =
+        vec![format!("Scope: {scope}"), format!("Resource: {}", code(text(&names["plural"])))];
+
+    let subresources =
+        ["scale", "status"].into_iter().filter(|name| version["subresources"][name].is_object());
+    let lists: [(&str, Vec<&str>); 3] = [
+        ("Short names", list(&names["shortNames"]).iter().map(text).collect()),
+        ("Categories", list(&names["categories"]).iter().map(text).collect()),
+        ("Subresources", subresources.collect()),
+    ];
+    for (title, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
+        facts.push(format!("{title}: {}", Vec::from_iter(items.into_iter().map(code)).join(", ")));
+    }
+    if version["storage"] == true && list(&spec["versions"]).len() > 1 {
+        facts.push("Objects are stored in this version.".to_owned());
+    }
+    if version["served"] != true {
+        facts.push("**This version is not served.**".to_owned());
+    }
+    if version["deprecated"] == true {
+        let warning = escape(text(&version["deprecationWarning"]));
+        facts.push(format!("**Deprecated.** {warning}").trim_end().to_owned());
+    }
+    facts
 }

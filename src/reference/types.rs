@@ -5,30 +5,30 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use crdgen_base::Step;
 use crdgen_base::Step::{Key, Name};
 use crdgen_check::TypeInfo;
-use serde_json::Value;
+use crdgen_check::schema::{Keyword, OBJECT_FIELDS, StructuralSchema};
 
 use super::markdown::{blocks, cell, code, escape};
-use super::{Subject, constraints, fields, kubernetes, list, text};
+use super::{Subject, constraints, kubernetes};
 
 /// A schema, and its path in its CRD.
 #[derive(Clone)]
 pub(super) struct Place<'a> {
     pub subject: Subject<'a>,
-    pub schema: &'a Value,
+    pub schema: StructuralSchema<'a>,
     pub path: Vec<Step<'a>>,
 }
 
 impl<'a> Place<'a> {
-    fn below(&self, schema: &'a Value, steps: &[Step<'a>]) -> Self {
+    fn below(&self, schema: StructuralSchema<'a>, steps: &[Step<'a>]) -> Self {
         Self { subject: self.subject, schema, path: [&self.path, steps].concat() }
     }
 
     /// A list's items or a map's values.
     fn element(&self) -> Option<Self> {
-        ["items", "additionalProperties"]
-            .into_iter()
-            .find(|key| self.schema[key].is_object())
-            .map(|key| self.below(&self.schema[key], &[Key(key)]))
+        let keywords = [Keyword::Items, Keyword::AdditionalProperties];
+        let keyword =
+            keywords.into_iter().find(|keyword| self.schema.subschema(*keyword).exists())?;
+        Some(self.below(self.schema.subschema(keyword), &[Key(keyword.name())]))
     }
 
     fn info(&self) -> Option<&'a TypeInfo> {
@@ -75,15 +75,14 @@ impl<'a> Types<'a> {
     /// The title of a type's section. Two different types of one name are numbered.
     fn title(&mut self, place: &Place<'a>, fallback: &str) -> String {
         let name = place.info().map(|info| info.name.as_str());
-        let is_same = |other: &Place<'_>| {
-            ["properties", "required", "enum"].iter().all(|key| match *key {
-                "enum" => list(&other.schema[key]).iter().filter(|own| !own.is_null()).eq(list(
-                    &place.schema[key],
-                )
-                .iter()
-                .filter(|own| !own.is_null())),
-                _ => other.schema[key] == place.schema[key],
-            })
+        let is_same = |other: &Place<'a>| {
+            let values = |place: &Place<'a>| {
+                place.schema.enum_values().iter().filter(|value| !value.is_null())
+            };
+            let agree_on = |keyword| other.schema.get(keyword) == place.schema.get(keyword);
+            agree_on(Keyword::Properties)
+                && agree_on(Keyword::Required)
+                && values(other).eq(values(place))
         };
         for number in 1.. {
             let title = format!(
@@ -113,46 +112,47 @@ impl<'a> Types<'a> {
         {
             return link;
         }
-        if !fields(schema).is_empty() || has_variants(place) {
+        if !schema.properties().is_empty() || has_variants(place) {
             let title = self.title(place, fallback);
             return self.link(&title);
         }
-        match (place.element(), text(&schema["type"]), text(&schema["format"])) {
-            (Some(element), own, _) => format!(
+        match (place.element(), schema.type_name(), schema.format()) {
+            (Some(element), name, _) => format!(
                 "{} of {}",
-                if own == "array" { "list" } else { "map" },
+                if name == "array" { "list" } else { "map" },
                 self.type_of(&element, fallback)
             ),
-            _ if schema["x-kubernetes-int-or-string"] == true => "integer or string".to_owned(),
+            _ if schema.is_int_or_string() => "integer or string".to_owned(),
             (_, "", _) => "any".to_owned(),
-            (_, own, "") => escape(own),
-            (_, own, format) => escape(&format!("{own} ({format})")),
+            (_, name, "") => escape(name),
+            (_, name, format) => escape(&format!("{name} ({format})")),
         }
     }
 
     /// The fields of an object, those that are required first.
     pub fn table(&mut self, place: &Place<'a>, owner: &str, is_root: bool) -> String {
-        let required: BTreeSet<&str> = list(&place.schema["required"]).iter().map(text).collect();
+        let required: BTreeSet<&str> = place.schema.required().collect();
         let is_required = |name: &str| required.contains(name);
-        let mut fields = Vec::from_iter(fields(place.schema));
-        fields.retain(|(name, _)| !is_root || !matches!(*name, "apiVersion" | "kind" | "metadata"));
+        let mut fields = place.schema.properties();
+        fields.retain(|(name, _)| !is_root || !OBJECT_FIELDS.contains(name));
         fields.sort_by_key(|(name, _)| !is_required(name));
         let mut rows = String::new();
         for (name, schema) in fields {
-            let field = place.below(schema, &[Key("properties"), Name(name)]);
+            let field = place.below(schema, &[Key(Keyword::Properties.name()), Name(name)]);
             let words = name.split(|c: char| !c.is_alphanumeric()).flat_map(|word| {
                 word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1))
             });
             let type_name = self.type_of(&field, &format!("{owner}{}", String::from_iter(words)));
-            let own = field
+            let of_type = field
                 .info()
                 .filter(|info| info.kubernetes_path.is_none())
                 .map(|info| info.description.as_str());
-            let description = Some(text(&schema["description"]))
-                .filter(|own| !own.is_empty())
-                .or(own)
+            let description = Some(schema.description())
+                .filter(|text| !text.is_empty())
+                .or(of_type)
                 .unwrap_or_default();
-            let default = schema.get("default").map(constraints::value).unwrap_or_default();
+            let default =
+                schema.stated(Keyword::Default).map(constraints::value).unwrap_or_default();
             let required = if is_required(name) { "yes" } else { "" };
             rows += &format!(
                 "| {} | {type_name} | {required} | {default} | {} | {} |\n",
@@ -175,13 +175,13 @@ impl<'a> Types<'a> {
         let mut sections = BTreeMap::new();
         while let Some((title, place)) = self.pending.pop_front() {
             let description =
-                place.info().map_or(text(&place.schema["description"]), |info| &info.description);
+                place.info().map_or(place.schema.description(), |info| &info.description);
             let mut section =
                 self.heading(&title) + &blocks(description) + &self.table(&place, &title, false);
             let variants = place.info().map_or(&[][..], |info| &info.variants);
             let is_listed = |name: &String| {
-                place.schema["enum"].is_null()
-                    || list(&place.schema["enum"]).iter().any(|own| own == name)
+                !place.schema.has(Keyword::Enum)
+                    || place.schema.enum_values().iter().any(|value| value == name)
             };
             let rows: String = variants
                 .iter()
@@ -191,7 +191,7 @@ impl<'a> Types<'a> {
             if !rows.is_empty() {
                 section += &format!(
                     "\n| {} | Description |\n|---|---|\n{rows}",
-                    if place.schema["enum"].is_null() { "Variant" } else { "Value" }
+                    if !place.schema.has(Keyword::Enum) { "Variant" } else { "Value" }
                 );
             }
             sections.insert(title, section);
@@ -210,10 +210,11 @@ fn limits(field: &Place<'_>) -> Vec<String> {
     let of = |(depth, place): (usize, Place<'_>)| {
         // What a quantity may be is on its own page.
         let is_quantity = place.kubernetes_path().is_some_and(|path| path.ends_with("::Quantity"));
-        let own = constraints::of(place.schema, has_variants(&place))
+        let lines = constraints::of(place.schema, has_variants(&place))
             .into_iter()
             .filter(move |line| !(is_quantity && line.starts_with("Pattern")));
-        own.map(move |line| format!("{}{line}", if depth > 0 { "For each item: " } else { "" }))
+        lines
+            .map(move |line| format!("{}{line}", if depth > 0 { "For each item: " } else { "" }))
             .collect::<Vec<_>>()
     };
     levels.flat_map(of).collect()

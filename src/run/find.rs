@@ -7,21 +7,22 @@ use crdgen_base::diagnostic::{Code, Diagnostic};
 use super::read::Purpose;
 use super::report::Report;
 use super::selection::Selection;
-use super::unit::Unit;
+use super::unit::ConfiguredTarget;
 use crate::Generator;
 use crate::manifest::{self, Version};
-use crate::model::{Kind, KindFacts};
-use crate::source::{Sources, Unread};
+use crate::model::{Kind, KindVersion};
+use crate::source::{KindModules, Sources};
 
 /// One version of a kind.
-pub(super) enum Wanted<'a> {
+pub(super) enum SelectedVersion<'a> {
     Supplied(Version),
     /// With the number of its batch.
-    Source(Kind, &'a Unit, usize),
+    Source(Kind, &'a ConfiguredTarget, usize),
 }
 
 /// The versions of each kind, by group and kind, with the unit whose settings they follow.
-pub(super) type Kinds<'a> = BTreeMap<(String, String), (&'a Unit, Vec<Wanted<'a>>)>;
+pub(super) type Kinds<'a> =
+    BTreeMap<(String, String), (&'a ConfiguredTarget, Vec<SelectedVersion<'a>>)>;
 
 pub(super) struct Finder<'a> {
     generator: &'a Generator,
@@ -29,11 +30,11 @@ pub(super) struct Finder<'a> {
     pub selection: Selection<'a>,
     pub kinds: Kinds<'a>,
     /// Faults of no one kind. With `--kind`, some may not matter.
-    loose: Vec<(Vec<Diagnostic>, Unread, &'a Unit, usize)>,
+    loose: Vec<(Vec<Diagnostic>, KindModules, &'a ConfiguredTarget, usize)>,
 }
 
-impl Wanted<'_> {
-    fn facts(&self) -> &KindFacts {
+impl SelectedVersion<'_> {
+    fn facts(&self) -> &KindVersion {
         match self {
             Self::Supplied(Version { facts, .. }) | Self::Source(Kind { facts, .. }, ..) => facts,
         }
@@ -51,22 +52,24 @@ impl<'a> Finder<'a> {
         }
     }
 
-    fn add(&mut self, version: Wanted<'a>, unit: &'a Unit) {
+    fn add(&mut self, version: SelectedVersion<'a>, unit: &'a ConfiguredTarget) {
         let facts = version.facts();
         let (_, known) = self
             .kinds
             .entry((facts.group.clone(), facts.kind.clone()))
             .or_insert((unit, Vec::new()));
         // It may be there already: supplied, or reached by another way.
-        let is_it = |known: &KindFacts| {
+        let is_it = |known: &KindVersion| {
             known.version == facts.version && (known.span.is_none() || known.span == facts.span)
         };
-        if matches!(version, Wanted::Supplied(_)) || !known.iter().map(Wanted::facts).any(is_it) {
+        if matches!(version, SelectedVersion::Supplied(_))
+            || !known.iter().map(SelectedVersion::facts).any(is_it)
+        {
             known.push(version);
         }
     }
 
-    pub fn add_supplied(&mut self, unit: &'a Unit, report: &mut Report) {
+    pub fn add_supplied(&mut self, unit: &'a ConfiguredTarget, report: &mut Report) {
         for crd in &self.generator.supplied {
             let mut faults = Vec::new();
             let versions = manifest::supplied_versions(
@@ -78,19 +81,19 @@ impl<'a> Finder<'a> {
             for version in versions {
                 if self.selection.admits(&version.facts, false, unit) {
                     is_wanted = true;
-                    self.add(Wanted::Supplied(version), unit);
+                    self.add(SelectedVersion::Supplied(version), unit);
                 }
             }
             report.extend(faults.into_iter().filter(|_| is_wanted), unit);
         }
     }
 
-    pub fn add_source(&mut self, sources: &Sources, unit: &'a Unit, batch: usize) {
+    pub fn add_source(&mut self, sources: &Sources, unit: &'a ConfiguredTarget, batch: usize) {
         let found = sources.find_kinds(&unit.target);
         self.loose.push((found.faults, found.unread, unit, batch));
         for kind in found.kinds {
             if self.selection.admits(&kind.facts, kind.only_if_selected, unit) {
-                self.add(Wanted::Source(kind, unit, batch), unit);
+                self.add(SelectedVersion::Source(kind, unit, batch), unit);
             }
         }
     }

@@ -13,11 +13,11 @@ use crdgen_krm::manifest::{self, ManifestSource};
 use serde_json::Value;
 
 use super::manifest_files::{self, CrdFile};
-use super::read::{Made, Purpose, read};
+use super::read::{GeneratedCrd, Purpose, read};
 use super::report::Report;
 use super::selection::is_named;
-use super::unit::{self, Unit};
-use crate::model::KindFacts;
+use super::unit::{self, ConfiguredTarget};
+use crate::model::KindVersion;
 use crate::output::{self, Survey};
 use crate::settings::Settings;
 use crate::source::{Files, Manifest};
@@ -33,8 +33,8 @@ pub(super) struct Loaded {
 }
 
 impl Loaded {
-    pub fn of((made, unit): (Made, &Unit)) -> Option<Self> {
-        let output::Manifest::Object(object) = made.manifest else { return None };
+    pub fn of((made, unit): (GeneratedCrd, &ConfiguredTarget)) -> Option<Self> {
+        let output::CrdContent::Object(object) = made.manifest else { return None };
         Some(Self {
             object,
             origins: Box::new(made.origins?),
@@ -177,7 +177,7 @@ pub(super) fn require_some(
 }
 
 fn is_selected(crd: &Value, generator: &Generator) -> bool {
-    let facts = KindFacts::names_of(crd);
+    let facts = KindVersion::names_of(crd);
     generator
         .settings
         .kinds

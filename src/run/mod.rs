@@ -14,13 +14,13 @@ mod lint;
 mod load;
 #[cfg(feature = "yaml")]
 mod manifest_files;
+mod manifest_markers;
 mod origins;
 #[cfg(feature = "yaml")]
 mod overrides;
 mod read;
 mod report;
 mod selection;
-mod standalone;
 mod survey;
 mod unit;
 mod workers;
@@ -52,7 +52,7 @@ fn generate(generator: &Generator) -> Result<Output, Error> {
             read::read(generator, &batches, &files, Purpose::Write);
         let units = || batches.iter().flat_map(|batch| &batch.units);
         let mut survey = survey::survey(generator, &batches, &files, sightings);
-        survey.object_names = groups.iter().flat_map(standalone::Group::names).collect();
+        survey.object_names = groups.iter().flat_map(manifest_markers::Group::names).collect();
 
         let mut layout = Layout::new(generator.invocation(), &files, survey);
         for (made, unit) in crds {

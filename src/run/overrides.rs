@@ -9,17 +9,17 @@ use serde_json::Value;
 
 use super::read::Job;
 use super::report::Report;
-use super::unit::Unit;
+use super::unit::ConfiguredTarget;
 use crate::source::Files;
 use crate::{Generator, output};
 
 pub(super) fn apply_all(
-    jobs: &mut [(Job, &Unit)],
+    jobs: &mut [(Job, &ConfiguredTarget)],
     generator: &Generator,
     files: &Files,
     report: &mut Report,
 ) {
-    let mut units: Vec<&Unit> = jobs
+    let mut units: Vec<&ConfiguredTarget> = jobs
         .iter()
         .map(|(_, unit)| *unit)
         .filter(|unit| !unit.settings.overrides.is_empty())

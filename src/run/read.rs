@@ -7,16 +7,16 @@ use crdgen_base::diagnostic::Diagnostic;
 use crdgen_check as check;
 use crdgen_check::KubernetesVersion;
 
-use super::find::{Finder, Kinds, Wanted};
+use super::find::{Finder, Kinds, SelectedVersion};
+use super::manifest_markers::{Group, Groups};
 use super::origins::SourceOrigins;
 use super::report::Report;
 use super::selection::is_named;
-use super::standalone::{Group, Groups};
-use super::unit::{Batch, Unit};
+use super::unit::{Batch, ConfiguredTarget};
 use super::workers::pipeline;
 use crate::manifest::{self, Crd, Version};
-use crate::model::KindFacts;
-use crate::output::{self, GroupKind, Manifest, Sighting};
+use crate::model::KindVersion;
+use crate::output::{self, CrdContent, GroupKind, Sighting};
 use crate::schema::Builder;
 use crate::source::{Files, Sources};
 use crate::{Artifact, Generator};
@@ -39,7 +39,7 @@ impl Purpose {
         matches!(self, Self::Write | Self::Lint)
     }
 
-    pub fn wants_kinds(self, unit: &Unit) -> bool {
+    pub fn wants_kinds(self, unit: &ConfiguredTarget) -> bool {
         match self {
             Self::Write | Self::Lint => unit.settings.makes(Artifact::Crd),
             Self::Compare => true,
@@ -49,15 +49,15 @@ impl Purpose {
 }
 
 pub(super) struct Read<'a> {
-    pub crds: Vec<(Made, &'a Unit)>,
+    pub crds: Vec<(GeneratedCrd, &'a ConfiguredTarget)>,
     pub groups: Vec<Group<'a>>,
     pub sightings: BTreeMap<GroupKind, Sighting>,
     pub report: Report,
 }
 
-pub(super) struct Made {
-    pub names: KindFacts,
-    pub manifest: Manifest,
+pub(super) struct GeneratedCrd {
+    pub names: KindVersion,
+    pub manifest: CrdContent,
     /// `None` once it is text, or if a stand-in takes the place of an unknown part.
     #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     pub origins: Option<SourceOrigins>,
@@ -141,14 +141,16 @@ pub(super) fn read<'a>(
 }
 
 impl Job {
-    fn finish(self, purpose: Purpose) -> (Made, Vec<Diagnostic>) {
+    fn finish(self, purpose: Purpose) -> (GeneratedCrd, Vec<Diagnostic>) {
         let Self { crd: Crd { names, object }, origins, version, becomes_yaml } = self;
         let checked = origins.as_ref().filter(|_| purpose.is_checked());
         let findings =
             checked.map(|origins| check::check(&object, origins, version)).unwrap_or_default();
         let made = match becomes_yaml.then(|| output::yaml(&object)) {
-            Some(Ok(text)) => Made { names, manifest: Manifest::Yaml(text), origins: None },
-            _ => Made { names, manifest: Manifest::Object(object), origins },
+            Some(Ok(text)) => {
+                GeneratedCrd { names, manifest: CrdContent::Yaml(text), origins: None }
+            }
+            _ => GeneratedCrd { names, manifest: CrdContent::Object(object), origins },
         };
         (made, findings)
     }
@@ -164,8 +166,8 @@ struct Assembly<'a> {
 }
 
 impl Assembly<'_> {
-    fn run<'u>(&mut self, kinds: Kinds<'u>, mut hand_over: impl FnMut(Job, &'u Unit)) {
-        let mut by_plural: BTreeMap<(String, String), KindFacts> = BTreeMap::new();
+    fn run<'u>(&mut self, kinds: Kinds<'u>, mut hand_over: impl FnMut(Job, &'u ConfiguredTarget)) {
+        let mut by_plural: BTreeMap<(String, String), KindVersion> = BTreeMap::new();
         for (unit, wanted) in kinds.into_values() {
             let versions: Vec<Version> =
                 wanted.into_iter().map(|wanted| self.version(wanted)).collect();
@@ -204,10 +206,10 @@ impl Assembly<'_> {
         }
     }
 
-    fn version(&mut self, wanted: Wanted<'_>) -> Version {
+    fn version(&mut self, wanted: SelectedVersion<'_>) -> Version {
         let (mut kind, unit, batch) = match wanted {
-            Wanted::Supplied(version) => return version,
-            Wanted::Source(kind, unit, batch) => (kind, unit, batch),
+            SelectedVersion::Supplied(version) => return version,
+            SelectedVersion::Source(kind, unit, batch) => (kind, unit, batch),
         };
         let options = unit.schema_options(self.purpose == Purpose::Document);
         let known = self
@@ -228,6 +230,6 @@ impl Assembly<'_> {
 }
 
 /// The entry of a table whose keys are `KIND` or `KIND.GROUP`.
-fn for_kind<'t, T>(table: &'t BTreeMap<String, T>, facts: &KindFacts) -> Option<&'t T> {
+fn for_kind<'t, T>(table: &'t BTreeMap<String, T>, facts: &KindVersion) -> Option<&'t T> {
     table.iter().rfind(|(name, _)| is_named(facts, name)).map(|(_, value)| value)
 }

@@ -3,7 +3,7 @@
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, Severity};
 use crdgen_base::{Error, ErrorExt};
 
-use super::unit::Unit;
+use super::unit::ConfiguredTarget;
 use crate::settings::Settings;
 
 #[derive(Default)]
@@ -16,7 +16,11 @@ impl From<Vec<Diagnostic>> for Report {
 }
 
 impl Report {
-    pub fn extend(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>, unit: &Unit) {
+    pub fn extend(
+        &mut self,
+        diagnostics: impl IntoIterator<Item = Diagnostic>,
+        unit: &ConfiguredTarget,
+    ) {
         self.judge(diagnostics, &unit.settings);
     }
 
@@ -29,7 +33,7 @@ impl Report {
     }
 
     /// Takes in the faults of a step that failed.
-    pub fn take(&mut self, outcome: Result<(), Error>, unit: &Unit) {
+    pub fn take(&mut self, outcome: Result<(), Error>, unit: &ConfiguredTarget) {
         self.extend(outcome.err().iter().flat_map(|error| error.diagnostics().to_vec()), unit);
     }
 

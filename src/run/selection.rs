@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
-use super::unit::Unit;
+use super::unit::ConfiguredTarget;
 use crate::Generator;
-use crate::model::KindFacts;
+use crate::model::KindVersion;
 use crate::output::{GroupKind, Sighting};
 
 pub(super) struct Selection<'a> {
     generator: &'a Generator,
-    seen: Vec<(KindFacts, Verdict)>,
+    seen: Vec<(KindVersion, Verdict)>,
     /// The names of the crates that have kinds.
     crates: Vec<String>,
 }
@@ -27,12 +27,12 @@ enum Verdict {
 }
 
 /// Whether `name`, as `KIND` or `KIND.GROUP`, means this kind. Its plural does too, as for kubectl.
-pub(super) fn is_named(facts: &KindFacts, name: &str) -> bool {
+pub(super) fn is_named(facts: &KindVersion, name: &str) -> bool {
     let (kind, group) = name.split_once('.').unwrap_or((name, &facts.group));
     group == facts.group && (kind.eq_ignore_ascii_case(&facts.kind) || kind == facts.plural)
 }
 
-fn is_in_group(facts: &KindFacts, pattern: &str) -> bool {
+fn is_in_group(facts: &KindVersion, pattern: &str) -> bool {
     pattern.strip_prefix('*').map_or(pattern == facts.group, |ending| facts.group.ends_with(ending))
 }
 
@@ -50,7 +50,12 @@ impl<'a> Selection<'a> {
         Self { generator, seen: Vec::new(), crates: Vec::new() }
     }
 
-    pub fn admits(&mut self, facts: &KindFacts, only_if_selected: bool, unit: &Unit) -> bool {
+    pub fn admits(
+        &mut self,
+        facts: &KindVersion,
+        only_if_selected: bool,
+        unit: &ConfiguredTarget,
+    ) -> bool {
         let names = |list: &[String]| list.iter().any(|name| is_named(facts, name));
         let groups = |list: &[String]| list.iter().any(|pattern| is_in_group(facts, pattern));
         let settings = &unit.settings;
@@ -126,7 +131,7 @@ impl<'a> Selection<'a> {
     }
 
     /// A fault for each kind or group that a unit's settings name in vain.
-    pub fn unmatched(&self, unit: &Unit) -> Vec<Diagnostic> {
+    pub fn unmatched(&self, unit: &ConfiguredTarget) -> Vec<Diagnostic> {
         let mut faults = Vec::new();
         for (manifest, settings) in
             unit.governing.iter().filter(|_| self.generator.settings.kinds.is_none())
@@ -190,7 +195,7 @@ impl<'a> Selection<'a> {
     }
 
     fn foreign_kinds(&self) -> Option<Diagnostic> {
-        let mut by_owner: BTreeMap<&str, Vec<&KindFacts>> = BTreeMap::new();
+        let mut by_owner: BTreeMap<&str, Vec<&KindVersion>> = BTreeMap::new();
         for (facts, _) in self
             .seen
             .iter()
@@ -204,7 +209,7 @@ impl<'a> Selection<'a> {
         };
         let likeliest =
             *by_owner.iter().max_by_key(|(owner, kinds)| (is_in_crate_name(owner), kinds.len()))?.0;
-        let groups = |kinds: &[&KindFacts]| {
+        let groups = |kinds: &[&KindVersion]| {
             let mut groups: Vec<String> =
                 kinds.iter().map(|facts| format!("{:?}", facts.group)).collect();
             groups.sort();
@@ -212,7 +217,7 @@ impl<'a> Selection<'a> {
             groups.join(", ")
         };
         let own = by_owner.remove(likeliest)?;
-        let others: Vec<&KindFacts> = by_owner.into_values().flatten().collect();
+        let others: Vec<&KindVersion> = by_owner.into_values().flatten().collect();
         let fault = Diagnostic::new(
             Code::ForeignKinds,
             "some kinds may belong to other projects, and applying them would overwrite the real CRDs",

@@ -13,7 +13,7 @@ use crate::settings::Settings;
 use crate::source::{self, FeatureChoice, Files, Manifest, Project, Target};
 use crate::{Artifact, Generator, schema};
 
-pub(super) struct Unit {
+pub(super) struct ConfiguredTarget {
     pub target: Target,
     pub name: String,
     pub settings: Settings,
@@ -27,10 +27,10 @@ pub(super) struct Unit {
 pub(super) struct Batch {
     pub workspace: Option<Rc<Manifest>>,
     pub options: source::Options,
-    pub units: Vec<Unit>,
+    pub units: Vec<ConfiguredTarget>,
 }
 
-impl Unit {
+impl ConfiguredTarget {
     pub fn origin(&self) -> Origin<'_> {
         Origin { name: &self.name, settings: &self.settings, redirected: &self.redirected }
     }
@@ -80,7 +80,7 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
     for project in Project::find(paths, script.is_some() && generator.paths.is_empty(), files)? {
         let workspace = project.workspace.clone();
         let units = units(project, generator, files)?;
-        let choice = |unit: &Unit| {
+        let choice = |unit: &ConfiguredTarget| {
             let dir = unit.target.package.as_ref().map(|package| package.dir.clone());
             (dir.unwrap_or_default(), unit.feature_choice())
         };
@@ -126,7 +126,11 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
     }
 }
 
-fn units(project: Project, generator: &Generator, files: &Files) -> Result<Vec<Unit>, Diagnostic> {
+fn units(
+    project: Project,
+    generator: &Generator,
+    files: &Files,
+) -> Result<Vec<ConfiguredTarget>, Diagnostic> {
     let shared =
         project.workspace.as_deref().map(Settings::of_workspace).transpose()?.unwrap_or_default();
     let whole_packages = project.targets.iter().filter(|target| target.part.is_none()).count();
@@ -149,7 +153,7 @@ fn units(project: Project, generator: &Generator, files: &Files) -> Result<Vec<U
         let package = target.package.clone().filter(|_| target.part.is_none());
         let governing =
             [package.map(|it| (it, own)), covered.clone().map(|it| (it, shared.clone()))];
-        let unit = Unit {
+        let unit = ConfiguredTarget {
             name: target.name(),
             target,
             redirected: redirected(&settings, &configured),

@@ -18,7 +18,7 @@ pub(super) struct SerdeView {
 
 /// `is_required` also holds for a list's items, which cannot be left out.
 pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
-    let (serde, mut found) = (&node.trail.serde, Vec::new());
+    let (serde, mut found) = (&node.provenance.serde, Vec::new());
     // The server drops a null that a schema does not allow, or puts the default in its place.
     let refuses_null =
         if node.is("nullable") { node.has("enum") } else { is_required && !node.has("default") };
@@ -47,14 +47,14 @@ pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
     if let (Some(own), Some(marked)) = (&serde.default, node.get("default"))
         && !is_within(marked, own)
     {
-        let marker = node.trail.markers.iter().rfind(|(keyword, _)| *keyword == "default");
+        let marker = node.provenance.markers.iter().rfind(|(keyword, _)| *keyword == "default");
         found.push(
             Diagnostic::new(Code::DefaultMismatch, format!("the server's default is `{marked}`, but serde's is `{own}`"))
                 .or_at(marker.map(|(_, span)| span))
                 .with_help("make them agree, with `#[serde(default = \"function\")]`, or make the field an `Option`"),
         );
     }
-    found.into_iter().map(|warning| warning.or_at(node.trail.origin.as_ref())).collect()
+    found.into_iter().map(|warning| warning.or_at(node.provenance.origin.as_ref())).collect()
 }
 
 /// A marker may leave out the fields of a struct, which then get their own defaults.

@@ -13,8 +13,8 @@ use serde_json::Value;
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
 use super::{Options, builtin, json};
 use crate::model::{
-    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, Schemas, Tagging,
-    Type, TypeDef, WAYS_OUT,
+    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named,
+    STATE_SCHEMA_HELP, Schemas, Tagging, Type, TypeDef,
 };
 
 pub(crate) struct Builder<'a> {
@@ -79,7 +79,7 @@ impl<'a> Builder<'a> {
             Type::Option(inner) => {
                 let mut node =
                     if self.is_kube() { allow_null(self.build(inner)) } else { self.build(inner) };
-                node.trail.serde.writes_null = true;
+                node.provenance.serde.writes_null = true;
                 node
             }
             Type::List { item, length: None, .. } => Node::list(self.build(item)),
@@ -107,7 +107,7 @@ impl<'a> Builder<'a> {
     pub(super) fn unknown(&self, fault: Diagnostic) -> Node {
         self.unknowns.set(self.unknowns.get() + 1);
         let mut node = Node::anything().with(super::markers::UNKNOWN, true);
-        node.trail.faults.push(fault);
+        node.provenance.faults.push(fault);
         node
     }
 
@@ -137,11 +137,11 @@ impl<'a> Builder<'a> {
             _ => Node::map(value),
         };
         if key.json_type() == Some("integer") || (self.is_kube() && key.has("pattern")) {
-            node.trail.faults.push(json::unchecked_keys());
+            node.provenance.faults.push(json::unchecked_keys());
         }
         // Whatever its type, a key is a string in JSON. Only a type that is not there is a fault.
-        node.trail.faults.extend(
-            key.trail.faults.drain(..).filter(|fault| fault.code() == Code::UnresolvedType),
+        node.provenance.faults.extend(
+            key.provenance.faults.drain(..).filter(|fault| fault.code() == Code::UnresolvedType),
         );
         node
     }
@@ -224,7 +224,7 @@ impl<'a> Builder<'a> {
         let body = || {
             let mut node = certain();
             if let Some(doubt) = &def.doubt {
-                node.trail.faults.push(doubt.clone());
+                node.provenance.faults.push(doubt.clone());
                 self.unknowns.set(self.unknowns.get() + 1);
             }
             node
@@ -243,16 +243,17 @@ impl<'a> Builder<'a> {
             node.set(EMBEDDED, true);
         }
         node.add_markers(&def.comment);
-        node.trail.faults.extend(def.faults.iter().cloned());
-        node.trail.is_named = true;
+        node.provenance.faults.extend(def.faults.iter().cloned());
+        node.provenance.is_named = true;
         if self.options.notes_types
             && node
-                .trail
+                .provenance
                 .info
                 .as_ref()
                 .is_none_or(|inner| inner.kubernetes_path.is_none() && !def.is_alias)
         {
-            node.trail.info = Some(self.type_info(def, node.trail.info.as_deref()).into());
+            node.provenance.info =
+                Some(self.type_info(def, node.provenance.info.as_deref()).into());
         }
         place(&mut node, &def.span);
         node
@@ -308,7 +309,9 @@ impl<'a> Builder<'a> {
                     ),
                 );
                 let severity = if self.is_kube() { Severity::Warning } else { Severity::Error };
-                node.trail.faults.push(fault.at(span).with_severity(severity).with_help(WAYS_OUT));
+                node.provenance
+                    .faults
+                    .push(fault.at(span).with_severity(severity).with_help(STATE_SCHEMA_HELP));
                 self.unknowns.set(self.unknowns.get() + 1);
                 node
             }
@@ -319,14 +322,14 @@ impl<'a> Builder<'a> {
         let before = self.lent_errors.borrow().len();
         let made = self.source.run(
             code,
-            input.map(|node| json::lend(node, &self.trails, Dialect::JsonSchema)),
+            input.map(|node| json::to_tagged_json(node, &self.trails, Dialect::JsonSchema)),
             self,
         );
         let mut node = match made.schema {
             Ok(schema) => json::read_computed(schema, &self.options, &self.trails),
             Err(fault) => self.unknown(fault),
         };
-        node.trail
+        node.provenance
             .faults
             .extend(self.lent_errors.borrow_mut().drain(before..).chain(made.warnings));
         node
@@ -346,7 +349,9 @@ impl<'a> Builder<'a> {
             node.set("title", title);
         }
         node.set_description(edits.description.as_deref().unwrap_or(text.trim_ascii()));
-        node.trail.faults.extend(comment.check_cut().filter(|_| !self.options.keep_separators));
+        node.provenance
+            .faults
+            .extend(comment.check_cut().filter(|_| !self.options.keep_separators));
     }
 
     pub(super) fn edit(&self, node: &mut Node, edits: &[Edit]) {
@@ -361,7 +366,7 @@ impl<'a> Builder<'a> {
                 }
                 // The keyword may hold schemas, or be in another dialect.
                 Edit::Set { keyword, value, only_on: None } => {
-                    let mut schema = json::lend(node, &self.trails, Dialect::JsonSchema);
+                    let mut schema = json::to_tagged_json(node, &self.trails, Dialect::JsonSchema);
                     schema[keyword] = value.clone();
                     *node = json::read_computed(schema, &self.options, &self.trails);
                 }
@@ -372,7 +377,7 @@ impl<'a> Builder<'a> {
                 Edit::Transform(code) => {
                     self.remember_errors(node);
                     *node = self.compute(*code, Some(node));
-                    node.trail.faults.extend(self.lent_errors.take());
+                    node.provenance.faults.extend(self.lent_errors.take());
                 }
             }
         }
@@ -380,7 +385,7 @@ impl<'a> Builder<'a> {
 
     fn remember_errors(&self, node: &Node) {
         let errors = node
-            .trail
+            .provenance
             .faults
             .iter()
             .filter(|fault| fault.is_error() && !fault.code().can_be_allowed());
@@ -414,18 +419,19 @@ impl Schemas for Builder<'_> {
         let node = self.build(ty);
         // k8s-openapi's code only describes the schemas that it asks for, and puts each in one place.
         if self.stack.borrow().last().is_some_and(|(_, def)| def.kubernetes_path.is_some()) {
-            return json::lend_sealed(node, &self.trails);
+            return json::to_placeholder(node, &self.trails);
         }
         self.remember_errors(&node);
-        json::lend(&node, &self.trails, dialect)
+        json::to_tagged_json(&node, &self.trails, dialect)
     }
 }
 
 /// Sets a node's origin, and gives it to the faults that have no place yet.
 pub(super) fn place(node: &mut Node, span: &Span) {
-    node.trail.faults = node.trail.faults.drain(..).map(|fault| fault.or_at(Some(span))).collect();
-    let inner = node.trail.origin.replace(span.clone());
-    node.trail.inner_origins.extend(inner);
+    node.provenance.faults =
+        node.provenance.faults.drain(..).map(|fault| fault.or_at(Some(span))).collect();
+    let inner = node.provenance.origin.replace(span.clone());
+    node.provenance.inner_origins.extend(inner);
 }
 
 fn too_many_nodes(def: &TypeDef) -> Diagnostic {

@@ -43,7 +43,9 @@ impl Builder<'_> {
             }
         };
         for variant in variants {
-            node.trail.faults.extend(variant.faults.iter().chain(&variant.comment.faults).cloned());
+            node.provenance
+                .faults
+                .extend(variant.faults.iter().chain(&variant.comment.faults).cloned());
         }
         node
     }
@@ -69,7 +71,7 @@ impl Builder<'_> {
             }
             Tagging::Internal { tag: key } => {
                 let (mut node, mut content) = (Node::object([(key.as_str(), tag())]), content());
-                content.trail.origin = Some(variant.span.clone());
+                content.provenance.origin = Some(variant.span.clone());
                 flatten(&mut node, content);
                 node
             }

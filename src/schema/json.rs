@@ -7,8 +7,8 @@ use crdgen_markers::{Role, Target};
 use serde_json::{Map, Value};
 
 use super::Options;
-use super::node::{Node, Trail};
-use crate::model::{Comment, Conventions, Dialect, WAYS_OUT};
+use super::node::{Node, Provenance};
+use crate::model::{Comment, Conventions, Dialect, STATE_SCHEMA_HELP};
 
 /// The key under which a node's trail passes through hand-written schema code. Both have `HIDDEN_KEY_PREFIX`.
 const TRAIL: &str = "$crdgen";
@@ -17,7 +17,7 @@ const SEALED: &str = "$crdgen-sealed";
 /// The trails of the nodes that were lent to such code, each with the description that it had.
 #[derive(Default)]
 pub(super) struct Trails {
-    lent: RefCell<Vec<(Trail, Option<Value>)>>,
+    lent: RefCell<Vec<(Provenance, Option<Value>)>>,
     /// Whole nodes, of which such code was given only a number.
     sealed: RefCell<Vec<Option<Node>>>,
 }
@@ -48,8 +48,8 @@ impl Reader<'_> {
         let lent = keywords.remove(TRAIL).and_then(|id| {
             self.trails?.lent.borrow().get(usize::try_from(id.as_u64()?).ok()?).cloned()
         });
-        let mut described = lent.and_then(|(trail, description)| {
-            node.trail = trail;
+        let mut described = lent.and_then(|(provenance, description)| {
+            node.provenance = provenance;
             description
         });
         if let Some((id, trails)) =
@@ -94,7 +94,7 @@ impl Reader<'_> {
             ("patternProperties", Value::Object(all)) => {
                 for (_, schema) in all {
                     add_values(&mut node, self.node(schema));
-                    node.trail.faults.push(unchecked_keys());
+                    node.provenance.faults.push(unchecked_keys());
                 }
             }
             ("items" | "prefixItems", Value::Array(each)) => node.tuple = self.list(each),
@@ -118,7 +118,7 @@ impl Reader<'_> {
             }
             ("const", value) => {
                 node.set("enum", vec![value]);
-                node.trail.is_constant = true;
+                node.provenance.is_constant = true;
             }
             ("examples", Value::Array(all)) => {
                 node.keywords.extend(all.into_iter().take(1).map(|first| ("example".into(), first)))
@@ -165,7 +165,7 @@ impl Reader<'_> {
 /// Lets the markers in a supplied schema's descriptions decide what is required.
 fn settle_presence(node: &mut Node) {
     for (name, property) in &node.properties {
-        let markers = property.trail.layers.iter().flat_map(|layer| &layer.markers);
+        let markers = property.provenance.layers.iter().flat_map(|layer| &layer.markers);
         let stated = markers.filter_map(|placed| match placed.marker.role() {
             Role::Presence { required, rank } => Some((rank, required)),
             _ => None,
@@ -201,7 +201,7 @@ pub(super) fn unchecked_keys() -> Diagnostic {
 fn malformed(mut node: Node, cause: String) -> Node {
     let fault =
         Diagnostic::new(Code::UnknownSchema, format!("this schema cannot be used: {cause}"));
-    node.trail.faults.push(fault.with_help(format!("mend it, or {WAYS_OUT}")));
+    node.provenance.faults.push(fault.with_help(format!("mend it, or {STATE_SCHEMA_HELP}")));
     node
 }
 
@@ -210,12 +210,12 @@ pub(super) fn write(node: &Node) -> Value {
 }
 
 /// Writes a node so that [`read_computed`] can give it its trail back.
-pub(super) fn lend(node: &Node, trails: &Trails, dialect: Dialect) -> Value {
+pub(super) fn to_tagged_json(node: &Node, trails: &Trails, dialect: Dialect) -> Value {
     write_with(node, Some(trails), dialect)
 }
 
 /// Stands for a node in code that will not look into it, which saves writing and reading all its parts.
-pub(super) fn lend_sealed(node: Node, trails: &Trails) -> Value {
+pub(super) fn to_placeholder(node: Node, trails: &Trails) -> Value {
     let mut sealed = trails.sealed.borrow_mut();
     sealed.push(Some(node));
     Value::from_iter([(SEALED, sealed.len() - 1)])
@@ -229,7 +229,9 @@ fn as_json_schema(keywords: &mut Map<String, Value>, node: &Node) {
         keywords.remove("nullable");
         keywords.insert("type".into(), vec![name, "null"].into());
     }
-    if let Some([only]) = node.enum_values().map(Vec::as_slice).filter(|_| node.trail.is_constant) {
+    if let Some([only]) =
+        node.enum_values().map(Vec::as_slice).filter(|_| node.provenance.is_constant)
+    {
         keywords.remove("enum");
         keywords.insert("const".into(), only.clone());
     }
@@ -276,7 +278,7 @@ fn write_with(node: &Node, trails: Option<&Trails>, dialect: Dialect) -> Value {
     }
     if let Some(Trails { lent: trails, .. }) = trails {
         put(TRAIL, trails.borrow().len().into());
-        trails.borrow_mut().push((node.trail.clone(), node.get("description").cloned()));
+        trails.borrow_mut().push((node.provenance.clone(), node.get("description").cloned()));
     }
     Value::Object(out)
 }

@@ -48,7 +48,7 @@ impl Builder<'_> {
                 } else {
                     self.built_in(which)
                 };
-                node.trail.faults.extend(warning);
+                node.provenance.faults.extend(warning);
                 node
             }
         }
@@ -83,7 +83,7 @@ impl Builder<'_> {
                 ])
             },
         };
-        node.trail.is_named = true;
+        node.provenance.is_named = true;
         let path = match which {
             Kubernetes::Quantity => Some("apimachinery::pkg::api::resource::Quantity".to_owned()),
             Kubernetes::Time | Kubernetes::ObjectMeta => Some(format!("{META}{which:?}")),
@@ -97,7 +97,7 @@ impl Builder<'_> {
             }
             .into()
         };
-        node.trail.info = path.filter(|_| self.options.notes_types).map(info);
+        node.provenance.info = path.filter(|_| self.options.notes_types).map(info);
         node
     }
 

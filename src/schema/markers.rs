@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::literal;
 use super::node::{INT_OR_STRING, Layer, Node, PRESERVE, RULES};
-use crate::model::{Conventions, Placed};
+use crate::model::{Conventions, SpannedMarker};
 
 /// Marks the stand-in for an unknown schema, on which no marker can be judged.
 pub(super) const UNKNOWN: &str = "$unknown";
@@ -16,7 +16,7 @@ const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 
 /// Markers that others depend on go first, and those that are read by the result go last.
-fn order(placed: &Placed) -> u8 {
+fn order(placed: &SpannedMarker) -> u8 {
     match placed.marker.role() {
         Role::Type | Role::IntOrString => 0,
         Role::Keyword(LIST_TYPE, _) => 1,
@@ -54,7 +54,7 @@ pub(super) fn apply(
     if node.has(UNKNOWN) {
         return;
     }
-    let mut markers: Vec<&Placed> = layer.markers.iter().collect();
+    let mut markers: Vec<&SpannedMarker> = layer.markers.iter().collect();
     markers.sort_by_key(|placed| order(placed));
     let (for_items, own): (Vec<_>, Vec<_>) =
         markers.into_iter().partition(|placed| placed.marker.for_items());
@@ -65,7 +65,7 @@ pub(super) fn apply(
     if node.json_type() == Some("array") {
         let items = node.items.get_or_insert_default();
         if !items.has(UNKNOWN) {
-            Application::new(items, merges && items.trail.is_named).run(&for_items, faults);
+            Application::new(items, merges && items.provenance.is_named).run(&for_items, faults);
         }
     } else {
         for placed in for_items.into_iter().filter(|placed| !placed.is_foreign) {
@@ -81,7 +81,7 @@ struct Application<'a> {
     /// As in controller-gen, what a named type says still holds where a field says otherwise.
     keeps_inherited: bool,
     /// What this layer has set so far.
-    own: Vec<(&'static str, &'a Placed)>,
+    own: Vec<(&'static str, &'a SpannedMarker)>,
     /// The keywords on which the type and the field disagree, as each has them.
     disputed: [Map<String, Value>; 2],
     rules: Vec<Value>,
@@ -98,11 +98,11 @@ impl<'a> Application<'a> {
         }
     }
 
-    fn run(mut self, markers: &[&'a Placed], faults: &mut Vec<Diagnostic>) {
+    fn run(mut self, markers: &[&'a SpannedMarker], faults: &mut Vec<Diagnostic>) {
         for placed in markers {
             let outcome = self.one(placed);
             self.node
-                .trail
+                .provenance
                 .markers
                 .extend(keyword_of(placed.marker.role()).zip(placed.span.clone()));
             faults.extend(outcome.err().filter(|_| !placed.is_foreign));
@@ -125,7 +125,7 @@ impl<'a> Application<'a> {
         lists.into_iter().flatten().flatten().for_each(|rule| self.node.push(RULES, rule));
     }
 
-    fn one(&mut self, placed: &'a Placed) -> Result<(), Diagnostic> {
+    fn one(&mut self, placed: &'a SpannedMarker) -> Result<(), Diagnostic> {
         let value = placed.marker.value();
         let bad = |cause: String| {
             let message = format!("the value of `+{}` does not fit: {cause}", placed.marker.name());
@@ -155,7 +155,7 @@ impl<'a> Application<'a> {
             }
             Role::Default { .. } if value.is_null() => {}
             Role::Default { .. } => {
-                self.node.trail.has_marker_default = true;
+                self.node.provenance.has_marker_default = true;
                 self.set("default", literal::read(&written(), self.node).map_err(bad)?, placed)?;
             }
             Role::Example => {
@@ -187,7 +187,7 @@ impl<'a> Application<'a> {
         Ok(())
     }
 
-    fn check_target(&self, placed: &Placed, applies: Applies) -> Result<(), Diagnostic> {
+    fn check_target(&self, placed: &SpannedMarker, applies: Applies) -> Result<(), Diagnostic> {
         if fits(self.node, applies) {
             return Ok(());
         }
@@ -211,7 +211,11 @@ impl<'a> Application<'a> {
         Err(misplaced(placed, wanted, self.node).with_help(help))
     }
 
-    fn keyword(&mut self, keyword: &'static str, placed: &'a Placed) -> Result<(), Diagnostic> {
+    fn keyword(
+        &mut self,
+        keyword: &'static str,
+        placed: &'a SpannedMarker,
+    ) -> Result<(), Diagnostic> {
         let value = placed.marker.value();
         match keyword {
             "uniqueItems" if value == true => Err(placed
@@ -237,9 +241,9 @@ impl<'a> Application<'a> {
         &mut self,
         keyword: &'static str,
         value: Value,
-        placed: &'a Placed,
+        placed: &'a SpannedMarker,
     ) -> Result<(), Diagnostic> {
-        let overruled = |loser: &Placed, by: String| {
+        let overruled = |loser: &SpannedMarker, by: String| {
             let message = format!("`+{}` is overruled by {by}", loser.marker.name());
             Err(loser.diagnose(Code::MarkerConflict, message).with_help("remove one of them"))
         };
@@ -285,12 +289,13 @@ impl<'a> Application<'a> {
         });
         keywords.extend(json_type.map(|name| ("type".to_owned(), name.into())));
         keywords.extend(preserves.then(|| (PRESERVE.to_owned(), true.into())));
-        *node = Node { keywords, trail: std::mem::take(&mut node.trail), ..Node::default() };
+        *node =
+            Node { keywords, provenance: std::mem::take(&mut node.provenance), ..Node::default() };
     }
 
     fn one_of(
         &mut self,
-        placed: &Placed,
+        placed: &SpannedMarker,
         amount: &str,
         test: &str,
         verb: &str,
@@ -334,7 +339,7 @@ impl<'a> Application<'a> {
         Ok(())
     }
 
-    fn list_key(&mut self, placed: &'a Placed) -> Result<(), Diagnostic> {
+    fn list_key(&mut self, placed: &'a SpannedMarker) -> Result<(), Diagnostic> {
         self.check_target(placed, Applies::Lists)?;
         if self.node.get(LIST_TYPE).is_none_or(|list_type| list_type != "map") {
             return Err(placed
@@ -371,7 +376,7 @@ fn fits(node: &Node, applies: Applies) -> bool {
     }
 }
 
-fn misplaced(placed: &Placed, wanted: &str, node: &Node) -> Diagnostic {
+fn misplaced(placed: &SpannedMarker, wanted: &str, node: &Node) -> Diagnostic {
     let found = match node.json_type() {
         Some("array") => "a list".to_owned(),
         Some("object") if node.values.is_some() => "a map".to_owned(),

@@ -5,11 +5,16 @@ use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Diagnostic, Span};
 use crdgen_check::TypeInfo;
-pub(super) use crdgen_check::json::{EMBEDDED, INT_OR_STRING, PRESERVE, RULES};
+use crdgen_check::schema::Keyword;
 use serde_json::{Map, Value};
 
 use super::agreement::SerdeView;
-use crate::model::{Comment, Placed};
+use crate::model::{Comment, SpannedMarker};
+
+pub(super) const EMBEDDED: &str = Keyword::EmbeddedResource.name();
+pub(super) const INT_OR_STRING: &str = Keyword::IntOrString.name();
+pub(super) const PRESERVE: &str = Keyword::PreserveUnknownFields.name();
+pub(super) const RULES: &str = Keyword::Validations.name();
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Node {
@@ -29,12 +34,12 @@ pub(super) struct Node {
     pub any_of: Vec<Node>,
     pub one_of: Vec<Node>,
     pub not: Option<Box<Node>>,
-    pub trail: Trail,
+    pub provenance: Provenance,
 }
 
 /// What a node remembers of its source. It has no part in equality.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Trail {
+pub(super) struct Provenance {
     pub origin: Option<Span>,
     /// The types behind that field or type, innermost first.
     pub inner_origins: Vec<Span>,
@@ -57,17 +62,17 @@ pub(super) struct Trail {
 /// The markers of one type or field.
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
-    pub markers: Vec<Placed>,
+    pub markers: Vec<SpannedMarker>,
     pub is_over_named: bool,
 }
 
-impl PartialEq for Trail {
+impl PartialEq for Provenance {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
-impl Trail {
+impl Provenance {
     /// Takes in the trail of a node that is merged into this one.
     pub fn absorb(&mut self, other: Self) {
         self.faults.extend(other.faults);
@@ -88,7 +93,7 @@ impl Node {
 
     pub fn constant(value: &str) -> Self {
         let mut node = Self::one_of_strings([value]);
-        node.trail.is_constant = true;
+        node.provenance.is_constant = true;
         node
     }
 
@@ -178,11 +183,11 @@ impl Node {
     }
 
     pub fn add_markers(&mut self, comment: &Comment) {
-        self.trail.faults.extend(comment.faults.iter().cloned());
+        self.provenance.faults.extend(comment.faults.iter().cloned());
         if !comment.markers.is_empty() {
-            self.trail.layers.push(Layer {
+            self.provenance.layers.push(Layer {
                 markers: comment.markers.clone(),
-                is_over_named: self.trail.is_named,
+                is_over_named: self.provenance.is_named,
             });
         }
     }
@@ -202,7 +207,7 @@ impl Node {
     /// In nodes. Long texts and lists, in markers too, count as the nodes that would fill their room.
     pub fn size(&self) -> usize {
         let markers = self
-            .trail
+            .provenance
             .layers
             .iter()
             .flat_map(|layer| &layer.markers)
@@ -214,9 +219,10 @@ impl Node {
             .map(bytes)
             .chain(self.properties.keys().map(String::len))
             .sum::<usize>();
-        let trail =
-            self.trail.faults.len() + self.trail.inner_origins.len() + self.trail.layers.len();
-        1 + own / 1024 + trail / 16 + self.children().map(Self::size).sum::<usize>()
+        let provenance = self.provenance.faults.len()
+            + self.provenance.inner_origins.len()
+            + self.provenance.layers.len();
+        1 + own / 1024 + provenance / 16 + self.children().map(Self::size).sum::<usize>()
     }
 }
 

@@ -31,7 +31,7 @@ impl SchemaOrigins {
     #[cfg(feature = "docs")]
     pub fn type_at(&self, path: &[Step<'_>]) -> Option<&crdgen_check::TypeInfo> {
         let (nodes, rest) = self.follow(path);
-        nodes.last().filter(|_| rest.is_empty())?.trail.info.as_deref()
+        nodes.last().filter(|_| rest.is_empty())?.provenance.info.as_deref()
     }
 
     /// The source behind a path from the schema's root: markers first, then fields and types, innermost first.
@@ -46,14 +46,18 @@ impl SchemaOrigins {
         let near = nodes.iter().rev().take(if is_topology { 2 } else { 0 });
         let markers = (nodes.last().into_iter().flat_map(|node| markers_of(node, keyword)))
             .chain(near.flat_map(|node| markers_of(node, "x-kubernetes-list-type")));
-        let places = nodes
-            .iter()
-            .rev()
-            .flat_map(|node| node.trail.origin.iter().chain(node.trail.inner_origins.iter().rev()));
+        let places = nodes.iter().rev().flat_map(|node| {
+            node.provenance.origin.iter().chain(node.provenance.inner_origins.iter().rev())
+        });
         markers.chain(places).cloned().collect()
     }
 }
 
 fn markers_of<'a>(node: &'a Node, keyword: &'a str) -> impl Iterator<Item = &'a Span> {
-    node.trail.markers.iter().rev().filter(move |(own, _)| *own == keyword).map(|(_, span)| span)
+    node.provenance
+        .markers
+        .iter()
+        .rev()
+        .filter(move |(own, _)| *own == keyword)
+        .map(|(_, span)| span)
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::build::{Builder, place};
 use super::markers::UNKNOWN;
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
-use crate::model::{Field, Fields, Placed, TypeDef};
+use crate::model::{Field, Fields, SpannedMarker, TypeDef};
 
 impl Builder<'_> {
     pub(super) fn fields(&self, fields: &Fields, def: &TypeDef) -> Node {
@@ -46,15 +46,18 @@ impl Builder<'_> {
             field.comment.markers.iter().any(|p| matches!(p.marker.role(), Role::Default { .. }));
         match &field.default {
             Some(Ok(default)) => node.set("default", default.clone()),
-            Some(Err(warning)) if !has_marker_default => node.trail.faults.push(warning.clone()),
+            Some(Err(warning)) if !has_marker_default => {
+                node.provenance.faults.push(warning.clone())
+            }
             _ => {}
         }
         self.edit(&mut node, &field.edits.after_default);
         node.add_markers(&field.comment);
-        node.trail.faults.extend(field.faults.iter().cloned());
-        let may_be_none = node.trail.serde.writes_null || self.optional_part(&field.ty).is_some();
-        node.trail.serde.writes_null = may_be_none && field.is_always_written;
-        node.trail.serde.default.clone_from(&field.serde_default);
+        node.provenance.faults.extend(field.faults.iter().cloned());
+        let may_be_none =
+            node.provenance.serde.writes_null || self.optional_part(&field.ty).is_some();
+        node.provenance.serde.writes_null = may_be_none && field.is_always_written;
+        node.provenance.serde.default.clone_from(&field.serde_default);
         place(&mut node, &field.span);
         node
     }
@@ -66,13 +69,17 @@ impl Builder<'_> {
         for field in fields.iter().filter(|field| !field.flatten) {
             let mut property = self.field(field);
             if let Some(first) = own.insert(&field.name, &field.span) {
-                property.trail.faults.push(duplicate(&field.name, Some(&field.span), Some(first)));
+                property.provenance.faults.push(duplicate(
+                    &field.name,
+                    Some(&field.span),
+                    Some(first),
+                ));
             }
             let is_required = self.is_required(field, def, &mut property);
             // serde takes a missing key for `None`, unless a function of the user's reads the field.
             let may_be_absent = field.has_default
                 || (self.optional_part(&field.ty).is_some() && !field.has_own_reader);
-            property.trail.serde.needs_optional_key =
+            property.provenance.serde.needs_optional_key =
                 !is_required && !may_be_absent && field.is_read;
             if is_required {
                 node.required.insert(field.name.clone());
@@ -87,7 +94,7 @@ impl Builder<'_> {
         for field in fields.iter().filter(|field| field.flatten) {
             let mut part = self.bare_field(field, true);
             part.add_markers(&field.comment);
-            part.trail.faults.extend(field.faults.iter().cloned());
+            part.provenance.faults.extend(field.faults.iter().cloned());
             place(&mut part, &field.span);
             if self.optional_part(&field.ty).is_some()
                 && !field.required
@@ -104,10 +111,10 @@ impl Builder<'_> {
                     )
                     .at(span);
                     let warning = warning.also(
-                        hidden.trail.origin.as_ref().unwrap_or(&field.span),
+                        hidden.provenance.origin.as_ref().unwrap_or(&field.span),
                         "the hidden field",
                     );
-                    part.trail.faults.push(
+                    part.provenance.faults.push(
                         warning.with_help("rename one of them, for serde writes the key twice"),
                     );
                 }
@@ -121,7 +128,7 @@ impl Builder<'_> {
     }
 
     fn is_required(&self, field: &Field, def: &TypeDef, property: &mut Node) -> bool {
-        let presence = |placed: &Placed| match placed.marker.role() {
+        let presence = |placed: &SpannedMarker| match placed.marker.role() {
             Role::Presence { required, rank } => Some((rank, required)),
             _ => None,
         };
@@ -136,7 +143,7 @@ impl Builder<'_> {
                     loser.marker.name(),
                     winner.marker.name()
                 );
-                property.trail.faults.push(
+                property.provenance.faults.push(
                     loser.diagnose(Code::MarkerConflict, message).with_help("remove one of them"),
                 );
             }
@@ -206,26 +213,26 @@ fn units_as_keys(part: &mut Node) {
 pub(super) fn flatten(node: &mut Node, mut part: Node) {
     units_as_keys(&mut part);
     match part.json_type() {
-        Some("null") => return node.trail.absorb(part.trail),
+        Some("null") => return node.provenance.absorb(part.provenance),
         Some("object") | None => {}
         Some(other) => {
             let fault = Diagnostic::new(
                 Code::Attribute,
                 format!("serde cannot flatten or tag a value of type `{other}`"),
             );
-            part.trail.faults.push(
+            part.provenance.faults.push(
                 fault
-                    .or_at(part.trail.origin.as_ref())
+                    .or_at(part.provenance.origin.as_ref())
                     .with_help("put it in a struct with named fields"),
             );
         }
     }
     for (name, property) in part.properties {
         if let Some(first) = node.properties.get_mut(&name).filter(|first| **first != property) {
-            first.trail.faults.push(duplicate(
+            first.provenance.faults.push(duplicate(
                 &name,
-                property.trail.origin.as_ref(),
-                first.trail.origin.as_ref(),
+                property.provenance.origin.as_ref(),
+                first.provenance.origin.as_ref(),
             ));
         }
         node.properties.entry(name).or_insert(property);
@@ -264,5 +271,5 @@ pub(super) fn flatten(node: &mut Node, mut part: Node) {
             (_, value) => drop(node.keywords.entry(keyword).or_insert(value)),
         }
     }
-    node.trail.absorb(part.trail);
+    node.provenance.absorb(part.provenance);
 }

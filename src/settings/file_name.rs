@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use serde::Deserialize;
 
 use super::Format;
-use crate::model::KindFacts;
+use crate::model::KindVersion;
 
 const PLACEHOLDERS: [&str; 4] = ["{group}", "{plural}", "{singular}", "{kind}"];
 
@@ -50,10 +50,10 @@ impl FileName {
 
     /// The name that a CRD's file would have.
     pub fn of_crd(&self, crd: &serde_json::Value, format: Format) -> String {
-        self.fill(&KindFacts::names_of(crd), format)
+        self.fill(&KindVersion::names_of(crd), format)
     }
 
-    pub fn fill(&self, names: &KindFacts, format: Format) -> String {
+    pub fn fill(&self, names: &KindVersion, format: Format) -> String {
         let values = [&names.group, &names.plural, &names.singular, &names.kind];
         let fill = |text: String, (name, value): (&&str, &String)| {
             text.replace(name, &value.replace(['/', '\\', ':'], "_"))

@@ -5,7 +5,7 @@ use quote::quote;
 use serde_json::{Map, Value, json};
 
 use super::syntax::args::{Arg, ArgValue, args_of};
-use crate::model::KindFacts;
+use crate::model::KindVersion;
 
 const KEYS: &[&str] = &[
     "group",
@@ -46,7 +46,7 @@ pub(super) enum SchemaMode {
 
 #[derive(Default)]
 pub(super) struct KubeAttributes {
-    pub facts: KindFacts,
+    pub facts: KindVersion,
     pub schema: SchemaMode,
     root: Option<String>,
     doc: Option<String>,

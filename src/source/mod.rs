@@ -23,7 +23,7 @@ use std::path::PathBuf;
 pub(crate) use cargo::FeatureChoice;
 pub(crate) use declarations::Declarations;
 pub(crate) use files::{Files, Manifest};
-pub(crate) use lower::{Sources, Unread};
+pub(crate) use lower::{KindModules, Sources};
 pub(crate) use project::{Project, Target};
 
 /// The settings that bear on how source is read.

@@ -4,12 +4,12 @@ use crdgen_base::diagnostic::Code;
 use crdgen_base::names::is_subdomain;
 
 use super::Check;
-use super::at::At;
+use super::cursor::JsonCursor;
 
 const CODE: Code = Code::InvalidCrd;
 
 impl Check<'_> {
-    pub(super) fn conversion(&mut self, conversion: &At<'_>) {
+    pub(super) fn conversion(&mut self, conversion: &JsonCursor<'_>) {
         if conversion.value.is_null() {
             return;
         }
@@ -67,7 +67,7 @@ impl Check<'_> {
         }
     }
 
-    pub(super) fn url(&mut self, url: &At<'_>) {
+    pub(super) fn url(&mut self, url: &JsonCursor<'_>) {
         let is_plain = url.text().split_once("://").is_some_and(|(scheme, rest)| {
             let host = rest.split(['/', '?', '#']).next().unwrap_or_default();
             let has_extras = rest.trim_end_matches(['?', '#']).contains(['?', '#']);
@@ -82,8 +82,8 @@ impl Check<'_> {
         }
     }
 
-    pub(super) fn service(&mut self, service: &At<'_>) {
-        for key in ["name", "namespace"].into_iter().filter(|key| !service.sets(key)) {
+    pub(super) fn service(&mut self, service: &JsonCursor<'_>) {
+        for key in ["name", "namespace"].into_iter().filter(|key| !service.sets(*key)) {
             self.report(
                 &service.key(key),
                 CODE,

@@ -4,23 +4,22 @@ use crdgen_base::diagnostic::Code;
 use serde_json::Value;
 
 use super::Check;
-use super::at::At;
-use super::structural::{EMBEDDED, PRESERVE};
-use super::value::{Doubt, validate};
+use super::cursor::JsonCursor;
+use super::value::{ValidationFailure, validate};
+use crate::schema::{Keyword, OBJECT_FIELDS, StructuralSchema};
 
 const CODE: Code = Code::InvalidDefault;
-const OBJECT_FIELDS: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 impl Check<'_> {
-    pub(super) fn defaults(&mut self, root: &At<'_>) {
+    pub(super) fn defaults(&mut self, root: &JsonCursor<'_>) {
         OBJECT_FIELDS.iter().for_each(|name| self.forbid_defaults(&root.property(name), name));
         self.defaults_from(root, false);
     }
 
-    fn forbid_defaults(&mut self, schema: &At<'_>, name: &str) {
-        if schema.has("default") {
+    fn forbid_defaults(&mut self, schema: &JsonCursor<'_>, name: &str) {
+        if schema.has(Keyword::Default) {
             self.report(
-                &schema.key("default"),
+                &schema.key(Keyword::Default),
                 CODE,
                 format!("the root's `{name}` cannot have a default"),
                 "remove it",
@@ -30,25 +29,29 @@ impl Check<'_> {
     }
 
     /// The server does not look at the defaults under a map's values.
-    fn defaults_from(&mut self, schema: &At<'_>, is_metadata: bool) {
-        if schema.has("default") {
+    fn defaults_from(&mut self, schema: &JsonCursor<'_>, is_metadata: bool) {
+        if schema.has(Keyword::Default) {
             self.default(schema, is_metadata);
         }
-        for (name, property) in schema.entries("properties") {
+        for (name, property) in schema.entries(Keyword::Properties) {
             self.defaults_from(
                 &property,
-                is_metadata || (schema.sets(EMBEDDED) && OBJECT_FIELDS.contains(&name)),
+                is_metadata
+                    || (schema.sets(Keyword::EmbeddedResource) && OBJECT_FIELDS.contains(&name)),
             );
         }
-        schema.schema("items").iter().for_each(|items| self.defaults_from(items, is_metadata));
+        schema
+            .object(Keyword::Items)
+            .iter()
+            .for_each(|items| self.defaults_from(items, is_metadata));
     }
 
-    fn default(&mut self, schema: &At<'_>, is_metadata: bool) {
-        let default = schema.key("default");
+    fn default(&mut self, schema: &JsonCursor<'_>, is_metadata: bool) {
+        let default = schema.key(Keyword::Default);
         let help = "change the default, or loosen the schema";
-        let is_resource = schema.sets(EMBEDDED) || schema.field().is_empty();
+        let is_resource = schema.sets(Keyword::EmbeddedResource) || schema.field().is_empty();
         for key in
-            ["apiVersion", "kind"].into_iter().filter(|key| is_resource && !default.sets(key))
+            ["apiVersion", "kind"].into_iter().filter(|key| is_resource && !default.sets(*key))
         {
             self.report(
                 &default.key(key),
@@ -57,7 +60,7 @@ impl Check<'_> {
                 "add it",
             );
         }
-        if let Some(key) = first_pruned(default.value, schema.value, false)
+        if let Some(key) = first_pruned(default.value, schema.view(), false)
             .filter(|key| !(is_metadata || is_resource && OBJECT_FIELDS.contains(key)))
         {
             self.report(
@@ -66,7 +69,9 @@ impl Check<'_> {
                 format!("the default has a field `{key}` that its schema lacks"),
                 "name fields as JSON has them",
             );
-        } else if let Err(Doubt::Refused(part, cause)) = validate(&default, schema.value) {
+        } else if let Err(ValidationFailure::Refused(part, cause)) =
+            validate(&default, schema.view())
+        {
             let inner = part.server_path().split_off(default.server_path().len());
             let what = match (inner.trim_start_matches('.'), part.value) {
                 ("", value) => format!("the default `{:.60}`", value.to_string()),
@@ -90,21 +95,25 @@ impl Check<'_> {
 }
 
 /// The first key of `value` that the server would prune.
-fn first_pruned<'a>(value: &'a Value, schema: &Value, is_preserved: bool) -> Option<&'a str> {
-    let is_preserved = is_preserved || schema[PRESERVE] == true;
+fn first_pruned<'a>(
+    value: &'a Value,
+    schema: StructuralSchema<'_>,
+    is_preserved: bool,
+) -> Option<&'a str> {
+    let is_preserved = is_preserved || schema.preserves_unknown_fields();
     match value {
         Value::Array(items) => {
-            items.iter().find_map(|item| first_pruned(item, &schema["items"], is_preserved))
+            items.iter().find_map(|item| first_pruned(item, schema.items(), is_preserved))
         }
-        Value::Object(entries) => {
-            entries.iter().find_map(|(key, inner)| {
-                match schema["properties"].get(key).unwrap_or(&schema["additionalProperties"]) {
-                    _ if schema[EMBEDDED] == true && OBJECT_FIELDS.contains(&key.as_str()) => None,
-                    Value::Null => (!is_preserved).then_some(key.as_str()),
-                    own => first_pruned(inner, own, false),
-                }
-            })
-        }
+        Value::Object(entries) => entries.iter().find_map(|(name, field)| {
+            if schema.is_embedded_resource() && OBJECT_FIELDS.contains(&name.as_str()) {
+                return None;
+            }
+            match schema.field(name) {
+                StructuralSchema(Value::Null) => (!is_preserved).then_some(name.as_str()),
+                field_schema => first_pruned(field, field_schema, false),
+            }
+        }),
         _ => None,
     }
 }

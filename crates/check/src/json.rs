@@ -1,11 +1,6 @@
-//! What every part that reads a CRD as JSON needs: Kubernetes' keywords, and lenient access.
+//! Lenient access to JSON: a value of the wrong type reads as empty.
 
 use serde_json::Value;
-
-pub const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
-pub const INT_OR_STRING: &str = "x-kubernetes-int-or-string";
-pub const EMBEDDED: &str = "x-kubernetes-embedded-resource";
-pub const RULES: &str = "x-kubernetes-validations";
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
@@ -21,4 +16,17 @@ pub fn is_unset(value: &Value) -> bool {
         || *value == false
         || *value == ""
         || value.as_array().is_some_and(Vec::is_empty)
+}
+
+/// Equality, where `1.0` is `1`.
+pub(crate) fn is_same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_same(a, b)))
+        }
+        _ => a == b || ((a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()),
+    }
 }

@@ -8,39 +8,41 @@
 
 #![allow(missing_docs, reason = "most of what is public here is for crdgen's other crates alone")]
 
-mod at;
 #[cfg(feature = "cel")]
 mod cel;
 mod cel_name;
 mod conversion;
+mod cursor;
 mod defaults;
 pub mod diff;
 mod format;
 pub mod json;
-#[cfg(feature = "cel")]
-mod judge;
 mod lists;
 mod locate;
+mod lossy_versions;
 mod names;
 mod paths;
 mod pattern;
-mod regrets;
 mod rules;
+pub mod schema;
 mod shape;
+mod size;
 mod structural;
+#[cfg(feature = "cel")]
+mod validator;
 mod value;
 mod versions;
 
 use std::ops::Range;
 
-use at::At;
 pub use cel_name::cel_name;
 use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
-#[cfg(feature = "cel")]
-pub use judge::Judge;
+use cursor::JsonCursor;
 use serde::Deserialize;
 use serde_json::Value;
+#[cfg(feature = "cel")]
+pub use validator::ValueValidator;
 
 /// Where the parts of a CRD came from.
 pub trait Origins {
@@ -113,7 +115,7 @@ struct Check<'a> {
 
 pub fn check(crd: &Value, origins: &dyn Origins, version: KubernetesVersion) -> Vec<Diagnostic> {
     let mut check = Check::new(origins, version);
-    let crd = At::root(crd);
+    let crd = JsonCursor::root(crd);
     if check.shape(&crd) {
         check.metadata(&crd);
         check.names(&crd.key("spec"));
@@ -128,7 +130,7 @@ pub fn check(crd: &Value, origins: &dyn Origins, version: KubernetesVersion) -> 
 /// What the server would refuse of a webhook's `clientConfig`.
 pub fn client_faults(client: &Value) -> Vec<Diagnostic> {
     let (mut check, client) =
-        (Check::new(&Nowhere, KubernetesVersion::default()), At::root(client));
+        (Check::new(&Nowhere, KubernetesVersion::default()), JsonCursor::root(client));
     if client.has("url") {
         check.url(&client.key("url"))
     } else {
@@ -150,7 +152,7 @@ impl<'a> Check<'a> {
 
     fn report(
         &mut self,
-        at: &At<'_>,
+        at: &JsonCursor<'_>,
         code: Code,
         message: impl Into<String>,
         help: impl Into<String>,
@@ -159,7 +161,7 @@ impl<'a> Check<'a> {
     }
 
     /// `part` is the bytes at fault, if the value is a string.
-    fn add(&mut self, at: &At<'_>, part: Option<Range<usize>>, finding: Diagnostic) {
+    fn add(&mut self, at: &JsonCursor<'_>, part: Option<Range<usize>>, finding: Diagnostic) {
         let span = locate::best(self.origins, at, part);
         self.found
             .push(finding.or_at(span.as_ref()).in_field(&at.field()).in_crd(at.server_path()));
@@ -170,7 +172,7 @@ impl<'a> Check<'a> {
     }
 
     /// Refuses a string that is not among `allowed`.
-    fn one_of(&mut self, at: &At<'_>, code: Code, what: &str, allowed: &[&str]) {
+    fn one_of(&mut self, at: &JsonCursor<'_>, code: Code, what: &str, allowed: &[&str]) {
         if !allowed.contains(&at.text()) {
             let help = match crdgen_markers::closest(at.text(), allowed.iter().copied()) {
                 Some(meant) => format!("did you mean `{meant}`?"),

@@ -3,82 +3,81 @@
 use crdgen_base::diagnostic::Code;
 
 use super::Check;
-use super::at::At;
+use super::cursor::JsonCursor;
+use crate::schema::Keyword;
 
-pub(super) const LIST_TYPE: &str = "x-kubernetes-list-type";
-pub(super) const MAP_TYPE: &str = "x-kubernetes-map-type";
-const KEYS: &str = "x-kubernetes-list-map-keys";
 const CODE: Code = Code::InvalidListType;
 
 impl Check<'_> {
-    pub(super) fn topology(&mut self, schema: &At<'_>) {
-        let kinds: [(&str, &str, &str, &[&str]); 2] = [
-            (MAP_TYPE, "map type", "object", &["atomic", "granular"]),
-            (LIST_TYPE, "list type", "array", &["atomic", "set", "map"]),
+    pub(super) fn topology(&mut self, schema: &JsonCursor<'_>) {
+        let kinds: [(Keyword, &str, &str, &[&str]); 2] = [
+            (Keyword::MapType, "map type", "object", &["atomic", "granular"]),
+            (Keyword::ListType, "list type", "array", &["atomic", "set", "map"]),
         ];
         for (keyword, what, wanted, allowed) in
-            kinds.into_iter().filter(|(keyword, ..)| schema.has(keyword))
+            kinds.into_iter().filter(|(keyword, ..)| schema.has(*keyword))
         {
             self.one_of(&schema.key(keyword), CODE, what, allowed);
-            if schema.text_of("type") != wanted {
+            if schema.view().type_name() != wanted {
                 self.report(
-                    &schema.key("type"),
+                    &schema.key(Keyword::Type),
                     CODE,
                     format!("only an {wanted} can have a {what}"),
                     format!("remove `{keyword}`"),
                 );
             }
         }
-        let list_type = schema.text_of(LIST_TYPE);
-        if schema.sets(KEYS) && list_type != "map" {
+        let list_type = schema.text_of(Keyword::ListType);
+        if schema.sets(Keyword::ListMapKeys) && list_type != "map" {
             self.report(
-                &schema.key(LIST_TYPE),
+                &schema.key(Keyword::ListType),
                 CODE,
                 "only a list of type `map` can have keys",
                 "set its list type to `map`",
             );
         }
-        if list_type == "map" && !schema.sets(KEYS) {
+        if list_type == "map" && !schema.sets(Keyword::ListMapKeys) {
             self.report(
-                &schema.key(KEYS),
+                &schema.key(Keyword::ListMapKeys),
                 CODE,
                 "a list of type `map` needs keys",
                 "name them, as with `+listMapKey=name`",
             );
         }
-        let Some(items) = schema.schema("items").filter(|_| matches!(list_type, "set" | "map"))
+        let Some(items) =
+            schema.object(Keyword::Items).filter(|_| matches!(list_type, "set" | "map"))
         else {
             return;
         };
-        if items.sets("nullable") {
+        if items.sets(Keyword::Nullable) {
             let message = format!("the items of a list of type `{list_type}` cannot be null");
             self.report(
-                &items.key("nullable"),
+                &items.key(Keyword::Nullable),
                 CODE,
                 message,
                 "take the items out of their `Option`",
             );
         }
         let not_atomic = "the items of a set must be atomic";
-        match (list_type, items.text_of("type")) {
+        match (list_type, items.view().type_name()) {
             ("map", "object") => self.list_keys(schema, &items),
             ("map", _) => self.report(
-                &items.key("type"),
+                &items.key(Keyword::Type),
                 CODE,
                 "the items of a list of type `map` must be objects",
                 "use the list type `set`",
             ),
-            (_, "object") if items.text_of(MAP_TYPE) != "atomic" => {
+            (_, "object") if items.text_of(Keyword::MapType) != "atomic" => {
                 self.report(
-                    &items.key(MAP_TYPE),
+                    &items.key(Keyword::MapType),
                     CODE,
                     not_atomic,
                     "mark them `+structType=atomic`, or use the list type `map`",
                 );
             }
-            (_, "array") if !matches!(items.text_of(LIST_TYPE), "" | "atomic") => {
+            (_, "array") if !matches!(items.text_of(Keyword::ListType), "" | "atomic") => {
                 self.report(
-                    &items.key(LIST_TYPE),
+                    &items.key(Keyword::ListType),
                     CODE,
                     not_atomic,
                     "mark them `+listType=atomic`",
@@ -88,11 +87,11 @@ impl Check<'_> {
         }
     }
 
-    fn list_keys(&mut self, schema: &At<'_>, items: &At<'_>) {
-        let keys = schema.list(KEYS);
+    fn list_keys(&mut self, schema: &JsonCursor<'_>, items: &JsonCursor<'_>) {
+        let keys = schema.list(Keyword::ListMapKeys);
         for (index, key) in keys.iter().enumerate() {
             let (name, field) = (key.text(), items.property(key.text()));
-            let mut refuse = |at: &At<'_>, cause: &str, help| {
+            let mut refuse = |at: &JsonCursor<'_>, cause: &str, help| {
                 self.report(
                     at,
                     CODE,
@@ -107,22 +106,26 @@ impl Check<'_> {
             if keys[..index].iter().any(|other| other.value == key.value) {
                 refuse(key, "it is one already", "remove one");
             }
-            if matches!(field.text_of("type"), "array" | "object") {
+            if matches!(field.view().type_name(), "array" | "object") {
                 refuse(
-                    &field.key("type"),
+                    &field.key(Keyword::Type),
                     "it is no scalar",
                     "choose a string, a number or a boolean",
                 );
             }
-            if !items.requires(name) && !field.has("default") {
+            if !items.view().requires(name) && !field.has(Keyword::Default) {
                 refuse(
-                    &field.key("default"),
+                    &field.key(Keyword::Default),
                     "it may be absent",
                     "make it required, or give it a default",
                 );
             }
-            if field.sets("nullable") {
-                refuse(&field.key("nullable"), "it may be null", "take it out of its `Option`");
+            if field.sets(Keyword::Nullable) {
+                refuse(
+                    &field.key(Keyword::Nullable),
+                    "it may be null",
+                    "take it out of its `Option`",
+                );
             }
         }
     }

@@ -5,10 +5,14 @@ use std::ops::Range;
 use crdgen_base::diagnostic::Span;
 
 use super::Origins;
-use super::at::At;
+use super::cursor::JsonCursor;
 
 /// The narrowest source of a value, or of a part of it if it is a string.
-pub(super) fn best(origins: &dyn Origins, at: &At<'_>, part: Option<Range<usize>>) -> Option<Span> {
+pub(super) fn best(
+    origins: &dyn Origins,
+    at: &JsonCursor<'_>,
+    part: Option<Range<usize>>,
+) -> Option<Span> {
     let spans = origins.spans(&at.path());
     let text = at.text().trim_end();
     let part = part.unwrap_or(0..text.len());

@@ -4,13 +4,13 @@ use crdgen_base::diagnostic::Code;
 use crdgen_base::names::{LABEL_HELP, is_label, is_label_value, is_qualified_name, is_subdomain};
 
 use super::Check;
-use super::at::At;
+use super::cursor::JsonCursor;
 
 const APPROVAL: &str = "api-approved.kubernetes.io";
 const MOST_ANNOTATION_BYTES: usize = 256 << 10;
 
 impl Check<'_> {
-    pub(super) fn label(&mut self, at: &At<'_>, what: &str, text: &str) {
+    pub(super) fn label(&mut self, at: &JsonCursor<'_>, what: &str, text: &str) {
         let help =
             "use at most 63 lower-case letters, digits and inner dashes, and start with a letter";
         if text.is_empty() {
@@ -20,7 +20,7 @@ impl Check<'_> {
         }
     }
 
-    pub(super) fn metadata(&mut self, crd: &At<'_>) {
+    pub(super) fn metadata(&mut self, crd: &JsonCursor<'_>) {
         let (metadata, spec) = (crd.key("metadata"), crd.key("spec"));
         let (group, name) = (spec.text_of("group"), metadata.key("name"));
         let wanted = format!("{}.{group}", spec.key("names").text_of("plural"));
@@ -92,7 +92,7 @@ impl Check<'_> {
         }
     }
 
-    pub(super) fn names(&mut self, spec: &At<'_>) {
+    pub(super) fn names(&mut self, spec: &JsonCursor<'_>) {
         let group = spec.key("group");
         if !is_subdomain(group.text()) || !group.text().contains('.') {
             let help = "use a lower-case domain with a dot in it, such as `example.com`";

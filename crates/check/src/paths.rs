@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
-use super::at::At;
-use super::structural::{EMBEDDED, PRESERVE};
+use super::cursor::JsonCursor;
+use crate::schema::Keyword;
 
 /// The part of a path that leads nowhere.
 pub(super) struct Missing {
@@ -14,8 +14,8 @@ pub(super) struct Missing {
 }
 
 impl Missing {
-    fn field(name: &str, end: usize, schema: &At<'_>) -> Self {
-        let known = schema.entries("properties");
+    fn field(name: &str, end: usize, schema: &JsonCursor<'_>) -> Self {
+        let known = schema.entries(Keyword::Properties);
         let help = match crdgen_markers::closest(
             &name.replace('_', ""),
             known.iter().map(|(name, _)| *name),
@@ -34,9 +34,9 @@ impl Missing {
 /// The schema at a path of `.name` and `['name']` steps, as the server follows it.
 pub(super) fn follow<'a>(
     path: &str,
-    schema: &At<'a>,
+    schema: &JsonCursor<'a>,
     takes_brackets: bool,
-) -> Result<At<'a>, Missing> {
+) -> Result<JsonCursor<'a>, Missing> {
     let (mut at, mut rest) = (schema.clone(), path);
     while !rest.is_empty() {
         let quoted = rest
@@ -57,12 +57,12 @@ pub(super) fn follow<'a>(
         };
         let unescaped = name.replace("\\'", "'").replace("\\\\", "\\");
         let property = at
-            .entries("properties")
+            .entries(Keyword::Properties)
             .into_iter()
-            .find(|(own, _)| *own == unescaped)
+            .find(|(candidate, _)| *candidate == unescaped)
             .map(|(_, property)| property);
-        let value = (!at.sets("properties") && at.has("additionalProperties"))
-            .then(|| at.key("additionalProperties"));
+        let value = (!at.sets(Keyword::Properties) && at.has(Keyword::AdditionalProperties))
+            .then(|| at.key(Keyword::AdditionalProperties));
         at = property
             .or(value)
             .ok_or_else(|| Missing::field(name, path.len() - after.len(), &at))?;
@@ -72,12 +72,12 @@ pub(super) fn follow<'a>(
 }
 
 /// The first step of a JSONPath that the schema rules out. What is not understood is let pass.
-pub(super) fn first_missing(path: &str, schema: &At<'_>) -> Option<Missing> {
+pub(super) fn first_missing(path: &str, schema: &JsonCursor<'_>) -> Option<Missing> {
     let (mut at, mut rest) = (schema.clone(), path);
     let mut is_resource = true;
     loop {
         if let Some(inside) = rest.strip_prefix('[') {
-            (at, rest) = (at.schema("items")?, inside.split_once(']')?.1);
+            (at, rest) = (at.object(Keyword::Items)?, inside.split_once(']')?.1);
         } else {
             let step = rest.strip_prefix('.')?;
             let (name, after) = step.split_at(step.find(['.', '[']).unwrap_or(step.len()));
@@ -87,16 +87,20 @@ pub(super) fn first_missing(path: &str, schema: &At<'_>) -> Option<Missing> {
                 return None;
             }
             let property = at
-                .entries("properties")
+                .entries(Keyword::Properties)
                 .into_iter()
-                .find(|(own, _)| *own == name)
+                .find(|(candidate, _)| *candidate == name)
                 .map(|(_, property)| property);
-            match property.or_else(|| at.schema("additionalProperties")) {
+            match property.or_else(|| at.object(Keyword::AdditionalProperties)) {
                 Some(next) => (at, rest) = (next, after),
-                None if at.sets(PRESERVE) || at.has("additionalProperties") => return None,
+                None if at.sets(Keyword::PreserveUnknownFields)
+                    || at.has(Keyword::AdditionalProperties) =>
+                {
+                    return None;
+                }
                 None => return Some(Missing::field(name, path.len() - after.len(), &at)),
             }
         }
-        is_resource = at.sets(EMBEDDED);
+        is_resource = at.sets(Keyword::EmbeddedResource);
     }
 }

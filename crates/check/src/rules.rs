@@ -2,9 +2,9 @@
 
 use crdgen_base::diagnostic::Code;
 
-use super::at::At;
-use super::structural::RULES;
+use super::cursor::JsonCursor;
 use super::{Check, paths};
+use crate::schema::Keyword;
 
 const CODE: Code = Code::InvalidRule;
 const REASONS: &[&str] =
@@ -14,7 +14,7 @@ const REASONS: &[&str] =
 const FIRST_WITH_CEL: u32 = 25;
 
 impl Check<'_> {
-    pub(super) fn rules(&mut self, root: &At<'_>, is_typed: bool) {
+    pub(super) fn rules(&mut self, root: &JsonCursor<'_>, is_typed: bool) {
         let Some(first) = self.rules_from(root).filter(|_| is_typed) else { return };
         if self.version.0 < FIRST_WITH_CEL {
             let message = format!("Kubernetes 1.{} drops CEL rules", self.version.0);
@@ -37,15 +37,15 @@ impl Check<'_> {
     }
 
     /// Gives the first rule, if there is any.
-    fn rules_from<'a>(&mut self, schema: &At<'a>) -> Option<At<'a>> {
-        let rules = schema.list(RULES);
+    fn rules_from<'a>(&mut self, schema: &JsonCursor<'a>) -> Option<JsonCursor<'a>> {
+        let rules = schema.list(Keyword::Validations);
         rules.iter().for_each(|rule| self.rule(rule, schema));
         schema.parts().fold(rules.first().map(|rule| rule.key("rule")), |first, part| {
             first.or(self.rules_from(&part))
         })
     }
 
-    fn rule(&mut self, rule: &At<'_>, schema: &At<'_>) {
+    fn rule(&mut self, rule: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
         let has_lines = |key| rule.text_of(key).trim().contains(['\n', '\r']);
         for key in ["rule", "message", "messageExpression"] {
             if rule.text_of(key).trim().is_empty() && (key == "rule" || rule.sets(key)) {

@@ -6,7 +6,7 @@ use crdgen_base::diagnostic::Code;
 use serde_json::Value;
 
 use super::Check;
-use super::at::At;
+use super::cursor::JsonCursor;
 
 /// Each row is a struct and its fields. A field is a string unless a type follows it:
 /// `[T` is a list, `{T` a map, and `A|B` either.
@@ -87,7 +87,7 @@ fn fits(value: &Value, ty: &str) -> bool {
 
 impl Check<'_> {
     /// Gives whether the server could read the CRD at all.
-    pub(super) fn shape(&mut self, crd: &At<'_>) -> bool {
+    pub(super) fn shape(&mut self, crd: &JsonCursor<'_>) -> bool {
         if crd.text_of("apiVersion") != "apiextensions.k8s.io/v1" {
             let message = "the server has only `apiextensions.k8s.io/v1` CRDs";
             self.report(
@@ -102,7 +102,7 @@ impl Check<'_> {
     }
 
     /// The server decodes `items` and `additionalProperties` on their own, and overlooks unknown keys there.
-    fn typed(&mut self, at: &At<'_>, types: &str, is_strict: bool) -> bool {
+    fn typed(&mut self, at: &JsonCursor<'_>, types: &str, is_strict: bool) -> bool {
         let Some(ty) = types.split('|').find(|ty| at.value.is_null() || fits(at.value, ty)) else {
             self.wrong_type(at, types);
             return false;
@@ -124,9 +124,11 @@ impl Check<'_> {
                 is_readable &= self.typed(&at.entry(key), item, is_strict);
             } else if let Some(fields) = &fields {
                 match fields.clone().find(|(name, _)| name == key) {
-                    Some((_, ty)) => is_readable &= self.typed(&at.key(key), ty, is_strict),
+                    Some((_, ty)) => {
+                        is_readable &= self.typed(&at.key(key.as_str()), ty, is_strict)
+                    }
                     None => self.unknown_key(
-                        &at.key(key),
+                        &at.key(key.as_str()),
                         key,
                         fields.clone().map(|(name, _)| name),
                         is_strict,
@@ -137,7 +139,7 @@ impl Check<'_> {
         is_readable
     }
 
-    fn wrong_type(&mut self, at: &At<'_>, types: &str) {
+    fn wrong_type(&mut self, at: &JsonCursor<'_>, types: &str) {
         let wanted = match types.split('|').next().unwrap_or(types) {
             "integer" => "an integer".to_owned(),
             scalar @ ("string" | "boolean" | "number") => format!("a {scalar}"),
@@ -163,7 +165,7 @@ impl Check<'_> {
 
     fn unknown_key<'k>(
         &mut self,
-        at: &At<'_>,
+        at: &JsonCursor<'_>,
         key: &str,
         known: impl Iterator<Item = &'k str>,
         is_strict: bool,

@@ -3,59 +3,61 @@
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::json;
 
-use super::at::At;
+use super::cursor::JsonCursor;
 use super::{Check, format, pattern};
-pub(super) use crate::json::{EMBEDDED, INT_OR_STRING, PRESERVE, RULES};
+use crate::schema::{JsonType, Keyword};
 
 const CODE: Code = Code::InvalidSchema;
 const TYPES: &[&str] = &["string", "integer", "number", "boolean", "object", "array"];
 
-const UNSUPPORTED: &[(&str, &str)] = &[
-    ("$ref", "write the schema out in its place"),
-    ("$schema", "remove it"),
-    ("id", "remove it"),
-    ("definitions", "write each schema out where it is used"),
-    ("dependencies", "say it with a CEL rule"),
-    ("patternProperties", "use `additionalProperties`, and check the keys with a CEL rule"),
-    ("additionalItems", "use one schema for all `items`"),
-    ("uniqueItems", "use `x-kubernetes-list-type: set`"),
+const UNSUPPORTED: &[(Keyword, &str)] = &[
+    (Keyword::Ref, "write the schema out in its place"),
+    (Keyword::Schema, "remove it"),
+    (Keyword::Id, "remove it"),
+    (Keyword::Definitions, "write each schema out where it is used"),
+    (Keyword::Dependencies, "say it with a CEL rule"),
+    (Keyword::PatternProperties, "use `additionalProperties`, and check the keys with a CEL rule"),
+    (Keyword::AdditionalItems, "use one schema for all `items`"),
+    (Keyword::UniqueItems, "use `x-kubernetes-list-type: set`"),
 ];
 
-const NOT_IN_JUNCTORS: &[&str] = &[
-    "type",
-    "additionalProperties",
-    "default",
-    "title",
-    "description",
-    "nullable",
-    PRESERVE,
-    EMBEDDED,
-    INT_OR_STRING,
-    "x-kubernetes-list-map-keys",
-    "x-kubernetes-list-type",
-    "x-kubernetes-map-type",
-    RULES,
+const NOT_IN_JUNCTORS: &[Keyword] = &[
+    Keyword::Type,
+    Keyword::AdditionalProperties,
+    Keyword::Default,
+    Keyword::Title,
+    Keyword::Description,
+    Keyword::Nullable,
+    Keyword::PreserveUnknownFields,
+    Keyword::EmbeddedResource,
+    Keyword::IntOrString,
+    Keyword::ListMapKeys,
+    Keyword::ListType,
+    Keyword::MapType,
+    Keyword::Validations,
 ];
 
 /// The one place where a junctor may name types.
-fn is_typed_pair(schema: &At<'_>) -> bool {
-    schema.has("anyOf")
-        && schema.value["anyOf"] == json!([{ "type": "integer" }, { "type": "string" }])
+fn is_typed_pair(schema: &JsonCursor<'_>) -> bool {
+    schema.has(Keyword::AnyOf)
+        && *schema.view().get(Keyword::AnyOf)
+            == json!([{ "type": "integer" }, { "type": "string" }])
 }
 
 impl Check<'_> {
     /// Gives whether every part has its type, without which CEL rules cannot be judged.
-    pub(super) fn structure(&mut self, root: &At<'_>) -> bool {
-        if root.sets("type") && root.text_of("type") != "object" {
+    pub(super) fn structure(&mut self, root: &JsonCursor<'_>) -> bool {
+        if root.sets(Keyword::Type) && root.view().json_type() != Some(JsonType::Object) {
             self.report(
-                &root.key("type"),
+                &root.key(Keyword::Type),
                 CODE,
                 "the root of a schema must be an object",
                 "set `type: object`",
             );
         }
-        for keyword in
-            ["nullable", "additionalProperties"].into_iter().filter(|keyword| root.sets(keyword))
+        for keyword in [Keyword::Nullable, Keyword::AdditionalProperties]
+            .into_iter()
+            .filter(|keyword| root.sets(*keyword))
         {
             self.report(
                 &root.key(keyword),
@@ -70,43 +72,46 @@ impl Check<'_> {
         self.part(root)
     }
 
-    fn part(&mut self, schema: &At<'_>) -> bool {
+    fn part(&mut self, schema: &JsonCursor<'_>) -> bool {
         let before = self.error_count();
-        let own = schema.text_of("type");
-        if own.is_empty() && !schema.sets(INT_OR_STRING) && !schema.sets(PRESERVE) {
+        let type_name = schema.view().type_name();
+        if type_name.is_empty()
+            && !schema.sets(Keyword::IntOrString)
+            && !schema.sets(Keyword::PreserveUnknownFields)
+        {
             self.report(
-                &schema.key("type"),
+                &schema.key(Keyword::Type),
                 CODE,
                 "this schema has no type",
-                format!("give it one, or set `{PRESERVE}: true`"),
+                format!("give it one, or set `{}: true`", Keyword::PreserveUnknownFields),
             );
-        } else if !own.is_empty() {
-            self.one_of(&schema.key("type"), CODE, "type", TYPES);
+        } else if !type_name.is_empty() {
+            self.one_of(&schema.key(Keyword::Type), CODE, "type", TYPES);
         }
-        if own == "array" && !schema.has("items") {
+        if type_name == "array" && !schema.has(Keyword::Items) {
             self.report(
-                &schema.key("items"),
+                &schema.key(Keyword::Items),
                 CODE,
                 "this list has no schema for its items",
                 "give it `items`",
             );
         }
         let is_typed = self.error_count() == before;
-        if schema.sets("properties")
-            && schema.has("additionalProperties")
-            && schema.value["additionalProperties"] != true
+        if schema.sets(Keyword::Properties)
+            && schema.has(Keyword::AdditionalProperties)
+            && *schema.view().get(Keyword::AdditionalProperties) != true
         {
             let message = "an object cannot have both `properties` and `additionalProperties`";
             self.report(
-                &schema.key("additionalProperties"),
+                &schema.key(Keyword::AdditionalProperties),
                 CODE,
                 message,
                 "remove it; the server prunes other keys anyway",
             );
         }
-        for keyword in [PRESERVE, EMBEDDED]
+        for keyword in [Keyword::PreserveUnknownFields, Keyword::EmbeddedResource]
             .into_iter()
-            .filter(|keyword| schema.sets(INT_OR_STRING) && schema.sets(keyword))
+            .filter(|keyword| schema.sets(Keyword::IntOrString) && schema.sets(*keyword))
         {
             self.report(
                 &schema.key(keyword),
@@ -115,16 +120,16 @@ impl Check<'_> {
                 "remove one of them",
             );
         }
-        if schema.sets(EMBEDDED) {
+        if schema.sets(Keyword::EmbeddedResource) {
             self.embedded(schema);
         }
-        if own == "string" && !format::is_known(schema.text_of("format")) {
+        if type_name == "string" && !format::is_known(schema.view().format()) {
             let message = format!(
                 "the server does not know the format `{}`, so it checks nothing",
-                schema.text_of("format")
+                schema.view().format()
             );
             self.report(
-                &schema.key("format"),
+                &schema.key(Keyword::Format),
                 Code::UnknownFormat,
                 message,
                 "add a pattern or a CEL rule, such as `isIP(self)`",
@@ -137,60 +142,65 @@ impl Check<'_> {
     }
 
     /// What holds both in and out of junctors.
-    fn keywords(&mut self, schema: &At<'_>) {
-        let own = schema.value.as_object().into_iter().flat_map(|keywords| keywords.keys());
+    fn keywords(&mut self, schema: &JsonCursor<'_>) {
+        let present = schema.value.as_object().into_iter().flat_map(|keywords| keywords.keys());
         let unsupported =
-            own.filter_map(|key| UNSUPPORTED.iter().find(|(keyword, _)| keyword == key));
-        for (keyword, help) in unsupported.filter(|(keyword, _)| schema.sets(keyword)) {
+            present.filter_map(|key| UNSUPPORTED.iter().find(|(keyword, _)| keyword.name() == key));
+        for &(keyword, help) in unsupported.filter(|(keyword, _)| schema.sets(*keyword)) {
             self.report(
                 &schema.key(keyword),
                 CODE,
                 format!("the server does not take `{keyword}`"),
-                *help,
+                help,
             );
         }
-        if schema.value["items"].is_array() && schema.sets("items") {
+        if schema.view().get(Keyword::Items).is_array() && schema.sets(Keyword::Items) {
             self.report(
-                &schema.key("items"),
+                &schema.key(Keyword::Items),
                 CODE,
                 "`items` must be one schema, not a list",
                 "use one schema for all items",
             );
         }
-        if schema.value[PRESERVE] == false {
+        if *schema.view().get(Keyword::PreserveUnknownFields) == false {
             self.report(
-                &schema.key(PRESERVE),
+                &schema.key(Keyword::PreserveUnknownFields),
                 CODE,
-                format!("`{PRESERVE}` cannot be false"),
+                format!("`{}` cannot be false", Keyword::PreserveUnknownFields),
                 "remove it",
             );
         }
-        if schema.has("pattern")
-            && let Err(fault) = pattern::parse(schema.text_of("pattern"))
+        if schema.has(Keyword::Pattern)
+            && let Err(fault) = pattern::parse(schema.text_of(Keyword::Pattern))
         {
             let finding = Diagnostic::new(
                 Code::InvalidPattern,
                 format!("this is no regular expression in Go's syntax: {}", fault.cause),
             );
-            self.add(&schema.key("pattern"), Some(fault.part), finding.with_help(fault.help));
+            self.add(
+                &schema.key(Keyword::Pattern),
+                Some(fault.part),
+                finding.with_help(fault.help),
+            );
         }
     }
 
-    fn junctors(&mut self, schema: &At<'_>, skips_any_of: bool, is_outermost: bool) {
-        for (index, branch) in schema.list("allOf").iter().enumerate() {
+    fn junctors(&mut self, schema: &JsonCursor<'_>, skips_any_of: bool, is_outermost: bool) {
+        for (index, branch) in schema.list(Keyword::AllOf).iter().enumerate() {
             self.branch(branch, is_outermost && index == 0 && is_typed_pair(branch));
         }
-        let any_of = schema.list("anyOf").into_iter().filter(|_| !skips_any_of);
+        let any_of = schema.list(Keyword::AnyOf).into_iter().filter(|_| !skips_any_of);
         any_of
-            .chain(schema.list("oneOf"))
-            .chain(schema.schema("not"))
+            .chain(schema.list(Keyword::OneOf))
+            .chain(schema.object(Keyword::Not))
             .for_each(|branch| self.branch(&branch, false));
     }
 
-    fn branch(&mut self, schema: &At<'_>, skips_any_of: bool) {
+    fn branch(&mut self, schema: &JsonCursor<'_>, skips_any_of: bool) {
         // The server overlooks `additionalProperties: false` there.
-        let is_set = |keyword: &&&str| schema.sets(keyword) && schema.value[**keyword] != false;
-        for keyword in NOT_IN_JUNCTORS.iter().filter(is_set) {
+        let is_set =
+            |keyword: &Keyword| schema.sets(*keyword) && *schema.view().get(*keyword) != false;
+        for keyword in NOT_IN_JUNCTORS.iter().copied().filter(is_set) {
             let message =
                 format!("`{keyword}` cannot stand inside `allOf`, `anyOf`, `oneOf` or `not`");
             self.report(
@@ -200,76 +210,77 @@ impl Check<'_> {
                 "declare it outside, and leave only limits on values inside",
             );
         }
-        if schema.value["properties"].get("metadata").is_some() {
+        if schema.view().property("metadata").is_some() {
             let message = "a field named `metadata` cannot be limited inside `allOf`, `anyOf`, `oneOf` or `not`";
             self.report(&schema.property("metadata"), CODE, message, "say it with a CEL rule");
         }
         self.keywords(schema);
         self.junctors(schema, skips_any_of, false);
-        let properties = schema.entries("properties").into_iter().map(|(_, property)| property);
-        properties.chain(schema.schema("items")).for_each(|part| self.branch(&part, false));
+        let properties =
+            schema.entries(Keyword::Properties).into_iter().map(|(_, property)| property);
+        properties.chain(schema.object(Keyword::Items)).for_each(|part| self.branch(&part, false));
     }
 
     /// The server asks this only of the root's junctors.
-    fn is_declared(&mut self, branch: &At<'_>, outer: &At<'_>) {
+    fn is_declared(&mut self, branch: &JsonCursor<'_>, outer: &JsonCursor<'_>) {
         if outer.value.is_null() {
             let message = format!("`{}` is declared only inside a junctor", branch.field());
             return self.report(outer, CODE, message, "declare it outside too");
         }
         branch.branches().iter().for_each(|inner| self.is_declared(inner, outer));
         branch
-            .schema("items")
+            .object(Keyword::Items)
             .iter()
-            .for_each(|items| self.is_declared(items, &outer.key("items")));
+            .for_each(|items| self.is_declared(items, &outer.key(Keyword::Items)));
         branch
-            .entries("properties")
+            .entries(Keyword::Properties)
             .iter()
             .for_each(|(name, property)| self.is_declared(property, &outer.property(name)));
     }
 
-    fn embedded(&mut self, schema: &At<'_>) {
-        if schema.text_of("type") != "object" {
+    fn embedded(&mut self, schema: &JsonCursor<'_>) {
+        if schema.view().json_type() != Some(JsonType::Object) {
             self.report(
-                &schema.key("type"),
+                &schema.key(Keyword::Type),
                 CODE,
                 "an embedded resource must be an object",
                 "set `type: object`",
             );
         }
-        if schema.has("additionalProperties") {
+        if schema.has(Keyword::AdditionalProperties) {
             self.report(
-                &schema.key("additionalProperties"),
+                &schema.key(Keyword::AdditionalProperties),
                 CODE,
                 "an embedded resource cannot be a map",
                 "use a struct, or `RawExtension`",
             );
         }
-        if !schema.sets(PRESERVE) && !schema.sets("properties") {
+        if !schema.sets(Keyword::PreserveUnknownFields) && !schema.sets(Keyword::Properties) {
             self.report(
-                &schema.key("properties"),
+                &schema.key(Keyword::Properties),
                 CODE,
                 "this embedded resource has no fields",
-                format!("declare some, or set `{PRESERVE}: true`"),
+                format!("declare some, or set `{}: true`", Keyword::PreserveUnknownFields),
             );
         }
         self.resource_fields(schema);
     }
 
-    fn resource_fields(&mut self, schema: &At<'_>) {
+    fn resource_fields(&mut self, schema: &JsonCursor<'_>) {
         for (name, wanted) in [("apiVersion", "string"), ("kind", "string"), ("metadata", "object")]
         {
             let field = schema.property(name);
-            if !field.value.is_null() && field.text_of("type") != wanted {
+            if !field.value.is_null() && field.view().type_name() != wanted {
                 self.report(
-                    &field.key("type"),
+                    &field.key(Keyword::Type),
                     CODE,
                     format!("an object's `{name}` must be of type {wanted}"),
                     "change its type, or rename it",
                 );
             }
-            if field.sets(EMBEDDED) {
+            if field.sets(Keyword::EmbeddedResource) {
                 self.report(
-                    &field.key(EMBEDDED),
+                    &field.key(Keyword::EmbeddedResource),
                     CODE,
                     format!("an object's `{name}` cannot be an embedded resource"),
                     "remove the mark",
@@ -278,15 +289,17 @@ impl Check<'_> {
         }
     }
 
-    fn root_metadata(&mut self, root: &At<'_>) {
+    fn root_metadata(&mut self, root: &JsonCursor<'_>) {
         let metadata = root.property("metadata");
-        let is_extra = |keyword: &&String| match keyword.as_str() {
-            "type" | "default" | "example" | "externalDocs" => false,
-            "properties" => metadata
-                .entries("properties")
-                .iter()
-                .any(|(name, _)| !matches!(*name, "name" | "generateName")),
-            _ => metadata.sets(keyword),
+        let is_extra = |key: &&String| match Keyword::from_name(key) {
+            Some(Keyword::Type | Keyword::Default | Keyword::Example | Keyword::ExternalDocs) => {
+                false
+            }
+            Some(Keyword::Properties) => {
+                let fields = metadata.view().properties();
+                fields.iter().any(|(name, _)| !matches!(*name, "name" | "generateName"))
+            }
+            _ => metadata.sets(key.as_str()),
         };
         if let Some(keyword) = metadata
             .value

@@ -2,44 +2,45 @@
 
 use crdgen_base::diagnostic::Code;
 
-use super::at::At;
+use super::cursor::JsonCursor;
 use super::{Check, paths};
+use crate::schema::{JsonType, Keyword};
 
 const CODE: Code = Code::InvalidCrd;
 const MOST_SELECTABLE_FIELDS: usize = 8;
 
 /// The keywords that still hold when the server validates `status` apart from the rest.
-const BESIDE_STATUS: &[&str] = &[
-    "description",
-    "type",
-    "format",
-    "title",
-    "maximum",
-    "exclusiveMaximum",
-    "minimum",
-    "exclusiveMinimum",
-    "maxLength",
-    "minLength",
-    "pattern",
-    "maxItems",
-    "minItems",
-    "uniqueItems",
-    "multipleOf",
-    "required",
-    "items",
-    "properties",
-    "externalDocs",
-    "example",
-    "x-kubernetes-preserve-unknown-fields",
-    "x-kubernetes-validations",
+const BESIDE_STATUS: &[Keyword] = &[
+    Keyword::Description,
+    Keyword::Type,
+    Keyword::Format,
+    Keyword::Title,
+    Keyword::Maximum,
+    Keyword::ExclusiveMaximum,
+    Keyword::Minimum,
+    Keyword::ExclusiveMinimum,
+    Keyword::MaxLength,
+    Keyword::MinLength,
+    Keyword::Pattern,
+    Keyword::MaxItems,
+    Keyword::MinItems,
+    Keyword::UniqueItems,
+    Keyword::MultipleOf,
+    Keyword::Required,
+    Keyword::Items,
+    Keyword::Properties,
+    Keyword::ExternalDocs,
+    Keyword::Example,
+    Keyword::PreserveUnknownFields,
+    Keyword::Validations,
 ];
 
-pub(super) fn schema_of<'a>(version: &At<'a>) -> At<'a> {
+pub(super) fn schema_of<'a>(version: &JsonCursor<'a>) -> JsonCursor<'a> {
     version.key("schema").key("openAPIV3Schema")
 }
 
 impl Check<'_> {
-    pub(super) fn versions(&mut self, spec: &At<'_>) {
+    pub(super) fn versions(&mut self, spec: &JsonCursor<'_>) {
         let versions = spec.list("versions");
         let stored = versions.iter().filter(|version| version.sets("storage")).count();
         if stored != 1 {
@@ -80,13 +81,13 @@ impl Check<'_> {
         }
     }
 
-    fn schema(&mut self, schema: &At<'_>) {
+    fn schema(&mut self, schema: &JsonCursor<'_>) {
         let is_typed = self.structure(schema);
         self.defaults(schema);
         self.rules(schema, is_typed);
     }
 
-    fn deprecation(&mut self, version: &At<'_>) {
+    fn deprecation(&mut self, version: &JsonCursor<'_>) {
         let warning = version.key("deprecationWarning");
         let Some(text) = warning.value.as_str() else { return };
         if !version.sets("deprecated") {
@@ -108,13 +109,12 @@ impl Check<'_> {
         }
     }
 
-    fn subresources(&mut self, subresources: &At<'_>, schema: &At<'_>) {
-        let keywords = schema.value.as_object().into_iter().flat_map(|keywords| keywords.keys());
-        for keyword in keywords.filter(|keyword| {
-            subresources.has("status")
-                && schema.sets(keyword)
-                && !BESIDE_STATUS.contains(&keyword.as_str())
-        }) {
+    fn subresources(&mut self, subresources: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
+        let present = schema.value.as_object().into_iter().flat_map(|keywords| keywords.keys());
+        let is_lost = |keyword: &Keyword| {
+            subresources.has("status") && schema.sets(*keyword) && !BESIDE_STATUS.contains(keyword)
+        };
+        for keyword in present.filter_map(|key| Keyword::from_name(key)).filter(is_lost) {
             let message =
                 format!("the root cannot have `{keyword}` when there is a status subresource");
             self.report(
@@ -124,14 +124,14 @@ impl Check<'_> {
                 "move it into `spec`, or say it with a CEL rule",
             );
         }
-        let Some(scale) = subresources.schema("scale") else { return };
+        let Some(scale) = subresources.object("scale") else { return };
         let homes: [(&str, &[&str]); 3] = [
             ("specReplicasPath", &[".spec."]),
             ("statusReplicasPath", &[".status."]),
             ("labelSelectorPath", &[".spec.", ".status."]),
         ];
         for (key, homes) in
-            homes.into_iter().filter(|(key, _)| scale.sets(key) || *key != "labelSelectorPath")
+            homes.into_iter().filter(|(key, _)| scale.sets(*key) || *key != "labelSelectorPath")
         {
             let path = scale.key(key);
             if homes.iter().any(|home| path.text().starts_with(home)) {
@@ -149,7 +149,7 @@ impl Check<'_> {
         }
     }
 
-    fn column(&mut self, column: &At<'_>, schema: &At<'_>) {
+    fn column(&mut self, column: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
         if !column.sets("name") {
             self.report(&column.key("name"), CODE, "a printer column has no name", "give it one");
         }
@@ -177,7 +177,7 @@ impl Check<'_> {
         }
     }
 
-    fn shown_path(&mut self, path: &At<'_>, schema: &At<'_>) {
+    fn shown_path(&mut self, path: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
         if let Some(missing) = paths::first_missing(path.text(), schema) {
             let finding = missing.diagnose(
                 Code::UnknownPath,
@@ -187,7 +187,7 @@ impl Check<'_> {
         }
     }
 
-    fn selectable_fields(&mut self, version: &At<'_>, schema: &At<'_>) {
+    fn selectable_fields(&mut self, version: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
         let fields = version.list("selectableFields");
         if fields.len() > MOST_SELECTABLE_FIELDS {
             let message =
@@ -206,7 +206,10 @@ impl Check<'_> {
                     "name a field outside the metadata"
                 }
                 Ok(target)
-                    if !matches!(target.text_of("type"), "string" | "boolean" | "integer") =>
+                    if !matches!(
+                        target.view().json_type(),
+                        Some(JsonType::String | JsonType::Boolean | JsonType::Integer)
+                    ) =>
                 {
                     "name a string, a boolean or an integer"
                 }

@@ -158,9 +158,9 @@ fn unwrap_option(node: &mut Node, mut inner: Node) {
         .filter_map(Value::as_array)
         .flatten()
         .for_each(|rule| node.push(RULES, rule.clone()));
-    let info = node.trail.info.take();
-    node.trail = outer.trail.clone();
-    node.trail.info = node.trail.info.take().or(info);
+    let info = node.provenance.info.take();
+    node.provenance = outer.provenance.clone();
+    node.provenance.info = node.provenance.info.take().or(info);
     node.required.extend(outer.required.iter().cloned());
     node.all_of.extend((outer.has_junctor()).then(|| Node {
         all_of: outer.all_of.clone(),

@@ -48,8 +48,10 @@ impl Pass<'_> {
     fn visit(&mut self, node: &mut Node, step: &str) {
         let (length, outer) = (self.path.len(), self.origin.clone());
         self.path.push_str(step);
-        self.origin = node.trail.origin.clone().or(outer.clone());
-        std::mem::take(&mut node.trail.faults).into_iter().for_each(|fault| self.report(fault));
+        self.origin = node.provenance.origin.clone().or(outer.clone());
+        std::mem::take(&mut node.provenance.faults)
+            .into_iter()
+            .for_each(|fault| self.report(fault));
 
         for (name, property) in &mut node.properties {
             self.visit(property, &format!(".{name}"));
@@ -86,7 +88,7 @@ impl Pass<'_> {
                 property.keywords.entry("nullable").or_insert(true.into());
             }
         }
-        for layer in std::mem::take(&mut node.trail.layers) {
+        for layer in std::mem::take(&mut node.provenance.layers) {
             let mut faults = Vec::new();
             markers::apply(node, &layer, self.conventions, &mut faults);
             faults.into_iter().for_each(|fault| self.report(fault));
@@ -99,7 +101,7 @@ impl Pass<'_> {
     fn compare_with_serde(&mut self, node: &Node, step: &str, is_required: bool) {
         let (length, outer) = (self.path.len(), self.origin.clone());
         self.path.push_str(step);
-        self.origin = node.trail.origin.clone().or(outer.clone());
+        self.origin = node.provenance.origin.clone().or(outer.clone());
         disagreements(node, is_required).into_iter().for_each(|warning| self.report(warning));
         for (name, property) in &node.properties {
             self.compare_with_serde(property, &format!(".{name}"), node.required.contains(name));

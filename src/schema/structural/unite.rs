@@ -57,7 +57,7 @@ impl Union {
         let nodes: Vec<&Node> = all.iter().copied().filter(|node| !node.is_null()).collect();
         let Some(first) = nodes.first() else { return Node::typed("null") };
         let mut shared = Node { keywords: first.keywords.clone(), ..Node::default() };
-        shared.trail.origin = first.trail.origin.clone();
+        shared.provenance.origin = first.provenance.origin.clone();
         shared
             .keywords
             .retain(|keyword, value| nodes.iter().all(|node| node.get(keyword) == Some(value)));
@@ -109,8 +109,8 @@ impl Union {
             if schemas.len() < objects.len() && !self.keeps_lone_defaults {
                 property.keywords.remove("default");
             }
-            self.dropped_marker_default |=
-                !property.has("default") && schemas.iter().any(|own| own.trail.has_marker_default);
+            self.dropped_marker_default |= !property.has("default")
+                && schemas.iter().any(|own| own.provenance.has_marker_default);
             shared.properties.insert(name.clone(), Box::new(property));
         }
         let open: Vec<&Node> = open.iter().flatten().collect();

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json};
 
 use super::serialize::variant;
-use super::{Machine, Outcome, Slot, Value, number};
+use super::{Interpreter, Outcome, Slot, Value, number};
 use crate::model::HIDDEN_KEY_PREFIX;
 use crate::source::ir::{
     Adt, AdtVariant, Head, Hook, Implementation, Reading, Style, Tag, TraitRef, Ty,
@@ -50,7 +50,7 @@ fn visible_entries(object: &Object) -> Vec<(&String, &Json)> {
     entries
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn read_json(&self, json: &Json, ty: &Ty) -> Outcome {
         self.read(json, ty).map_err(|failure| match failure {
             Failure::Mismatch => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value as JsonValue;
 
 use super::value::Callable;
-use super::{Exit, Frame, Machine, Outcome, Slot, Value, number};
+use super::{Exit, Frame, Interpreter, Outcome, Slot, Value, number};
 use crate::source::ir::body::{Closure, Expr, Json, Pat, TyId};
 use crate::source::ir::{Head, Ty};
 use crate::source::lookup::Cause;
@@ -28,7 +28,7 @@ impl Frame<'_> {
     }
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn copy(&self, slot: &Slot) -> Outcome {
         let mut size = 0;
         let value = slot.copy(&mut size);

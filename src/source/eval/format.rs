@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Exit, Frame, Machine, Outcome, Slot, Value, number};
+use super::{Exit, Frame, Interpreter, Outcome, Slot, Value, number};
 use crate::source::ir::body::{Align, Notation, Piece, Spec};
 use crate::source::ir::{Head, Style, Ty};
 use crate::source::lookup::Cause;
@@ -60,7 +60,7 @@ fn float_text<F: std::fmt::Display + std::fmt::Debug>(value: F, spec: &Spec) -> 
     padded_number(&written, "", spec)
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn format(&self, pieces: &[Piece], frame: &mut Frame<'_>) -> Result<Value, Exit> {
         let mut text = String::new();
         for piece in pieces {

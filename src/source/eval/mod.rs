@@ -28,7 +28,7 @@ use super::lookup::Cause;
 /// What `subschema_for` asks of the schema builder.
 pub(super) type SchemaOf<'a> = &'a dyn Fn(&Ty, &Ty) -> Json;
 
-pub(super) struct Machine<'a> {
+pub(super) struct Interpreter<'a> {
     program: &'a Program,
     schema_of: Option<SchemaOf<'a>>,
     steps: Cell<usize>,
@@ -55,14 +55,14 @@ impl From<Cause> for Exit {
 }
 
 pub(super) fn evaluate_const(program: &Program, body: Body) -> Outcome<i128> {
-    match Machine::new(program).run(&Arc::new(body), Vec::new())? {
+    match Interpreter::new(program).run(&Arc::new(body), Vec::new())? {
         Value::Bool(flag) => Ok(flag.into()),
         Value::Char(character) => Ok(u32::from(character).into()),
         value => value.int(),
     }
 }
 
-impl<'a> Machine<'a> {
+impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
         Self { program, schema_of: None, steps: Cell::new(0) }
     }

@@ -1,7 +1,7 @@
 //! The functions that the stubs declare without a body.
 
 use super::structural::{Order, ordering_value};
-use super::{Machine, Outcome, Slot, Value, number, text};
+use super::{Interpreter, Outcome, Slot, Value, number, text};
 use crate::source::ir::body::{Notation, Spec};
 use crate::source::ir::{Head, Ty};
 use crate::source::lookup::Cause;
@@ -41,7 +41,7 @@ fn out_of_bounds() -> Cause {
     Cause::new("an index is out of bounds")
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn native(&self, call: &Call<'_>) -> Outcome {
         Ok(match call.name {
             "stop" => return Err(Cause::new(&*call.text(0)?)),

@@ -1,9 +1,9 @@
 //! Matches values with patterns.
 
-use super::{Exit, Frame, Machine, Outcome, Slot, Value, number};
+use super::{Exit, Frame, Interpreter, Outcome, Slot, Value, number};
 use crate::source::ir::body::{Operator, Pat};
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub(super) fn matches(
         &self,
         pattern: &Pat,

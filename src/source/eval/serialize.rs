@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
-use super::{Machine, Outcome, Slot, Value};
+use super::{Interpreter, Outcome, Slot, Value};
 use crate::source::ir::body::Body;
 use crate::source::ir::{Adt, AdtVariant, Head, Hook, Implementation, Style, Tag, Ty};
 use crate::source::lookup::Cause;
@@ -28,7 +28,7 @@ fn integer(number: i128) -> Outcome<Json> {
         .ok_or_else(|| Cause::new("a number is too large for JSON"))
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     pub fn to_json(&self, slot: &Slot, ty: &Ty) -> Outcome<Json> {
         let (program, Some(def)) = (self.program, ty.adt()) else {
             return self.structure_to_json(slot, ty);

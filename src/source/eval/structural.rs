@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::{Machine, Outcome, Slot, Value, number};
+use super::{Interpreter, Outcome, Slot, Value, number};
 use crate::source::ir::{Head, Mutability, Ty};
 use crate::source::lookup::Cause;
 
@@ -21,7 +21,7 @@ pub(super) fn ordering_value(ordering: Ordering) -> Value {
     Value::record_of(ORDERINGS.iter().position(|known| *known == ordering).unwrap_or(0), [])
 }
 
-impl Machine<'_> {
+impl Interpreter<'_> {
     /// The type of each field of a record that has `count` of them.
     pub(super) fn part_types(&self, ty: &Ty, variant: usize, count: usize) -> Outcome<Vec<Ty>> {
         self.spend(count)?;

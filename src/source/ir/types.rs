@@ -8,7 +8,7 @@ use syn::{GenericArgument, PathArguments, TypeParamBound};
 use super::generics::associated_types;
 use super::ty::Parts;
 use super::{Head, Label, Mutability, Program, Scope, Ty};
-use crate::model::WAYS_OUT;
+use crate::model::STATE_SCHEMA_HELP;
 use crate::source::lookup::{Cause, Lookup};
 use crate::source::names::{Extern, Item, MacroTarget, ModId, Namespace, Res, segments};
 use crate::source::syntax::args::{as_expr, last_name};
@@ -25,7 +25,7 @@ pub(super) fn unknown_type(name: &str, cause: Cause) -> Ty {
     Ty::unknown(
         cause
             .diagnose(Code::UnresolvedType, format!("cannot find the type `{name}`"))
-            .with_help(WAYS_OUT),
+            .with_help(STATE_SCHEMA_HELP),
     )
 }
 
@@ -132,7 +132,7 @@ impl Program {
             Err(cause) => Ty::unknown(
                 cause
                     .diagnose(Code::UnresolvedType, "cannot compute this constant")
-                    .with_help(WAYS_OUT),
+                    .with_help(STATE_SCHEMA_HELP),
             ),
         }
     }
@@ -316,14 +316,14 @@ impl Program {
 
     fn absent(&self, node: &impl ToTokens, meant: Option<String>) -> Ty {
         let help = meant.map_or_else(
-            || format!("define or import it, or {WAYS_OUT}"),
+            || format!("define or import it, or {STATE_SCHEMA_HELP}"),
             |meant| format!("did you mean `{meant}`?"),
         );
         Ty::unknown(self.not_found(node).with_help(help))
     }
 
     fn unresolved(&self, node: &impl ToTokens, cause: Cause) -> Ty {
-        let mut fault = self.not_found(node).with_note(cause.reason).with_help(WAYS_OUT);
+        let mut fault = self.not_found(node).with_note(cause.reason).with_help(STATE_SCHEMA_HELP);
         if let Some(span) = cause.span.filter(|span| fault.span() != Some(span)) {
             fault = fault.also(&span, "the cause");
         }

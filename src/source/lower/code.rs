@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use syn::parse_quote;
 
 use super::Sources;
-use crate::model::{CodeId, Computed, Dialect, Schemas, WAYS_OUT};
-use crate::source::eval::{Machine, Slot, Value};
+use crate::model::{CodeId, Computed, Dialect, STATE_SCHEMA_HELP, Schemas};
+use crate::source::eval::{Interpreter, Slot, Value};
 use crate::source::ir::body::Body;
 use crate::source::ir::{Head, Implementation, Instance, Mutability, Scope, TraitRef, Ty};
 use crate::source::lookup::{Cause, Lookup};
@@ -91,17 +91,16 @@ impl Sources {
         else {
             return Err(Cause::new("its `JsonSchema` is derived"));
         };
-        let name = Machine::new(&self.program)
+        let name = Interpreter::new(&self.program)
             .run_to_json(&self.written_body(item, "schema_name", &args)?, Vec::new())?;
         name.as_str().map(str::to_owned).ok_or_else(|| Cause::new("it is not text"))
     }
 
     /// The value of an expression, as JSON.
     pub(super) fn evaluate(&self, expr: &syn::Expr, scope: &Scope) -> Result<Json, Cause> {
-        let value = self
-            .program
-            .check_expression(expr, None, scope)
-            .and_then(|body| Machine::new(&self.program).run_to_json(&Arc::new(body), Vec::new()));
+        let value = self.program.check_expression(expr, None, scope).and_then(|body| {
+            Interpreter::new(&self.program).run_to_json(&Arc::new(body), Vec::new())
+        });
         value.map_err(|cause| cause.or_at(self.names().parser.span_of(expr).as_ref()))
     }
 
@@ -127,7 +126,7 @@ impl Sources {
                 if *schema == self.schema_type() { Dialect::JsonSchema } else { Dialect::OpenApi };
             schemas.schema_of(&self.model_type(ty, code.module), dialect)
         };
-        let machine = Machine::new(&self.program).with_schemas(&schema_of);
+        let machine = Interpreter::new(&self.program).with_schemas(&schema_of);
         // The generator has no state.
         let generator = || vec![Slot::new(Value::unit()).reference()];
         let outcome = self.names().assumptions.collect(|| match &code.entry {
@@ -148,7 +147,7 @@ impl Sources {
         let diagnose = |cause: Cause| {
             cause
                 .diagnose(Code::UnknownSchema, "cannot compute this schema without running code")
-                .with_help(WAYS_OUT)
+                .with_help(STATE_SCHEMA_HELP)
         };
         Computed { schema: outcome.value.map_err(diagnose), warnings: outcome.warnings }
     }

@@ -7,7 +7,7 @@ use serde_derive_internals::attr;
 use serde_json::Value as Json;
 use syn::parse_quote;
 
-use crate::source::eval::{Machine, Slot};
+use crate::source::eval::{Interpreter, Slot};
 use crate::source::ir::{Decl, Program, Scope, Ty};
 use crate::source::lookup::{Assumed, Cause, Lookup};
 
@@ -32,7 +32,7 @@ impl Defaults<'_> {
     /// `Type::default()`, as schemars writes it, which finds an inherent function before the trait's.
     fn run_default(
         &self,
-        machine: &Machine<'_>,
+        machine: &Interpreter<'_>,
         default: &attr::Default,
         written: &syn::Type,
         ty: &Ty,
@@ -53,7 +53,12 @@ impl Defaults<'_> {
         machine.run(&Arc::new(body), Vec::new()).map(Slot::new)
     }
 
-    fn value(&self, machine: &Machine<'_>, field: &FieldView<'_>, ty: &Ty) -> Result<Slot, Cause> {
+    fn value(
+        &self,
+        machine: &Interpreter<'_>,
+        field: &FieldView<'_>,
+        ty: &Ty,
+    ) -> Result<Slot, Cause> {
         if !field.attributes.default().is_none() {
             return self.run_default(machine, field.attributes.default(), &field.written.ty, ty);
         }
@@ -68,7 +73,7 @@ impl Defaults<'_> {
 
     /// `None` if serde would skip it, if it is null, or if schemars cannot serialize it.
     pub fn stated(&self, field: &FieldView<'_>) -> Result<Option<Json>, Cause> {
-        let (program, machine) = (self.program, Machine::new(self.program));
+        let (program, machine) = (self.program, Interpreter::new(self.program));
         let (ty, writer) = (
             program.settled_type(&field.written.ty, self.scope),
             field.attributes.serialize_with(),
@@ -109,8 +114,10 @@ impl Defaults<'_> {
 
     /// What serde fills in, even if it would then skip it, as far as that is known.
     pub fn filled_in(&self, field: &FieldView<'_>) -> Option<Json> {
-        let (machine, ty) =
-            (Machine::new(self.program), self.program.settled_type(&field.written.ty, self.scope));
+        let (machine, ty) = (
+            Interpreter::new(self.program),
+            self.program.settled_type(&field.written.ty, self.scope),
+        );
         let json = self.value(&machine, field, &ty).and_then(|value| machine.to_json(&value, &ty));
         json.ok().filter(|json| !json.is_null() && field.attributes.serialize_with().is_none())
     }

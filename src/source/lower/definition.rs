@@ -15,7 +15,8 @@ use super::edits::SchemaAttributes;
 use super::field::{bare_field, other_names};
 use super::types::Instance;
 use crate::model::{
-    Body, Comment, Conventions, Edits, Field, Fields, Tagging, Type, TypeDef, Variant, WAYS_OUT,
+    Body, Comment, Conventions, Edits, Field, Fields, STATE_SCHEMA_HELP, Tagging, Type, TypeDef,
+    Variant,
 };
 use crate::source::ir::{Decl, Implementation, Scope, TraitRef, Ty, View};
 use crate::source::lookup::Lookup;
@@ -212,7 +213,7 @@ impl Lowering<'_> {
                 "`{}` may have a schema of its own, so its fields may not be its schema",
                 def.name
             );
-            cause.diagnose(Code::UnknownMacro, message).with_help(WAYS_OUT)
+            cause.diagnose(Code::UnknownMacro, message).with_help(STATE_SCHEMA_HELP)
         });
     }
 

@@ -8,7 +8,7 @@ use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
 use super::comments::PlainComments;
-use crate::model::{Comment, Conventions, Kind, KindFacts, Placed};
+use crate::model::{Comment, Conventions, Kind, KindVersion, SpannedMarker};
 use crate::source::Target;
 use crate::source::ir::Scope;
 use crate::source::kube::{KubeAttributes, SchemaMode};
@@ -24,12 +24,12 @@ pub(crate) struct Found {
     pub kinds: Vec<Kind>,
     /// Faults of no one kind, such as a file that does not parse.
     pub faults: Vec<Diagnostic>,
-    pub unread: Unread,
+    pub unread: KindModules,
 }
 
 /// The modules whose faults matter only once it is known what the schemas needed.
 #[derive(Default)]
-pub(crate) struct Unread {
+pub(crate) struct KindModules {
     /// A syntax error anywhere in one of these may have changed what was read.
     with_kinds: Vec<ModId>,
     with_faults: Vec<ModId>,
@@ -37,13 +37,13 @@ pub(crate) struct Unread {
 
 /// The markers of a module and of those round it, innermost first.
 pub(super) struct ModuleMarkers {
-    pub markers: Vec<Placed>,
+    pub markers: Vec<SpannedMarker>,
     faults: Vec<Diagnostic>,
 }
 
 impl Sources {
     /// Called once the schemas are built, it parses only the items that they did not need.
-    pub fn syntax_faults(&self, unread: &Unread) -> Vec<Diagnostic> {
+    pub fn syntax_faults(&self, unread: &KindModules) -> Vec<Diagnostic> {
         let items =
             unread.with_kinds.iter().flat_map(|module| self.names().items_of(*module).to_vec());
         items
@@ -55,7 +55,7 @@ impl Sources {
     }
 
     /// Whether a fault is in a module that might have held an impl which a schema looked for.
-    pub fn may_hide_impl(&self, fault: &Diagnostic, unread: &Unread) -> bool {
+    pub fn may_hide_impl(&self, fault: &Diagnostic, unread: &KindModules) -> bool {
         let mut searched = unread
             .with_faults
             .iter()
@@ -319,7 +319,7 @@ impl Sources {
             root: self.model_type(&ty, spec.module),
             title: Some(title.unwrap_or_else(|| root.name().to_owned())),
             only_if_selected: attributes.schema == SchemaMode::Disabled && !has_root_marker,
-            facts: KindFacts { span: Some(span), ..attributes.facts },
+            facts: KindVersion { span: Some(span), ..attributes.facts },
             faults,
         })
     }
@@ -339,7 +339,7 @@ impl Sources {
     }
 
     /// `None` for the list type that Go code marks as a root too.
-    fn marked_kind(&self, item: &Item, inherited: &[Placed]) -> Option<Kind> {
+    fn marked_kind(&self, item: &Item, inherited: &[SpannedMarker]) -> Option<Kind> {
         let name = item.name();
         let decl = self.program.decl(item).ok();
         let fields =
@@ -382,7 +382,7 @@ impl Sources {
                 "add `//! +versionName=v1` to this module, or name the module `v1`",
             ));
         }
-        let mut facts = KindFacts {
+        let mut facts = KindVersion {
             span: Some(item.name_span()),
             group,
             version,
@@ -390,7 +390,7 @@ impl Sources {
             plural: crate::model::plural::as_controller_gen(name),
             singular: name.to_lowercase(),
             list_kind: Some(format!("{name}List")),
-            ..KindFacts::default()
+            ..KindVersion::default()
         };
         facts.entries.insert("served".into(), true.into());
         let root = self.model_type(

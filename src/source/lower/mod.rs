@@ -8,7 +8,7 @@ mod edits;
 mod field;
 mod kinds;
 mod known;
-mod standalone;
+mod manifest_markers;
 mod targets;
 mod types;
 
@@ -16,7 +16,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::Diagnostic;
-pub(crate) use kinds::Unread;
+pub(crate) use kinds::KindModules;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 

@@ -8,7 +8,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use rustc_hash::FxHashMap;
 
 use super::{Sources, known};
-use crate::model::{ExternId, Linked, Named, Type, WAYS_OUT};
+use crate::model::{ExternId, Linked, Named, STATE_SCHEMA_HELP, Type};
 use crate::source::ir::{Head, Label, Scope, Ty};
 use crate::source::lookup::Lookup;
 use crate::source::names::{BuiltIn, DefId, ModId, Namespace, Res};
@@ -136,7 +136,7 @@ impl Sources {
                 Code::UnresolvedType,
                 format!("no schema is built in for `{}`", self.program.describe(ty)),
             )
-            .with_help(WAYS_OUT),
+            .with_help(STATE_SCHEMA_HELP),
         )
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::render::{Colour, Rendered};
 use super::{Code, Diagnostic, Parts, Severity, Span, shown};
 
 /// How crdgen's crates make a diagnostic. `crdgen` does not export it, so users do not come to rely on it.
@@ -24,6 +25,7 @@ pub trait DiagnosticExt {
     fn in_field(self, field: &str) -> Self;
     fn in_crd(self, path: String) -> Self;
     fn is_error(&self) -> bool;
+    fn render(&self, colour: Colour) -> String;
     /// What makes two reports the same one, as when two fields share a faulty type.
     fn identity(&self) -> (Option<(PathBuf, usize)>, String);
 }
@@ -110,6 +112,10 @@ impl DiagnosticExt for Diagnostic {
     fn in_crd(mut self, path: String) -> Self {
         self.0.crd_path = Some(path);
         self
+    }
+
+    fn render(&self, colour: Colour) -> String {
+        Rendered { diagnostic: self, colour }.to_string()
     }
 
     fn is_error(&self) -> bool {

@@ -10,7 +10,7 @@ pub use allow::Allow;
 #[doc(hidden)]
 pub use build::DiagnosticExt;
 pub use code::Code;
-pub use render::{printable, printable_lines};
+pub use render::{Colour, printable, printable_lines};
 pub use span::{Location, SourceFile, Span, shown};
 
 /// How grave a diagnostic is.

@@ -2,10 +2,14 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use anstyle::{AnsiColor, Style};
+
 use super::{Diagnostic, Location, Severity};
 
 /// A longer source line is cut down to the part round the carets.
 const WIDEST_LINE: usize = 160;
+/// How many characters of such a line are kept before the carets.
+const CONTEXT_BEFORE: usize = 20;
 
 /// Text that a terminal shows and does not obey. As in rustc, a control character becomes its picture.
 #[doc(hidden)]
@@ -43,54 +47,112 @@ impl Display for Severity {
 
 impl Display for Diagnostic {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}[{}]: {}", self.severity(), self.code(), printable(self.message()))?;
-        let main = self.location();
-        let others: Vec<_> = self.related().collect();
-        let lines = main.iter().chain(others.iter().map(|(location, _)| location));
-        let width = lines.map(|location| location.line.to_string().len()).max().unwrap_or(1);
-        if let Some(location) = &main {
-            excerpt(f, width, "-->", location, ('^', ""))?;
-        }
-        for (location, label) in &others {
-            excerpt(f, width, ":::", location, ('-', label))?;
-        }
-        let field = self.field().map(|field| format!("at `{field}`"));
-        let path = self.crd_path().filter(|_| self.severity() == Severity::Error);
-        let path = path.map(|path| format!("in the CRD, `{path}`"));
-        for note in self.notes().chain(field.as_deref()).chain(path.as_deref()) {
-            write!(f, "\n{:width$} = note: {}", "", printable(note))?;
-        }
-        if let Some(help) = self.help() {
-            write!(f, "\n{:width$} = help: {}", "", printable(help))?;
-        }
-        Ok(())
+        Rendered { diagnostic: self, colour: Colour::Off }.fmt(f)
     }
 }
 
-fn excerpt(
-    f: &mut Formatter<'_>,
-    width: usize,
-    arrow: &str,
-    location: &Location,
-    (mark, label): (char, &str),
-) -> fmt::Result {
-    // A line may be a whole JSON file.
-    let line = || location.source_line.chars();
-    let is_wide = line().nth(WIDEST_LINE).is_some();
-    let from =
-        if location.column > WIDEST_LINE / 2 + 1 && is_wide { location.column - 21 } else { 0 };
-    let shown: Vec<char> = line().skip(from).take(WIDEST_LINE).collect();
-    let column = (location.column - 1 - from).min(shown.len());
-    let expand = |chars: &[char]| printable(&String::from_iter(chars)).replace('\t', "    ");
-    let indent = expand(&shown[..column]).chars().count();
-    let marks = mark.to_string().repeat(location.length.min(shown.len() - column).max(1));
-    write!(f, "\n{:width$}{arrow} {}\n{:width$} |", "", printable(&location.to_string()), "")?;
-    write!(f, "\n{:>width$} | {}", location.line, expand(&shown))?;
-    write!(
-        f,
-        "\n{:width$} | {:indent$}{}",
-        "",
-        "",
-        format!("{marks} {}", printable(label)).trim_end()
-    )
+/// Whether text has a terminal's colour codes in it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Colour {
+    Off,
+    On,
+}
+
+pub(super) struct Rendered<'a> {
+    pub diagnostic: &'a Diagnostic,
+    pub colour: Colour,
+}
+
+/// What an excerpt of source is shown for.
+#[derive(Clone, Copy)]
+enum Role<'a> {
+    Primary,
+    Related { label: &'a str },
+}
+
+impl Display for Rendered<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let diagnostic = self.diagnostic;
+        let (level, bold) = (self.level_style(), self.style(Style::new()));
+        write!(f, "{level}{}[{}]{level:#}", diagnostic.severity(), diagnostic.code())?;
+        write!(f, "{bold}: {}{bold:#}", printable(diagnostic.message()))?;
+
+        let primary = diagnostic.location().map(|location| (location, Role::Primary));
+        let related =
+            diagnostic.related().map(|(location, label)| (location, Role::Related { label }));
+        let excerpts: Vec<(Location, Role<'_>)> = primary.into_iter().chain(related).collect();
+        let width =
+            excerpts.iter().map(|(location, _)| location.line.to_string().len()).max().unwrap_or(1);
+        for (location, role) in &excerpts {
+            self.excerpt(f, width, location, *role)?;
+        }
+
+        let gutter = self.gutter_style();
+        let mut footer = |title: &str, text: &str| {
+            write!(f, "\n{gutter}{:width$} ={gutter:#} {title}: {}", "", printable(text))
+        };
+        for note in diagnostic.notes() {
+            footer("note", note)?;
+        }
+        if let Some(field) = diagnostic.field() {
+            footer("note", &format!("at `{field}`"))?;
+        }
+        // The server would name this path, so one who has met its refusal can match the two.
+        if let Some(path) =
+            diagnostic.crd_path().filter(|_| diagnostic.severity() == Severity::Error)
+        {
+            footer("note", &format!("in the CRD, `{path}`"))?;
+        }
+        diagnostic.help().map_or(Ok(()), |help| footer("help", help))
+    }
+}
+
+impl Rendered<'_> {
+    fn style(&self, style: Style) -> Style {
+        if self.colour == Colour::On { style.bold() } else { Style::new() }
+    }
+
+    fn gutter_style(&self) -> Style {
+        self.style(AnsiColor::BrightBlue.on_default())
+    }
+
+    fn level_style(&self) -> Style {
+        let colour = match self.diagnostic.severity() {
+            Severity::Error => AnsiColor::BrightRed,
+            Severity::Warning => AnsiColor::Yellow,
+            Severity::Note => AnsiColor::BrightGreen,
+        };
+        self.style(colour.on_default())
+    }
+
+    /// `width` is that of the line numbers.
+    fn excerpt(
+        &self,
+        f: &mut Formatter<'_>,
+        width: usize,
+        location: &Location,
+        role: Role<'_>,
+    ) -> fmt::Result {
+        let (arrow, mark, label, style) = match role {
+            Role::Primary => ("-->", "^", "", self.level_style()),
+            Role::Related { label } => (":::", "-", label, Style::new()),
+        };
+        // A line may be a whole JSON file.
+        let line = || location.source_line.chars();
+        let is_cut = line().nth(WIDEST_LINE).is_some() && location.column > WIDEST_LINE / 2 + 1;
+        let skipped = if is_cut { location.column - 1 - CONTEXT_BEFORE } else { 0 };
+        let shown: Vec<char> = line().skip(skipped).take(WIDEST_LINE).collect();
+        let column = (location.column - 1 - skipped).min(shown.len());
+
+        let expand = |chars: &[char]| printable(&String::from_iter(chars)).replace('\t', "    ");
+        let indent = " ".repeat(expand(&shown[..column]).chars().count());
+        let marks = mark.repeat(location.length.min(shown.len() - column).max(1));
+        let underline = format!(" {indent}{marks} {}", printable(label));
+
+        let (gutter, blank) = (self.gutter_style(), " ".repeat(width));
+        write!(f, "\n{gutter}{blank}{arrow}{gutter:#} {}", printable(&location.to_string()))?;
+        write!(f, "\n{gutter}{blank} |{gutter:#}")?;
+        write!(f, "\n{gutter}{:>width$} |{gutter:#} {}", location.line, expand(&shown))?;
+        write!(f, "\n{gutter}{blank} |{gutter:#}{style}{}{style:#}", underline.trim_end())
+    }
 }

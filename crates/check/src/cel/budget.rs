@@ -9,32 +9,33 @@ use super::cost::{estimate, sum};
 use super::decl::{Decl, REQUEST_BYTES};
 use super::functions::LISTS;
 use crate::Check;
-use crate::at::At;
+use crate::cursor::JsonCursor;
+use crate::schema::{JsonType, Keyword};
 
 const PER_EXPRESSION: u64 = 10_000_000;
 const PER_SCHEMA: u64 = 100_000_000;
 
 /// A rule or a message expression that compiled.
-pub(super) struct Priced<'a> {
-    pub at: At<'a>,
+pub(super) struct CompiledRule<'a> {
+    pub at: JsonCursor<'a>,
     pub checked: Checked<'a>,
     pub decl: Decl<'a>,
     /// The lists and maps whose sizes multiply a rule's cost. A message is paid for once.
-    pub collections: Option<Vec<At<'a>>>,
+    pub collections: Option<Vec<JsonCursor<'a>>>,
 }
 
 /// A list, a map or a string whose size bears on a cost.
 #[derive(Clone)]
-struct Lever<'a> {
-    at: At<'a>,
-    keyword: &'static str,
+struct SizeLimit<'a> {
+    at: JsonCursor<'a>,
+    keyword: Keyword,
 }
 
-type Limits<'l, 'a> = &'l dyn Fn(Lever<'a>) -> Option<u64>;
+type Limits<'l, 'a> = &'l dyn Fn(SizeLimit<'a>) -> Option<u64>;
 
-impl Lever<'_> {
+impl SizeLimit<'_> {
     fn stated(&self) -> Option<u64> {
-        self.at.value[self.keyword].as_f64().map(|limit| limit as u64)
+        self.at.view().number(self.keyword).map(|limit| limit as u64)
     }
 
     fn is(&self, other: &Self) -> bool {
@@ -42,21 +43,25 @@ impl Lever<'_> {
     }
 
     fn marker(&self) -> String {
-        format!("M{}", &self.keyword[1..])
+        format!("M{}", &self.keyword.name()[1..])
     }
 }
 
-impl<'a> Priced<'a> {
+impl<'a> CompiledRule<'a> {
     fn cost(&self, limits: Limits<'_, 'a>) -> u64 {
         let once = estimate(&self.checked, &self.decl, &|decl| {
-            limits(Lever { at: decl.at.clone(), keyword: decl.limit_keyword()? })
+            limits(SizeLimit { at: decl.at.clone(), keyword: decl.limit_keyword()? })
         });
         let Some(collections) = &self.collections else { return once };
-        let lever = |at: &At<'a>| Lever {
+        let size = |at: &JsonCursor<'a>| SizeLimit {
             at: at.clone(),
-            keyword: if at.text_of("type") == "array" { "maxItems" } else { "maxProperties" },
+            keyword: if at.view().is(JsonType::Array) {
+                Keyword::MaxItems
+            } else {
+                Keyword::MaxProperties
+            },
         };
-        let counts: Vec<Option<u64>> = collections.iter().map(|at| limits(lever(at))).collect();
+        let counts: Vec<Option<u64>> = collections.iter().map(|at| limits(size(at))).collect();
         let bounded = counts
             .into_iter()
             .try_fold(1, |product: u64, count| Some(product.saturating_mul(count?)));
@@ -95,35 +100,35 @@ fn advise<'a>(
     budget: u64,
     cost: impl Fn(Limits<'_, 'a>) -> u64,
 ) -> Diagnostic {
-    let asked: RefCell<Vec<Lever<'a>>> = RefCell::default();
-    let now = cost(&|lever| {
-        if asked.borrow().iter().all(|known| !known.is(&lever)) {
-            asked.borrow_mut().push(lever.clone());
+    let asked: RefCell<Vec<SizeLimit<'a>>> = RefCell::default();
+    let now = cost(&|size| {
+        if asked.borrow().iter().all(|known| !known.is(&size)) {
+            asked.borrow_mut().push(size.clone());
         }
-        lever.stated()
+        size.stated()
     });
-    let with = |levers: &[Lever<'a>], limit| {
-        cost(&|own| {
-            if levers.iter().any(|lever| lever.is(&own)) { Some(limit) } else { own.stated() }
+    let with = |limited: &[SizeLimit<'a>], limit| {
+        cost(&|other| {
+            if limited.iter().any(|size| size.is(&other)) { Some(limit) } else { other.stated() }
         })
     };
-    // The object's own name has no schema to put a limit on.
+    // The object's other name has no schema to put a limit on.
     let (mut open, mut limited): (Vec<_>, Vec<_>) = asked
         .take()
         .into_iter()
-        .filter(|lever| !lever.at.field().is_empty())
-        .partition(|lever| lever.stated().is_none());
+        .filter(|size| !size.at.field().is_empty())
+        .partition(|size| size.stated().is_none());
     for index in (0..open.len()).rev() {
         let others = [&open[..index], &open[index + 1..]].concat();
         if with(&others, 1) == with(&open, 1) {
             open = others;
         }
     }
-    limited.retain(|lever| with(std::slice::from_ref(lever), 1) < now);
-    let name = |lever: &Lever<'a>| format!("`{}`", lever.at.field());
-    let alone = |lever: &Lever<'a>| {
-        let limit = largest(|limit| with(std::slice::from_ref(lever), limit) <= budget)?;
-        Some(format!("`{}={limit}` on {}", lever.marker(), name(lever)))
+    limited.retain(|size| with(std::slice::from_ref(size), 1) < now);
+    let name = |size: &SizeLimit<'a>| format!("`{}`", size.at.field());
+    let alone = |size: &SizeLimit<'a>| {
+        let limit = largest(|limit| with(std::slice::from_ref(size), limit) <= budget)?;
+        Some(format!("`{}={limit}` on {}", size.marker(), name(size)))
     };
     let mut choices: Vec<String> = open.iter().filter_map(alone).take(2).collect();
     if let Some(limit) =
@@ -131,7 +136,7 @@ fn advise<'a>(
     {
         let each: Vec<String> = open
             .iter()
-            .map(|lever| format!("`{}={limit}` on {}", lever.marker(), name(lever)))
+            .map(|size| format!("`{}={limit}` on {}", size.marker(), name(size)))
             .collect();
         choices.push(each.join(" with "));
     }
@@ -152,7 +157,7 @@ fn advise<'a>(
 }
 
 impl Check<'_> {
-    pub(super) fn budget(&mut self, root: &At<'_>, all: &[Priced<'_>]) {
+    pub(super) fn budget(&mut self, root: &JsonCursor<'_>, all: &[CompiledRule<'_>]) {
         let over = |what: &str, cost, budget, is_sure| {
             let message = format!(
                 "the estimated cost of {what} exceeds the server's budget by a factor of {}",
@@ -164,41 +169,35 @@ impl Check<'_> {
                 Severity::Warning
             })
         };
-        let mut costs: Vec<(u64, &Priced<'_>)> =
-            all.iter().map(|priced| (priced.cost(&|lever| lever.stated()), priced)).collect();
-        for (cost, priced) in costs.iter().filter(|(cost, _)| *cost > PER_EXPRESSION) {
-            let what = if priced.collections.is_some() { "this rule" } else { "this message" };
-            let finding = over(what, *cost, PER_EXPRESSION, priced.is_sure());
-            self.add(
-                &priced.at,
-                None,
-                advise(finding, PER_EXPRESSION, |limits| priced.cost(limits)),
-            );
+        let mut costs: Vec<(u64, &CompiledRule<'_>)> =
+            all.iter().map(|rule| (rule.cost(&|size| size.stated()), rule)).collect();
+        for (cost, rule) in costs.iter().filter(|(cost, _)| *cost > PER_EXPRESSION) {
+            let what = if rule.collections.is_some() { "this rule" } else { "this message" };
+            let finding = over(what, *cost, PER_EXPRESSION, rule.is_sure());
+            self.add(&rule.at, None, advise(finding, PER_EXPRESSION, |limits| rule.cost(limits)));
         }
-        // Once each rule fits, the total is worth a report of its own.
+        // Once each rule fits, the total is worth a report of its other.
         let total = sum(costs.iter().map(|(cost, _)| *cost));
         if total > PER_SCHEMA && costs.iter().all(|(cost, _)| *cost <= PER_EXPRESSION) {
             costs.sort_by_key(|(cost, _)| std::cmp::Reverse(*cost));
-            let dearest: Vec<String> = costs
+            let costliest: Vec<String> = costs
                 .iter()
                 .take(4)
-                .map(|(cost, priced)| format!("`{}` ({cost})", priced.at.field()))
+                .map(|(cost, rule)| format!("`{}` ({cost})", rule.at.field()))
                 .collect();
             let finding = over(
                 "all this version's rules",
                 total,
                 PER_SCHEMA,
-                all.iter().all(Priced::is_sure),
+                all.iter().all(CompiledRule::is_sure),
             )
-            .with_note(format!("the dearest are on {}", dearest.join(", ")));
+            .with_note(format!("the dearest are on {}", costliest.join(", ")));
             let (dear, cheap) = costs.split_at(costs.len().min(12));
             let room = PER_SCHEMA.saturating_sub(sum(cheap.iter().map(|(cost, _)| *cost)));
             self.add(
                 root,
                 None,
-                advise(finding, room, |limits| {
-                    sum(dear.iter().map(|(_, priced)| priced.cost(limits)))
-                }),
+                advise(finding, room, |limits| sum(dear.iter().map(|(_, rule)| rule.cost(limits)))),
             );
         }
     }

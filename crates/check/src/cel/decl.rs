@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::types::Type;
-use crate::at::At;
 use crate::cel_name;
-use crate::structural::{EMBEDDED, INT_OR_STRING};
+use crate::cursor::JsonCursor;
+use crate::schema::{JsonType, Keyword, OBJECT_FIELDS};
 
 /// No value is larger than a request.
 pub(super) const REQUEST_BYTES: u64 = 3 << 20;
 
 /// All that rules see of an object's own fields, unless its schema declares all of these.
-static OBJECT_FIELDS: LazyLock<Value> = LazyLock::new(|| {
+static OBJECT_SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     let text = json!({ "type": "string" });
     let metadata =
         json!({ "type": "object", "properties": { "name": text, "generateName": text } });
@@ -22,7 +22,7 @@ static OBJECT_FIELDS: LazyLock<Value> = LazyLock::new(|| {
 
 #[derive(Clone)]
 pub(super) struct Decl<'a> {
-    pub at: At<'a>,
+    pub at: JsonCursor<'a>,
     is_resource: bool,
 }
 
@@ -40,46 +40,46 @@ fn is_reachable(name: &str) -> bool {
 
 impl<'a> Decl<'a> {
     /// `None` for a schema that CEL cannot see, for want of a type.
-    pub fn of(at: &At<'a>, is_resource: bool) -> Option<Self> {
+    pub fn of(at: &JsonCursor<'a>, is_resource: bool) -> Option<Self> {
         let decl = Self { at: at.clone(), is_resource };
-        let is_visible = match at.text_of("type") {
-            _ if at.sets(INT_OR_STRING) => true,
+        let is_visible = match at.view().json_type() {
+            _ if at.sets(Keyword::IntOrString) => true,
             _ if decl.is_list() || decl.is_map() => decl.element().is_some(),
-            own => matches!(own, "object" | "string" | "boolean" | "number" | "integer"),
+            json_type => json_type.is_some_and(|json_type| json_type != JsonType::Array),
         };
         is_visible.then_some(decl)
     }
 
-    fn part(at: &At<'a>) -> Option<Self> {
-        Self::of(at, at.sets(EMBEDDED))
+    fn part(at: &JsonCursor<'a>) -> Option<Self> {
+        Self::of(at, at.sets(Keyword::EmbeddedResource))
     }
 
-    fn is_a(&self, json_type: &str) -> bool {
-        self.at.text_of("type") == json_type && !self.at.sets(INT_OR_STRING)
+    fn is_a(&self, json_type: JsonType) -> bool {
+        self.at.view().is(json_type) && !self.at.sets(Keyword::IntOrString)
     }
 
     pub fn is_list(&self) -> bool {
-        self.is_a("array")
+        self.is_a(JsonType::Array)
     }
 
     pub fn is_map(&self) -> bool {
-        self.is_a("object") && self.at.value["additionalProperties"].is_object()
+        self.is_a(JsonType::Object) && self.at.view().map_values().exists()
     }
 
     /// A list's items, or a map's values.
     pub fn element(&self) -> Option<Self> {
         let key = if self.is_list() {
-            "items"
+            Keyword::Items
         } else {
-            self.is_map().then_some("additionalProperties")?
+            self.is_map().then_some(Keyword::AdditionalProperties)?
         };
-        Self::part(&self.at.schema(key)?)
+        Self::part(&self.at.object(key)?)
     }
 
     /// Its properties, by their names in JSON, and whether CEL sees each.
     pub fn properties(&self) -> Vec<(&'a str, Option<Self>)> {
-        let mut all = if self.is_a("object") && !self.is_map() {
-            self.at.entries("properties")
+        let mut all = if self.is_a(JsonType::Object) && !self.is_map() {
+            self.at.entries(Keyword::Properties)
         } else {
             Vec::new()
         };
@@ -89,11 +89,11 @@ impl<'a> Decl<'a> {
             self.at
                 .value
                 .pointer(&format!("/properties/{name}/type"))
-                .is_some_and(|own| own == "string")
+                .is_some_and(|type_name| type_name == "string")
         };
         if self.is_resource && !pointers.iter().all(is_declared) {
-            all.retain(|(name, _)| OBJECT_FIELDS["properties"].get(name).is_none());
-            all.extend(At::root(&OBJECT_FIELDS).entries("properties"));
+            all.retain(|(name, _)| !OBJECT_FIELDS.contains(name));
+            all.extend(JsonCursor::root(&OBJECT_SCHEMA).entries(Keyword::Properties));
         }
         all.into_iter().map(|(name, at)| (name, Self::part(&at))).collect()
     }
@@ -109,17 +109,19 @@ impl<'a> Decl<'a> {
 
     pub fn ty(&self) -> Type<'a> {
         let element = || self.element().map_or(Type::Dyn, |element| element.ty()).into();
-        match (self.at.text_of("type"), self.at.text_of("format")) {
-            _ if self.at.sets(INT_OR_STRING) => Type::Dyn,
-            ("array", _) => Type::List(element()),
-            ("object", _) if self.is_map() => Type::Map(Type::String.into(), element()),
-            ("object", _) => Type::Object(self.clone()),
-            ("string", "byte") => Type::Bytes,
-            ("string", "duration") => Type::Duration,
-            ("string", "date" | "date-time") => Type::Timestamp,
-            ("string", _) => Type::String,
-            ("boolean", _) => Type::Bool,
-            ("number", _) => Type::Double,
+        match (self.at.view().json_type(), self.at.view().format()) {
+            _ if self.at.sets(Keyword::IntOrString) => Type::Dyn,
+            (Some(JsonType::Array), _) => Type::List(element()),
+            (Some(JsonType::Object), _) if self.is_map() => {
+                Type::Map(Type::String.into(), element())
+            }
+            (Some(JsonType::Object), _) => Type::Object(self.clone()),
+            (Some(JsonType::String), "byte") => Type::Bytes,
+            (Some(JsonType::String), "duration") => Type::Duration,
+            (Some(JsonType::String), "date" | "date-time") => Type::Timestamp,
+            (Some(JsonType::String), _) => Type::String,
+            (Some(JsonType::Boolean), _) => Type::Bool,
+            (Some(JsonType::Number), _) => Type::Double,
             _ => Type::Int,
         }
     }
@@ -130,16 +132,16 @@ impl<'a> Decl<'a> {
             Type::Dyn | Type::Int | Type::Double => 1,
             Type::Bool => 4,
             Type::Duration => 3,
-            Type::Timestamp if self.at.text_of("format") == "date" => 12,
+            Type::Timestamp if self.at.view().format() == "date" => 12,
             Type::Timestamp => 21,
             _ => {
                 let needed =
-                    self.properties().into_iter().filter(|(name, _)| self.at.requires(name));
+                    self.properties().into_iter().filter(|(name, _)| self.at.view().requires(name));
                 let bytes = |(name, decl): (&str, Option<Self>)| {
                     Some(
                         name.len() as u64
                             + 4
-                            + decl.filter(|own| !own.at.has("default"))?.least_bytes(),
+                            + decl.filter(|field| !field.at.has(Keyword::Default))?.least_bytes(),
                     )
                 };
                 2 + needed.filter_map(bytes).sum::<u64>()
@@ -148,11 +150,11 @@ impl<'a> Decl<'a> {
     }
 
     /// The keyword that limits its size.
-    pub fn limit_keyword(&self) -> Option<&'static str> {
+    pub fn limit_keyword(&self) -> Option<Keyword> {
         match self.ty() {
-            Type::List(_) => Some("maxItems"),
-            Type::Map(..) => Some("maxProperties"),
-            Type::Dyn | Type::String | Type::Bytes => Some("maxLength"),
+            Type::List(_) => Some(Keyword::MaxItems),
+            Type::Map(..) => Some(Keyword::MaxProperties),
+            Type::Dyn | Type::String | Type::Bytes => Some(Keyword::MaxLength),
             _ => None,
         }
     }
@@ -161,7 +163,8 @@ impl<'a> Decl<'a> {
     pub fn greatest_size(&self, limit: Option<u64>) -> u64 {
         let room = REQUEST_BYTES - 2;
         let element = || self.element().map_or(0, |element| element.least_bytes());
-        let longest = || self.at.list("enum").iter().map(|value| value.text().len() as u64).max();
+        let longest =
+            || self.at.list(Keyword::Enum).iter().map(|value| value.text().len() as u64).max();
         match (self.ty(), limit) {
             (Type::List(_) | Type::Map(..) | Type::Bytes, Some(limit)) => limit,
             // A limit counts characters, which take up to four bytes.
@@ -170,7 +173,7 @@ impl<'a> Decl<'a> {
             (Type::Map(..), None) => room / (element() + 6),
             (Type::String, None) => longest().unwrap_or(room),
             (Type::Dyn | Type::Bytes, None) => room,
-            (Type::Timestamp, _) if self.at.text_of("format") == "date" => 12,
+            (Type::Timestamp, _) if self.at.view().format() == "date" => 12,
             (Type::Timestamp | Type::Duration, _) => 32,
             _ => 0,
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::ast::{Expr, Fold, Kind, Literal};
 use super::decl::Decl;
 use super::types::Type;
-use crate::lists::LIST_TYPE;
+use crate::schema::Keyword;
 use crate::{cel_name, pattern};
 
 const MOST_STEPS: usize = 500_000;
@@ -61,7 +61,7 @@ pub(super) fn failure(
     };
     olds.into_iter().find_map(|old| {
         let variables = vec![("self", Ok(own.clone())), ("oldSelf", Ok(old))];
-        match (Machine { variables, steps: 0 }).run(rule) {
+        match (Interpreter { variables, steps: 0 }).run(rule) {
             Ok(Val::Bool(false)) => Some("fails"),
             Err(Stop::Error) => Some("causes an error in"),
             _ => None,
@@ -80,7 +80,7 @@ fn read(value: &Value, decl: &Decl<'_>) -> Val {
         (Value::String(text), Type::String | Type::Dyn) => Val::String(text.clone()),
         // Sets and keyed lists are equal in any order, which a list of several cannot show here.
         (Value::Array(items), Type::List(_))
-            if items.len() < 2 || matches!(decl.at.text_of(LIST_TYPE), "" | "atomic") =>
+            if items.len() < 2 || matches!(decl.at.text_of(Keyword::ListType), "" | "atomic") =>
         {
             Val::List(items.iter().map(|item| part(item, decl.element())).collect())
         }
@@ -135,12 +135,12 @@ fn entry(map: &[(String, Val)], key: &str) -> Outcome {
     map.iter().find(|(own, _)| own == key).map(|(_, value)| value.clone()).ok_or(Stop::Error)
 }
 
-struct Machine<'e> {
+struct Interpreter<'e> {
     variables: Vec<(&'e str, Outcome)>,
     steps: usize,
 }
 
-impl<'e> Machine<'e> {
+impl<'e> Interpreter<'e> {
     /// A value costs as many steps as it has parts, since each use copies it.
     fn run(&mut self, expr: &'e Expr) -> Outcome {
         let value = self.step(expr);

@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use ast::Expr;
-use budget::Priced;
+use budget::CompiledRule;
 use checker::Checked;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use decl::Decl;
@@ -24,9 +24,8 @@ use serde_json::Value;
 use types::Type;
 
 use super::Check;
-use super::at::At;
-use super::lists::{LIST_TYPE, MAP_TYPE};
-use super::structural::{EMBEDDED, RULES};
+use super::cursor::JsonCursor;
+use crate::schema::{JsonType, Keyword, ListType};
 
 /// Rules by their text. Many fields share a type, and with it its rules.
 #[derive(Default)]
@@ -54,9 +53,9 @@ impl Fault {
 #[derive(Clone, Default)]
 struct Place<'a> {
     /// The lists and maps round it.
-    collections: Vec<At<'a>>,
+    collections: Vec<JsonCursor<'a>>,
     /// The outermost part whose contents the server cannot pair with their old values.
-    uncorrelated: Option<At<'a>>,
+    uncorrelated: Option<JsonCursor<'a>>,
 }
 
 impl Check<'_> {
@@ -68,29 +67,29 @@ impl Check<'_> {
             .clone()
     }
 
-    pub(super) fn expressions(&mut self, root: &At<'_>) {
-        let mut priced = Vec::new();
-        self.expressions_from(root, true, &Place::default(), &mut priced);
-        self.budget(root, &priced);
+    pub(super) fn expressions(&mut self, root: &JsonCursor<'_>) {
+        let mut rules = Vec::new();
+        self.expressions_from(root, true, &Place::default(), &mut rules);
+        self.budget(root, &rules);
     }
 
     fn expressions_from<'a>(
         &mut self,
-        schema: &At<'a>,
+        schema: &JsonCursor<'a>,
         is_root: bool,
         place: &Place<'a>,
-        priced: &mut Vec<Priced<'a>>,
+        rules: &mut Vec<CompiledRule<'a>>,
     ) {
-        if schema.sets(RULES) {
-            match Decl::of(schema, is_root || schema.sets(EMBEDDED)) {
+        if schema.sets(Keyword::Validations) {
+            match Decl::of(schema, is_root || schema.sets(Keyword::EmbeddedResource)) {
                 Some(decl) => schema
-                    .list(RULES)
+                    .list(Keyword::Validations)
                     .iter()
-                    .for_each(|rule| self.compile_rule(rule, &decl, place, priced)),
+                    .for_each(|rule| self.compile_rule(rule, &decl, place, rules)),
                 None => {
                     let message = "a CEL rule needs a value whose type is known throughout";
                     self.report(
-                        &schema.key(RULES),
+                        &schema.key(Keyword::Validations),
                         Code::CelType,
                         message,
                         "give the field, and any items or values in it, one type",
@@ -107,28 +106,33 @@ impl Check<'_> {
                 .collect(),
             uncorrelated: place.uncorrelated.clone().or((!is_correlated).then(|| schema.clone())),
         };
-        let is_map = schema.text_of("type") == "object" && schema.has("additionalProperties");
-        let fields = within(is_map, matches!(schema.text_of(MAP_TYPE), "" | "granular" | "atomic"));
-        for (_, property) in schema.entries("properties") {
-            self.expressions_from(&property, false, &fields, priced);
+        let is_map =
+            schema.view().is(JsonType::Object) && schema.has(Keyword::AdditionalProperties);
+        let fields =
+            within(is_map, matches!(schema.text_of(Keyword::MapType), "" | "granular" | "atomic"));
+        for (_, property) in schema.entries(Keyword::Properties) {
+            self.expressions_from(&property, false, &fields, rules);
         }
-        if let Some(values) = schema.schema("additionalProperties") {
-            self.expressions_from(&values, false, &within(is_map, true), priced);
+        if let Some(values) = schema.object(Keyword::AdditionalProperties) {
+            self.expressions_from(&values, false, &within(is_map, true), rules);
         }
-        if let Some(items) = schema.schema("items") {
+        if let Some(items) = schema.object(Keyword::Items) {
             self.expressions_from(
                 &items,
                 false,
-                &within(schema.text_of("type") == "array", schema.text_of(LIST_TYPE) == "map"),
-                priced,
+                &within(
+                    schema.view().is(JsonType::Array),
+                    schema.view().list_type() == Some(ListType::Map),
+                ),
+                rules,
             );
         }
     }
 
     fn compile<'a>(
         &mut self,
-        at: &At<'a>,
-        rule: &At<'a>,
+        at: &JsonCursor<'a>,
+        rule: &JsonCursor<'a>,
         decl: &Decl<'a>,
         wanted: &Type<'a>,
     ) -> Option<Checked<'a>> {
@@ -137,9 +141,9 @@ impl Check<'_> {
             let checked = checker::check(expr, decl, rule.sets("optionalOldSelf"), self.version)?;
             literals::check(&checked, self.version)?;
             match checked.type_of(&checked.expr) {
-                own if own == wanted => Ok(checked),
-                own => {
-                    let help = if *own == Type::Dyn {
+                given if given == wanted => Ok(checked),
+                given => {
+                    let help = if *given == Type::Dyn {
                         format!("convert it, as in `{wanted}(...)`")
                     } else {
                         format!("make it give a {wanted}")
@@ -147,7 +151,7 @@ impl Check<'_> {
                     Err(Fault::new(
                         Code::CelType,
                         &(0..text.len()),
-                        format!("this gives {own}, where the server wants {wanted}"),
+                        format!("this gives {given}, where the server wants {wanted}"),
                         help,
                     ))
                 }
@@ -158,10 +162,10 @@ impl Check<'_> {
 
     fn compile_rule<'a>(
         &mut self,
-        rule: &At<'a>,
+        rule: &JsonCursor<'a>,
         decl: &Decl<'a>,
         place: &Place<'a>,
-        priced: &mut Vec<Priced<'a>>,
+        rules: &mut Vec<CompiledRule<'a>>,
     ) {
         let at = rule.key("rule");
         let Some(checked) = self.compile(&at, rule, decl, &Type::Bool) else { return };
@@ -185,7 +189,7 @@ impl Check<'_> {
             }
             _ => {}
         }
-        priced.push(Priced {
+        rules.push(CompiledRule {
             at,
             checked,
             decl: decl.clone(),
@@ -193,20 +197,21 @@ impl Check<'_> {
         });
         let at = rule.key("messageExpression");
         if let Some(checked) = self.compile(&at, rule, decl, &Type::String) {
-            priced.push(Priced { at, checked, decl: decl.clone(), collections: None });
+            rules.push(CompiledRule { at, checked, decl: decl.clone(), collections: None });
         }
     }
 
     /// Runs the rules of a schema and of its parts on a default, as its own old value.
-    pub(super) fn rules_on_default(&mut self, value: &At<'_>, schema: &At<'_>) {
+    pub(super) fn rules_on_default(&mut self, value: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
         if value.value.is_null() {
             return;
         }
-        for rule in schema.list(RULES) {
+        for rule in schema.list(Keyword::Validations) {
             let is_old_optional = rule.sets("optionalOldSelf");
-            let (Ok(expr), Some(decl)) =
-                (self.parse(rule.text_of("rule")), Decl::of(schema, schema.sets(EMBEDDED)))
-            else {
+            let (Ok(expr), Some(decl)) = (
+                self.parse(rule.text_of("rule")),
+                Decl::of(schema, schema.sets(Keyword::EmbeddedResource)),
+            ) else {
                 continue;
             };
             let Ok(checked) = checker::check(expr, &decl, is_old_optional, self.version) else {
@@ -224,14 +229,15 @@ impl Check<'_> {
             }
         }
         match value.value {
-            Value::Array(items) => (0..items.len())
-                .for_each(|index| self.rules_on_default(&value.index(index), &schema.key("items"))),
+            Value::Array(items) => (0..items.len()).for_each(|index| {
+                self.rules_on_default(&value.index(index), &schema.key(Keyword::Items))
+            }),
             Value::Object(entries) => {
                 for key in entries.keys() {
-                    let own = schema
-                        .schema("additionalProperties")
+                    let field = schema
+                        .object(Keyword::AdditionalProperties)
                         .unwrap_or_else(|| schema.property(key));
-                    self.rules_on_default(&value.key(key), &own);
+                    self.rules_on_default(&value.key(key.as_str()), &field);
                 }
             }
             _ => {}

@@ -51,7 +51,7 @@ fn versions(crd: &Value) -> impl Iterator<Item = Version<'_>> + Clone {
 }
 
 fn named<'a>(crd: &'a Value, name: &Value) -> Option<Version<'a>> {
-    versions(crd).find(|(_, own)| own["name"] == *name)
+    versions(crd).find(|(_, version)| version["name"] == *name)
 }
 
 pub(super) fn path_of<'a>((index, _): Version<'_>, rest: &[Step<'a>]) -> Vec<Step<'a>> {
@@ -131,7 +131,7 @@ impl<'a> Findings<'a> {
         let name = |names: &Value, key| match (text(&names[key]), key) {
             ("", "singular") => text(&names["kind"]).to_lowercase(),
             ("", "listKind") => format!("{}List", text(&names["kind"])),
-            (own, _) => own.to_owned(),
+            (name, _) => name.to_owned(),
         };
         for key in ["kind", "singular", "listKind"]
             .into_iter()
@@ -166,9 +166,9 @@ impl<'a> Findings<'a> {
     ) {
         let finding = self.add(code, risk, message, &[]);
         finding.version =
-            old.or(new).map(|(_, own)| text(&own["name"]).to_owned()).unwrap_or_default();
+            old.or(new).map(|(_, version)| text(&version["name"]).to_owned()).unwrap_or_default();
         [finding.old, finding.new] =
-            [old, new].map(|version| version.map(|own| path_of(own, &[Key(key)])));
+            [old, new].map(|version| version.map(|version| path_of(version, &[Key(key)])));
         finding.field.clone_from(&finding.version);
     }
 
@@ -193,7 +193,7 @@ impl<'a> Findings<'a> {
                 "name",
             );
         }
-        for now in versions(new).filter(|(_, own)| named(old, &own["name"]).is_none()) {
+        for now in versions(new).filter(|(_, version)| named(old, &version["name"]).is_none()) {
             self.at_version(
                 (Code::OtherChange, Safe, "the version is new".into()),
                 None,
@@ -206,27 +206,12 @@ impl<'a> Findings<'a> {
     fn version(&mut self, old: Version<'a>, new: Version<'a>) {
         for key in keys(old.1, new.1) {
             let (was, now) = (&old.1[key], &new.1[key]);
-            let endpoint = |risk, message: &str| (Code::ChangedEndpoint, risk, message.to_owned());
-            let changes = match key {
-                "schema" => continue,
-                _ if is_same(was, now) || (is_unset(was) && is_unset(now)) => continue,
-                "served" if *was == true => vec![(Code::RemovedVersion, Breaking, "the version is no longer served".into())],
-                "served" | "storage" | "deprecated" => vec![(Code::OtherChange, Safe, format!("`{key}` is now {}", *now == true))],
-                "deprecationWarning" | "additionalPrinterColumns" => vec![(Code::OtherChange, Safe, format!("`{key}` changed"))],
-                "selectableFields" => match list(was).iter().find(|field| !list(now).contains(field)) {
-                    Some(field) => vec![endpoint(Breaking, &format!("`{}` can no longer be selected on", text(&field["jsonPath"])))],
-                    None => vec![endpoint(Safe, "more fields can be selected on")],
-                },
-                "subresources" => keys(was, now).into_iter().filter(|name| was[name] != now[name]).map(|name| match (name, was[name].is_null(), now[name].is_null()) {
-                    ("status", true, _) => endpoint(Breaking, "`/status` is new, so a write of the whole object no longer sets its status"),
-                    (_, true, _) => endpoint(Safe, &format!("`/{name}` is new")),
-                    (_, _, is_gone) => endpoint(Breaking, &format!("`/{name}` {}", if is_gone { "was removed" } else { "changed" })),
-                }).collect(),
-                _ => vec![(Code::OtherChange, Breaking, format!("`{key}` of the version changed"))],
-            };
-            changes
-                .into_iter()
-                .for_each(|change| self.at_version(change, Some(old), Some(new), key));
+            if key == "schema" || is_same(was, now) || (is_unset(was) && is_unset(now)) {
+                continue;
+            }
+            for change in version_changes(key, was, now) {
+                self.at_version(change, Some(old), Some(new), key);
+            }
         }
         self.0.extend(schema::changes(old, new));
     }
@@ -234,8 +219,8 @@ impl<'a> Findings<'a> {
     /// With no webhook, an object of one served version is read as the next with nothing but its
     /// `apiVersion` changed. What the old CRD already had between them is not reported again.
     fn between_versions(&mut self, old: &'a Value, new: &'a Value) {
-        let served = versions(new).filter(|(_, own)| {
-            (own["served"] == true || own["storage"] == true) && !has_webhook(&new["spec"])
+        let served = versions(new).filter(|(_, version)| {
+            (version["served"] == true || version["storage"] == true) && !has_webhook(&new["spec"])
         });
         for (from, to) in served.clone().flat_map(|from| served.clone().map(move |to| (from, to))) {
             if (age(text(&from.1["name"])), from.0) >= (age(text(&to.1["name"])), to.0) {
@@ -262,4 +247,44 @@ impl<'a> Findings<'a> {
             }
         }
     }
+}
+
+/// What a change to one field of a version, other than its schema, means.
+fn version_changes(key: &str, was: &Value, now: &Value) -> Vec<(Code, Risk, String)> {
+    let change = match key {
+        "served" if *was == true => {
+            (Code::RemovedVersion, Breaking, "the version is no longer served".into())
+        }
+        "served" | "storage" | "deprecated" => {
+            (Code::OtherChange, Safe, format!("`{key}` is now {}", *now == true))
+        }
+        "deprecationWarning" | "additionalPrinterColumns" => {
+            (Code::OtherChange, Safe, format!("`{key}` changed"))
+        }
+        "selectableFields" => match list(was).iter().find(|field| !list(now).contains(field)) {
+            Some(lost) => {
+                let message = format!("`{}` can no longer be selected on", text(&lost["jsonPath"]));
+                (Code::ChangedEndpoint, Breaking, message)
+            }
+            None => (Code::ChangedEndpoint, Safe, "more fields can be selected on".into()),
+        },
+        "subresources" => {
+            let changed = keys(was, now).into_iter().filter(|name| was[name] != now[name]);
+            return changed.map(|name| subresource_change(name, &was[name], &now[name])).collect();
+        }
+        _ => (Code::OtherChange, Breaking, format!("`{key}` of the version changed")),
+    };
+    vec![change]
+}
+
+fn subresource_change(name: &str, was: &Value, now: &Value) -> (Code, Risk, String) {
+    let (risk, what) = match (was, now) {
+        (Value::Null, _) if name == "status" => {
+            (Breaking, "is new, so a write of the whole object no longer sets its status")
+        }
+        (Value::Null, _) => (Safe, "is new"),
+        (_, Value::Null) => (Breaking, "was removed"),
+        _ => (Breaking, "changed"),
+    };
+    (Code::ChangedEndpoint, risk, format!("`/{name}` {what}"))
 }

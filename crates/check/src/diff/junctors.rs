@@ -1,98 +1,111 @@
 //! Whether changed junctors still take every old object, as they do when an enum gains a variant.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Risk, is_same, list};
-use crate::json::{INT_OR_STRING, PRESERVE};
+use crate::schema::{JsonType, Keyword, StructuralSchema};
 
 /// `None` if the change says nothing.
-pub(super) fn risk(key: &str, old: &Value, new: &Value) -> Option<Risk> {
-    let all_that = |schema: &Value| {
-        Vec::from_iter(list(&schema[key]).iter().filter_map(|branch| for_old_objects(branch, old)))
+pub(super) fn risk(
+    junctor: Keyword,
+    old: StructuralSchema<'_>,
+    new: StructuralSchema<'_>,
+) -> Option<Risk> {
+    let only_repeats_type = |schema: StructuralSchema<'_>| {
+        let is_type = |key: &String| key == Keyword::Type.name();
+        schema
+            .branches(junctor)
+            .all(|branch| branch.0.as_object().is_some_and(|keys| keys.keys().all(is_type)))
     };
-    let (was, now) = (all_that(old), all_that(new));
+    if junctor == Keyword::AnyOf
+        && old.is_int_or_string()
+        && only_repeats_type(old)
+        && only_repeats_type(new)
+    {
+        return None;
+    }
+    let was = open_branches(old, junctor, old);
+    let mut now = open_branches(new, junctor, old);
     let within = |some: &[Value], all: &[Value]| {
-        some.iter().all(|branch| all.iter().any(|own| is_same(own, branch)))
+        some.iter().all(|branch| all.iter().any(|other| is_same(other, branch)))
     };
-    let only_repeats_type = |schema: &Value| {
-        list(&schema[key])
-            .iter()
-            .all(|branch| branch.as_object().is_some_and(|own| own.keys().all(|key| key == "type")))
-    };
-    let is_safe = match key {
-        "anyOf"
-            if old[INT_OR_STRING] == true && only_repeats_type(old) && only_repeats_type(new) =>
-        {
-            return None;
+    let anything = json!({});
+    let is_safe = match junctor {
+        _ if !new.has(junctor) => true,
+        Keyword::Not => {
+            let ruled_out = for_old_objects(new.subschema(junctor), old);
+            ruled_out.is_none() || ruled_out == for_old_objects(old.subschema(junctor), old)
         }
-        _ if new[key].is_null() => true,
-        "not" => for_old_objects(&new[key], old)
-            .is_none_or(|now| Some(now) == for_old_objects(&old[key], old)),
-        "allOf" => {
-            now.len() == list(&new[key]).len()
-                && within(
-                    &Vec::from_iter(now.into_iter().filter(|branch| *branch != json!({}))),
-                    &was,
-                )
+        Keyword::AllOf => {
+            let can_all_be_met = now.len() == new.branches(junctor).len();
+            now.retain(|branch| *branch != anything);
+            can_all_be_met && within(&now, &was)
         }
-        "anyOf" => now.contains(&json!({})) || (!was.is_empty() && within(&was, &now)),
+        Keyword::AnyOf => now.contains(&anything) || (!was.is_empty() && within(&was, &now)),
         _ => !was.is_empty() && was.len() == now.len() && within(&was, &now) && within(&now, &was),
     };
     Some(if is_safe { Risk::Safe } else { Risk::Breaking })
 }
 
+/// The branches that an old object could meet, each cut down to what it asks of one.
+fn open_branches(
+    schema: StructuralSchema<'_>,
+    junctor: Keyword,
+    old: StructuralSchema<'_>,
+) -> Vec<Value> {
+    schema.branches(junctor).filter_map(|branch| for_old_objects(branch, old)).collect()
+}
+
 /// What a branch asks of a value that fits the old schema. `None` if no such value can meet it.
-fn for_old_objects(branch: &Value, old: &Value) -> Option<Value> {
-    let Some(entries) = branch.as_object() else {
-        return Some(branch.clone()).filter(|own| !own.is_null());
+fn for_old_objects(branch: StructuralSchema<'_>, old: StructuralSchema<'_>) -> Option<Value> {
+    let Some(entries) = branch.0.as_object() else {
+        return (!branch.0.is_null()).then(|| branch.0.clone());
     };
-    let can_have = |name: &str| {
-        old["properties"].get(name).is_some()
-            || old[PRESERVE] == true
-            || !old["additionalProperties"].is_null()
-    };
-    let required = || list(&branch["required"]).iter().filter_map(Value::as_str);
+    let can_have = |name: &str| old.property(name).is_some() || old.keeps_unlisted_fields();
     // `required` says nothing of a value that is no object.
-    if old["type"] == "object" && !required().all(can_have) {
+    let is_object = old.is(JsonType::Object);
+    if is_object && !branch.required().all(can_have) {
         return None;
     }
-    let mut left = json!({});
+    let unless_empty = |values: Vec<Value>| (!values.is_empty()).then(|| Value::from(values));
+    let mut asked = Map::new();
     for (key, value) in entries {
-        let kept = match key.as_str() {
-            "enum" if !list(&old["enum"]).is_empty() => {
-                let values: Vec<&Value> =
-                    list(value).iter().filter(|own| list(&old["enum"]).contains(own)).collect();
-                Some(json!(Some(values).filter(|values| !values.is_empty())?))
+        let kept = match Keyword::from_name(key) {
+            Some(Keyword::Enum) if !old.enum_values().is_empty() => {
+                let possible = list(value).iter().filter(|value| old.enum_values().contains(value));
+                unless_empty(possible.cloned().collect())?
             }
-            "not" => for_old_objects(value, old),
-            "anyOf" | "oneOf" => Some(
-                Some(Vec::from_iter(
-                    list(value).iter().filter_map(|inner| for_old_objects(inner, old)),
-                ))
-                .filter(|left| !left.is_empty())?
-                .into(),
-            ),
-            "properties" => {
-                let mut fields = serde_json::Map::new();
+            Some(Keyword::Not) => match for_old_objects(StructuralSchema(value), old) {
+                Some(ruled_out) => ruled_out,
+                None => continue,
+            },
+            Some(junctor @ (Keyword::AnyOf | Keyword::OneOf)) => {
+                unless_empty(open_branches(branch, junctor, old))?
+            }
+            Some(Keyword::Properties) => {
+                let mut fields = Map::new();
                 for (name, field) in
-                    value.as_object().into_iter().flatten().filter(|(name, _)| can_have(name))
+                    branch.properties().into_iter().filter(|(name, _)| can_have(name))
                 {
-                    match for_old_objects(field, &old["properties"][name]) {
-                        None if old["type"] == "object" && required().any(|own| own == name) => {
-                            return None;
-                        }
-                        own => fields.insert(name.clone(), own.unwrap_or(false.into())),
-                    };
+                    let old_field = old.property(name).unwrap_or(StructuralSchema(&Value::Null));
+                    let of_field = for_old_objects(field, old_field);
+                    if of_field.is_none() && is_object && branch.requires(name) {
+                        return None;
+                    }
+                    fields.insert(name.to_owned(), of_field.unwrap_or(false.into()));
                 }
-                (!fields.is_empty()).then(|| fields.into())
+                if fields.is_empty() {
+                    continue;
+                }
+                fields.into()
             }
-            _ => Some(value.clone()),
+            _ => value.clone(),
         };
-        kept.into_iter().for_each(|kept| left[key] = kept);
+        asked.insert(key.clone(), kept);
     }
     // `not: {anyOf: [a]}` is `not: a`.
-    Some(match (left.as_object().map(serde_json::Map::len), list(&left["anyOf"])) {
-        (Some(1), [only]) => only.clone(),
-        _ => left,
-    })
+    match asked.get(Keyword::AnyOf.name()).map(list) {
+        Some([only]) if asked.len() == 1 => Some(only.clone()),
+        _ => Some(asked.into()),
+    }
 }

@@ -2,6 +2,7 @@
 
 mod crd;
 mod junctors;
+mod keywords;
 mod report;
 mod schema;
 
@@ -11,7 +12,7 @@ pub use report::{Change, Changes, ChangesExt, Verdict};
 use serde_json::Value;
 
 use crate::Origins;
-use crate::json::{is_unset, list, text};
+use crate::json::{is_same, is_unset, list, text};
 
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
@@ -61,19 +62,6 @@ fn keys<'a>(old: &'a Value, new: &'a Value) -> std::collections::BTreeSet<&'a st
         .filter_map(Value::as_object)
         .flat_map(|map| map.keys().map(String::as_str))
         .collect()
-}
-
-/// Equality, where `1.0` is `1`.
-fn is_same(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
-        }
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| is_same(a, b)))
-        }
-        _ => a == b || ((a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()),
-    }
 }
 
 pub fn compare(old: &[Side<'_>], new: &[Side<'_>], warnings: Vec<Diagnostic>) -> Changes {

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{
-    Code, Diagnostic, DiagnosticExt, Location, SourceFile, Span, printable,
+    Code, Colour, Diagnostic, DiagnosticExt, Location, SourceFile, Span, printable,
 };
 use crdgen_base::markdown;
 use serde_json::{Value, json};
@@ -83,12 +83,12 @@ impl Change {
 
     /// Its version, or `v1 to v2` where two versions of the new CRD disagree.
     pub fn version(&self) -> Option<&str> {
-        Some(self.version.as_str()).filter(|own| !own.is_empty())
+        Some(self.version.as_str()).filter(|text| !text.is_empty())
     }
 
     /// Its field, such as `spec.ports[*].name`.
     pub fn field(&self) -> Option<&str> {
-        Some(self.field.as_str()).filter(|own| !own.is_empty() && *own != self.version)
+        Some(self.field.as_str()).filter(|text| !text.is_empty() && *text != self.version)
     }
 
     /// What changed.
@@ -106,14 +106,19 @@ impl Change {
         format!("{} {}", self.kind, self.version).trim_end().to_owned() + &field.unwrap_or_default()
     }
 
-    fn allowance(&self) -> String {
-        format!(
-            "{}:{}{}{}",
-            self.code,
-            self.kind,
-            if self.field.is_empty() { "" } else { "/" },
-            self.field
-        )
+    fn to_diagnostic(&self) -> Diagnostic {
+        let slash = if self.field.is_empty() { "" } else { "/" };
+        let allowance = format!("{}:{}{slash}{}", self.code, self.kind, self.field);
+        let help =
+            format!("undo it, or accept it with `--allow '{}'`", allowance.replace('\'', r"'\''"));
+        let diagnostic =
+            Diagnostic::new(self.code, format!("{}: {}", self.subject(), self.message))
+                .or_at(self.new.as_ref().or(self.old.as_ref()))
+                .with_help(help);
+        match &self.old {
+            Some(old) => diagnostic.also(old, "before"),
+            None => diagnostic,
+        }
     }
 }
 
@@ -121,9 +126,28 @@ impl Change {
 #[doc(hidden)]
 pub trait ChangesExt {
     fn rename_files(&mut self, name: impl Fn(&Path) -> Option<PathBuf>);
+    fn render(&self, colour: Colour) -> String;
 }
 
 impl ChangesExt for Changes {
+    fn render(&self, colour: Colour) -> String {
+        let mut out = String::new();
+        for change in self.of(Verdict::Breaking) {
+            out += &change.to_diagnostic().render(colour);
+            out += "\n\n";
+        }
+        for (verdict, title) in [(Verdict::Allowed, "Allowed"), (Verdict::Safe, "Safe")] {
+            let line = |change: &Change| {
+                printable(&format!("  {}: {}", change.subject(), change.message)) + "\n"
+            };
+            let lines: String = self.of(verdict).map(line).collect();
+            if !lines.is_empty() {
+                out += &format!("{title}:\n{lines}\n");
+            }
+        }
+        out + &self.summary() + "\n"
+    }
+
     fn rename_files(&mut self, name: impl Fn(&Path) -> Option<PathBuf>) {
         let mut renamed = std::collections::HashMap::new();
         for span in self.changes.iter_mut().filter_map(|change| change.old.as_mut()) {
@@ -216,12 +240,19 @@ impl Changes {
         let place = |span: &Option<Span>| {
             span.as_ref().map(Span::locate).map(|at| json!({ "file": at.path.to_string_lossy(), "line": at.line, "column": at.column }))
         };
-        let of = |verdict| {
-            self.of(verdict).map(|change| json!({
-            "code": change.code.name(), "crd": change.crd, "kind": change.kind, "version": change.version(), "field": change.field(),
-            "message": change.message, "old": place(&change.old), "new": place(&change.new),
-        })).collect::<Value>()
+        let entry = |change: &Change| {
+            json!({
+                "code": change.code.name(),
+                "crd": change.crd,
+                "kind": change.kind,
+                "version": change.version(),
+                "field": change.field(),
+                "message": change.message,
+                "old": place(&change.old),
+                "new": place(&change.new),
+            })
         };
+        let of = |verdict| self.of(verdict).map(entry).collect::<Value>();
         format!(
             "{:#}\n",
             json!({ "breaking": of(Verdict::Breaking), "allowed": of(Verdict::Allowed), "safe": of(Verdict::Safe) })
@@ -231,31 +262,6 @@ impl Changes {
 
 impl fmt::Display for Changes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for change in self.of(Verdict::Breaking) {
-            let report =
-                Diagnostic::new(change.code, format!("{}: {}", change.subject(), change.message))
-                    .or_at(change.new.as_ref().or(change.old.as_ref()));
-            let report = change.old.iter().fold(report, |report, old| report.also(old, "before"));
-            writeln!(
-                f,
-                "{}\n",
-                report.with_help(format!(
-                    "undo it, or accept it with `--allow '{}'`",
-                    change.allowance().replace('\'', r"'\''")
-                ))
-            )?;
-        }
-        for (verdict, title) in [(Verdict::Allowed, "Allowed"), (Verdict::Safe, "Safe")] {
-            let lines: String = self
-                .of(verdict)
-                .map(|change| {
-                    printable(&format!("  {}: {}", change.subject(), change.message)) + "\n"
-                })
-                .collect();
-            if !lines.is_empty() {
-                writeln!(f, "{title}:\n{lines}")?;
-            }
-        }
-        writeln!(f, "{}", self.summary())
+        f.write_str(&self.render(Colour::Off))
     }
 }

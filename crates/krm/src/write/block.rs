@@ -156,7 +156,7 @@ impl Writer<'_> {
                 if let Some(lines) = lines {
                     self.end_line();
                     self.out.push_str(&lines);
-                    self.out.push_str(self.habits.newline);
+                    self.out.push_str(self.document_style.newline);
                 } else if text[..rest].ends_with('\n') {
                     self.copy(text.line_end(text.line_start(rest - 1))..rest);
                 }
@@ -183,7 +183,7 @@ impl Writer<'_> {
                     self.end_line();
                     self.out.push_str(&lines);
                 }
-                self.out.push_str(self.habits.newline);
+                self.out.push_str(self.document_style.newline);
             }
             None => self.nested(id, Some(column), self.tree[id].properties.is_none()),
         }
@@ -192,7 +192,7 @@ impl Writer<'_> {
     /// Writes the entries of a new collection, whose own entry is at `column`.
     fn nested(&mut self, id: Id, column: Option<usize>, may_be_compact: bool) {
         let is_item = id != ROOT && self.tree[id].key().is_none();
-        let step = self.habits.step(id, is_item, self.tree[id].is_list());
+        let step = self.document_style.step(id, is_item, self.tree[id].is_list());
         let inner = column.map_or(0, |column| column + step);
         for (index, &child) in self.tree[id].children().iter().enumerate() {
             if index == 0 && is_item && may_be_compact {

@@ -14,20 +14,24 @@ struct Gap {
     range: Range<usize>,
     has_comma: bool,
     /// The comment that ends the first line.
-    trail: String,
+    provenance: String,
     lead: String,
 }
 
 impl Gap {
     fn new(text: &str, range: Range<usize>) -> Self {
         let comma = Some(text.next_token(range.start)).filter(|at| *at < range.end);
-        let mut trail = match comma {
+        let mut provenance = match comma {
             Some(at) => [&text[range.start..at], &text[at + 1..range.end]].concat(),
             None => text[range.clone()].to_owned(),
         };
-        let first_line = trail.line_end(0);
-        let lead = trail.split_off(if trail[..first_line].contains('#') { first_line } else { 0 });
-        Self { range, has_comma: comma.is_some(), trail, lead }
+        let first_line = provenance.line_end(0);
+        let lead = provenance.split_off(if provenance[..first_line].contains('#') {
+            first_line
+        } else {
+            0
+        });
+        Self { range, has_comma: comma.is_some(), provenance, lead }
     }
 
     /// The lead without comments and blank lines.
@@ -49,7 +53,7 @@ impl Writer<'_> {
             _ => WIDEST_FILLING + 1,
         };
         place.end() - place.body() == 2
-            && !self.habits.is_json
+            && !self.document_style.is_json
             && !self.is_in_flow(id)
             && tree[id].children().iter().map(width).sum::<usize>() > WIDEST_FILLING
     }
@@ -70,8 +74,8 @@ impl Writer<'_> {
             starts.zip(ends).map(|(start, end)| Gap::new(self.text, start..end)).collect();
         let closing = &gaps[written.len()];
         let usual = match written.len() {
-            0 => format!("{}{}", closing.spacing(), self.habits.unit),
-            1 if !gaps[0].lead.contains('\n') => self.habits.after_comma.to_owned(),
+            0 => format!("{}{}", closing.spacing(), self.document_style.unit),
+            1 if !gaps[0].lead.contains('\n') => self.document_style.after_comma.to_owned(),
             count => gaps[count - 1].spacing().to_owned(),
         };
 
@@ -104,7 +108,7 @@ impl Writer<'_> {
         let is_empty = tree[id].children().is_empty();
         if behind == Some(written.len()) {
             self.copy(closing.range.clone());
-        } else if !is_empty || closing.lead.contains('#') || !gaps[0].trail.is_empty() {
+        } else if !is_empty || closing.lead.contains('#') || !gaps[0].provenance.is_empty() {
             self.separate(
                 closing.has_comma && !is_empty,
                 behind.map(|gap| &gaps[gap]),
@@ -117,13 +121,13 @@ impl Writer<'_> {
     }
 
     fn separate(&mut self, needs_comma: bool, behind: Option<&Gap>, lead: &str, place: Place) {
-        let trail = behind.map_or("", |gap| gap.trail.as_str());
+        let provenance = behind.map_or("", |gap| gap.provenance.as_str());
         if needs_comma {
             // In `{a:, b}`, libyaml would take the comma for a part of the key.
             self.out.push_str(if self.out.ends_with(':') { " ," } else { "," });
         }
-        self.out.push_str(trail);
-        if trail.is_empty() || lead.contains('\n') {
+        self.out.push_str(provenance);
+        if provenance.is_empty() || lead.contains('\n') {
             self.out.push_str(lead);
         } else {
             self.end_line();
@@ -133,8 +137,9 @@ impl Writer<'_> {
 
     /// The indentation of a value's line, if its entries should each have a line too.
     fn margin(&self, id: Id, place: Place) -> Option<String> {
-        let is_spread =
-            self.habits.is_json && self.text.starts_line(place.entry()) && self.is_in_flow(id);
+        let is_spread = self.document_style.is_json
+            && self.text.starts_line(place.entry())
+            && self.is_in_flow(id);
         is_spread.then(|| self.text[self.text.line_start(place.entry())..place.entry()].to_owned())
     }
 
@@ -143,7 +148,7 @@ impl Writer<'_> {
         self.copy(place.lead()..place.body());
         if (place.body() == place.end()
             || self.tree[id].properties.is_some()
-            || (!self.habits.is_json && self.out.ends_with(':')))
+            || (!self.document_style.is_json && self.out.ends_with(':')))
             && !self.out.ends_with(['[', ','])
         {
             self.word(" ");
@@ -156,12 +161,12 @@ impl Writer<'_> {
     fn new_flow_entry(&mut self, id: Id, margin: Option<&str>) {
         if self.tree[id].key().is_some() {
             let key = self.spell_key(id, true);
-            self.out.extend([&key, ":", self.habits.after_colon]);
+            self.out.extend([&key, ":", self.document_style.after_colon]);
         }
-        if let Some(tag) = self.tree[id].tag().filter(|_| !self.habits.is_json) {
+        if let Some(tag) = self.tree[id].tag().filter(|_| !self.document_style.is_json) {
             self.out.extend([tag, " "]);
         }
-        self.new_flow(id, margin.filter(|_| self.habits.is_json));
+        self.new_flow(id, margin.filter(|_| self.document_style.is_json));
     }
 
     fn new_flow(&mut self, id: Id, margin: Option<&str>) {
@@ -169,20 +174,22 @@ impl Writer<'_> {
             return self.out.push_str(&spelt.first);
         }
         let brackets = if self.tree[id].is_map() { ['{', '}'] } else { ['[', ']'] };
-        let inner = margin.map(|margin| format!("{margin}{}", self.habits.unit));
+        let inner = margin.map(|margin| format!("{margin}{}", self.document_style.unit));
         self.out.push(brackets[0]);
         for (index, &child) in self.tree[id].children().iter().enumerate() {
             match &inner {
-                Some(inner) => {
-                    self.out.extend([if index > 0 { "," } else { "" }, self.habits.newline, inner])
-                }
-                None if index > 0 => self.out.extend([",", self.habits.after_comma]),
+                Some(inner) => self.out.extend([
+                    if index > 0 { "," } else { "" },
+                    self.document_style.newline,
+                    inner,
+                ]),
+                None if index > 0 => self.out.extend([",", self.document_style.after_comma]),
                 None => {}
             }
             self.new_flow_entry(child, inner.as_deref());
         }
         if let Some(margin) = margin {
-            self.out.extend([self.habits.newline, margin]);
+            self.out.extend([self.document_style.newline, margin]);
         }
         self.out.push(brackets[1]);
     }

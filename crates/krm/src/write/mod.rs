@@ -2,13 +2,13 @@
 
 mod block;
 mod flow;
-mod habits;
 mod respell;
 mod scalar;
+mod style;
 
 use std::ops::Range;
 
-use habits::Habits;
+use style::DocumentStyle;
 
 use super::lines::{BOM, Lines};
 use super::tree::{Id, Kept, Place, ROOT, State, Style, Tree};
@@ -16,7 +16,7 @@ use super::tree::{Id, Kept, Place, ROOT, State, Style, Tree};
 struct Writer<'a> {
     tree: &'a Tree,
     text: &'a str,
-    habits: Habits<'a>,
+    document_style: DocumentStyle<'a>,
     /// New strings are quoted, for a block scalar can swallow what follows it.
     is_cautious: bool,
     out: String,
@@ -41,7 +41,7 @@ pub(super) fn write(tree: &Tree, is_json: bool, is_cautious: bool) -> (String, V
     let mut writer = Writer {
         tree,
         text,
-        habits: Habits::of(tree, is_json),
+        document_style: DocumentStyle::of(tree, is_json),
         is_cautious,
         out,
         kept: Vec::new(),
@@ -85,7 +85,7 @@ impl Writer<'_> {
 
     fn end_line(&mut self) {
         if !self.is_at_line_start() {
-            self.out.push_str(self.habits.newline);
+            self.out.push_str(self.document_style.newline);
         }
     }
 
@@ -121,7 +121,7 @@ impl Writer<'_> {
             tree[id].state == State::Rearranged && tree[id].children() != tree.written_children(id);
         match tree[id].state {
             State::Untouched => self.copy(range),
-            State::Replaced if self.is_in_flow(id) || self.habits.is_json => {
+            State::Replaced if self.is_in_flow(id) || self.document_style.is_json => {
                 self.replace_in_flow(id, place, range)
             }
             State::Replaced => self.replace_in_block(id, place, range),
@@ -174,6 +174,6 @@ impl Writer<'_> {
         if let Some(anchor) = node.anchor() {
             self.word(&format!("&{anchor}"));
         }
-        self.word(node.tag().filter(|_| !self.habits.is_json).unwrap_or_default());
+        self.word(node.tag().filter(|_| !self.document_style.is_json).unwrap_or_default());
     }
 }

@@ -37,7 +37,8 @@ impl Writer<'_> {
         };
         let Value::String(text) = &new.value else {
             let is_usable = |spelling: &&String| {
-                !self.habits.is_json || serde_json::from_str::<serde_json::Number>(spelling).is_ok()
+                !self.document_style.is_json
+                    || serde_json::from_str::<serde_json::Number>(spelling).is_ok()
             };
             return Some(
                 new.spelling
@@ -62,7 +63,7 @@ impl Writer<'_> {
         let replaces_date = self.tree[id].style() == Some(Style::Plain)
             && new.old.as_deref().is_some_and(is_date)
             && is_date(text);
-        !self.habits.is_json
+        !self.document_style.is_json
             && can_be_bare(text, in_flow)
             && (reads_as_string(text)
                 || replaces_date
@@ -85,7 +86,7 @@ impl Writer<'_> {
             old,
             new: text,
             indent,
-            newline: self.habits.newline,
+            newline: self.document_style.newline,
         };
         let Some(indent) = place.style.block_indent() else {
             let source = &self.text[place.body()..place.end()];
@@ -145,31 +146,31 @@ impl Writer<'_> {
             && !body.trim_start_matches('\n').starts_with([' ', '\t'])
             && !text.contains(needs_escape);
         if let Some(column) = column.filter(|_| suits_block && !self.is_cautious) {
-            let margin =
-                " ".repeat(column + self.habits.step(id, self.tree[id].key().is_none(), false));
+            let margin = " ".repeat(
+                column + self.document_style.step(id, self.tree[id].key().is_none(), false),
+            );
             let lines: Vec<String> = body
                 .split('\n')
                 .map(|line| if line.is_empty() { String::new() } else { format!("{margin}{line}") })
                 .collect();
             return Spelt {
                 first: if body == text { "|-" } else { "|" }.to_owned(),
-                lines: Some(lines.join(self.habits.newline)),
+                lines: Some(lines.join(self.document_style.newline)),
             };
         }
         let was_string = new.old.as_ref().is_some_and(|old| !old.is_empty());
-        let style = self.tree[id]
-            .style()
-            .filter(|_| was_string)
-            .or_else(|| self.habits.quotes_near(id, false).filter(|_| new.spelling.is_none()));
+        let style = self.tree[id].style().filter(|_| was_string).or_else(|| {
+            self.document_style.quotes_near(id, false).filter(|_| new.spelling.is_none())
+        });
         self.one_line(text, style, self.may_be_bare(id, new, text, in_flow)).into()
     }
 
     fn one_line(&self, text: &str, style: Option<Style>, may_be_bare: bool) -> String {
         match style {
-            _ if self.habits.is_json => quoted(text, false),
+            _ if self.document_style.is_json => quoted(text, false),
             Some(Style::Single | Style::Double) => quoted(text, style == Some(Style::Single)),
             _ if may_be_bare => text.to_owned(),
-            _ => quoted(text, self.habits.prefers_single()),
+            _ => quoted(text, self.document_style.prefers_single()),
         }
     }
 
@@ -177,7 +178,7 @@ impl Writer<'_> {
         let key = self.tree.key_of(id);
         self.one_line(
             key,
-            self.habits.quotes_near(id, true),
+            self.document_style.quotes_near(id, true),
             can_be_bare(key, in_flow) && reads_as_string(key),
         )
     }

@@ -8,8 +8,8 @@ use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::report::Report;
-use super::unit::Unit;
-use crate::model::Placed;
+use super::unit::ConfiguredTarget;
+use crate::model::SpannedMarker;
 use crate::source::Sources;
 use crate::{Artifact, manifest};
 
@@ -18,13 +18,13 @@ const ROLE_NAME: &str = "manager-role";
 pub(super) struct Group<'a> {
     pub artifact: Artifact,
     /// The first that asked for it, whose settings it follows.
-    pub unit: &'a Unit,
+    pub unit: &'a ConfiguredTarget,
     /// The crates that have markers for it.
     pub origins: Vec<&'a str>,
     /// All the crates whose output it is.
     pub sharing: Vec<&'a str>,
     pub objects: Vec<Value>,
-    markers: Vec<Placed>,
+    markers: Vec<SpannedMarker>,
 }
 
 /// By artifact, output and role name.
@@ -43,13 +43,13 @@ impl Group<'_> {
 }
 
 impl<'a> Groups<'a> {
-    pub fn add(&mut self, sources: &Sources, unit: &'a Unit, report: &mut Report) {
+    pub fn add(&mut self, sources: &Sources, unit: &'a ConfiguredTarget, report: &mut Report) {
         let wanted = [Artifact::Rbac, Artifact::Webhook]
             .map(|artifact| unit.settings.makes(artifact).then_some(artifact));
         if wanted == [None, None] {
             return;
         }
-        let (markers, faults) = sources.standalone_markers(&unit.target);
+        let (markers, faults) = sources.manifest_markers(&unit.target);
         report.extend(faults, unit);
         for artifact in wanted.into_iter().flatten() {
             let name = unit

@@ -9,7 +9,7 @@ use crate::tree::{Id, ROOT, State, Style, Tree};
 /// How many neighbours are looked at.
 const NEAR: usize = 16;
 
-pub(super) struct Habits<'a> {
+pub(super) struct DocumentStyle<'a> {
     tree: &'a Tree,
     pub newline: &'static str,
     pub is_json: bool,
@@ -22,7 +22,7 @@ pub(super) struct Habits<'a> {
     prefers_single: OnceCell<bool>,
 }
 
-impl<'a> Habits<'a> {
+impl<'a> DocumentStyle<'a> {
     pub fn of(tree: &'a Tree, is_json: bool) -> Self {
         let text = tree.text.as_str();
         let first = tree.written_children(ROOT).first().and_then(|first| tree[*first].place);

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use crdgen_base::diagnostic::{Diagnostic, SourceFile, Span};
 
 use super::Sources;
-use crate::model::{Comment, CommentLine, Placed};
+use super::comments::scan::comments_in;
+use crate::model::{Comment, CommentLine, SpannedMarker};
 use crate::source::Target;
-use crate::source::syntax::lex::{Lexer, Tok};
 
 impl Sources {
     /// Comments in code that `cfg` turns off do not count.
-    pub fn standalone_markers(&self, target: &Target) -> (Vec<Placed>, Vec<Diagnostic>) {
+    pub fn manifest_markers(&self, target: &Target) -> (Vec<SpannedMarker>, Vec<Diagnostic>) {
         let modules = match self.target_modules(target) {
             Ok(modules) => modules,
             Err(fault) => return (Vec::new(), vec![fault]),
@@ -48,34 +48,21 @@ impl Sources {
     }
 }
 
-/// The lines of each run of comments.
+/// The lines of each run of comments, outside the code that is `off`.
 fn comments(file: &Arc<SourceFile>, off: &[Range<usize>]) -> Vec<Vec<CommentLine>> {
-    let (text, mut runs, mut end) = (file.text.as_str(), Vec::<Vec<CommentLine>>::new(), 0);
-    let mut lexer = Lexer::new(text, 0..text.len());
-    let tokens = std::iter::from_fn(|| lexer.token().ok().flatten());
-    for token in
-        tokens.filter(|token| matches!(token.kind, Tok::Comment | Tok::OuterDoc | Tok::InnerDoc))
-    {
-        if off.iter().any(|range| range.contains(&token.start)) {
+    let mut runs: Vec<Vec<CommentLine>> = Vec::new();
+    let mut last_end = 0;
+    for comment in comments_in(&Span::new(file, 0..file.text.len())) {
+        let Range { start, end } = comment.span.range;
+        if off.iter().any(|range| range.contains(&start)) {
             continue;
         }
-        let is_block = text[token.start..].starts_with("/*");
-        let mut at = token.start + if token.kind == Tok::Comment { 2 } else { 3 };
-        let body = text.get(at..token.end - if is_block { 2 } else { 0 }).unwrap_or_default();
-        let lines = body.split('\n').map(|line| {
-            let bare = if is_block {
-                line.trim_start().trim_start_matches('*').trim_start()
-            } else {
-                line.strip_prefix(' ').unwrap_or(line)
-            };
-            at += line.len() + 1;
-            CommentLine::plain(bare, Some(Span::new(file, at - 1 - bare.len()..at - 1)))
-        });
-        let gap = &text[std::mem::replace(&mut end, token.end)..token.start];
-        match runs.last_mut().filter(|_| gap.trim_matches([' ', '\t']) == "\n") {
-            Some(run) => run.extend(lines),
-            None => runs.push(lines.collect()),
+        let is_next_line = file.text[last_end..start].trim_matches([' ', '\t']) == "\n";
+        match runs.last_mut().filter(|_| is_next_line) {
+            Some(run) => run.extend(comment.lines()),
+            None => runs.push(comment.lines()),
         }
+        last_end = end;
     }
     runs
 }
