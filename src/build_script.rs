@@ -66,11 +66,11 @@ impl BuildScript {
             settings.keep_to(asked);
         }
         for artifact in [Artifact::Rbac, Artifact::Webhook, Artifact::Docs] {
-            let own = settings.own_output(artifact).as_mut();
-            if let Some(own) =
-                own.filter(|own| self.is_dependency && !canonical(own).starts_with(&self.out_dir))
+            let path = settings.output_setting(artifact).as_mut();
+            if let Some(path) = path
+                .filter(|path| self.is_dependency && !canonical(path).starts_with(&self.out_dir))
             {
-                *own = self.out_dir.join(own.file_name().unwrap_or_default());
+                *path = self.out_dir.join(path.file_name().unwrap_or_default());
             }
         }
         // What is compiled in must fit this build. What is committed must not vary with it.

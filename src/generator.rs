@@ -67,7 +67,7 @@ impl Generator {
 
     /// Where one artifact goes, which also turns its generator on: a folder, a file or `-`.
     pub fn output_of(mut self, artifact: Artifact, path: impl Into<PathBuf>) -> Self {
-        *self.settings.own_output(artifact) = Some(path.into());
+        *self.settings.output_setting(artifact) = Some(path.into());
         self
     }
 

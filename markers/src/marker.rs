@@ -131,7 +131,10 @@ fn parse_among(line: &str, standalone: bool) -> Result<Option<Marker>, MarkerErr
         }
         let meant = closest_marker(name);
         if standalone
-            && !meant.as_deref().and_then(lookup).is_some_and(|(own, _)| own.stands_alone())
+            && !meant
+                .as_deref()
+                .and_then(lookup)
+                .is_some_and(|(definition, _)| definition.stands_alone())
         {
             return Ok(None);
         }

@@ -87,7 +87,7 @@ fn split<'a>(text: &'a str, marks: &'a [char]) -> impl Iterator<Item = &'a str> 
     let parts = text.split(move |c| {
         match (quote, c) {
             (None, '"' | '`') => quote = Some(c),
-            (Some(own), _) if own == c => quote = None,
+            (Some(opener), _) if opener == c => quote = None,
             (None, '{') => depth += 1,
             (None, '}') => depth -= 1,
             _ => {}
@@ -182,7 +182,7 @@ impl ControllerGen {
                 (name, rest) => {
                     let (_, known) = GENERATORS
                         .iter()
-                        .find(|(own, _)| *own == name)
+                        .find(|(known, _)| *known == name)
                         .ok_or_else(|| unknown("generator", name, &names))?;
                     asked.push((name, options(rest, known)?));
                 }
@@ -194,8 +194,9 @@ impl ControllerGen {
                 "add `crd`, `rbac:roleName=NAME` or `webhook`",
             ));
         }
-        if let Some(name) =
-            rules.keys().find(|name| !name.is_empty() && asked.iter().all(|(own, _)| own != *name))
+        if let Some(name) = rules
+            .keys()
+            .find(|name| !name.is_empty() && asked.iter().all(|(known, _)| known != *name))
         {
             return Err(usage(
                 format!("an output rule is for `{name}`, which is not run"),
@@ -286,9 +287,9 @@ fn configure(
     let output = match options.get("fileName").filter(|_| output != Path::new("-")).map(Path::new) {
         Some(file)
             if file.file_name() == Some(file.as_os_str())
-                && file
-                    .extension()
-                    .is_some_and(|own| own == "yaml" || own == "yml" || own == "json") =>
+                && file.extension().is_some_and(|extension| {
+                    extension == "yaml" || extension == "yml" || extension == "json"
+                }) =>
         {
             output.join(file)
         }

@@ -28,7 +28,9 @@ impl Docs {
         let generator =
             self.source.configure(reporting.generator()).with(self.paths, Generator::path);
         reporting.deliver(
-            &generator.with(self.output, |own, path| own.output_of(Artifact::Docs, path)).docs()?,
+            &generator
+                .with(self.output, |generator, path| generator.output_of(Artifact::Docs, path))
+                .docs()?,
             self.check,
         )
     }

@@ -42,9 +42,9 @@ impl<'a> Arguments<'a> {
 }
 
 pub(super) fn refusal(
-    placed: &SpannedMarker,
+    spanned: &SpannedMarker,
     cause: impl Into<String>,
     help: impl Into<String>,
 ) -> Diagnostic {
-    placed.diagnose(Code::BadMarker, cause).with_help(help)
+    spanned.diagnose(Code::BadMarker, cause).with_help(help)
 }

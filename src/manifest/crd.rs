@@ -40,8 +40,8 @@ impl Crd {
     }
 }
 
-fn pair(code: Code, message: String, own: &KindVersion, other: &KindVersion) -> Diagnostic {
-    let fault = Diagnostic::new(code, message).or_at(own.span.as_ref());
+fn pair(code: Code, message: String, version: &KindVersion, other: &KindVersion) -> Diagnostic {
+    let fault = Diagnostic::new(code, message).or_at(version.span.as_ref());
     other.span.iter().fold(fault, |fault, span| fault.also(span, "the other one"))
 }
 
@@ -174,10 +174,11 @@ fn shared_names(versions: &[Version], stored: usize) -> Result<KindVersion, Diag
     for other in stating() {
         let pairs =
             [("plural", &*names.plural, &*other.plural), ("scope", scope(&names), scope(other))];
-        if let Some((what, own, theirs)) = pairs.into_iter().find(|(_, own, theirs)| own != theirs)
+        if let Some((what, ours, theirs)) =
+            pairs.into_iter().find(|(_, ours, theirs)| ours != theirs)
         {
             let message = format!(
-                "the {what} of `{}` is `{theirs}` in {} and `{own}` in {}",
+                "the {what} of `{}` is `{theirs}` in {} and `{ours}` in {}",
                 names.kind, other.version, names.version
             );
             return Err(pair(Code::KindConflict, message, other, &names)
@@ -185,18 +186,18 @@ fn shared_names(versions: &[Version], stored: usize) -> Result<KindVersion, Diag
         }
     }
     for other in all() {
-        for (own, theirs) in [
+        for (ours, theirs) in [
             (&mut names.short_names, &other.short_names),
             (&mut names.categories, &other.categories),
         ] {
             let added: Vec<String> =
-                theirs.iter().filter(|name| !own.contains(name)).cloned().collect();
-            own.extend(added);
+                theirs.iter().filter(|name| !ours.contains(name)).cloned().collect();
+            ours.extend(added);
         }
-        for (own, theirs) in
+        for (ours, theirs) in
             [(&mut names.annotations, &other.annotations), (&mut names.labels, &other.labels)]
         {
-            *own = theirs.clone().into_iter().chain(std::mem::take(own)).collect();
+            *ours = theirs.clone().into_iter().chain(std::mem::take(ours)).collect();
         }
     }
     Ok(names)

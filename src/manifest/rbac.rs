@@ -51,19 +51,19 @@ pub(crate) fn roles(
     faults: &mut Vec<Diagnostic>,
 ) -> Vec<Value> {
     let mut by_role: BTreeMap<(&str, &str), Vec<Rule>> = BTreeMap::new();
-    for placed in markers {
-        let arguments = Arguments(placed);
+    for spanned in markers {
+        let arguments = Arguments(spanned);
         let mut rule: Rule =
             PARTS.map(|(name, _)| arguments.list(name).into_iter().map(str::to_owned).collect());
         rule[GROUPS] = arguments.groups().into_iter().map(str::to_owned).collect();
         let (namespace, name) = (
             arguments.text("namespace"),
-            Some(arguments.text("roleName")).filter(|own| !own.is_empty()).unwrap_or(role_name),
+            Some(arguments.text("roleName")).filter(|given| !given.is_empty()).unwrap_or(role_name),
         );
         faults.extend(
-            fault(&rule, namespace, name).map(|(cause, help)| refusal(placed, cause, help)),
+            fault(&rule, namespace, name).map(|(cause, help)| refusal(spanned, cause, help)),
         );
-        faults.extend(unknown_verbs(&rule, placed));
+        faults.extend(unknown_verbs(&rule, spanned));
         let rules = by_role.entry((namespace, name)).or_default();
         let resources = std::mem::take(&mut rule[RESOURCES]);
         rules.extend(resources.is_empty().then(|| rule.clone()));
@@ -86,8 +86,8 @@ pub(crate) fn roles(
 fn join(rules: Vec<Rule>, part: usize) -> Vec<Rule> {
     let mut joined: BTreeMap<Rule, BTreeSet<String>> = BTreeMap::new();
     for mut rule in rules {
-        let own = std::mem::take(&mut rule[part]);
-        joined.entry(rule).or_default().extend(own);
+        let values = std::mem::take(&mut rule[part]);
+        joined.entry(rule).or_default().extend(values);
     }
     joined
         .into_iter()
@@ -158,7 +158,7 @@ fn fault(rule: &Rule, namespace: &str, name: &str) -> Option<(String, &'static s
 
 fn unknown_verbs<'a>(
     rule: &'a Rule,
-    placed: &'a SpannedMarker,
+    spanned: &'a SpannedMarker,
 ) -> impl Iterator<Item = Diagnostic> + 'a {
     let known = if rule[URLS].is_empty() { VERBS } else { URL_VERBS };
     rule[ACTIONS].iter().filter(|verb| !known.contains(&verb.as_str())).map(move |verb| {
@@ -170,7 +170,7 @@ fn unknown_verbs<'a>(
             Code::UnknownVerb,
             format!("Kubernetes has no verb `{verb}`, so this grants nothing"),
         )
-        .or_at(Arguments(placed).span("verbs", verb).as_ref())
+        .or_at(Arguments(spanned).span("verbs", verb).as_ref())
         .with_help(help)
     })
 }

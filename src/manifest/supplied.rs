@@ -119,7 +119,8 @@ pub(crate) fn supplied_versions(
     };
     let versions = spec.versions.into_iter().filter_map(version).collect();
     let note = format!("in the CRD of `{}` that was given to `Generator::add_crd`", shared.kind);
-    let own: Vec<Diagnostic> = faults.drain(before..).map(|fault| fault.with_note(&note)).collect();
-    faults.extend(own);
+    let noted: Vec<Diagnostic> =
+        faults.drain(before..).map(|fault| fault.with_note(&note)).collect();
+    faults.extend(noted);
     versions
 }

@@ -16,8 +16,8 @@ pub(crate) fn configurations(
     let mut objects = Vec::new();
     for (is_mutating, kind) in [(true, "Mutating"), (false, "Validating")] {
         let of = |role| {
-            markers.iter().map(Arguments).filter(move |own| {
-                own.0.marker.role() == role && *own.get("mutating") == is_mutating
+            markers.iter().map(Arguments).filter(move |arguments| {
+                arguments.0.marker.role() == role && *arguments.get("mutating") == is_mutating
             })
         };
         let mut hooks: Vec<Arguments<'_>> = of(Role::Webhook).collect();
@@ -29,7 +29,8 @@ pub(crate) fn configurations(
                 format!("two webhooks are named `{}`", two[0].text("name")),
             ));
         }
-        let mut names = of(Role::WebhookConfiguration).filter(|own| !own.text("name").is_empty());
+        let mut names =
+            of(Role::WebhookConfiguration).filter(|arguments| !arguments.text("name").is_empty());
         let named = names.next();
         if let Some(first) = named {
             faults.extend(
@@ -163,8 +164,9 @@ impl Hook<'_> {
                     _ if name != "resources" => wide == "*",
                     (None, None) => wide == "*",
                     (Some(("*", "*")), _) => true,
-                    (Some((resource, part)), Some(own)) => {
-                        (part == "*" && resource == own.0) || (resource == "*" && part == own.1)
+                    (Some((resource, part)), Some(listed)) => {
+                        (part == "*" && resource == listed.0)
+                            || (resource == "*" && part == listed.1)
                     }
                     _ => false,
                 };
@@ -197,7 +199,7 @@ impl Hook<'_> {
             "give `path=/validate` for a service in the cluster",
         );
         let or = |name, default| {
-            Some(arguments.text(name)).filter(|own| !own.is_empty()).unwrap_or(default)
+            Some(arguments.text(name)).filter(|given| !given.is_empty()).unwrap_or(default)
         };
         let mut client = match url {
             "" => {

@@ -185,22 +185,22 @@ impl Comment {
             |p: &SpannedMarker| p.marker.definition().targets.iter().any(|t| targets.contains(t));
         let (kept, misplaced) = std::mem::take(&mut self.markers).into_iter().partition(fits);
         self.markers = kept;
-        for placed in misplaced {
-            let homes = placed.marker.definition().targets.iter().map(|target| match target {
+        for spanned in misplaced {
+            let homes = spanned.marker.definition().targets.iter().map(|target| match target {
                 Target::Module => "in a module's `//!` comment",
                 Target::Kind => "on the type that is a kind",
                 Target::Type => "on a type",
                 _ => "on a field",
             });
-            let message = format!("`+{}` has no meaning on {place}", placed.marker.name());
+            let message = format!("`+{}` has no meaning on {place}", spanned.marker.name());
             let help = format!("it belongs {}", homes.collect::<Vec<_>>().join(" or "));
-            self.report(placed.diagnose(Code::MisplacedMarker, message).with_help(help));
+            self.report(spanned.diagnose(Code::MisplacedMarker, message).with_help(help));
         }
         self
     }
 
     pub fn find(&self, role: Role) -> Option<&SpannedMarker> {
-        self.markers.iter().rfind(|placed| placed.marker.role() == role)
+        self.markers.iter().rfind(|spanned| spanned.marker.role() == role)
     }
 
     pub fn has_text(&self) -> bool {

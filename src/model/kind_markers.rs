@@ -12,11 +12,11 @@ pub(crate) fn apply_kind_markers(
     comment: &Comment,
     faults: &mut Vec<Diagnostic>,
 ) -> bool {
-    for placed in &comment.markers {
-        let value = placed.marker.value();
-        match placed.marker.role() {
+    for spanned in &comment.markers {
+        let value = spanned.marker.value();
+        match spanned.marker.role() {
             Role::Resource => resource(facts, value),
-            Role::Metadata => faults.extend(metadata(facts, placed).err()),
+            Role::Metadata => faults.extend(metadata(facts, spanned).err()),
             Role::Status => facts.add_subresource("status", json!({})),
             Role::Scale => {
                 let names = [
@@ -73,11 +73,11 @@ fn resource(facts: &mut KindVersion, arguments: &Value) {
     }
 }
 
-fn metadata(facts: &mut KindVersion, placed: &SpannedMarker) -> Result<(), Diagnostic> {
+fn metadata(facts: &mut KindVersion, spanned: &SpannedMarker) -> Result<(), Diagnostic> {
     for (name, map) in [("annotations", &mut facts.annotations), ("labels", &mut facts.labels)] {
-        for entry in strings(&placed.marker.value()[name]) {
+        for entry in strings(&spanned.marker.value()[name]) {
             let (key, value) = entry.split_once('=').ok_or_else(|| {
-                placed
+                spanned
                     .diagnose(Code::BadMarker, format!("`{entry}` has no value"))
                     .with_help("write it as `\"key=value\"`")
             })?;

@@ -45,12 +45,14 @@ fn crd(old: &Value, generated: &Value) -> Value {
     fill(&mut new, old);
     new["spec"] = spec;
     if let Some(conversion) = old["spec"].get("conversion") {
-        let own = &mut new["spec"]["conversion"];
+        let generated = &mut new["spec"]["conversion"];
         let ca_bundle = conversion.pointer("/webhook/clientConfig/caBundle");
-        if own.is_null() {
-            *own = conversion.clone();
-        } else if let Some((client, bundle)) =
-            own.pointer_mut("/webhook/clientConfig").and_then(Value::as_object_mut).zip(ca_bundle)
+        if generated.is_null() {
+            *generated = conversion.clone();
+        } else if let Some((client, bundle)) = generated
+            .pointer_mut("/webhook/clientConfig")
+            .and_then(Value::as_object_mut)
+            .zip(ca_bundle)
         {
             client.entry("caBundle").or_insert(bundle.clone());
         }
@@ -59,10 +61,10 @@ fn crd(old: &Value, generated: &Value) -> Value {
     let kind = names["kind"].as_str().unwrap_or_default().to_owned();
     for (key, default) in [("listKind", format!("{kind}List")), ("singular", kind.to_lowercase())] {
         match (names.as_object_mut(), old["spec"]["names"].get(key)) {
-            (Some(names), Some(own)) if *own == default => {
-                names.entry(key).or_insert(own.clone());
+            (Some(names), Some(name)) if *name == default => {
+                names.entry(key).or_insert(name.clone());
             }
-            (Some(names), None) if names.get(key).is_some_and(|own| *own == default) => {
+            (Some(names), None) if names.get(key).is_some_and(|name| *name == default) => {
                 drop(names.remove(key))
             }
             _ => {}
@@ -111,8 +113,9 @@ fn keep_spelling(new: &mut Value, old: &Value) {
             (key, Some(Value::Array(items))) => {
                 let theirs = list(theirs);
                 let position = |item: &Value| {
-                    theirs.iter().position(|own| {
-                        own == item || (own["name"].is_string() && own["name"] == item["name"])
+                    theirs.iter().position(|stored| {
+                        stored == item
+                            || (stored["name"].is_string() && stored["name"] == item["name"])
                     })
                 };
                 let known: Vec<usize> = items.iter().filter_map(position).collect();
@@ -128,7 +131,7 @@ fn keep_spelling(new: &mut Value, old: &Value) {
                     );
                 }
             }
-            (_, Some(own)) => keep_spelling(own, theirs),
+            (_, Some(generated)) => keep_spelling(generated, theirs),
         }
     }
 }

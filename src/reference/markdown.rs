@@ -45,10 +45,10 @@ fn parts(source: &str) -> Vec<Part> {
         (Vec::new(), String::new(), Vec::new(), Vec::new());
     let mut language: Option<String> = None;
     let flush = |text: &mut String, parts: &mut Vec<Part>| {
-        let own = std::mem::take(text);
+        let taken = std::mem::take(text);
         parts.extend(
-            Some(own.trim().trim_start_matches("<br>").trim_end_matches("<br>").to_owned())
-                .filter(|own| !own.is_empty())
+            Some(taken.trim().trim_start_matches("<br>").trim_end_matches("<br>").to_owned())
+                .filter(|taken| !taken.is_empty())
                 .map(Part::Text),
         );
     };

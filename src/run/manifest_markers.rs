@@ -68,12 +68,12 @@ impl<'a> Groups<'a> {
                 ))
                 .or_insert(Group { artifact, unit, origins, sharing, objects, markers: known });
             group.sharing.push(&unit.name);
-            for placed in markers.iter().filter(|placed| {
-                (placed.marker.role() == Role::Rbac) == (artifact == Artifact::Rbac)
+            for spanned in markers.iter().filter(|spanned| {
+                (spanned.marker.role() == Role::Rbac) == (artifact == Artifact::Rbac)
             }) {
                 // Two paths may lead to one file.
-                if group.markers.iter().all(|known| known.span != placed.span) {
-                    group.markers.push(placed.clone());
+                if group.markers.iter().all(|known| known.span != spanned.span) {
+                    group.markers.push(spanned.clone());
                     group.origins.push(&unit.name);
                 }
             }

@@ -29,10 +29,10 @@ pub(super) fn apply_all(
     let is_partial = generator.settings.kinds.is_some() || report.has_errors();
     for unit in units {
         let paths = &unit.settings.overrides;
-        let own = jobs
+        let governed = jobs
             .iter_mut()
             .filter(|(job, owner)| job.origins.is_some() && owner.settings.overrides == *paths);
-        match apply(paths, own.map(|(job, _)| &mut job.crd.object).collect(), files) {
+        match apply(paths, governed.map(|(job, _)| &mut job.crd.object).collect(), files) {
             Ok(warnings) => {
                 // The kind that a policy selects may be one that this run lacks.
                 let holds = |warning: &Diagnostic| {

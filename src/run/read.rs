@@ -212,10 +212,9 @@ impl Assembly<'_> {
             SelectedVersion::Source(kind, unit, batch) => (kind, unit, batch),
         };
         let options = unit.schema_options(self.purpose == Purpose::Document);
-        let known = self
-            .builders
-            .iter()
-            .position(|(own, builder)| *own == batch && builder.serves(kind.conventions, &options));
+        let known = self.builders.iter().position(|(served, builder)| {
+            *served == batch && builder.serves(kind.conventions, &options)
+        });
         let index = known.unwrap_or_else(|| {
             self.builders
                 .push((batch, Builder::new(&self.sources[batch], kind.conventions, options)));

@@ -67,8 +67,8 @@ impl<'a> Selection<'a> {
             }
             (_, None, None) if only_if_selected => Verdict::SchemaDisabled,
             (_, None, None) => Verdict::Taken,
-            (_, kinds, own) => selected_if(
-                kinds.as_deref().is_some_and(names) || own.as_deref().is_some_and(groups),
+            (_, kinds, patterns) => selected_if(
+                kinds.as_deref().is_some_and(names) || patterns.as_deref().is_some_and(groups),
             ),
         };
         self.seen.push((facts.clone(), verdict));
@@ -216,7 +216,7 @@ impl<'a> Selection<'a> {
             groups.dedup();
             groups.join(", ")
         };
-        let own = by_owner.remove(likeliest)?;
+        let likely_ours = by_owner.remove(likeliest)?;
         let others: Vec<&KindVersion> = by_owner.into_values().flatten().collect();
         let fault = Diagnostic::new(
             Code::ForeignKinds,
@@ -226,12 +226,12 @@ impl<'a> Selection<'a> {
             (fault.or_at(others.first()?.span.as_ref()))
                 .with_note(format!(
                     "beside {}, there are kinds in {}",
-                    groups(&own),
+                    groups(&likely_ours),
                     groups(&others)
                 ))
                 .with_help(format!(
                     "name your own groups under `[package.metadata.crdgen]`, as in `groups = [{}]`",
-                    groups(&own)
+                    groups(&likely_ours)
                 )),
         )
     }

@@ -46,12 +46,12 @@ impl ConfiguredTarget {
     }
 
     fn feature_choice(&self) -> FeatureChoice {
-        let own = self.settings.features.iter().map(|name| {
+        let unqualified = self.settings.features.iter().map(|name| {
             let qualified = name.split_once('/').filter(|(package, _)| *package == self.name);
             qualified.map_or(name.as_str(), |(_, feature)| feature).to_owned()
         });
         FeatureChoice {
-            features: own.collect(),
+            features: unqualified.collect(),
             all: self.settings.all_features.unwrap_or(false),
             no_default: self.settings.no_default_features.unwrap_or(false),
         }
@@ -136,23 +136,23 @@ fn units(
     let whole_packages = project.targets.iter().filter(|target| target.part.is_none()).count();
     let covered = project.workspace.filter(|root| root.member_dirs(files).len() <= whole_packages);
     let unit = |target: Target| {
-        let own =
+        let of_package =
             target.package.as_deref().map(Settings::of_package).transpose()?.unwrap_or_default();
-        let configured = shared.clone().under(&own);
+        let configured = shared.clone().under(&of_package);
         let mut settings = configured.clone().under(&generator.settings);
         if let Some(script) = &generator.build_script {
             script.adjust(&mut settings, &generator.settings);
         }
         // One who asks for a part of the CRDs, or only to see them, expects no other files.
         if generator.settings.kinds.is_some()
-            || generator.settings.output.as_ref().is_some_and(|own| own.as_os_str() == "-")
+            || generator.settings.output.as_ref().is_some_and(|output| output.as_os_str() == "-")
         {
             settings.keep_to(&generator.settings);
         }
         settings.require_features()?;
         let package = target.package.clone().filter(|_| target.part.is_none());
         let governing =
-            [package.map(|it| (it, own)), covered.clone().map(|it| (it, shared.clone()))];
+            [package.map(|it| (it, of_package)), covered.clone().map(|it| (it, shared.clone()))];
         let unit = ConfiguredTarget {
             name: target.name(),
             target,
@@ -160,8 +160,9 @@ fn units(
             settings,
             governing: governing.into_iter().flatten().collect(),
         };
-        if let Some((package, own)) = unit.governing.first().filter(|_| unit.target.part.is_none())
-            && let Some(name) = own.features.iter().find(|name| !unit.has_feature(name))
+        if let Some((package, of_package)) =
+            unit.governing.first().filter(|_| unit.target.part.is_none())
+            && let Some(name) = of_package.features.iter().find(|name| !unit.has_feature(name))
         {
             return Err(Diagnostic::new(
                 Code::Settings,

@@ -33,23 +33,23 @@ pub(super) fn pipeline<Job: Send, Done: Send>(
         let helpers: Vec<_> =
             (0..if is_worth_a_thread { spare_cores() } else { 0 }).filter_map(start).collect();
         // When the helpers are behind, this thread lends a hand, so that jobs do not pile up in memory.
-        let (mut number, mut own) = (0, Vec::new());
+        let (mut number, mut done_here) = (0, Vec::new());
         produce(&mut |job| {
             number += 1;
             if let Err(Full((number, job)) | Disconnected((number, job))) =
                 sender.try_send((number, job))
             {
-                own.push((number, work(job)));
+                done_here.push((number, work(job)));
             }
         });
         drop(sender);
-        own.extend(drain());
+        done_here.extend(drain());
         helpers
             .into_iter()
             .flat_map(|helper| {
                 helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
-            .chain(own)
+            .chain(done_here)
             .collect::<Vec<_>>()
     });
     done.sort_by_key(|(number, _)| *number);

@@ -44,12 +44,12 @@ pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
             .with_help("make it an `Option`, or add `#[serde(default)]`"),
         );
     }
-    if let (Some(own), Some(marked)) = (&serde.default, node.get("default"))
-        && !is_within(marked, own)
+    if let (Some(computed), Some(marked)) = (&serde.default, node.get("default"))
+        && !is_within(marked, computed)
     {
         let marker = node.provenance.markers.iter().rfind(|(keyword, _)| *keyword == "default");
         found.push(
-            Diagnostic::new(Code::DefaultMismatch, format!("the server's default is `{marked}`, but serde's is `{own}`"))
+            Diagnostic::new(Code::DefaultMismatch, format!("the server's default is `{marked}`, but serde's is `{computed}`"))
                 .or_at(marker.map(|(_, span)| span))
                 .with_help("make them agree, with `#[serde(default = \"function\")]`, or make the field an `Option`"),
         );
@@ -58,18 +58,19 @@ pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
 }
 
 /// A marker may leave out the fields of a struct, which then get their own defaults.
-fn is_within(marked: &Value, own: &Value) -> bool {
-    match (marked, own) {
-        (Value::Object(marked), Value::Object(own)) => {
-            marked.iter().all(|(key, value)| own.get(key).is_some_and(|own| is_within(value, own)))
-        }
-        (Value::Array(marked), Value::Array(own)) => {
-            marked.len() == own.len() && marked.iter().zip(own).all(|(a, b)| is_within(a, b))
+fn is_within(marked: &Value, computed: &Value) -> bool {
+    match (marked, computed) {
+        (Value::Object(marked), Value::Object(computed)) => marked.iter().all(|(key, value)| {
+            computed.get(key).is_some_and(|computed| is_within(value, computed))
+        }),
+        (Value::Array(marked), Value::Array(computed)) => {
+            marked.len() == computed.len()
+                && marked.iter().zip(computed).all(|(a, b)| is_within(a, b))
         }
         // An `f32` is held widened.
         (Value::Number(a), Value::Number(b)) if b.is_f64() => {
             a.as_f64().map(|a| a as f32) == b.as_f64().map(|b| b as f32)
         }
-        _ => marked == own,
+        _ => marked == computed,
     }
 }

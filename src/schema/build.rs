@@ -189,16 +189,16 @@ impl<'a> Builder<'a> {
     fn check_recursion(&self, ty: &Named, def: &TypeDef) -> Option<Diagnostic> {
         let stack = self.stack.borrow();
         // A generic type can contain itself with ever longer arguments.
-        let start = stack
-            .iter()
-            .position(|(own, _)| own == ty || (own.def == ty.def && stack.len() >= SCHEMA_DEPTH));
+        let start = stack.iter().position(|(outer, _)| {
+            outer == ty || (outer.def == ty.def && stack.len() >= SCHEMA_DEPTH)
+        });
         let Some(start) = start else {
             let is_endless = stack.len() >= SCHEMA_DEPTH || self.wasted.get() > 10 * SCHEMA_NODES;
             return is_endless.then(|| too_large(def, "is nested too deep".into()));
         };
         let later = stack[start + 1..]
             .iter()
-            .take_while(|(own, _)| own.def != ty.def)
+            .take_while(|(outer, _)| outer.def != ty.def)
             .map(|(_, def)| def.name.as_str());
         let cycle: Vec<&str> =
             [def.name.as_str()].into_iter().chain(later).chain([def.name.as_str()]).collect();
@@ -268,8 +268,8 @@ impl<'a> Builder<'a> {
             Body::Enum(Tagging::Untagged, _) => Vec::new(),
             Body::Enum(_, variants) => variants
                 .iter()
-                .filter(|own| !own.untagged)
-                .map(|own| (own.name.clone(), describe(&own.comment)))
+                .filter(|variant| !variant.untagged)
+                .map(|variant| (variant.name.clone(), describe(&variant.comment)))
                 .collect(),
             _ => inner.map(|inner| inner.variants.clone()).unwrap_or_default(),
         };
@@ -358,8 +358,8 @@ impl<'a> Builder<'a> {
         for edit in edits {
             match edit {
                 Edit::Set { keyword, value, only_on: Some(wanted) } => {
-                    if node.json_type().is_some_and(|own| {
-                        own == *wanted || (own, *wanted) == ("integer", "number")
+                    if node.json_type().is_some_and(|json_type| {
+                        json_type == *wanted || (json_type, *wanted) == ("integer", "number")
                     }) {
                         node.set(keyword, value.clone());
                     }
@@ -399,7 +399,7 @@ impl<'a> Builder<'a> {
             Type::Option(inner) => {
                 Some(self.optional_part(inner).unwrap_or_else(|| (**inner).clone()))
             }
-            Type::Named(named) if self.stack.borrow().iter().all(|(own, _)| own != named) => {
+            Type::Named(named) if self.stack.borrow().iter().all(|(outer, _)| outer != named) => {
                 let def = self.source.definition(named, self.conventions);
                 let Body::Transparent(field) = &def.body else { return None };
                 let is_bare = !def.comment.has_text()
@@ -450,7 +450,7 @@ fn states_schema(comment: &Comment) -> bool {
         let mut markers = comment
             .markers
             .iter()
-            .map(|placed| &placed.marker)
+            .map(|spanned| &spanned.marker)
             .filter(|marker| marker.for_items() == for_items);
         markers.any(|marker| match marker.role() {
             Role::Type => marker.value() != "object" && marker.value() != "array",

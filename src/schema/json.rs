@@ -166,7 +166,7 @@ impl Reader<'_> {
 fn settle_presence(node: &mut Node) {
     for (name, property) in &node.properties {
         let markers = property.provenance.layers.iter().flat_map(|layer| &layer.markers);
-        let stated = markers.filter_map(|placed| match placed.marker.role() {
+        let stated = markers.filter_map(|spanned| match spanned.marker.role() {
             Role::Presence { required, rank } => Some((rank, required)),
             _ => None,
         });

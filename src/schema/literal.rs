@@ -34,9 +34,9 @@ pub(super) fn read(literal: &Literal, node: &Node) -> Result<Value, String> {
                 .map(Box::as_ref)
                 .or(node.values.as_deref())
             {
-                Some(own) => Ok((
+                Some(field) => Ok((
                     key.clone(),
-                    read(value, own).map_err(|cause| format!("in `{key}`, {cause}"))?,
+                    read(value, field).map_err(|cause| format!("in `{key}`, {cause}"))?,
                 )),
                 None if node.is(PRESERVE) || node.is(EMBEDDED) => {
                     Ok((key.clone(), value.to_json()))

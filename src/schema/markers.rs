@@ -16,8 +16,8 @@ const LIST_TYPE: &str = "x-kubernetes-list-type";
 const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 
 /// Markers that others depend on go first, and those that are read by the result go last.
-fn order(placed: &SpannedMarker) -> u8 {
-    match placed.marker.role() {
+fn order(spanned: &SpannedMarker) -> u8 {
+    match spanned.marker.role() {
         Role::Type | Role::IntOrString => 0,
         Role::Keyword(LIST_TYPE, _) => 1,
         Role::AtMostOneOf => 3,
@@ -55,10 +55,10 @@ pub(super) fn apply(
         return;
     }
     let mut markers: Vec<&SpannedMarker> = layer.markers.iter().collect();
-    markers.sort_by_key(|placed| order(placed));
-    let (for_items, own): (Vec<_>, Vec<_>) =
-        markers.into_iter().partition(|placed| placed.marker.for_items());
-    let (early, late) = own.split_at(own.partition_point(|placed| order(placed) < 6));
+    markers.sort_by_key(|spanned| order(spanned));
+    let (for_items, for_value): (Vec<_>, Vec<_>) =
+        markers.into_iter().partition(|spanned| spanned.marker.for_items());
+    let (early, late) = for_value.split_at(for_value.partition_point(|spanned| order(spanned) < 6));
     let merges = conventions == Conventions::ControllerGen;
 
     Application::new(node, merges && layer.is_over_named).run(early, faults);
@@ -68,9 +68,9 @@ pub(super) fn apply(
             Application::new(items, merges && items.provenance.is_named).run(&for_items, faults);
         }
     } else {
-        for placed in for_items.into_iter().filter(|placed| !placed.is_foreign) {
-            let help = format!("did you mean `{}`?", placed.marker.definition().name);
-            faults.push(misplaced(placed, "lists", node).with_help(help));
+        for spanned in for_items.into_iter().filter(|spanned| !spanned.is_foreign) {
+            let help = format!("did you mean `{}`?", spanned.marker.definition().name);
+            faults.push(misplaced(spanned, "lists", node).with_help(help));
         }
     }
     Application::new(node, false).run(late, faults);
@@ -81,7 +81,7 @@ struct Application<'a> {
     /// As in controller-gen, what a named type says still holds where a field says otherwise.
     keeps_inherited: bool,
     /// What this layer has set so far.
-    own: Vec<(&'static str, &'a SpannedMarker)>,
+    applied: Vec<(&'static str, &'a SpannedMarker)>,
     /// The keywords on which the type and the field disagree, as each has them.
     disputed: [Map<String, Value>; 2],
     rules: Vec<Value>,
@@ -92,20 +92,20 @@ impl<'a> Application<'a> {
         Self {
             node,
             keeps_inherited,
-            own: Vec::new(),
+            applied: Vec::new(),
             disputed: Default::default(),
             rules: Vec::new(),
         }
     }
 
     fn run(mut self, markers: &[&'a SpannedMarker], faults: &mut Vec<Diagnostic>) {
-        for placed in markers {
-            let outcome = self.one(placed);
+        for spanned in markers {
+            let outcome = self.one(spanned);
             self.node
                 .provenance
                 .markers
-                .extend(keyword_of(placed.marker.role()).zip(placed.span.clone()));
-            faults.extend(outcome.err().filter(|_| !placed.is_foreign));
+                .extend(keyword_of(spanned.marker.role()).zip(spanned.span.clone()));
+            faults.extend(outcome.err().filter(|_| !spanned.is_foreign));
         }
         if !self.disputed[0].is_empty() {
             self.node
@@ -125,20 +125,21 @@ impl<'a> Application<'a> {
         lists.into_iter().flatten().flatten().for_each(|rule| self.node.push(RULES, rule));
     }
 
-    fn one(&mut self, placed: &'a SpannedMarker) -> Result<(), Diagnostic> {
-        let value = placed.marker.value();
+    fn one(&mut self, spanned: &'a SpannedMarker) -> Result<(), Diagnostic> {
+        let value = spanned.marker.value();
         let bad = |cause: String| {
-            let message = format!("the value of `+{}` does not fit: {cause}", placed.marker.name());
-            placed
+            let message =
+                format!("the value of `+{}` does not fit: {cause}", spanned.marker.name());
+            spanned
                 .diagnose(Code::BadMarker, message)
                 .with_help("give a value of the field's type, with fields named as in JSON")
         };
         let written =
-            || placed.marker.literal().cloned().unwrap_or_else(|| literal::from_json(value));
-        match placed.marker.role() {
+            || spanned.marker.literal().cloned().unwrap_or_else(|| literal::from_json(value));
+        match spanned.marker.role() {
             Role::Keyword(keyword, applies) => {
-                self.check_target(placed, applies)?;
-                self.keyword(keyword, placed)?;
+                self.check_target(spanned, applies)?;
+                self.keyword(keyword, spanned)?;
             }
             Role::Type => self.restate(value.as_str()),
             Role::IntOrString if !self.node.is(INT_OR_STRING) => {
@@ -151,17 +152,17 @@ impl<'a> Application<'a> {
                     .iter()
                     .map(|item| literal::read(item, self.node))
                     .collect::<Result<Value, _>>();
-                self.set("enum", values.map_err(bad)?, placed)?;
+                self.set("enum", values.map_err(bad)?, spanned)?;
             }
             Role::Default { .. } if value.is_null() => {}
             Role::Default { .. } => {
                 self.node.provenance.has_marker_default = true;
-                self.set("default", literal::read(&written(), self.node).map_err(bad)?, placed)?;
+                self.set("default", literal::read(&written(), self.node).map_err(bad)?, spanned)?;
             }
             Role::Example => {
-                self.set("example", literal::read(&written(), self.node).map_err(bad)?, placed)?
+                self.set("example", literal::read(&written(), self.node).map_err(bad)?, spanned)?
             }
-            Role::ExternalDocs => self.set("externalDocs", value.clone(), placed)?,
+            Role::ExternalDocs => self.set("externalDocs", value.clone(), spanned)?,
             Role::Rule => self.rules.push(
                 value
                     .as_object()
@@ -174,12 +175,12 @@ impl<'a> Application<'a> {
             Role::Immutable => self
                 .rules
                 .push(json!({ "rule": "self == oldSelf", "message": "field is immutable" })),
-            Role::AtMostOneOf => self.one_of(placed, "at most", "<= 1", "may")?,
-            Role::ExactlyOneOf => self.one_of(placed, "exactly", "== 1", "must")?,
-            Role::AtLeastOneOf => self.one_of(placed, "at least", ">= 1", "must")?,
-            Role::ListMapKey => self.list_key(placed)?,
+            Role::AtMostOneOf => self.one_of(spanned, "at most", "<= 1", "may")?,
+            Role::ExactlyOneOf => self.one_of(spanned, "exactly", "== 1", "must")?,
+            Role::AtLeastOneOf => self.one_of(spanned, "at least", ">= 1", "must")?,
+            Role::ListMapKey => self.list_key(spanned)?,
             Role::SortedEnum if self.node.enum_values().is_none() => {
-                return Err(misplaced(placed, "enums of unit variants", self.node)
+                return Err(misplaced(spanned, "enums of unit variants", self.node)
                     .with_help("list the values with `+kubebuilder:validation:Enum`"));
             }
             _ => {}
@@ -187,7 +188,7 @@ impl<'a> Application<'a> {
         Ok(())
     }
 
-    fn check_target(&self, placed: &SpannedMarker, applies: Applies) -> Result<(), Diagnostic> {
+    fn check_target(&self, spanned: &SpannedMarker, applies: Applies) -> Result<(), Diagnostic> {
         if fits(self.node, applies) {
             return Ok(());
         }
@@ -197,34 +198,34 @@ impl<'a> Application<'a> {
             Applies::Lists => "lists",
             _ => "structs and maps",
         };
-        let definition = placed.marker.definition();
+        let definition = spanned.marker.definition();
         let for_items = definition.items_name().filter(|_| {
-            !placed.marker.for_items()
+            !spanned.marker.for_items()
                 && self.node.items.as_ref().is_some_and(|items| fits(items, applies))
         });
         let meant: Vec<String> =
-            for_items.into_iter().chain(sibling(&placed.marker.name(), self.node)).collect();
+            for_items.into_iter().chain(sibling(&spanned.marker.name(), self.node)).collect();
         let help = match meant.is_empty() {
             true => "remove it, or move it to a field of that type".to_owned(),
             false => format!("did you mean `{}`?", meant.join("` or `")),
         };
-        Err(misplaced(placed, wanted, self.node).with_help(help))
+        Err(misplaced(spanned, wanted, self.node).with_help(help))
     }
 
     fn keyword(
         &mut self,
         keyword: &'static str,
-        placed: &'a SpannedMarker,
+        spanned: &'a SpannedMarker,
     ) -> Result<(), Diagnostic> {
-        let value = placed.marker.value();
+        let value = spanned.marker.value();
         match keyword {
-            "uniqueItems" if value == true => Err(placed
+            "uniqueItems" if value == true => Err(spanned
                 .diagnose(Code::BadMarker, "the server refuses a CRD with `uniqueItems`")
                 .with_help("write `+listType=set`")),
             "minimum" | "maximum" | "multipleOf"
                 if self.node.json_type() == Some("integer") && !literal::is_whole(value) =>
             {
-                Err(placed
+                Err(spanned
                     .diagnose(Code::BadMarker, format!("`{value}` cannot bound an integer"))
                     .with_help("give a whole number"))
             }
@@ -233,7 +234,7 @@ impl<'a> Application<'a> {
                 self.node.keywords.remove(keyword);
                 Ok(())
             }
-            _ => self.set(keyword, value.clone(), placed),
+            _ => self.set(keyword, value.clone(), spanned),
         }
     }
 
@@ -241,25 +242,25 @@ impl<'a> Application<'a> {
         &mut self,
         keyword: &'static str,
         value: Value,
-        placed: &'a SpannedMarker,
+        spanned: &'a SpannedMarker,
     ) -> Result<(), Diagnostic> {
         let overruled = |loser: &SpannedMarker, by: String| {
             let message = format!("`+{}` is overruled by {by}", loser.marker.name());
             Err(loser.diagnose(Code::MarkerConflict, message).with_help("remove one of them"))
         };
         let earlier =
-            self.own.iter().rfind(|(own, _)| *own == keyword).map(|(_, earlier)| *earlier);
-        self.own.push((keyword, placed));
+            self.applied.iter().rfind(|(set, _)| *set == keyword).map(|(_, earlier)| *earlier);
+        self.applied.push((keyword, spanned));
         let old = self
             .node
             .keywords
             .insert(keyword.to_owned(), value.clone())
             .filter(|old| *old != value);
         match (old, earlier) {
-            (Some(_), Some(earlier)) => overruled(earlier, format!("`+{}`", placed.marker.name())),
+            (Some(_), Some(earlier)) => overruled(earlier, format!("`+{}`", spanned.marker.name())),
             (Some(old), None) if self.keeps_inherited && keyword == "enum" => {
                 self.node.set(keyword, old);
-                overruled(placed, "the values that its type allows".into())
+                overruled(spanned, "the values that its type allows".into())
             }
             (Some(old), None)
                 if self.keeps_inherited && super::structural::is_value_keyword(keyword) =>
@@ -295,13 +296,13 @@ impl<'a> Application<'a> {
 
     fn one_of(
         &mut self,
-        placed: &SpannedMarker,
+        spanned: &SpannedMarker,
         amount: &str,
         test: &str,
         verb: &str,
     ) -> Result<(), Diagnostic> {
-        self.check_target(placed, Applies::Objects)?;
-        let names: Vec<&str> = placed
+        self.check_target(spanned, Applies::Objects)?;
+        let names: Vec<&str> = spanned
             .marker
             .value()
             .as_array()
@@ -321,10 +322,10 @@ impl<'a> Application<'a> {
                 (true, true) => (format!("`{name}` is required"), "make it an `Option`"),
                 (true, false) => continue,
             };
-            return Err(placed
+            return Err(spanned
                 .diagnose(
                     Code::BadMarker,
-                    format!("`+{}` cannot be used: {cause}", placed.marker.name()),
+                    format!("`+{}` cannot be used: {cause}", spanned.marker.name()),
                 )
                 .with_help(help));
         }
@@ -339,29 +340,29 @@ impl<'a> Application<'a> {
         Ok(())
     }
 
-    fn list_key(&mut self, placed: &'a SpannedMarker) -> Result<(), Diagnostic> {
-        self.check_target(placed, Applies::Lists)?;
+    fn list_key(&mut self, spanned: &'a SpannedMarker) -> Result<(), Diagnostic> {
+        self.check_target(spanned, Applies::Lists)?;
         if self.node.get(LIST_TYPE).is_none_or(|list_type| list_type != "map") {
-            return Err(placed
+            return Err(spanned
                 .diagnose(Code::MisplacedMarker, "`+listMapKey` needs a list of type `map`")
                 .with_help("add `+listType=map`"));
         }
-        let key = placed.marker.value();
+        let key = spanned.marker.value();
         if let (Some(items), Some(name)) =
             (self.node.items.as_deref().filter(|items| !items.has(UNKNOWN)), key.as_str())
             && !items.properties.contains_key(name)
         {
             let message =
                 format!("`+listMapKey` cannot be used: {}", literal::no_such_field(name, items));
-            return Err(placed
+            return Err(spanned
                 .diagnose(Code::BadMarker, message)
                 .with_help("name a field of the list's items, as JSON has it"));
         }
         // The first key of a layer replaces those of the type.
-        if self.own.iter().all(|(keyword, _)| *keyword != LIST_KEYS) {
+        if self.applied.iter().all(|(keyword, _)| *keyword != LIST_KEYS) {
             self.node.keywords.remove(LIST_KEYS);
         }
-        self.own.push((LIST_KEYS, placed));
+        self.applied.push((LIST_KEYS, spanned));
         self.node.push(LIST_KEYS, key.clone());
         Ok(())
     }
@@ -376,7 +377,7 @@ fn fits(node: &Node, applies: Applies) -> bool {
     }
 }
 
-fn misplaced(placed: &SpannedMarker, wanted: &str, node: &Node) -> Diagnostic {
+fn misplaced(spanned: &SpannedMarker, wanted: &str, node: &Node) -> Diagnostic {
     let found = match node.json_type() {
         Some("array") => "a list".to_owned(),
         Some("object") if node.values.is_some() => "a map".to_owned(),
@@ -384,9 +385,9 @@ fn misplaced(placed: &SpannedMarker, wanted: &str, node: &Node) -> Diagnostic {
         Some(name) => format!("a {name}"),
         None => "of no one type".to_owned(),
     };
-    placed.diagnose(
+    spanned.diagnose(
         Code::MisplacedMarker,
-        format!("`+{}` is for {wanted}, and this is {found}", placed.marker.name()),
+        format!("`+{}` is for {wanted}, and this is {found}", spanned.marker.name()),
     )
 }
 

@@ -211,8 +211,8 @@ impl Node {
             .layers
             .iter()
             .flat_map(|layer| &layer.markers)
-            .map(|placed| placed.marker.value());
-        let own = self
+            .map(|spanned| spanned.marker.value());
+        let keyword_bytes = self
             .keywords
             .values()
             .chain(markers)
@@ -222,7 +222,7 @@ impl Node {
         let provenance = self.provenance.faults.len()
             + self.provenance.inner_origins.len()
             + self.provenance.layers.len();
-        1 + own / 1024 + provenance / 16 + self.children().map(Self::size).sum::<usize>()
+        1 + keyword_bytes / 1024 + provenance / 16 + self.children().map(Self::size).sum::<usize>()
     }
 }
 

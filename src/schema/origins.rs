@@ -58,6 +58,6 @@ fn markers_of<'a>(node: &'a Node, keyword: &'a str) -> impl Iterator<Item = &'a 
         .markers
         .iter()
         .rev()
-        .filter(move |(own, _)| *own == keyword)
+        .filter(move |(set, _)| *set == keyword)
         .map(|(_, span)| span)
 }

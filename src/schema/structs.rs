@@ -65,10 +65,10 @@ impl Builder<'_> {
     fn object(&self, fields: &[Field], def: &TypeDef) -> Node {
         let mut node =
             Node { is_closed: def.deny_unknown_fields && self.is_kube(), ..Node::typed("object") };
-        let mut own: BTreeMap<&str, &Span> = BTreeMap::new();
+        let mut declared: BTreeMap<&str, &Span> = BTreeMap::new();
         for field in fields.iter().filter(|field| !field.flatten) {
             let mut property = self.field(field);
-            if let Some(first) = own.insert(&field.name, &field.span) {
+            if let Some(first) = declared.insert(&field.name, &field.span) {
                 property.provenance.faults.push(duplicate(
                     &field.name,
                     Some(&field.span),
@@ -102,7 +102,7 @@ impl Builder<'_> {
             {
                 make_optional(&mut part);
             }
-            for (name, span) in &own {
+            for (name, span) in &declared {
                 if let Some(hidden) = part.properties.remove(*name) {
                     part.required.remove(*name);
                     let warning = Diagnostic::new(
@@ -128,16 +128,17 @@ impl Builder<'_> {
     }
 
     fn is_required(&self, field: &Field, def: &TypeDef, property: &mut Node) -> bool {
-        let presence = |placed: &SpannedMarker| match placed.marker.role() {
+        let presence = |spanned: &SpannedMarker| match spanned.marker.role() {
             Role::Presence { required, rank } => Some((rank, required)),
             _ => None,
         };
-        let stated =
-            || field.comment.markers.iter().filter_map(|placed| Some((presence(placed)?, placed)));
+        let stated = || {
+            field.comment.markers.iter().filter_map(|spanned| Some((presence(spanned)?, spanned)))
+        };
         if let Some(((_, required), winner)) = stated().max_by_key(|(order, _)| *order) {
-            if let Some((_, loser)) =
-                stated().find(|((_, own), placed)| *own != required && !placed.is_foreign)
-            {
+            if let Some((_, loser)) = stated().find(|((_, says_required), spanned)| {
+                *says_required != required && !spanned.is_foreign
+            }) {
                 let message = format!(
                     "`+{}` is overruled by `+{}`",
                     loser.marker.name(),
@@ -242,13 +243,13 @@ pub(super) fn flatten(node: &mut Node, mut part: Node) {
     node.values = node.values.take().or(part.values);
     node.not = node.not.take().or(part.not);
     for is_one_of in [true, false] {
-        let (own, added) = if is_one_of {
+        let (existing, added) = if is_one_of {
             (&mut node.one_of, &mut part.one_of)
         } else {
             (&mut node.any_of, &mut part.any_of)
         };
-        if own.is_empty() {
-            std::mem::swap(own, added);
+        if existing.is_empty() {
+            std::mem::swap(existing, added);
         } else if !added.is_empty() {
             let alone = |branches| {
                 if is_one_of {
@@ -257,7 +258,7 @@ pub(super) fn flatten(node: &mut Node, mut part: Node) {
                     Node { any_of: branches, ..Node::default() }
                 }
             };
-            let both = [alone(std::mem::take(own)), alone(std::mem::take(added))];
+            let both = [alone(std::mem::take(existing)), alone(std::mem::take(added))];
             node.all_of.extend(both);
         }
     }

@@ -105,7 +105,7 @@ impl Settings {
     }
 
     /// The output that is set for just this artifact.
-    pub fn own_output(&mut self, artifact: Artifact) -> &mut Option<PathBuf> {
+    pub fn output_setting(&mut self, artifact: Artifact) -> &mut Option<PathBuf> {
         match artifact {
             Artifact::Crd => &mut self.output,
             Artifact::Rbac => &mut self.rbac_output,

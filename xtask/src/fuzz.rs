@@ -20,7 +20,7 @@ self.map.transformMap(k, v, v + k).all(k, v, isIP(v)) || self.list.sortBy(x, x)[
 fn texts(dir: &str, extension: &str) -> Vec<String> {
     let files = walkdir::WalkDir::new(repository(dir)).sort_by_file_name().into_iter().flatten();
     files
-        .filter(|file| file.path().extension().is_some_and(|own| own == extension))
+        .filter(|file| file.path().extension().is_some_and(|found| found == extension))
         .filter_map(|file| std::fs::read_to_string(file.path()).ok())
         .collect()
 }

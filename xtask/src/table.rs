@@ -33,13 +33,13 @@ pub fn rows(server: &Server) -> Result<String> {
             };
             let fields =
                 entries(&schema["properties"]).map(|(field, property)| (field.as_str(), property));
-            for (field, own) in fields.chain([("-", schema)]) {
+            for (field, property) in fields.chain([("-", schema)]) {
                 let is_required = schema["required"]
                     .as_array()
                     .is_some_and(|names| names.contains(&field.into()));
                 let is_stated =
-                    |value: &Value| !is_required && is_marked_default(field, own, value);
-                let kept = entries(own).filter(|(keyword, value)| {
+                    |value: &Value| !is_required && is_marked_default(field, property, value);
+                let kept = entries(property).filter(|(keyword, value)| {
                     TOPOLOGY.contains(&keyword.as_str())
                         || (*keyword == "default" && is_stated(value))
                 });

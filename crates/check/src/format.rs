@@ -18,8 +18,8 @@ pub(super) fn is_base64(text: &str) -> bool {
 /// Whether `text` starts as `mask` does, in which `0` stands for any digit.
 fn starts_as(text: &str, mask: &str) -> bool {
     text.len() >= mask.len()
-        && text.bytes().zip(mask.bytes()).all(|(own, wanted)| {
-            if wanted == b'0' { own.is_ascii_digit() } else { own.eq_ignore_ascii_case(&wanted) }
+        && text.bytes().zip(mask.bytes()).all(|(byte, wanted)| {
+            if wanted == b'0' { byte.is_ascii_digit() } else { byte.eq_ignore_ascii_case(&wanted) }
         })
 }
 

@@ -74,7 +74,7 @@ impl Check<'_> {
         }
         let is_protected = ["k8s.io", "kubernetes.io"]
             .iter()
-            .any(|own| group == *own || group.ends_with(&format!(".{own}")));
+            .any(|domain| group == *domain || group.ends_with(&format!(".{domain}")));
         let approval = metadata.key("annotations").entry(APPROVAL);
         let is_link = approval.text().split_once("://").is_some_and(|(scheme, rest)| {
             !scheme.is_empty() && !rest.is_empty() && !rest.starts_with('/')
@@ -116,7 +116,7 @@ impl Check<'_> {
         let names = spec.key("names");
         let kind = names.text_of("kind");
         let or = |key, default: String| {
-            Some(names.text_of(key).to_owned()).filter(|own| !own.is_empty()).unwrap_or(default)
+            Some(names.text_of(key).to_owned()).filter(|name| !name.is_empty()).unwrap_or(default)
         };
         let list_kind = or("listKind", format!("{kind}List"));
         self.label(&names.key("plural"), "plural", names.text_of("plural"));

@@ -71,13 +71,13 @@ impl Tree {
             .written_children(parent)
             .iter()
             .filter_map(|sibling| self[*sibling].place)
-            .take_while(|own| own.entry() < place.entry())
+            .take_while(|sibling| sibling.entry() < place.entry())
             .last();
         match earlier.filter(|_| id != ROOT) {
-            Some(own) if self[parent].style() == Some(Style::Block) => {
-                self.text.past_comments(own.end(), self.text.column(own.entry()))
+            Some(sibling) if self[parent].style() == Some(Style::Block) => {
+                self.text.past_comments(sibling.end(), self.text.column(sibling.entry()))
             }
-            Some(own) => own.end(),
+            Some(sibling) => sibling.end(),
             None => 0,
         }
     }
@@ -91,8 +91,8 @@ impl Tree {
             line
         };
         let below = text.next_line(end);
-        let deeper = run(below, &|own| own > column);
-        let level = run(deeper, &|own| own == column);
+        let deeper = run(below, &|indent| indent > column);
+        let level = run(deeper, &|indent| indent == column);
         let is_head_of_next = self.starts_entry_at(level, column);
         (if place.style == Style::Block { deeper } else { below })..(if is_head_of_next {
             deeper

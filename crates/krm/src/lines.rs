@@ -95,7 +95,7 @@ impl Lines for str {
         while line < self.len() {
             let next = self.next_line(line);
             match self.comment_column(line) {
-                Some(own) if own > column => end = next,
+                Some(indent) if indent > column => end = next,
                 None if self[line..next].trim_ascii().is_empty() => {}
                 _ => break,
             }

@@ -310,10 +310,10 @@ impl<'a> Reader<'a> {
             ScalarStyle::SingleQuoted { .. } => Style::Single,
             ScalarStyle::DoubleQuoted { .. } => Style::Double,
             ScalarStyle::Literal { syntax, .. } => {
-                Style::Literal { indent: syntax.map_or(0, |own| own.content_indent as u16) }
+                Style::Literal { indent: syntax.map_or(0, |syntax| syntax.content_indent as u16) }
             }
             ScalarStyle::Folded { syntax, .. } => {
-                Style::Folded { indent: syntax.map_or(0, |own| own.content_indent as u16) }
+                Style::Folded { indent: syntax.map_or(0, |syntax| syntax.content_indent as u16) }
             }
             _ => Style::Plain,
         };

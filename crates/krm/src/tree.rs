@@ -225,7 +225,7 @@ impl Node {
     /// A scalar's characters. For a collection that is a key, its text stands in.
     pub fn characters<'a>(&'a self, text: &'a str) -> &'a str {
         match (&self.kind, self.place) {
-            (Kind::Scalar(Some(own)), _) => own,
+            (Kind::Scalar(Some(decoded)), _) => decoded,
             (Kind::NewScalar(new), _) => new.value.as_str().unwrap_or_default(),
             (_, Some(place)) => &text[place.body()..place.end()],
             (_, None) => "",
@@ -375,7 +375,7 @@ impl Tree {
     pub fn pointer(&self, id: Id) -> String {
         let step = |id: Id| {
             let parent = self[id].parent();
-            let among = |siblings: &[Id]| siblings.iter().position(|own| *own == id);
+            let among = |siblings: &[Id]| siblings.iter().position(|sibling| *sibling == id);
             match (
                 self[id].key(),
                 among(self[parent].children()).or_else(|| among(self.written_children(parent))),

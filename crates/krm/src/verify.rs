@@ -85,16 +85,21 @@ impl Comparison<'_> {
             self.anchors.insert(a, b);
         }
         let has_same_key = match (meant[a].key(), read[b].key()) {
-            (Some(own), Some(other)) if meant[own].place.is_some() => self.is_same(own, other),
+            (Some(intended), Some(other)) if meant[intended].place.is_some() => {
+                self.is_same(intended, other)
+            }
             _ => meant.key_of(a) == read.key_of(b) && !read.is_merge(b),
         };
         has_same_key
             && meant[a].anchor() == read[b].anchor()
             && match (&meant[a].kind, &read[b].kind) {
-                (Kind::Alias(own), Kind::Alias(other)) => self.anchors.get(own) == Some(other),
-                (Kind::List(own), Kind::List(other)) | (Kind::Map(own), Kind::Map(other)) => {
-                    own.len() == other.len()
-                        && own.iter().zip(other).all(|(a, b)| self.is_same(*a, *b))
+                (Kind::Alias(intended), Kind::Alias(other)) => {
+                    self.anchors.get(intended) == Some(other)
+                }
+                (Kind::List(intended), Kind::List(other))
+                | (Kind::Map(intended), Kind::Map(other)) => {
+                    intended.len() == other.len()
+                        && intended.iter().zip(other).all(|(a, b)| self.is_same(*a, *b))
                 }
                 (Kind::NewScalar(new), Kind::Scalar(_)) => {
                     read.scalar(b).is_some_and(|value| is_same_scalar(&new.value, &value))

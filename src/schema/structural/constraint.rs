@@ -44,43 +44,43 @@ pub(super) fn constraint(branch: &Node, shared: &Node, loss: &mut Loss) -> Node 
     for (keyword, value) in branch.keywords.iter().filter(|(keyword, _)| is_value_keyword(keyword))
     {
         // Without a type beside it, the server holds a number's format against every number.
-        let is_unsafe =
-            keyword == "format" && branch.json_type().is_some_and(|own| own != "string");
+        let is_unsafe = keyword == "format"
+            && branch.json_type().is_some_and(|json_type| json_type != "string");
         let is_bound = keyword.ends_with("imum")
-            && branch.keywords.keys().any(|own| own.starts_with("exclusive"));
+            && branch.keywords.keys().any(|keyword| keyword.starts_with("exclusive"));
         if !is_unsafe && (shared.get(keyword) != Some(value) || is_bound) {
             rest.set(keyword, value.clone());
         }
     }
     rest.required = &branch.required - &shared.required;
-    for (name, own) in &branch.properties {
+    for (name, property) in &branch.properties {
         let inner = shared
             .properties
             .get(name)
-            .filter(|declared| *declared != own)
-            .map(|declared| constraint(own, declared, loss));
+            .filter(|declared| *declared != property)
+            .map(|declared| constraint(property, declared, loss));
         rest.properties.extend(
             inner
                 .filter(|inner| *inner != Node::default())
                 .map(|inner| (name.clone(), Box::new(inner))),
         );
     }
-    if let (Some(own), Some(declared)) = (&branch.items, &shared.items)
-        && own != declared
+    if let (Some(items), Some(declared)) = (&branch.items, &shared.items)
+        && items != declared
     {
-        rest.items = Some(Box::new(constraint(own, declared, loss)))
+        rest.items = Some(Box::new(constraint(items, declared, loss)))
             .filter(|inner| **inner != Node::default());
     }
     (rest.all_of, rest.any_of, rest.one_of) =
         (branch.all_of.clone(), branch.any_of.clone(), branch.one_of.clone());
     rest.not = branch.not.clone();
     // The typed pair under an int-or-string is allowed nowhere else.
-    rest.any_of.retain(|own| !branch.is(INT_OR_STRING) || !own.has("type"));
+    rest.any_of.retain(|choice| !branch.is(INT_OR_STRING) || !choice.has("type"));
     loss.rules |= branch.has(RULES) && branch.get(RULES) != shared.get(RULES);
     loss.map_values |= branch
         .values
         .as_ref()
-        .is_some_and(|own| !is_anything(own) && branch.values != shared.values);
+        .is_some_and(|values| !is_anything(values) && branch.values != shared.values);
 
     // A null skips junctors, but it fails any `enum` that stands outside one.
     if branch.is("nullable")
@@ -91,10 +91,11 @@ pub(super) fn constraint(branch: &Node, shared: &Node, loss: &mut Loss) -> Node 
     match branch.json_type() {
         _ if branch.has("enum") && branch.get("enum") != shared.get("enum") => {}
         _ if branch.is(INT_OR_STRING) && !shared.is(INT_OR_STRING) => {
-            let any_of = ["integer", "string"].map(|own| typed(Node::default(), own)).into();
+            let any_of =
+                ["integer", "string"].map(|json_type| typed(Node::default(), json_type)).into();
             rest.all_of.push(Node { any_of, ..Node::default() });
         }
-        Some(own) if shared.json_type() != Some(own) => rest = typed(rest, own),
+        Some(json_type) if shared.json_type() != Some(json_type) => rest = typed(rest, json_type),
         _ => {}
     }
     rest

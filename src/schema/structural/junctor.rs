@@ -42,7 +42,9 @@ impl Pass<'_> {
         for branch in branches.iter_mut().filter(|branch| {
             !branch.has("type") && !branch.is(INT_OR_STRING) && !branch.is(PRESERVE)
         }) {
-            branch.keywords.extend(node.get("type").map(|own| ("type".to_owned(), own.clone())));
+            branch
+                .keywords
+                .extend(node.get("type").map(|json_type| ("type".to_owned(), json_type.clone())));
         }
         let as_kube = self.conventions == Conventions::Kube && agree(&branches);
         let mut union = Union::new(as_kube);
@@ -187,7 +189,7 @@ fn merge_enums(node: &mut Node, junctor: Junctor, branches: &[Node]) -> bool {
     let Some(json_type) = types
         .first()
         .filter(|_| can_merge && types.len() == 1 && !node.has("enum"))
-        .map(|own| own.to_string())
+        .map(|value| value.to_string())
     else {
         return false;
     };
@@ -223,7 +225,8 @@ fn absorb(node: &mut Node, shared: Node) {
         let is_ruled_out = match keyword.as_str() {
             "type" | INT_OR_STRING => is_typed,
             PRESERVE => {
-                node.json_type().is_some_and(|own| own != "object") || node.is(INT_OR_STRING)
+                node.json_type().is_some_and(|json_type| json_type != "object")
+                    || node.is(INT_OR_STRING)
             }
             _ => false,
         };
@@ -281,6 +284,6 @@ fn is_externally_tagged(branches: &[Node]) -> bool {
         Some("object") => {
             branch.properties.len() == 1 && branch.required.len() == 1 && !branch.is(PRESERVE)
         }
-        own => own == Some("string") && branch.has("enum"),
+        json_type => json_type == Some("string") && branch.has("enum"),
     })
 }

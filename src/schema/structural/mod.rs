@@ -80,11 +80,9 @@ impl Pass<'_> {
         self.join_all(node, all_of);
         self.open_object(node);
         if self.conventions == Conventions::Kube {
-            for (_, property) in node
-                .properties
-                .iter_mut()
-                .filter(|(name, own)| own.is(INT_OR_STRING) && !node.required.contains(*name))
-            {
+            for (_, property) in node.properties.iter_mut().filter(|(name, property)| {
+                property.is(INT_OR_STRING) && !node.required.contains(*name)
+            }) {
                 property.keywords.entry("nullable").or_insert(true.into());
             }
         }

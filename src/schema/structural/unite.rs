@@ -15,7 +15,7 @@ pub(super) fn is_anything(node: &Node) -> bool {
 }
 
 fn may_be(node: &Node, json_type: &str) -> bool {
-    node.json_type().map_or(!node.is(INT_OR_STRING), |own| own == json_type)
+    node.json_type().map_or(!node.is(INT_OR_STRING), |stated| stated == json_type)
 }
 
 /// Whether kube's rewriter can join these branches: they have one type, and no two differ on a property.
@@ -110,7 +110,7 @@ impl Union {
                 property.keywords.remove("default");
             }
             self.dropped_marker_default |= !property.has("default")
-                && schemas.iter().any(|own| own.provenance.has_marker_default);
+                && schemas.iter().any(|schema| schema.provenance.has_marker_default);
             shared.properties.insert(name.clone(), Box::new(property));
         }
         let open: Vec<&Node> = open.iter().flatten().collect();
@@ -130,7 +130,7 @@ impl Union {
 fn unite_types(shared: &mut Node, nodes: &[&Node]) {
     let types_of = |node: &&Node| match node.json_type() {
         _ if node.is(INT_OR_STRING) => vec!["integer".to_owned(), "string".to_owned()],
-        own => vec![own.unwrap_or("any").to_owned()],
+        json_type => vec![json_type.unwrap_or("any").to_owned()],
     };
     let types: BTreeSet<String> = nodes.iter().flat_map(types_of).collect();
     match types.iter().map(String::as_str).collect::<Vec<_>>()[..] {

@@ -122,11 +122,11 @@ impl Packages {
 
     fn lock(&self) -> &Lock {
         self.lock.get_or_init(|| {
-            let own = || self.root.as_ref().map(|root| root.dir.join("Cargo.lock"));
+            let of_workspace = || self.root.as_ref().map(|root| root.dir.join("Cargo.lock"));
             let path = self
                 .lock_file
                 .clone()
-                .or_else(own)
+                .or_else(of_workspace)
                 .inspect(|path| self.files.watch(path))
                 .filter(|path| self.files.is_file(path));
             let read = path.map(|path| Lock::read(&self.files, &path)).transpose();

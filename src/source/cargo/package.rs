@@ -225,12 +225,12 @@ impl Dependency {
     }
 
     fn inherit(key: &str, spec: &Value, manifest: &Manifest, workspace: &Manifest) -> Self {
-        let own = Self::read(key, spec, &manifest.dir);
+        let stated = Self::read(key, spec, &manifest.dir);
         let shared = spec.get("workspace").and(workspace.get(&["workspace", "dependencies", key]));
-        let Some(shared) = shared else { return own };
+        let Some(shared) = shared else { return stated };
         let mut merged = Self::read(key, shared, &workspace.dir);
-        merged.features.extend(own.features);
-        merged.optional = own.optional;
+        merged.features.extend(stated.features);
+        merged.optional = stated.optional;
         merged.default_features |=
             spec.get("default-features").and_then(Value::as_bool) == Some(true);
         merged

@@ -93,8 +93,8 @@ impl Sources {
             def.body = Body::Computed(self.written_schema(block, args));
             return;
         }
-        let presence = self.module_markers(item.module).markers.iter().find_map(|placed| {
-            match placed.marker.role() {
+        let presence = self.module_markers(item.module).markers.iter().find_map(|spanned| {
+            match spanned.marker.role() {
                 Role::Presence { required, .. } => Some(required),
                 _ => None,
             }

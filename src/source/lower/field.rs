@@ -93,7 +93,7 @@ impl Lowering<'_> {
         let has_marker_default = comment
             .markers
             .iter()
-            .any(|placed| matches!(placed.marker.role(), Role::Default { .. }));
+            .any(|spanned| matches!(spanned.marker.role(), Role::Default { .. }));
         let fills_in = has_marker_default && (!serde.default().is_none() || !container.is_none());
         let does = |this, other| self.decl.derives(this) || !self.decl.derives(other);
         Field {

@@ -178,7 +178,7 @@ impl Sources {
         }
         let of_module = self.module_markers(item.module);
         let (inherited, mut faults) = (&of_module.markers, of_module.faults.clone());
-        if inherited.iter().any(|placed| placed.marker.role() == Role::SkipModule) {
+        if inherited.iter().any(|spanned| spanned.marker.role() == Role::SkipModule) {
             return;
         }
         let kind = match derived {
@@ -350,8 +350,8 @@ impl Sources {
             return None;
         }
         let stated = |role| {
-            let placed = inherited.iter().find(|placed| placed.marker.role() == role)?;
-            placed.marker.value().as_str().map(str::to_owned)
+            let spanned = inherited.iter().find(|spanned| spanned.marker.role() == role)?;
+            spanned.marker.value().as_str().map(str::to_owned)
         };
         let mut names =
             self.names().ancestors(item.module).map(|id| self.names().module(id)).map(|module| {

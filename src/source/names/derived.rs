@@ -55,9 +55,9 @@ fn discriminants(definition: &syn::ItemEnum, attrs: &[Attribute]) -> TokenStream
             .attrs
             .iter()
             .filter(|attr| attr.path().is_ident("cfg") || attr.path().is_ident("doc"));
-        let (ident, own) = (&variant.ident, passed_through(&variant.attrs));
+        let (ident, of_variant) = (&variant.ident, passed_through(&variant.attrs));
         let discriminant = variant.discriminant.iter().map(|(_, value)| value);
-        quote!(#(#kept)* #(#[#own])* #ident #(= #discriminant)*)
+        quote!(#(#kept)* #(#[#of_variant])* #ident #(= #discriminant)*)
     });
     let has_doc = passed_on.iter().any(|meta| meta.path().is_ident("doc"));
     let doc = (!has_doc).then(|| quote!(#[doc = " Auto-generated discriminant enum variants"]));

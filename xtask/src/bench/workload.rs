@@ -116,17 +116,17 @@ impl Package {
 impl Workload {
     fn add_kind(&self, index: usize, package: &mut Package) -> std::fmt::Result {
         let kind = format!("Kind{index}Object");
-        let own = |key: &str, name: &str| {
+        let field_of = |key: &str, name: &str| {
             field(key, &format!("Option<{kind}{name}>"), &format!("*{kind}{name}"), &[])
         };
         package.add(
             &kind,
             &["kubebuilder:object:root=true", "kubebuilder:subresource:status"],
-            &[own("spec", "Spec"), own("status", "Status")],
+            &[field_of("spec", "Spec"), field_of("status", "Status")],
         )?;
         let mut spec = scalars();
         spec.extend(
-            (0..self.parts).map(|part| own(&format!("part{part}"), &format!("Part{part}"))),
+            (0..self.parts).map(|part| field_of(&format!("part{part}"), &format!("Part{part}"))),
         );
         spec.extend(self.has_pod.then(|| {
             field(
@@ -160,7 +160,9 @@ impl Workload {
         let mut write = |name: String, text: String| {
             let path = dir.join(name);
             std::fs::create_dir_all(path.parent().unwrap_or(dir))?;
-            files.extend(path.extension().filter(|own| *own == "rs").map(|_| path.clone()));
+            files.extend(
+                path.extension().filter(|extension| *extension == "rs").map(|_| path.clone()),
+            );
             std::fs::write(path, text)
         };
         for number in 0..self.packages {

@@ -81,7 +81,7 @@ pub fn are_real(server: &Server) -> Result<String> {
         let mut old = crd(&code.replace('-', ""), "{type: integer}")?;
         old["spec"]["scope"] = "Namespaced".into();
         let mut new = old.clone();
-        new.pointer_mut(pointer).into_iter().for_each(|own| *own = value.into());
+        new.pointer_mut(pointer).into_iter().for_each(|target| *target = value.into());
         cases.push((code, old, new, None));
     }
     let installed: Vec<Value> = cases

@@ -13,10 +13,10 @@ const PASSING: &str = "A minimal object:\n\n```yaml\n";
 pub fn examples_pass(server: &Server) -> Result<String> {
     let goldens = Generator::new().path(repository("golden"));
     // Other parts install these groups too.
-    let own = |text: &str| text.replace("example.com", "example.org");
+    let regrouped = |text: &str| text.replace("example.com", "example.org");
     let crds = Vec::from_iter(generated(goldens.clone())?.into_values().map(|mut crd| {
-        crd["metadata"]["name"] = own(text(&crd["metadata"]["name"])).into();
-        crd["spec"]["group"] = own(text(&crd["spec"]["group"])).into();
+        crd["metadata"]["name"] = regrouped(text(&crd["metadata"]["name"])).into();
+        crd["spec"]["group"] = regrouped(text(&crd["spec"]["group"])).into();
         crd["spec"].as_object_mut().map(|spec| spec.remove("conversion"));
         crd
     }));
@@ -28,7 +28,7 @@ pub fn examples_pass(server: &Server) -> Result<String> {
     for example in page.split(PASSING).skip(1) {
         let mut object: Value =
             serde_yaml::from_str(example.split("\n```").next().unwrap_or_default())?;
-        object["apiVersion"] = own(text(&object["apiVersion"])).into();
+        object["apiVersion"] = regrouped(text(&object["apiVersion"])).into();
         let (group, version) =
             text(&object["apiVersion"]).split_once('/').context("an example has no group")?;
         let crd = served.clone().find(|crd| {
@@ -39,7 +39,7 @@ pub fn examples_pass(server: &Server) -> Result<String> {
                 .as_array()
                 .into_iter()
                 .flatten()
-                .any(|own| own["name"] == version && own["served"] == true)
+                .any(|listed| listed["name"] == version && listed["served"] == true)
         };
         let Some(mut crd) = crd.filter(is_served).cloned() else { continue };
         crd["spec"]["versions"][0]["name"] = version.into();

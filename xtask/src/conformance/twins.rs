@@ -64,7 +64,7 @@ fn every_marker_is_used() -> Result<usize> {
     for extension in ["rs", "go"] {
         let mut used = BTreeSet::new();
         for entry in walkdir::WalkDir::new(repository("golden/markers")).into_iter().flatten() {
-            if entry.path().extension().is_some_and(|own| own == extension) {
+            if entry.path().extension().is_some_and(|found| found == extension) {
                 let source = std::fs::read_to_string(entry.path())?;
                 let comments =
                     source.lines().map(|line| line.trim_start_matches(['/', '!', ' ', '\t']));

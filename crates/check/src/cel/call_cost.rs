@@ -32,7 +32,7 @@ impl<'e> Estimator<'e, '_> {
         // In `sets.contains(a, b)`, `sets` is no argument.
         let args = overloads
             .first()
-            .map_or(written, |own| &written[written.len() - own.types(0).0.len()..]);
+            .map_or(written, |overload| &written[written.len() - overload.types(0).0.len()..]);
         let is_method = overloads.first().is_some_and(Overload::is_method);
         let (mut costs, mut sizes) = (vec![0; args.len()], vec![UNKNOWN; args.len()]);
         // The order decides which of two paths that share a step counts.
@@ -40,14 +40,15 @@ impl<'e> Estimator<'e, '_> {
             costs[index] = self.cost(&args[index]);
             sizes[index] = self.size(&args[index]);
         }
-        let inner = match (overloads.first().map(|own| own.function), &costs[..]) {
+        let inner = match (overloads.first().map(|overload| overload.function), &costs[..]) {
             (Some("_?_:_"), [test, yes, no]) => test.saturating_add(*yes.max(no)),
             _ => sum(costs),
         };
-        let (mut own, mut result): (u64, Option<Size>) = (u64::from(overloads.is_empty()), None);
+        let (mut of_call, mut result): (u64, Option<Size>) =
+            (u64::from(overloads.is_empty()), None);
         for overload in overloads {
             let (cost, size) = self.overload(expr, overload, args, &sizes);
-            own = own.max(cost);
+            of_call = of_call.max(cost);
             result = size.into_iter().chain(result).reduce(Size::or);
             if let ("_[_]", Some(container @ (Type::List(_) | Type::Map(..)))) =
                 (overload.function, overload.argument(0))
@@ -61,7 +62,7 @@ impl<'e> Estimator<'e, '_> {
             result = result.or_else(|| self.size_if_known(expr));
         }
         self.known(expr).size = result;
-        inner.saturating_add(own)
+        inner.saturating_add(of_call)
     }
 
     /// The size of a list's items, as far as the schema gives it.

@@ -173,13 +173,13 @@ impl<'a> Checker<'a> {
         if name == "oldSelf" {
             self.checked.old_self.get_or_insert_with(|| expr.part.clone());
         }
-        match self.variables.iter().rfind(|(own, _)| own == name) {
+        match self.variables.iter().rfind(|(variable, _)| variable == name) {
             Some((_, ty)) => Ok(ty.clone()),
             None if TYPE_NAMES.contains(&name) => Ok(Type::Meta),
             None => {
                 let meant = crdgen_markers::closest(
                     name,
-                    self.variables.iter().map(|(own, _)| own.as_str()),
+                    self.variables.iter().map(|(variable, _)| variable.as_str()),
                 );
                 let help = meant.map_or(
                     format!("a field is `self.{name}`, and a string is `'{name}'`"),
@@ -201,7 +201,7 @@ impl<'a> Checker<'a> {
                 .field(field)
                 .or_else(|| decl.field(&cel_name(field)).filter(|_| !field.contains('_')))
             {
-                Some((_, own)) => own.ty(),
+                Some((_, decl)) => decl.ty(),
                 None => {
                     return Err(wrong(
                         expr,
@@ -237,7 +237,7 @@ impl<'a> Checker<'a> {
     ) -> Result<Type<'a>, Fault> {
         let mut joined: Option<Type<'a>> = None;
         for (item, is_optional) in items {
-            let own = match self.expr(item)? {
+            let item_type = match self.expr(item)? {
                 Type::Optional(inner) if is_optional => (*inner).clone(),
                 other if is_optional && other != Type::Dyn => {
                     return Err(wrong(
@@ -249,9 +249,11 @@ impl<'a> Checker<'a> {
                 other => other,
             };
             joined = Some(match joined {
-                Some(before) if self.bindings.unify([(&before, &own)]) => before.most_general(&own),
+                Some(before) if self.bindings.unify([(&before, &item_type)]) => {
+                    before.most_general(&item_type)
+                }
                 Some(_) => Type::Dyn,
-                None => own,
+                None => item_type,
             });
         }
         Ok(joined.unwrap_or_else(|| Type::Parameter(self.bindings.fresh(1))))
@@ -265,11 +267,15 @@ impl<'a> Checker<'a> {
         args: &[Expr],
     ) -> Result<Type<'a>, Fault> {
         let named = |name: &str| {
-            functions::all().iter().filter(|own| own.function == name).copied().collect::<Vec<_>>()
+            functions::all()
+                .iter()
+                .filter(|overload| overload.function == name)
+                .copied()
+                .collect::<Vec<_>>()
         };
         let namespace = args.first().filter(|_| is_method).and_then(dotted);
         let is_free = |name: &String| {
-            self.variables.iter().all(|(own, _)| name.split('.').next() != Some(own))
+            self.variables.iter().all(|(variable, _)| name.split('.').next() != Some(variable))
         };
         let qualified =
             namespace.map(|namespace| (format!("{namespace}.{function}"), is_free(&namespace)));
@@ -283,7 +289,7 @@ impl<'a> Checker<'a> {
         };
         let overloads = named(name);
         if overloads.is_empty() {
-            let names = functions::all().iter().map(|own| own.function).chain([
+            let names = functions::all().iter().map(|overload| overload.function).chain([
                 "all",
                 "exists",
                 "exists_one",
@@ -305,7 +311,7 @@ impl<'a> Checker<'a> {
         }
         let types = args.iter().map(|arg| self.expr(arg)).collect::<Result<Vec<_>, _>>()?;
         let (mut fitting, mut result): (Vec<Overload>, Option<Type<'a>>) = (Vec::new(), None);
-        for overload in overloads.into_iter().filter(|own| own.is_method() == is_method) {
+        for overload in overloads.into_iter().filter(|overload| overload.is_method() == is_method) {
             let (wanted, gives) = overload.types(self.bindings.fresh(2));
             if wanted.len() == types.len() && self.bindings.unify(types.iter().zip(&wanted)) {
                 let gives = self.bindings.resolve(&gives, false);
@@ -318,7 +324,8 @@ impl<'a> Checker<'a> {
             }
         }
         let shown = format!("`{}`", name.trim_matches(['_', '@']));
-        let (Some(result), Some(since)) = (result, fitting.iter().map(|own| own.since).min())
+        let (Some(result), Some(since)) =
+            (result, fitting.iter().map(|overload| overload.since).min())
         else {
             let types: Vec<Type<'a>> =
                 types.iter().map(|ty| self.bindings.resolve(ty, true)).collect();
@@ -372,12 +379,12 @@ impl<'a> Checker<'a> {
 
 fn no_field_help(decl: &Decl<'_>, field: &str) -> String {
     let properties = decl.properties();
-    if properties.iter().any(|(name, own)| *name == field && own.is_none()) {
+    if properties.iter().any(|(name, decl)| *name == field && decl.is_none()) {
         return "CEL sees only fields with one known type; give it one".to_owned();
     }
     let names: Vec<String> = properties
         .iter()
-        .filter(|(_, own)| own.is_some())
+        .filter(|(_, decl)| decl.is_some())
         .map(|(name, _)| cel_name(name))
         .collect();
     let escaped = names

@@ -111,7 +111,7 @@ impl<'e> Estimator<'e, '_> {
 
     fn variable(&self, expr: &Expr) -> Option<&Known> {
         let Kind::Name(name) = &expr.kind else { return None };
-        self.variables.iter().rfind(|(own, _)| own == name).map(|(_, known)| known)
+        self.variables.iter().rfind(|(variable, _)| variable == name).map(|(_, known)| known)
     }
 
     /// Whatever a path's first step is, it is taken for `self`.
@@ -153,8 +153,8 @@ impl<'e> Estimator<'e, '_> {
     }
 
     pub fn contents(&mut self, expr: &Expr) -> Option<Contents> {
-        let own = self.known(expr).contents;
-        own.or_else(|| self.variable(expr)?.contents)
+        let tracked = self.known(expr).contents;
+        tracked.or_else(|| self.variable(expr)?.contents)
     }
 
     pub fn cost(&mut self, expr: &'e Expr) -> u64 {
@@ -228,12 +228,12 @@ impl<'e> Estimator<'e, '_> {
             });
         let key = || Known {
             path: path.then(if is_list { "@indices" } else { "@keys" }),
-            size: contents.map(|own| own.keys),
+            size: contents.map(|contents| contents.keys),
             contents: None,
         };
         let value = || Known {
             path: path.then(if is_list { "@items" } else { "@values" }),
-            size: contents.map(|own| own.values),
+            size: contents.map(|contents| contents.values),
             contents: None,
         };
         self.variables

@@ -54,13 +54,13 @@ pub(super) fn failure(
     decl: &Decl<'_>,
     is_old_optional: bool,
 ) -> Option<&'static str> {
-    let own = read(value, decl);
+    let current = read(value, decl);
     let olds = match is_old_optional {
-        true => vec![Val::Optional(Some(Box::new(own.clone()))), Val::Optional(None)],
-        false => vec![own.clone()],
+        true => vec![Val::Optional(Some(Box::new(current.clone()))), Val::Optional(None)],
+        false => vec![current.clone()],
     };
     olds.into_iter().find_map(|old| {
-        let variables = vec![("self", Ok(own.clone())), ("oldSelf", Ok(old))];
+        let variables = vec![("self", Ok(current.clone())), ("oldSelf", Ok(old))];
         match (Interpreter { variables, steps: 0 }).run(rule) {
             Ok(Val::Bool(false)) => Some("fails"),
             Err(Stop::Error) => Some("causes an error in"),
@@ -92,14 +92,14 @@ fn read(value: &Value, decl: &Decl<'_>) -> Val {
             let fields = decl
                 .properties()
                 .into_iter()
-                .filter_map(|(name, own)| Some((name, part(entries.get(name)?, own))));
+                .filter_map(|(name, field)| Some((name, part(entries.get(name)?, field))));
             Val::Map(
                 fields
-                    .flat_map(|(name, own)| {
+                    .flat_map(|(name, field)| {
                         // A reserved word may also be written as it is.
                         let bare = (cel_name(name) == format!("__{name}__"))
-                            .then(|| (name.to_owned(), own.clone()));
-                        bare.into_iter().chain([(cel_name(name), own)])
+                            .then(|| (name.to_owned(), field.clone()));
+                        bare.into_iter().chain([(cel_name(name), field)])
                     })
                     .collect(),
             )
@@ -132,7 +132,10 @@ fn is_equal(a: &Val, b: &Val) -> Result<bool, Stop> {
 }
 
 fn entry(map: &[(String, Val)], key: &str) -> Outcome {
-    map.iter().find(|(own, _)| own == key).map(|(_, value)| value.clone()).ok_or(Stop::Error)
+    map.iter()
+        .find(|(candidate, _)| candidate == key)
+        .map(|(_, value)| value.clone())
+        .ok_or(Stop::Error)
 }
 
 struct Interpreter<'e> {
@@ -158,7 +161,7 @@ impl<'e> Interpreter<'e> {
             Kind::Name(name) => self
                 .variables
                 .iter()
-                .rfind(|(own, _)| own == name)
+                .rfind(|(variable, _)| variable == name)
                 .map_or(Err(Stop::Unsure), |(_, value)| value.clone()),
             Kind::Select { operand, field, is_test } => match self.run(operand)? {
                 Val::Map(map) if *is_test => Ok(Val::Bool(entry(&map, field).is_ok())),
@@ -278,7 +281,7 @@ fn apply(function: &str, args: &[Val]) -> Outcome {
         ("_%_", [Val::Int(a), Val::Int(b)]) => return whole(a.checked_rem(*b)),
         ("_+_", [Val::String(a), Val::String(b)]) => return Ok(Val::String(format!("{a}{b}"))),
         ("_+_", [Val::List(a), Val::List(b)])
-            if b.len() <= 1 && !a.iter().any(|own| b.contains(own)) =>
+            if b.len() <= 1 && !a.iter().any(|item| b.contains(item)) =>
         {
             return Ok(Val::List([&a[..], b].concat()));
         }

@@ -139,7 +139,7 @@ static OVERLOADS: LazyLock<Vec<Overload>> = LazyLock::new(|| {
     for &(since, functions, signatures) in TABLE {
         for (function, signature) in functions
             .split_whitespace()
-            .flat_map(|name| signatures.split(' ').map(move |own| (name, own)))
+            .flat_map(|name| signatures.split(' ').map(move |signature| (name, signature)))
         {
             let types = if signature.contains('O') { &ORDERED[..] } else { &[""] };
             all.extend(types.iter().map(|ordered| Overload {

@@ -76,15 +76,17 @@ fn alike<'e>(
 ) -> Result<(), Fault> {
     let mut first = None;
     for (item, is_optional) in items {
-        let own = match checked.type_of(item) {
+        let item_type = match checked.type_of(item) {
             Type::Optional(inner) if is_optional => inner,
             other => other,
         };
-        let first = *first.get_or_insert(own);
-        if first != own {
+        let first = *first.get_or_insert(item_type);
+        if first != item_type {
             return wrong(
                 item,
-                format!("a literal's items must have one type, and this is {own} after {first}"),
+                format!(
+                    "a literal's items must have one type, and this is {item_type} after {first}"
+                ),
                 "wrap each in `dyn()`",
             );
         }

@@ -70,7 +70,7 @@ impl<'a> Type<'a> {
                     .parameters()
                     .iter()
                     .zip(other.parameters())
-                    .all(|(own, other)| own.is_as_general(other)))
+                    .all(|(parameter, other)| parameter.is_as_general(other)))
     }
 
     pub fn most_general(&self, other: &Self) -> Self {
@@ -196,9 +196,9 @@ impl<'a> Bindings<'a> {
 
     fn mentions(&self, ty: &Type<'a>, index: usize) -> bool {
         match ty {
-            Type::Parameter(own) => {
-                *own == index
-                    || self.0[*own].as_ref().is_some_and(|bound| self.mentions(bound, index))
+            Type::Parameter(parameter) => {
+                *parameter == index
+                    || self.0[*parameter].as_ref().is_some_and(|bound| self.mentions(bound, index))
             }
             _ => ty.parameters().into_iter().any(|inner| self.mentions(inner, index)),
         }

@@ -99,7 +99,9 @@ pub(super) fn policy(node: &Node<'_>) -> Result<Policy, Error> {
     policy.scope = match node.str_at("/kind") {
         Some("ClusterOverridePolicy") => Scope::Cluster,
         Some("OverridePolicy") => Scope::Namespace(
-            node.str_at("/metadata/namespace").filter(|own| !own.is_empty()).map(str::to_owned),
+            node.str_at("/metadata/namespace")
+                .filter(|namespace| !namespace.is_empty())
+                .map(str::to_owned),
         ),
         Some(kind) => {
             return Err(refuse(

@@ -55,7 +55,9 @@ impl Policy {
     /// How narrowly it selects an object, if it does.
     pub(super) fn priority(&self, object: &Node<'_>) -> Option<Priority> {
         match &self.scope {
-            Scope::Namespace(Some(own)) if object.str_at("/metadata/namespace") != Some(own) => {
+            Scope::Namespace(Some(namespace))
+                if object.str_at("/metadata/namespace") != Some(namespace) =>
+            {
                 None
             }
             _ if self.selectors.is_empty() => Some(Priority::All),
@@ -87,7 +89,8 @@ impl Labels {
     fn select(&self, object: &Node<'_>) -> bool {
         let label = |key: &str| object.str_at(&pointer::join("/metadata/labels", key));
         let holds = |Requirement { key, operator, values }: &Requirement| {
-            let is_among = label(key).is_some_and(|own| values.iter().any(|value| value == own));
+            let is_among =
+                label(key).is_some_and(|present| values.iter().any(|value| value == present));
             match operator {
                 Test::In => is_among,
                 Test::NotIn => !is_among,

@@ -21,27 +21,27 @@ impl Writer<'_> {
     fn chunks(&self, id: Id, place: Place) -> Vec<Chunk> {
         let mut floor = place.lead();
         let chunk = |&child: &Id| {
-            let own = self.tree[child].place?;
-            let above = match self.text.starts_line(own.entry()) {
+            let child_place = self.tree[child].place?;
+            let above = match self.text.starts_line(child_place.entry()) {
                 // What is above a document's first key speaks of the document.
                 true if id == ROOT
-                    && own.entry() == place.body()
+                    && child_place.entry() == place.body()
                     && self.tree[child].key().is_some() =>
                 {
-                    self.text.comments_above(own.entry(), usize::MAX)
+                    self.text.comments_above(child_place.entry(), usize::MAX)
                 }
                 true => self.text.comments_above(
-                    own.entry(),
-                    if id == ROOT && own.entry() == place.body() && floor == place.body() {
+                    child_place.entry(),
+                    if id == ROOT && child_place.entry() == place.body() && floor == place.body() {
                         0
                     } else {
                         floor
                     },
                 ),
-                false => own.entry()..own.entry(),
+                false => child_place.entry()..child_place.entry(),
             };
-            floor = self.extent(own, Style::Block);
-            Some(Chunk { id: child, above, entry: own.entry()..floor })
+            floor = self.extent(child_place, Style::Block);
+            Some(Chunk { id: child, above, entry: child_place.entry()..floor })
         };
         self.tree.written_children(id).iter().filter_map(chunk).collect()
     }

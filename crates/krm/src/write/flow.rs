@@ -68,8 +68,9 @@ impl Writer<'_> {
         }
         let bracket = usize::from(place.style == Style::Flow);
         let places: Vec<Place> = written.iter().filter_map(|child| tree[*child].place).collect();
-        let starts = [place.body() + bracket].into_iter().chain(places.iter().map(|own| own.end()));
-        let ends = places.iter().map(|own| own.entry()).chain([place.end() - bracket]);
+        let starts =
+            [place.body() + bracket].into_iter().chain(places.iter().map(|child| child.end()));
+        let ends = places.iter().map(|child| child.entry()).chain([place.end() - bracket]);
         let gaps: Vec<Gap> =
             starts.zip(ends).map(|(start, end)| Gap::new(self.text, start..end)).collect();
         let closing = &gaps[written.len()];

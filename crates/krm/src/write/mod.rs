@@ -139,8 +139,8 @@ impl Writer<'_> {
                     .iter()
                     .filter(|child| tree[**child].state != State::Untouched)
                 {
-                    let Some(own) = tree[child].place else { continue };
-                    let end = self.extent(own, place.style);
+                    let Some(child_place) = tree[child].place else { continue };
+                    let end = self.extent(child_place, place.style);
                     self.entry(child, at..end);
                     at = end;
                 }

@@ -117,12 +117,12 @@ impl Checker<'_> {
                 syn::Stmt::Expr(expr, _) => Ok(self.expr(expr, expected)),
                 syn::Stmt::Macro(call) => {
                     self.macro_statement(&call.mac, expected).map_err(|cause| {
-                        self.placed(cause, super::expr::place_of_path(&call.mac.path))
+                        self.spanned(cause, super::expr::place_of_path(&call.mac.path))
                     })
                 }
                 syn::Stmt::Local(local) => self
                     .let_statement(local)
-                    .map_err(|cause| self.placed(cause, local.let_token.span)),
+                    .map_err(|cause| self.spanned(cause, local.let_token.span)),
                 syn::Stmt::Item(_) => continue,
             };
             let step = step.unwrap_or_else(|cause| self.stop(cause));

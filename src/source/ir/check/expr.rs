@@ -79,7 +79,7 @@ impl Checker<'_> {
     pub(super) fn expr(&mut self, expr: &syn::Expr, expected: Option<&Ty>) -> Typed {
         let program = self.program;
         program.nested(|| self.by_sort(expr, expected)).unwrap_or_else(|cause| {
-            let cause = self.placed(cause, place_of(expr));
+            let cause = self.spanned(cause, place_of(expr));
             self.stop(cause)
         })
     }

@@ -291,11 +291,11 @@ impl<'a> Checker<'a> {
 
     fn equate(&mut self, expected: &Ty, found: &Ty, place: TokenSpan) {
         if !self.table.unify(expected, found) && self.misfit.is_none() {
-            self.misfit = Some(self.placed(self.table.mismatch(expected, found), place));
+            self.misfit = Some(self.spanned(self.table.mismatch(expected, found), place));
         }
     }
 
-    fn placed(&self, cause: Cause, place: TokenSpan) -> Cause {
+    fn spanned(&self, cause: Cause, place: TokenSpan) -> Cause {
         if cause.span.is_some() || self.is_built_in {
             cause
         } else {

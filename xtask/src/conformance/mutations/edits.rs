@@ -39,8 +39,8 @@ pub fn any_schema<'a>(
 
 /// A value that is of the schema's type, most of the time.
 pub fn value_for(rng: &mut Rng, schema: &Value) -> Value {
-    let own = schema["type"].as_str().filter(|_| rng.u8(..12) > 0);
-    match own
+    let json_type = schema["type"].as_str().filter(|_| rng.u8(..12) > 0);
+    match json_type
         .unwrap_or_else(|| pick(rng, &["string", "integer", "boolean", "null", "object", "array"]))
     {
         "string" if schema["enum"].is_array() && rng.bool() => one_of(rng, schema["enum"].clone()),
@@ -73,9 +73,9 @@ pub fn value_for(rng: &mut Rng, schema: &Value) -> Value {
             };
             let mut entries: Vec<(String, Value)> =
                 (rng.u8(..10) == 0).then(|| ("extra".into(), json!(1))).into_iter().collect();
-            for (name, own) in schema["properties"].as_object().into_iter().flatten() {
+            for (name, property) in schema["properties"].as_object().into_iter().flatten() {
                 if rng.u8(..10) < if is_required(name) { 9 } else { 3 } {
-                    entries.push((name.clone(), value_for(rng, own)));
+                    entries.push((name.clone(), value_for(rng, property)));
                 }
             }
             entries.into_iter().collect()

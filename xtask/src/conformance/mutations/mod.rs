@@ -123,16 +123,16 @@ impl Tally {
             else {
                 continue;
             };
-            let own = ours
+            let reported = ours
                 .iter()
                 .find(|finding| finding.code() == Code::CelCost && path(finding) == field);
-            let own = own.and_then(|finding| factor(finding.message()));
+            let reported = reported.and_then(|finding| factor(finding.message()));
             // crdgen reports the total only once each rule fits.
-            if own.is_some() || !field.ends_with("openAPIV3Schema") {
+            if reported.is_some() || !field.ends_with("openAPIV3Schema") {
                 self.factors += 1;
                 self.faults.extend(
-                    (own != Some(stated))
-                        .then(|| format!("{label}: the factor is {stated}, not {own:?}")),
+                    (reported != Some(stated))
+                        .then(|| format!("{label}: the factor is {stated}, not {reported:?}")),
                 );
             }
         }

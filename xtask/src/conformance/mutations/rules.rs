@@ -59,7 +59,7 @@ fn sort(schema: &Value) -> &str {
     match (schema["type"].as_str(), schema["format"].as_str()) {
         (Some("string"), Some(format @ ("byte" | "date-time" | "duration"))) => format,
         (Some("object"), _) if schema["additionalProperties"].is_object() => "map",
-        (own, _) => own.unwrap_or("dyn"),
+        (json_type, _) => json_type.unwrap_or("dyn"),
     }
 }
 
@@ -67,12 +67,12 @@ fn sort(schema: &Value) -> &str {
 type Scope<'a> = Vec<(String, &'a Value)>;
 
 fn add_fields<'a>(rng: &mut Rng, scope: &mut Scope<'a>, path: String, schema: &'a Value) {
-    for (name, own) in schema["properties"].as_object().into_iter().flatten() {
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         let spelt = match name.as_str() {
             "namespace" if rng.bool() => "__namespace__".to_owned(),
             _ => name.replace('-', "__dash__"),
         };
-        add_fields(rng, scope, format!("{path}.{spelt}"), own);
+        add_fields(rng, scope, format!("{path}.{spelt}"), property);
     }
     scope.push((path, schema));
 }
@@ -81,13 +81,13 @@ fn test(rng: &mut Rng, scope: &Scope<'_>, depth: u8) -> String {
     // The newest names are the likeliest, so that a macro's variable is used.
     let (path, schema) =
         &scope[rng.usize(..scope.len()).max(rng.usize(..scope.len()) * usize::from(depth < 3))];
-    let (own, variable) = (sort(schema), format!("x{depth}"));
+    let (its_sort, variable) = (sort(schema), format!("x{depth}"));
     let mut inner = |name: String, schema| {
         let mut scope = if rng.bool() { scope.clone() } else { Vec::new() };
         add_fields(rng, &mut scope, name, schema);
         test(rng, &scope, depth - 1)
     };
-    if depth > 0 && own == "array" && path.len() % 3 != usize::from(depth) % 3 {
+    if depth > 0 && its_sort == "array" && path.len() % 3 != usize::from(depth) % 3 {
         let body = inner(variable.clone(), &schema["items"]);
         let forms = [
             "$.all(V, #)",
@@ -100,7 +100,7 @@ fn test(rng: &mut Rng, scope: &Scope<'_>, depth: u8) -> String {
         ];
         return pick(rng, &forms).replace('V', &variable).replace('$', path).replace('#', &body);
     }
-    if depth > 1 && own == "map" && path.len() % 2 == usize::from(depth) % 2 {
+    if depth > 1 && its_sort == "map" && path.len() % 2 == usize::from(depth) % 2 {
         return format!(
             "{path}.all({variable}, {})",
             inner(format!("{path}[{variable}]"), &schema["additionalProperties"])
@@ -119,12 +119,14 @@ fn test(rng: &mut Rng, scope: &Scope<'_>, depth: u8) -> String {
         choice => {
             let tests = TESTS
                 .iter()
-                .find(|(name, _)| *name == own && choice != 4)
+                .find(|(name, _)| *name == its_sort && choice != 4)
                 .copied()
                 .unwrap_or_else(|| pick(rng, TESTS))
                 .1;
             let other = rng
-                .choice(scope.iter().filter(|(_, other)| sort(other) == own).collect::<Vec<_>>())
+                .choice(
+                    scope.iter().filter(|(_, other)| sort(other) == its_sort).collect::<Vec<_>>(),
+                )
                 .map_or(path, |(other, _)| other);
             let path = match path.rsplit_once('.') {
                 Some((whole, field)) if choice == 5 => format!("{whole}.?{field}.orValue({other})"),

@@ -150,8 +150,8 @@ impl Module {
         let is_documented = self.one_in(2);
         let declared: String = variants
             .iter()
-            .map(|own| {
-                format!("{}{own},\n", if is_documented { self.doc() } else { String::new() })
+            .map(|member| {
+                format!("{}{member},\n", if is_documented { self.doc() } else { String::new() })
             })
             .collect();
         let definition = format!("{}pub enum {name} {{\n{declared}}}", self.rename_all());

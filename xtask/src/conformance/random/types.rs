@@ -53,7 +53,7 @@ impl Type {
 
     /// The type that `name` and `value` make of this one, with `_` in its place.
     pub fn inside(&self, name: &str, form: Form, value: &str) -> Self {
-        let values = self.values.iter().map(|own| value.replace("<_>", own)).collect();
+        let values = self.values.iter().map(|inner| value.replace("<_>", inner)).collect();
         Self { name: name.replace('_', &self.name), values, form, has_default: self.has_default }
     }
 
