@@ -349,3 +349,33 @@ fn function_reports_results() {
     assert!(list.to_string().ends_with(results), "{list}");
     assert!(ResourceList::new(Stream::parse("kind: Pod").unwrap()).is_err());
 }
+
+/// As in kubectl's YAML library, which applies entries in the order written.
+#[test]
+fn merge_key_overrides_the_keys_above_it() {
+    let text =
+        "x: &x {k: 1, m: 1}\ny: &y {k: 2, n: 2}\nb:\n  k: 0 # mine\n  <<: [*x, *y]\n  m: 3\n";
+    let read = |text: &str| {
+        Stream::parse(text).unwrap().documents()[0]
+            .root()
+            .at("/b")
+            .unwrap()
+            .read::<Value>()
+            .unwrap()
+    };
+    assert_eq!(read(text), json!({ "k": 1, "m": 3, "n": 2 }));
+
+    let set = edit(text, |root| root.set("/b/k", &9));
+    assert_eq!(read(&set), json!({ "k": 9, "m": 3, "n": 2 }));
+    assert!(set.contains("k: 9 # mine"), "{set}");
+    assert_eq!(read(&edit(text, |root| root.remove("/b/k"))), json!({ "m": 3, "n": 2 }));
+}
+
+#[test]
+fn callback_fails_with_its_own_error() {
+    let failure = try_edit("a: 1\n", |root| {
+        root.set("/a", &2)?;
+        Err(Error::custom("no quota left"))
+    });
+    assert_eq!(failure, Err("error[custom]: no quota left".to_owned()));
+}

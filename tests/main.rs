@@ -14,6 +14,7 @@ mod errors;
 mod evaluation;
 mod in_place;
 mod kinds;
+mod layering;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -25,6 +26,7 @@ mod markers;
 mod output;
 mod overrides;
 mod ownership;
+mod public_api;
 mod random_edits;
 mod random_runs;
 mod reader;
@@ -33,5 +35,6 @@ mod resolution;
 #[cfg(unix)]
 mod safety;
 mod support;
+mod tutorial;
 mod users_text;
 mod ways_in;

@@ -66,7 +66,9 @@ pub(crate) fn roles(
         faults.extend(unknown_verbs(&rule, spanned));
         let rules = by_role.entry((namespace, name)).or_default();
         let resources = std::mem::take(&mut rule[RESOURCES]);
-        rules.extend(resources.is_empty().then(|| rule.clone()));
+        if resources.is_empty() {
+            rules.push(rule.clone());
+        }
         for resource in resources {
             rule[RESOURCES] = BTreeSet::from([resource]);
             rules.push(rule.clone());

@@ -38,9 +38,13 @@ pub(crate) fn configurations(
                     .filter(|other| other.get("name") != first.get("name"))
                     .map(|other| twice(first, other, "one configuration has two names".into())),
             );
-            faults.extend((!is_subdomain(first.text("name"))).then(|| {
-                refusal(first.0, format!("`{}` cannot be a name", first.text("name")), NAME_HELP)
-            }));
+            if !is_subdomain(first.text("name")) {
+                faults.push(refusal(
+                    first.0,
+                    format!("`{}` cannot be a name", first.text("name")),
+                    NAME_HELP,
+                ));
+            }
         }
         let name = named.map_or_else(
             || format!("{}-webhook-configuration", kind.to_lowercase()),
@@ -48,10 +52,12 @@ pub(crate) fn configurations(
         );
         let webhooks: Vec<Value> =
             hooks.into_iter().map(|arguments| Hook { arguments, faults }.webhook()).collect();
-        objects.extend((!webhooks.is_empty()).then(|| json!({
+        if !webhooks.is_empty() {
+            objects.push(json!({
             "apiVersion": "admissionregistration.k8s.io/v1", "kind": format!("{kind}WebhookConfiguration"),
             "metadata": { "name": name }, "webhooks": webhooks,
-        })));
+        }));
+        }
     }
     objects
 }
@@ -76,7 +82,9 @@ impl Hook<'_> {
                 .or_at(self.arguments.span(name, value).as_ref())
                 .with_help(help)
         };
-        self.faults.extend((!holds).then(fault));
+        if !holds {
+            self.faults.push(fault());
+        }
     }
 
     /// A value in any case, as Kubernetes spells it.

@@ -88,13 +88,11 @@ impl<'a> Groups<'a> {
                 Artifact::Rbac => manifest::roles(&group.markers, role_name, &mut faults),
                 _ => manifest::configurations(&group.markers, &mut faults),
             };
-            faults.extend((group.objects.is_empty() && !report.has_errors()).then(|| {
-                Diagnostic::new(
-                    Code::NothingFound,
-                    format!("no `+kubebuilder:{name}` marker was found"),
-                )
-                .with_help(format!("add one to a comment; `crdgen markers {name}` shows its form"))
-            }));
+            if group.objects.is_empty() && !report.has_errors() {
+                let message = format!("no `+kubebuilder:{name}` marker was found");
+                let help = format!("add one to a comment; `crdgen markers {name}` shows its form");
+                faults.push(Diagnostic::new(Code::NothingFound, message).with_help(help));
+            }
             report.extend(faults, group.unit);
             group
         };

@@ -289,7 +289,9 @@ impl<'a> Application<'a> {
                 .contains(&keyword.as_str())
         });
         keywords.extend(json_type.map(|name| ("type".to_owned(), name.into())));
-        keywords.extend(preserves.then(|| (PRESERVE.to_owned(), true.into())));
+        if preserves {
+            keywords.insert(PRESERVE.to_owned(), true.into());
+        }
         *node =
             Node { keywords, provenance: std::mem::take(&mut node.provenance), ..Node::default() };
     }
@@ -331,12 +333,14 @@ impl<'a> Application<'a> {
         }
         let tests: Vec<String> =
             names.iter().map(|name| format!("has(self.{})", cel_name(name))).collect();
-        self.rules.extend((!names.is_empty()).then(|| {
+        if !names.is_empty() {
+            self.rules.push(
             json!({
                 "rule": format!("[{}].filter(x,x==true).size() {test}", tests.join(",")),
                 "message": format!("{amount} one of the fields in [{}] {verb} be set", names.join(" ")),
             })
-        }));
+        );
+        }
         Ok(())
     }
 

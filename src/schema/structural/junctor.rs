@@ -106,7 +106,9 @@ impl Pass<'_> {
             }
             absorb(node, Union::new(true).of_branches(std::slice::from_ref(&branch)));
             let rest = constraint(&branch, node, &mut loss);
-            node.all_of.extend((rest != Node::default()).then_some(rest));
+            if rest != Node::default() {
+                node.all_of.push(rest);
+            }
         }
         self.report_loss(&loss);
     }
@@ -164,11 +166,13 @@ fn unwrap_option(node: &mut Node, mut inner: Node) {
     node.provenance = outer.provenance.clone();
     node.provenance.info = node.provenance.info.take().or(info);
     node.required.extend(outer.required.iter().cloned());
-    node.all_of.extend((outer.has_junctor()).then(|| Node {
-        all_of: outer.all_of.clone(),
-        one_of: outer.one_of.clone(),
-        ..Node::default()
-    }));
+    if outer.has_junctor() {
+        node.all_of.push(Node {
+            all_of: outer.all_of.clone(),
+            one_of: outer.one_of.clone(),
+            ..Node::default()
+        });
+    }
     absorb(node, outer);
 }
 

@@ -144,7 +144,9 @@ fn unite_types(shared: &mut Node, nodes: &[&Node]) {
         {
             let mut values: Vec<Value> = Vec::new();
             for value in nodes.iter().filter_map(|node| node.enum_values()).flatten() {
-                values.extend((!values.contains(value)).then(|| value.clone()));
+                if !values.contains(value) {
+                    values.push(value.clone());
+                }
             }
             shared.set("enum", values);
         }

@@ -195,7 +195,9 @@ fn enable(
             && linked.iter().any(|dependency| dependency.optional && dependency.key == key)
         {
             asked.push(format!("dep:{key}"));
-            asked.extend(package.has_feature(key).then(|| key.to_owned()));
+            if package.has_feature(key) {
+                asked.push(key.to_owned());
+            }
         }
     }
     enabled.len() > before

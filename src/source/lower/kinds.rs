@@ -78,7 +78,9 @@ impl Sources {
             for item in items.iter().filter(|item| item.derived_from.get().is_none()) {
                 self.inspect_if_on(item, &mut found);
             }
-            found.unread.with_kinds.extend((found.kinds.len() > before).then_some(module));
+            if found.kinds.len() > before {
+                found.unread.with_kinds.push(module);
+            }
             found.faults.extend(
                 self.names()
                     .module(module)
@@ -88,7 +90,9 @@ impl Sources {
                     .filter_map(|call| self.hidden_kind(call)),
             );
             let faults = self.names().module(module).faults.borrow().clone();
-            found.unread.with_faults.extend((!faults.is_empty()).then_some(module));
+            if !faults.is_empty() {
+                found.unread.with_faults.push(module);
+            }
             found.faults.extend(faults);
         }
         found

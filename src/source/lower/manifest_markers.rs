@@ -31,7 +31,9 @@ impl Sources {
                 let (_, off) = files
                     .entry(item.file.path.clone())
                     .or_insert_with(|| (Arc::clone(&item.file), Vec::new()));
-                off.extend((!self.names().is_enabled(item)).then(|| item.raw.range.clone()));
+                if !self.names().is_enabled(item) {
+                    off.push(item.raw.range.clone());
+                }
             }
             faults.extend(module.faults.borrow().iter().cloned());
         }

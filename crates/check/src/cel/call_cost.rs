@@ -68,7 +68,9 @@ impl<'e> Estimator<'e, '_> {
     /// The size of a list's items, as far as the schema gives it.
     fn item_size(&mut self, list: &Expr) -> Size {
         let mut steps = self.known(list).path.steps();
-        steps.extend((!steps.is_empty()).then(|| "@items".to_owned()));
+        if !steps.is_empty() {
+            steps.push("@items".to_owned());
+        }
         self.size_at(&steps).unwrap_or(UNKNOWN)
     }
 

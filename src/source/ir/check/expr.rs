@@ -239,7 +239,9 @@ impl Checker<'_> {
         let mut fields: Vec<Expr> =
             range.start.iter().chain(&range.end).map(|end| self.coerced(end, &ty)).collect();
         // Its last field says whether it has given its last item.
-        fields.extend((name == "RangeInclusive").then_some(Expr::Bool(false)));
+        if name == "RangeInclusive" {
+            fields.push(Expr::Bool(false));
+        }
         Typed { expr: Expr::tuple(0, fields), ty: self.program.std_type(name, vec![ty]) }
     }
 

@@ -104,7 +104,9 @@ impl Checker<'_> {
             let (argument, spec) = match part {
                 Part::Placeholder { argument, spec } => (argument, spec),
                 Part::Text(text) => {
-                    pieces.extend((!text.is_empty()).then_some(Piece::Text(text)));
+                    if !text.is_empty() {
+                        pieces.push(Piece::Text(text));
+                    }
                     continue;
                 }
             };

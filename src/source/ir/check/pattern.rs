@@ -198,15 +198,9 @@ impl Checker<'_> {
                     self.equate(ty, &shape, tuple.paren_token.span.join());
                 }
                 let types = self.needed(ty)?.args().to_vec();
-                Ok(Pat::Record {
-                    variant: 0,
-                    fields: self.positional(
-                        &Vec::from_iter(&tuple.elems),
-                        &types,
-                        mode,
-                        bindings,
-                    )?,
-                })
+                let fields =
+                    self.positional(&Vec::from_iter(&tuple.elems), &types, mode, bindings)?;
+                Ok(Pat::Record { variant: 0, fields })
             }
             syn::Pat::TupleStruct(tuple) => {
                 let Named::Constructor(shape) = self.named(tuple.qself.as_ref(), &tuple.path)?
@@ -215,15 +209,9 @@ impl Checker<'_> {
                 };
                 self.equate(ty, &shape.ty, place_of_path(&tuple.path));
                 let types = self.field_types(&shape);
-                Ok(Pat::Record {
-                    variant: shape.variant,
-                    fields: self.positional(
-                        &Vec::from_iter(&tuple.elems),
-                        &types,
-                        mode,
-                        bindings,
-                    )?,
-                })
+                let fields =
+                    self.positional(&Vec::from_iter(&tuple.elems), &types, mode, bindings)?;
+                Ok(Pat::Record { variant: shape.variant, fields })
             }
             syn::Pat::Struct(record) => {
                 let shape = self.record_shape(record.qself.as_ref(), &record.path)?;
