@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::build_script::BuildScript;
 use crate::output::Invocation;
-use crate::settings::{Helm, Settings};
+use crate::settings::{Helm, Releases, Settings};
 use crate::{Artifact, Format};
 
 /// Says what to read and where to put it. Each call overrides the setting of its name.
@@ -194,6 +194,13 @@ impl Generator {
     /// Whether a dependency whose source is not on disk is an error instead of a download.
     pub fn offline(mut self, offline: bool) -> Self {
         self.settings.offline = Some(offline);
+        self
+    }
+
+    /// Whether kinds get the CRDs of the kube and schemars releases in `Cargo.lock`, and not those
+    /// of the newest. This is the `conventions` setting.
+    pub fn locked_conventions(mut self, locked: bool) -> Self {
+        self.settings.conventions = Some(if locked { Releases::Locked } else { Releases::Latest });
         self
     }
 

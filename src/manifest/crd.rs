@@ -63,7 +63,7 @@ pub(crate) fn crd(
         (stored, names) => return Err(stored.err().into_iter().chain(names.err()).collect()),
     };
     // kube puts the storage version first.
-    let first = if versions[stored].conventions == Conventions::Kube { stored } else { 0 };
+    let first = if versions[stored].conventions.is_kube() { stored } else { 0 };
     let take_origins = |version: &mut Version| VersionOrigins {
         kind: version.facts.span.clone(),
         schema: std::mem::take(&mut version.origins),

@@ -111,7 +111,7 @@ pub(crate) fn supplied_versions(
         );
         is_kept.then(|| Version {
             facts,
-            conventions: Conventions::Kube,
+            conventions: Conventions::kube(),
             schema: schema::adopt(root, options, faults),
             origins: Default::default(),
             is_whole: true,

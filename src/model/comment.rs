@@ -3,7 +3,7 @@
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::{LineKind, Marker, MarkerError, MarkerErrorKind, Role, Target};
 
-use super::Conventions;
+use super::{Conventions, Quirk};
 
 /// One line of a comment.
 #[derive(Clone)]
@@ -223,6 +223,9 @@ impl Comment {
                 _ => kept.push(text.to_owned()),
             }
         }
+        if conventions.has(Quirk::JoinedDocLines) {
+            return without_margins(&kept);
+        }
         kept.join("\n").trim_ascii().to_owned()
     }
 
@@ -245,6 +248,15 @@ impl Comment {
                 .with_help("put the example in a code fence, write `\\---`, or set `keep-separators = true`")
         })
     }
+}
+
+/// Each line trimmed, and without its star if all have one, as in a block comment.
+fn without_margins(lines: &[String]) -> String {
+    let text = Vec::from_iter(lines.iter().map(|line| line.trim())).join("\n");
+    let lines = || text.trim().lines();
+    let starless: Option<Vec<&str>> =
+        lines().map(|line| Some(line.strip_prefix('*')?.trim())).collect();
+    starless.unwrap_or_else(|| lines().collect()).join("\n").trim().to_owned()
 }
 
 fn looks_like_yaml(line: &str) -> bool {

@@ -5,15 +5,30 @@ use std::collections::BTreeMap;
 use crdgen_base::diagnostic::{Diagnostic, Span};
 use serde_json::{Map, Value};
 
-use super::Type;
+use super::{Quirk, Quirks, Type};
 
-/// Whose habits a kind's schema follows. The kind's root decides.
+/// Whose conventions a kind's schema follows. How the kind is declared decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Conventions {
     /// `#[derive(CustomResource)]`: those of kube's derive.
-    Kube,
+    Kube(Quirks),
     /// `+kubebuilder:object:root=true`: those of controller-gen.
     ControllerGen,
+}
+
+impl Conventions {
+    /// Those of the newest kube and schemars.
+    pub fn kube() -> Self {
+        Self::Kube(Quirks::default())
+    }
+
+    pub fn is_kube(self) -> bool {
+        matches!(self, Self::Kube(_))
+    }
+
+    pub fn has(self, quirk: Quirk) -> bool {
+        matches!(self, Self::Kube(quirks) if quirks.has(quirk))
+    }
 }
 
 pub(crate) struct Kind {

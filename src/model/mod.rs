@@ -5,6 +5,7 @@ mod definition;
 mod kind;
 mod kind_markers;
 pub(crate) mod plural;
+mod releases;
 mod ty;
 
 use std::rc::Rc;
@@ -16,6 +17,7 @@ pub(crate) use definition::{
 };
 pub(crate) use kind::{Conventions, Kind, KindVersion};
 pub(crate) use kind_markers::apply_kind_markers;
+pub(crate) use releases::{OLDEST_KUBE, Quirk, Quirks};
 use serde_json::Value;
 pub(crate) use ty::{ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};
 

@@ -9,7 +9,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::paths::canonical;
 
 use crate::output::Origin;
-use crate::settings::Settings;
+use crate::settings::{Releases, Settings};
 use crate::source::{self, FeatureChoice, Files, Manifest, Project, Target};
 use crate::{Artifact, Generator, schema};
 
@@ -100,6 +100,7 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
                 kubernetes_version: unit.settings.kubernetes_version.map(|version| version.0),
                 cfg: unit.settings.cfg.clone(),
                 stated: unit.settings.types.keys().cloned().collect(),
+                follows_lock: unit.settings.conventions == Some(Releases::Locked),
             };
             match batches[first..].iter_mut().find(|batch| batch.options == options) {
                 Some(batch) => batch.units.push(unit),

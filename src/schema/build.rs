@@ -11,9 +11,10 @@ use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
+use super::structs::Attributes;
 use super::{Options, builtin, json};
 use crate::model::{
-    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named,
+    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, Quirk,
     STATE_SCHEMA_HELP, Schemas, Tagging, Type, TypeDef,
 };
 
@@ -59,7 +60,7 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn is_kube(&self) -> bool {
-        self.conventions == Conventions::Kube
+        self.conventions.is_kube()
     }
 
     pub(super) fn build(&self, ty: &Type) -> Node {
@@ -73,12 +74,19 @@ impl<'a> Builder<'a> {
             Type::Float { .. } => Node::typed("number"),
             Type::Char => Node::typed("string").with("minLength", 1).with("maxLength", 1),
             Type::Text(None) => Node::typed("string"),
+            Type::Text(Some("partial-time")) if self.conventions.has(Quirk::OldLibraryTypes) => {
+                Node::typed("string").with("format", "partial-date-time")
+            }
             Type::Text(Some(format)) => Node::typed("string").with("format", *format),
             Type::Json if self.is_kube() => Node::anything().with("nullable", true),
             Type::Json => Node::anything(),
             Type::Option(inner) => {
-                let mut node =
-                    if self.is_kube() { allow_null(self.build(inner)) } else { self.build(inner) };
+                let mut node = self.build(inner);
+                if self.conventions.has(Quirk::PlainOptions) {
+                    node.set("nullable", true);
+                } else if self.is_kube() {
+                    node = allow_null(node);
+                }
                 node.provenance.serde.writes_null = true;
                 node
             }
@@ -119,10 +127,11 @@ impl<'a> Builder<'a> {
 
     fn map(&self, key: &Type, value: &Type) -> Node {
         let (mut key, value) = (self.build(key), self.build(value));
+        let sees_keys = !self.conventions.has(Quirk::IgnoredMapKeys);
         let names = key
             .enum_values()
             .and_then(|names| names.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
-        let mut node = match names {
+        let mut node = match names.filter(|_| sees_keys) {
             Some(names) if self.is_kube() && self.spend(names.len() * value.size()) => {
                 let fault = Diagnostic::new(
                     Code::TooLarge,
@@ -136,7 +145,9 @@ impl<'a> Builder<'a> {
             },
             _ => Node::map(value),
         };
-        if key.json_type() == Some("integer") || (self.is_kube() && key.has("pattern")) {
+        if sees_keys
+            && (key.json_type() == Some("integer") || (self.is_kube() && key.has("pattern")))
+        {
             node.provenance.faults.push(json::unchecked_keys());
         }
         // Whatever its type, a key is a string in JSON. Only a type that is not there is a fault.
@@ -215,6 +226,9 @@ impl<'a> Builder<'a> {
         let certain = || match &def.body {
             Body::Struct(fields) => self.fields(fields, def),
             Body::Enum(tagging, variants) => self.enumeration(tagging, variants, def),
+            Body::Transparent(field) if self.conventions.has(Quirk::BareWrappers) => {
+                self.field_with(field, Attributes::None)
+            }
             Body::Transparent(field) => self.field(field),
             Body::Same(ty) => self.build(ty),
             Body::Computed(code) => self.kubernetes_definition(def, || self.compute(*code, None)),
@@ -232,7 +246,10 @@ impl<'a> Builder<'a> {
         let mut node =
             self.unless_stated(&def.comment, def.custom_serialization.as_ref(), &def.name, body);
         // Neither schemars nor its derive sees an alias, or the comment over a hand-written schema.
-        let is_described = !self.is_kube() || !(def.is_alias || def.is_hand_written);
+        let is_bare_wrapper =
+            matches!(def.body, Body::Transparent(_)) && self.conventions.has(Quirk::BareWrappers);
+        let is_described =
+            !self.is_kube() || !(def.is_alias || def.is_hand_written || is_bare_wrapper);
         if is_described {
             self.describe(&mut node, &def.comment, &def.edits);
         }
@@ -344,6 +361,8 @@ impl<'a> Builder<'a> {
                 .unwrap_or((rest.trim_start_matches('#'), "")),
             None => ("", text.as_str()),
         };
+        let joined = self.conventions.has(Quirk::JoinedDocLines).then(|| join_lines(text));
+        let text = joined.as_deref().unwrap_or(text);
         let title = edits.title.as_deref().unwrap_or(title.trim_ascii());
         if !title.is_empty() {
             node.set("title", title);
@@ -407,7 +426,8 @@ impl<'a> Builder<'a> {
                     && def.edits.is_empty()
                     && field.edits.is_empty();
                 let Type::Option(inner) = field.ty.peeled() else { return None };
-                (is_bare || !self.is_kube()).then(|| (**inner).clone())
+                (is_bare || !self.is_kube() || self.conventions.has(Quirk::BareWrappers))
+                    .then(|| (**inner).clone())
             }
             _ => None,
         }
@@ -477,4 +497,10 @@ fn allow_null(mut node: Node) -> Node {
         node.push("enum", Value::Null);
     }
     node.with("nullable", true)
+}
+
+/// Each paragraph on one line.
+fn join_lines(text: &str) -> String {
+    let paragraphs = text.trim().split("\n\n").map(|paragraph| paragraph.trim().replace('\n', " "));
+    Vec::from_iter(paragraphs.filter(|paragraph| !paragraph.is_empty())).join("\n\n")
 }

@@ -1,7 +1,7 @@
 //! Schemas of integers and of the library types that schemars knows.
 
 use super::node::Node;
-use crate::model::{Conventions, Integer, Library};
+use crate::model::{Conventions, Integer, Library, Quirk};
 
 const DECIMAL: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
 
@@ -13,10 +13,12 @@ pub(super) fn integer(integer: Integer, conventions: Conventions) -> Node {
             node.set("format", format!("int{bits}"))
         }
         Conventions::ControllerGen => {}
-        Conventions::Kube => {
+        Conventions::Kube(quirks) => {
             node.set("format", format!("{}int{bits}", if integer.signed { "" } else { "u" }));
             let (least, greatest) = integer.bounds();
-            if let (Ok(least), Ok(greatest)) = (i16::try_from(least), u16::try_from(greatest)) {
+            if let (Ok(least), Ok(greatest)) = (i16::try_from(least), u16::try_from(greatest))
+                && !quirks.has(Quirk::UnboundedSmallIntegers)
+            {
                 node = node.with("minimum", least).with("maximum", greatest);
             } else if !integer.signed {
                 node.set("minimum", 0);
@@ -64,6 +66,10 @@ pub(super) fn library(library: Library, args: Vec<Node>, conventions: Convention
         Library::Result => one_of(vec![variant("Ok", 0), variant("Err", 1)]),
         Library::Either => one_of(vec![variant("Left", 0), variant("Right", 1)]),
         Library::Number => Node::typed("number"),
+        Library::Decimal if conventions.has(Quirk::OldLibraryTypes) => {
+            Node::typed("string").with("pattern", r"^-?[0-9]+(\.[0-9]+)?$")
+        }
+        Library::Bytes if conventions.has(Quirk::OldLibraryTypes) => Node::list(sized(false, 8)),
         Library::Decimal => {
             any_of(vec![Node::typed("string").with("pattern", DECIMAL), Node::typed("number")])
         }

@@ -150,7 +150,7 @@ impl Reader<'_> {
             None if !text.contains(['+', '-']) => return,
             trails => Comment::from_text(text, trails.is_some()),
         };
-        let description = comment.description(Conventions::Kube, self.options.keep_separators);
+        let description = comment.description(Conventions::kube(), self.options.keep_separators);
         node.keywords.remove("description");
         node.set_description(&description);
         if self.trails.is_none() {

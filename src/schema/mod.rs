@@ -71,7 +71,7 @@ impl Builder<'_> {
 /// Takes the schema of a ready-made CRD through the markers, the `---` rule and the structural pass.
 pub(crate) fn adopt(schema: Value, options: &Options, faults: &mut Vec<Diagnostic>) -> Value {
     let mut node: Node = json::read_supplied(schema, options);
-    structural::convert(&mut node, Conventions::Kube, faults);
+    structural::convert(&mut node, Conventions::kube(), faults);
     structural::finish(&mut node, options.max_desc_len);
     json::write(&node)
 }

@@ -10,16 +10,28 @@ use serde_json::{Value, json};
 use super::build::{Builder, place};
 use super::markers::UNKNOWN;
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
-use crate::model::{Field, Fields, SpannedMarker, TypeDef};
+use crate::model::{Field, Fields, Quirk, SpannedMarker, TypeDef};
+
+/// Which of a field's comments and attributes reach its schema. Its markers always do.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Attributes {
+    None,
+    Limits,
+    All,
+}
 
 impl Builder<'_> {
     pub(super) fn fields(&self, fields: &Fields, def: &TypeDef) -> Node {
+        let attributes = if self.conventions.has(Quirk::BareWrappers) {
+            Attributes::Limits
+        } else {
+            Attributes::All
+        };
+        let unnamed = |field| self.field_with(field, attributes);
         match fields {
             Fields::Unit => Node::typed("null"),
-            Fields::Newtype(field) => self.field(field),
-            Fields::Tuple(fields) => {
-                Node::tuple(fields.iter().map(|field| self.field(field)).collect())
-            }
+            Fields::Newtype(field) => unnamed(field),
+            Fields::Tuple(fields) => Node::tuple(fields.iter().map(unnamed).collect()),
             Fields::Named(fields) => self.object(fields, def),
         }
     }
@@ -39,9 +51,17 @@ impl Builder<'_> {
     }
 
     pub(super) fn field(&self, field: &Field) -> Node {
+        self.field_with(field, Attributes::All)
+    }
+
+    pub(super) fn field_with(&self, field: &Field, attributes: Attributes) -> Node {
         let mut node = self.bare_field(field, field.required);
-        self.describe(&mut node, &field.comment, &field.edits);
-        self.edit(&mut node, &field.edits.before_default);
+        if attributes == Attributes::All {
+            self.describe(&mut node, &field.comment, &field.edits);
+        }
+        if attributes >= Attributes::Limits {
+            self.edit(&mut node, &field.edits.before_default);
+        }
         let has_marker_default =
             field.comment.markers.iter().any(|p| matches!(p.marker.role(), Role::Default { .. }));
         match &field.default {
@@ -100,7 +120,11 @@ impl Builder<'_> {
                 && !field.required
                 && field.computed.is_none()
             {
-                make_optional(&mut part);
+                if self.conventions.has(Quirk::RequiredFlattenedEnums) {
+                    part.required.clear();
+                } else {
+                    make_optional(&mut part);
+                }
             }
             for (name, span) in &declared {
                 if let Some(hidden) = part.properties.remove(*name) {

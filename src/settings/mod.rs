@@ -68,6 +68,7 @@ settings! {
         kubernetes_version: KubernetesVersion,
         deny_warnings: bool,
         offline: bool,
+        conventions: Releases,
     }
     merged {
         exclude_kinds: Vec<String>,
@@ -80,6 +81,14 @@ settings! {
         allow: Vec<Allow>,
         overrides: Vec<PathBuf>,
     }
+}
+
+/// The releases of kube and schemars whose CRDs are wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Releases {
+    Latest,
+    Locked,
 }
 
 /// The lines that stand round each document of a Helm template.

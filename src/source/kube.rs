@@ -91,6 +91,10 @@ impl KubeAttributes {
         found
     }
 
+    pub fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
     pub fn root_name(&self) -> &str {
         self.root.as_ref().unwrap_or(&self.facts.kind)
     }

@@ -39,4 +39,6 @@ pub(crate) struct Options {
     pub cfg: Vec<String>,
     /// The paths of the types whose schemas the user states.
     pub stated: Vec<String>,
+    /// Whether kinds follow the releases of kube and schemars that the lock file names.
+    pub follows_lock: bool,
 }

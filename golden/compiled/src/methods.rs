@@ -106,6 +106,8 @@ struct Results {
     #[serde(default = "libraries")]
     #[schemars(schema_with = "anything")]
     libraries: Value,
+    #[schemars(schema_with = "own_root")]
+    own_root: Value,
     #[schemars(schema_with = "own_generator")]
     generated: Vec<i32>,
     #[schemars(transform = RecursiveTransform(untitled))]
@@ -673,7 +675,9 @@ fn maps() -> Value {
         (map.clone(), indexmap::IndexMap::from([("z", 1), ("y", 2), ("x", 3)]));
     emptied.clear();
     ordered.shift_remove("z");
-    let mut set = BTreeSet::from([3, 1, 2]);
+    let mut set = BTreeSet::from([7]);
+    set.clear();
+    set.extend([3, 1, 2]);
     set.retain(|n| *n != 2);
     json!([
         [
@@ -850,6 +854,21 @@ fn own_generator(_: &mut SchemaGenerator) -> Schema {
         .with(|settings| settings.inline_subschemas = true)
         .into_generator()
         .subschema_for::<Vec<i32>>()
+}
+
+#[derive(JsonSchema)]
+#[schemars(rename = "Renamed")]
+struct Rooted {
+    a: Option<u8>,
+}
+
+fn own_root(_: &mut SchemaGenerator) -> Schema {
+    SchemaSettings::openapi3()
+        .with(|settings| settings.inline_subschemas = true)
+        .with(|settings| settings.meta_schema = None)
+        .with_transform(kube::core::schema::StructuralSchemaRewriter)
+        .into_generator()
+        .into_root_schema_for::<Rooted>()
 }
 
 fn untitled(schema: &mut Schema) {

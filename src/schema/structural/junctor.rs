@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Pass;
 use super::constraint::{Loss, constraint};
 use super::unite::{Union, agree};
-use crate::model::Conventions;
+use crate::model::Quirk;
 use crate::schema::node::{INT_OR_STRING, Node, PRESERVE, RULES};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +35,7 @@ impl Pass<'_> {
         if merge_enums(node, junctor, &branches) {
             return;
         }
-        if junctor == Junctor::OneOf {
+        if junctor == Junctor::OneOf || self.conventions.has(Quirk::UntaggedDocsMoveToField) {
             describe_variants(&mut branches);
         }
         // A branch that names no type has that of the node round it.
@@ -46,7 +46,7 @@ impl Pass<'_> {
                 .keywords
                 .extend(node.get("type").map(|json_type| ("type".to_owned(), json_type.clone())));
         }
-        let as_kube = self.conventions == Conventions::Kube && agree(&branches);
+        let as_kube = self.conventions.is_kube() && agree(&branches);
         let mut union = Union::new(as_kube);
         absorb(node, union.of_branches(&branches));
         if union.dropped_marker_default {
@@ -134,7 +134,7 @@ impl Pass<'_> {
             && node.is(INT_OR_STRING)
             && branches == [Node::typed("integer"), Node::typed("string")];
         if is_pair {
-            node.any_of = if self.conventions == Conventions::Kube {
+            node.any_of = if self.conventions.is_kube() {
                 vec![Node::default(); 2]
             } else {
                 branches.to_vec()

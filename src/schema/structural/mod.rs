@@ -16,7 +16,7 @@ use junctor::Junctor;
 use super::agreement::disagreements;
 use super::markers;
 use super::node::{INT_OR_STRING, Node, PRESERVE};
-use crate::model::Conventions;
+use crate::model::{Conventions, Quirk};
 
 /// Where the pass is, and what it has found.
 struct Pass<'a> {
@@ -79,7 +79,7 @@ impl Pass<'_> {
         self.join(node, Junctor::AnyOf, any_of);
         self.join_all(node, all_of);
         self.open_object(node);
-        if self.conventions == Conventions::Kube {
+        if self.conventions.is_kube() && !self.conventions.has(Quirk::IntOrStringNeverNull) {
             for (_, property) in node.properties.iter_mut().filter(|(name, property)| {
                 property.is(INT_OR_STRING) && !node.required.contains(*name)
             }) {

@@ -79,6 +79,17 @@ impl Packages {
         self.lock().dependency(from, dependency)?.version.parse().ok()
     }
 
+    pub fn has_lock_file(&self) -> bool {
+        self.lock().path.is_some()
+    }
+
+    /// The release of a package that `from` links, directly or through its dependencies.
+    pub fn linked_release(&self, from: &Package, name: &str) -> Option<semver::Version> {
+        let direct = from.dependencies.iter().find(|dependency| dependency.package == name);
+        let locked = direct.and_then(|dependency| self.lock().dependency(from, dependency));
+        locked.or_else(|| self.lock().nearest(from, name))?.version.parse().ok()
+    }
+
     pub(super) fn on_disk(&self, locked: &Locked) -> Option<PathBuf> {
         let source = locked.source.as_deref()?;
         self.vendored(locked).or_else(|| match source.strip_prefix("git+") {

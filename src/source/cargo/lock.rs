@@ -71,6 +71,24 @@ impl Lock {
             .find(|entry| entry.name == package.name && entry.version == package.version)
     }
 
+    /// The release of `name` that is nearest to `from`: its own dependency, or else one of theirs.
+    pub fn nearest(&self, from: &Package, name: &str) -> Option<&Locked> {
+        let mut reached = vec![self.entry_of(from)?];
+        let mut next = 0;
+        while let Some(&entry) = reached.get(next) {
+            if entry.name == name {
+                return Some(entry);
+            }
+            for other in self.package.iter().filter(|other| entry.depends_on(other)) {
+                if !reached.iter().any(|known| std::ptr::eq(*known, other)) {
+                    reached.push(other);
+                }
+            }
+            next += 1;
+        }
+        None
+    }
+
     /// Whether cargo has seen this patch, and has kept to the locked release all the same.
     pub fn ignores_patch(&self, patch: &Package) -> bool {
         self.patch

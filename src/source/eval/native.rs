@@ -5,6 +5,7 @@ use super::{Interpreter, Outcome, Slot, Value, number, text};
 use crate::source::ir::body::{Notation, Spec};
 use crate::source::ir::{Head, Ty};
 use crate::source::lookup::Cause;
+use crate::source::names::KnownMacro;
 
 pub(super) struct Call<'a> {
     pub name: &'a str,
@@ -92,12 +93,30 @@ impl Interpreter<'_> {
                     .ok_or_else(|| Cause::new("it asks for a schema outside of schema code"))?;
                 self.read_json(&schema_of(call.subject(), call.result), call.result)?
             }
+            "derived_name" => Value::string(&self.derived_schema_name(call.subject())?),
             "item_count" | "item_at" | "items_between" | "insert_item" | "remove_item" => {
                 self.on_items(call)?
             }
             "limit" | "fits" | "parse_number" | "rounded_by" | "power" => self.on_numbers(call)?,
             _ => self.on_text(call)?,
         })
+    }
+
+    /// The name that schemars' derive gives to a type of the user's with no generic arguments.
+    fn derived_schema_name(&self, ty: &Ty) -> Outcome<String> {
+        let unknown = || Cause::new("the name of a derived schema is known only for a plain type");
+        let Head::Adt(def) = ty.head() else { return Err(unknown()) };
+        let item = self.program.names.item(*def);
+        let decl = self.program.decl(&item).map_err(|_| unknown())?;
+        let container = &decl.schemars.as_ref().unwrap_or(&decl.serde).container;
+        let borrows_a_name = container.transparent()
+            || container.remote().is_some()
+            || container.type_from().is_some()
+            || container.type_try_from().is_some();
+        if borrows_a_name || !ty.args().is_empty() || !decl.derives(KnownMacro::JsonSchema) {
+            return Err(unknown());
+        }
+        Ok(container.name().deserialize_name().value.clone())
     }
 
     fn on_items(&self, call: &Call<'_>) -> Outcome {

@@ -17,8 +17,10 @@ const ONLY_STOP: &[&str] = &[
     ": pub fn stop(",
     ": fn not_reversible(",
     "Iterator: fn next_back(",
-    "JsonSchema: fn schema_name(",
 ];
+/// These need a kube that takes schemars 0.8, so the conformance part `releases` runs them.
+const ONLY_OLD: &[&str] =
+    &["SchemaSettings: pub fn with_visitor(", ": fn as_root(schema: Schema, name: Name) -> RootSchema"];
 
 fn describe(names: &Names, item: &Item) -> String {
     format!(
@@ -65,7 +67,7 @@ fn every_function_of_the_stubs_is_held_to_rustc() {
 
     let called = CALLED.lock().unwrap();
     let is_untested = |text: &String| {
-        !called.contains(text) && !ONLY_STOP.iter().any(|start| text.starts_with(start))
+        !called.contains(text) && !ONLY_STOP.iter().chain(ONLY_OLD).any(|start| text.starts_with(start))
     };
     let untested: Vec<String> =
         functions.iter().map(|item| describe(&names, item)).filter(is_untested).collect();

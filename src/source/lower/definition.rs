@@ -15,8 +15,8 @@ use super::edits::SchemaAttributes;
 use super::field::{bare_field, other_names};
 use super::types::Instance;
 use crate::model::{
-    Body, Comment, Conventions, Edits, Field, Fields, STATE_SCHEMA_HELP, Tagging, Type, TypeDef,
-    Variant,
+    Body, Comment, Conventions, Edits, Field, Fields, Quirk, STATE_SCHEMA_HELP, Tagging, Type,
+    TypeDef, Variant,
 };
 use crate::source::ir::{Decl, Implementation, Scope, TraitRef, Ty, View};
 use crate::source::lookup::Lookup;
@@ -116,11 +116,7 @@ impl Sources {
             Err(fault) => return def.faults.push(fault),
         };
         // Under a marker root no schemars is at work to override serde.
-        let view = decl
-            .schemars
-            .as_ref()
-            .filter(|_| conventions == Conventions::Kube)
-            .unwrap_or(&decl.serde);
+        let view = decl.schemars.as_ref().filter(|_| conventions.is_kube()).unwrap_or(&decl.serde);
         let defaults = Defaults {
             program: &self.program,
             owner: instance.ty(),
@@ -180,9 +176,7 @@ impl Lowering<'_> {
                     return;
                 }
                 // Under a marker root the schema follows serde, and no `JsonSchema` is needed.
-                Lookup::Unknown(cause) if self.conventions == Conventions::Kube => {
-                    doubt = Some(cause)
-                }
+                Lookup::Unknown(cause) if self.conventions.is_kube() => doubt = Some(cause),
                 Lookup::Unknown(_) | Lookup::Found(_) | Lookup::Absent => {}
             }
         }
@@ -191,7 +185,8 @@ impl Lowering<'_> {
         def.edits = attributes.edits;
         def.faults.extend(attributes.faults);
         def.deny_unknown_fields = container.deny_unknown_fields();
-        let read_as = container.type_from().or(container.type_try_from());
+        let conversion = container.type_from().or(container.type_try_from());
+        let read_as = conversion.filter(|_| !self.conventions.has(Quirk::IgnoredConversions));
         let written_as =
             container.type_into().filter(|_| self.conventions == Conventions::ControllerGen);
         def.body = if let Some(code) = attributes.schema_with {
@@ -205,7 +200,8 @@ impl Lowering<'_> {
                 .map_err(|fault| def.faults.push(fault))
                 .map_or(Body::Faulty, Body::Discriminants)
         } else {
-            def.custom_serialization = self.custom_serialization();
+            def.custom_serialization =
+                conversion.map(|ty| self.span(ty)).or_else(|| self.custom_serialization());
             self.derived_body()
         };
         def.doubt = doubt.filter(|_| def.custom_serialization.is_none()).map(|cause| {
@@ -263,12 +259,9 @@ impl Lowering<'_> {
 
     pub fn attributes(&self, attrs: &[Attribute], place: &Span) -> SchemaAttributes {
         // KubeSchema hands schemars a copy of the type that has no garde attributes.
-        self.sources.schema_attributes(
-            attrs,
-            !self.decl.derives(KnownMacro::KubeSchema),
-            self.scope,
-            place,
-        )
+        let reads_garde = !self.decl.derives(KnownMacro::KubeSchema)
+            && !self.conventions.has(Quirk::IgnoredGarde);
+        self.sources.schema_attributes(attrs, reads_garde, self.scope, place)
     }
 
     fn derived_body(&self) -> Body {
@@ -370,10 +363,12 @@ impl Lowering<'_> {
     fn fields(&self, shape: usize) -> Fields {
         let view = &self.view.shapes[shape];
         // A marker root also has the fields that are only ever written, or the server would prune them.
+        let keeps_written = !self.conventions.is_kube()
+            || (self.conventions.has(Quirk::OneWayFieldsKept)
+                && matches!(view.style, Style::Struct));
         let is_there = |index: &usize| {
             let field = &view.fields[*index];
-            !field.skip_deserializing()
-                || (self.conventions == Conventions::ControllerGen && !field.skip_serializing())
+            !field.skip_deserializing() || (keeps_written && !field.skip_serializing())
         };
         let all = || {
             (0..view.fields.len()).filter(is_there).map(|index| self.field(shape, index)).collect()

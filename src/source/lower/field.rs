@@ -8,7 +8,7 @@ use serde_derive_internals::attr;
 
 use super::defaults::FieldView;
 use super::definition::Lowering;
-use crate::model::{Comment, Conventions, Edits, Field, Type};
+use crate::model::{Comment, Edits, Field, Quirk, Type};
 use crate::source::names::KnownMacro;
 use crate::source::syntax::args::{args_of, last_name};
 
@@ -70,8 +70,10 @@ impl Lowering<'_> {
         };
 
         let container = self.view.container.default();
-        let has_default = !viewed.default().is_none() || !container.is_none();
-        let states_default = self.conventions == Conventions::Kube
+        let loses_default =
+            viewed.skip_serializing() && self.conventions.has(Quirk::OneWayFieldsKept);
+        let has_default = (!viewed.default().is_none() || !container.is_none()) && !loses_default;
+        let states_default = self.conventions.is_kube()
             && written.ident.is_some()
             && !viewed.skip_serializing()
             && !viewed.flatten();

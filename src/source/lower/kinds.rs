@@ -8,7 +8,7 @@ use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
 use super::comments::PlainComments;
-use crate::model::{Comment, Conventions, Kind, KindVersion, SpannedMarker};
+use crate::model::{Comment, Conventions, Kind, KindVersion, Quirk, SpannedMarker};
 use crate::source::Target;
 use crate::source::ir::Scope;
 use crate::source::kube::{KubeAttributes, SchemaMode};
@@ -302,6 +302,7 @@ impl Sources {
             return Err(faults);
         };
         let ty = self.program.instantiate(&root, Vec::new());
+        let conventions = self.kube_conventions(spec, &mut faults);
         let title = match attributes.schema {
             SchemaMode::Manual => self
                 .schema_name(&ty, spec.module)
@@ -316,10 +317,19 @@ impl Sources {
                     faults.push(warning.with_help("let `schema_name` give a literal"));
                 })
                 .ok(),
+            SchemaMode::Derived if attributes.has_rules() => match conventions {
+                _ if conventions.has(Quirk::KubeValidationTitle) => {
+                    Some(format!("{}_kube_validation", root.name()))
+                }
+                _ if conventions.has(Quirk::ValidatedTitle) => {
+                    Some(format!("{}Validated", root.name()))
+                }
+                _ => None,
+            },
             _ => None,
         };
         Ok(Kind {
-            conventions: Conventions::Kube,
+            conventions,
             root: self.model_type(&ty, spec.module),
             title: Some(title.unwrap_or_else(|| root.name().to_owned())),
             only_if_selected: attributes.schema == SchemaMode::Disabled && !has_root_marker,

@@ -8,6 +8,7 @@ mod edits;
 mod field;
 mod kinds;
 mod known;
+mod locked;
 mod manifest_markers;
 mod targets;
 mod types;

@@ -68,6 +68,9 @@ impl Extern {
             {
                 return Some((BuiltIn::Kube, name));
             }
+            ("kube" | "kube_core", "schema", name @ "StructuralSchemaRewriter") => {
+                return Some((BuiltIn::Kube, name));
+            }
             _ => false,
         };
         is_kubernetes.then(|| (BuiltIn::Kubernetes, self.last()))

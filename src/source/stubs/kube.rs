@@ -1,4 +1,6 @@
-// What `#[x_kube]` takes.
+// What `#[x_kube]` takes, and what schema code asks of kube.
+
+pub struct StructuralSchemaRewriter;
 
 #[skip_serializing_none]
 #[derive(Clone, Default, Serialize)]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub mod r#gen { pub use crate::{SchemaGenerator, SchemaSettings}; }
 pub mod schema {
     pub use crate::{
-        ArrayValidation, InstanceType, Metadata, NumberValidation, ObjectValidation, Schema, SchemaObject, SingleOrVec, StringValidation,
+        ArrayValidation, InstanceType, Metadata, NumberValidation, ObjectValidation, RootSchema, Schema, SchemaObject, SingleOrVec, StringValidation,
         SubschemaValidation,
     };
 }
@@ -27,6 +27,15 @@ impl Schema {
         }
     }
 }
+
+pub struct RootSchema { pub schema: SchemaObject }
+
+fn as_root(schema: Schema, name: Name) -> RootSchema {
+    let mut schema = schema.into_object();
+    if schema.metadata().title.is_none() { schema.metadata().title = Some(name); }
+    RootSchema { schema }
+}
+
 impl From<SchemaObject> for Schema { fn from(object: SchemaObject) -> Self { Self::Object(object) } }
 impl From<bool> for Schema { fn from(flag: bool) -> Self { Self::Bool(flag) } }
 impl From<Schema> for SchemaObject { fn from(schema: Schema) -> Self { schema.into_object() } }

@@ -30,6 +30,13 @@ impl Schema {
     pub fn pointer_mut(&mut self, pointer: &str) -> Option<&mut Value> { self.0.pointer_mut(plain_pointer(pointer)) }
 }
 
+type RootSchema = Schema;
+
+fn as_root(mut schema: Schema, name: Name) -> Schema {
+    if schema.get("title").is_none() { schema.insert("title".into(), name.to_string().into()); }
+    schema
+}
+
 fn plain_pointer(pointer: &str) -> &str { if pointer.starts_with('#') { std::stop("a pointer that starts with `#` is not supported") } else { pointer } }
 
 impl Default for Schema { fn default() -> Self { Self(json!({})) } }

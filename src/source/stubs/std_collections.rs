@@ -235,6 +235,7 @@ impl<T, O> SetOf<T, O> {
     pub fn contains<Q>(&self, item: &Q) -> bool { self.0.contains_key(item) }
     pub fn insert(&mut self, item: T) -> bool { self.0.insert(item, ()).is_none() }
     pub fn remove<Q>(&mut self, item: &Q) -> bool { self.0.remove(item).is_some() }
+    pub fn clear(&mut self) { self.0.clear() }
     pub fn retain(&mut self, test: fn(&T) -> bool) { self.0.retain(|item, _| test(item)) }
     pub fn iter(&self) -> Iter<&T> { self.0.keys() }
 }

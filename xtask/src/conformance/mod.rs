@@ -14,6 +14,7 @@ mod mutations;
 mod pages;
 mod programs;
 mod random;
+mod releases;
 mod twins;
 
 use std::collections::BTreeMap;
@@ -47,6 +48,7 @@ const PARTS: &[(&str, Part)] = &[
     ("example", example::works),
     ("install", install::works),
     ("random", random::kinds_agree),
+    ("releases", releases::are_reproduced),
     ("programs", programs::agree),
     ("mutations", mutations::are_predicted),
 ];
@@ -103,6 +105,15 @@ fn run_crate(dir: &Path) -> Result<Value> {
         .arg(repository("target/conformance"))
         .current_dir(dir);
     Ok(serde_json::from_str(&tools::output(&mut cargo)?)?)
+}
+
+/// Rewriting an unchanged file would have cargo build it again.
+fn write_if_changed(path: &Path, text: &str) -> Result<()> {
+    if std::fs::read_to_string(path).ok().as_deref() != Some(text) {
+        std::fs::create_dir_all(path.with_file_name(""))?;
+        std::fs::write(path, text)?;
+    }
+    Ok(())
 }
 
 fn require_none(faults: &[String]) -> Result<()> {

@@ -123,6 +123,10 @@ codes! {
     Kept "kept" Note "A file or an object stays, because crdgen cannot show that it may go."
     NewPath "new-path" Note "In a diff: the base revision has no such path, so its kinds count as new."
     Custom "custom" Fatal "A callback of your own failed, with `Error::custom`."
+    OldRelease "old-release" Note "The locked kube is older than any that crdgen knows, and counts as the oldest."
+    SkippedKind "skipped-kind" Note "A kind of the project's gets no CRD, or kinds were taken from a dependency."
+    Unmanaged "unmanaged" Note "`init` found a committed CRD that crdgen will not keep current."
+    Mismatch "mismatch" Fatal "A generated CRD differs from the committed or the printed one."
 }
 
 impl Code {

@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 use crdgen::{Code, Generator};
 
 use super::derive::items;
-use super::{compare, generated, parse, require_none, run_crate};
+use super::{compare, generated, parse, require_none, run_crate, write_if_changed};
 use crate::repository;
 use crate::server::Server;
 
@@ -27,12 +27,7 @@ fn write_workspace(dir: &Path, seed: u64, kinds: u64) -> Result<()> {
         .and_then(|rest| rest.split("\n[").next())
         .unwrap_or_default();
     for (path, text) in workspace::files(seed, kinds, dependencies) {
-        let path = dir.join(path);
-        std::fs::create_dir_all(path.parent().unwrap_or(dir))?;
-        // Rewriting an unchanged file would have cargo build it again.
-        if std::fs::read_to_string(&path).ok().as_ref() != Some(&text) {
-            std::fs::write(path, text)?;
-        }
+        write_if_changed(&dir.join(path), &text)?;
     }
     std::fs::copy(repository("golden/Cargo.lock"), dir.join("Cargo.lock"))?;
     Ok(())

@@ -8,10 +8,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use crdgen::Generator;
-use types::Module;
+pub(super) use types::Module;
 
 use super::derive::items;
-use super::{compare, generated, require_none, run_crate};
+use super::{compare, generated, require_none, run_crate, write_if_changed};
 use crate::repository;
 use crate::server::{Server, text};
 
@@ -29,12 +29,7 @@ fn main() {
 
 /// Writes the crate. Gives, for each kind, whether it has a shape on which the docs say crdgen departs.
 fn write_crate(dir: &Path, first_seed: u64) -> Result<Vec<bool>> {
-    std::fs::create_dir_all(dir.join("src"))?;
-    // Rewriting an unchanged file would have cargo build it again.
-    let write = |name: &str, text: &str| match std::fs::read_to_string(dir.join(name)) {
-        Ok(old) if old == text => Ok(()),
-        _ => std::fs::write(dir.join(name), text),
-    };
+    let write = |name: &str, text: &str| write_if_changed(&dir.join(name), text);
     let golden = std::fs::read_to_string(repository("golden/Cargo.toml"))?;
     let dependencies = golden.split("[workspace.dependencies]").nth(1).unwrap_or_default();
     write(
