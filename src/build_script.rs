@@ -48,6 +48,12 @@ impl BuildScript {
     }
 
     pub fn adjust(&self, settings: &mut Settings, asked: &Settings) {
+        if self.is_dependency {
+            settings.outputs.clear();
+        }
+        if settings.output.is_none() && !settings.outputs.is_empty() {
+            return;
+        }
         let output = settings.output.take().filter(|output| output.as_os_str() != "-");
         let output = match output {
             Some(output)
@@ -64,6 +70,7 @@ impl BuildScript {
             // What is compiled in is plain YAML, and committed files are left to other runs.
             (settings.in_place, settings.helm) = (None, asked.helm.clone());
             settings.keep_to(asked);
+            settings.outputs.clear();
         }
         for artifact in [Artifact::Rbac, Artifact::Webhook, Artifact::Docs] {
             let path = settings.output_setting(artifact).as_mut();

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::build_script::BuildScript;
+use crate::manifest::Supplied;
 use crate::output::Invocation;
 use crate::settings::{Helm, Releases, Settings};
 use crate::{Artifact, Format};
@@ -20,12 +21,25 @@ pub struct Generator {
     pub(crate) settings: Settings,
     /// Storage versions that name no kind.
     pub(crate) storage_versions: Vec<String>,
-    pub(crate) supplied: Vec<Value>,
+    pub(crate) supplied: Vec<Supplied>,
+    pub(crate) reading: Reading,
     pub(crate) patched: Option<PathBuf>,
     pub(crate) depfile: Option<PathBuf>,
     pub(crate) build_script: Option<BuildScript>,
     /// Calls that could not be followed. `generate` reports them.
     pub(crate) faults: Vec<Diagnostic>,
+}
+
+/// How a run takes the Rust source.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+pub(crate) enum Reading {
+    #[default]
+    Whole,
+    /// As kube's derive does: with no markers, no `---` rule and no setting that changes a CRD.
+    AsDerive(Option<Releases>),
+    /// Not at all, since every CRD is supplied.
+    Nothing,
 }
 
 impl Generator {
@@ -273,7 +287,7 @@ impl Generator {
     /// replaces any version of the same kind that the source defines.
     pub fn add_crd(mut self, crd: impl Serialize) -> Self {
         let crd = self.accept_json("add_crd", crd);
-        self.supplied.extend(crd);
+        self.supplied.extend(crd.map(|crd| Supplied { crd, locator: None }));
         self
     }
 

@@ -47,4 +47,7 @@ pub use crdgen_base::{Code, Diagnostic, Error, Location, Severity};
 pub use crdgen_check::diff::{Change, Changes, Verdict};
 pub use generator::Generator;
 pub use output::Output;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use run::adopt::{Findings, InitMode};
 pub use settings::{Artifact, Format};

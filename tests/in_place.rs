@@ -96,8 +96,8 @@ fn new_kind_goes_where_it_would_without_the_flag() {
 #[test]
 fn file_that_cannot_be_edited_stops_all_writes() {
     let project = project("b: bool,");
-    project.write("deploy/chart.yaml", &format!("{{{{- if .Values.crds }}}}\n{BUNDLE}"));
-    project.run("generate --in-place").says(1, &["chart.yaml:", "Helm"]);
+    project.write("deploy/chart.yaml", &format!("a: [\n{BUNDLE}"));
+    project.run("generate --in-place").says(1, &["chart.yaml:"]);
     assert_eq!(project.read("deploy/base/all.yaml"), BUNDLE);
 }
 

@@ -1,6 +1,7 @@
 //! crdgen as its users meet it, a module a topic.
 
 #[cfg(unix)]
+mod adoption;
 mod base_revision;
 mod cargo_graph;
 mod command;
@@ -12,6 +13,7 @@ mod diff;
 mod editor;
 mod errors;
 mod evaluation;
+mod first_run;
 mod in_place;
 mod kinds;
 mod layering;
@@ -24,6 +26,7 @@ mod manifest_files;
 mod manifests;
 mod markers;
 mod output;
+mod outputs;
 mod overrides;
 mod ownership;
 mod public_api;
@@ -35,6 +38,7 @@ mod resolution;
 #[cfg(unix)]
 mod safety;
 mod support;
+mod templates;
 mod tutorial;
 mod users_text;
 mod ways_in;

@@ -16,6 +16,9 @@ pub struct Generate {
     /// A folder, a `.yaml` or `.json` file, or `-` [default: the setting, else standard output]
     #[arg(long, short, value_name = "DIR|FILE|-")]
     output: Option<PathBuf>,
+    /// Read no source, and take the CRDs that your binary prints, in YAML or JSON
+    #[arg(long, value_name = "FILE|-", conflicts_with_all = ["rbac", "webhook", "role_name", "depfile"])]
+    from: Option<PathBuf>,
     /// Write nothing; print a diff and exit 1 if the output is not up to date
     #[arg(long, conflicts_with_all = ["depfile", "exit_code"])]
     check: bool,
@@ -69,7 +72,11 @@ impl Generate {
             Format::Yaml => crdgen::Format::Yaml,
             Format::Json => crdgen::Format::Json,
         });
-        let output = (self.source.configure(reporting.generator()))
+        let generator = match &self.from {
+            Some(printed) => reporting.generator().printed_crds(printed)?,
+            None => reporting.generator(),
+        };
+        let output = (self.source.configure(generator))
             .with(self.paths, Generator::path)
             .with(self.output, Generator::output)
             .with(self.rbac, |generator, path| generator.output_of(Artifact::Rbac, path))

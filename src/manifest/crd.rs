@@ -3,7 +3,7 @@
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use serde_json::{Map, Value, json};
 
-use super::Conversion;
+use super::{Conversion, Locator};
 use crate::model::{Conventions, KindVersion};
 use crate::schema::SchemaOrigins;
 
@@ -12,6 +12,8 @@ pub(crate) struct Version {
     pub conventions: Conventions,
     pub schema: Value,
     pub origins: SchemaOrigins,
+    /// For a version that was read from a file, and so has no origins in Rust.
+    pub locator: Option<Locator>,
     /// Whether no stand-in takes the place of an unknown part, so that the schema can be judged.
     pub is_whole: bool,
 }
@@ -20,6 +22,7 @@ pub(crate) struct Version {
 pub(crate) struct VersionOrigins {
     pub kind: Option<Span>,
     pub schema: SchemaOrigins,
+    pub locator: Option<Locator>,
 }
 
 pub(crate) struct Crd {
@@ -67,6 +70,7 @@ pub(crate) fn crd(
     let take_origins = |version: &mut Version| VersionOrigins {
         kind: version.facts.span.clone(),
         schema: std::mem::take(&mut version.origins),
+        locator: version.locator.take(),
     };
     let mut origins: Vec<VersionOrigins> = versions.iter_mut().map(take_origins).collect();
     origins[..=first].rotate_right(1);
@@ -162,7 +166,8 @@ fn storage_version(versions: &[Version], chosen: Option<&str>) -> Result<usize, 
             Err(pair(Code::StorageVersion, message, facts(*second), facts(*first)).with_help("leave the mark on only one"))
         }
         ([], _) => Err(fault(format!("`{kind}` has no storage version")).with_note(format!("its versions are {listed}")).with_help(
-            "mark one `+kubebuilder:storageversion`, or name it with `--storage-version` or the `storage-versions` setting",
+            "mark one `+kubebuilder:storageversion`, or name it with `--storage-version` or the `storage-versions` setting, \
+             which `crdgen init` takes from a committed CRD",
         )),
     }
 }

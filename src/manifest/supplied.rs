@@ -1,8 +1,12 @@
 //! Takes a ready-made CRD apart, so that it can go the way of the others.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::Step;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -10,8 +14,36 @@ use super::Version;
 use crate::model::{Comment, Conventions, KindVersion, apply_kind_markers};
 use crate::schema;
 
+/// A ready-made CRD.
+#[derive(Clone, Debug)]
+pub(crate) struct Supplied {
+    pub crd: Value,
+    /// For one that was read from a file.
+    pub locator: Option<Locator>,
+}
+
+/// Leads from a path in a value to its place in a file.
+#[derive(Clone)]
+pub(crate) struct Locator(pub Arc<Locate>);
+
+type Locate = dyn Fn(&[Step<'_>]) -> Span + Send + Sync + RefUnwindSafe;
+
+impl fmt::Debug for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Locator")
+    }
+}
+
+impl Locator {
+    fn of_version(&self, index: usize) -> Self {
+        let (of_crd, above) =
+            (self.clone(), [Step::Key("spec"), Step::Key("versions"), Step::Index(index)]);
+        Self(Arc::new(move |path| of_crd.0(&[&above[..], path].concat())))
+    }
+}
+
 #[derive(Deserialize)]
-struct Supplied {
+struct Written {
     #[serde(default)]
     metadata: Metadata,
     spec: Spec,
@@ -60,17 +92,23 @@ struct Validation {
 }
 
 pub(crate) fn supplied_versions(
-    crd: &Value,
+    Supplied { crd, locator }: &Supplied,
     options: &schema::Options,
     faults: &mut Vec<Diagnostic>,
 ) -> Vec<Version> {
-    let Supplied { metadata, spec } = match Supplied::deserialize(crd) {
-        Ok(supplied) => supplied,
+    let span = locator.as_ref().map(|locator| locator.0(&["spec", "names", "kind"].map(Step::Key)));
+    let Written { metadata, spec } = match Written::deserialize(crd) {
+        Ok(written) => written,
         Err(error) => {
-            let fault = Diagnostic::new(
-                Code::Usage,
-                format!("`Generator::add_crd` was not given a CRD: {error}"),
-            );
+            let fault = match &span {
+                Some(span) => {
+                    Diagnostic::new(Code::Parse, format!("this is no whole CRD: {error}")).at(span)
+                }
+                None => Diagnostic::new(
+                    Code::Usage,
+                    format!("`Generator::add_crd` was not given a CRD: {error}"),
+                ),
+            };
             faults
                 .push(fault.with_help(
                     "pass a whole `apiextensions.k8s.io/v1` CRD, such as `Kind::crd()`",
@@ -79,6 +117,7 @@ pub(crate) fn supplied_versions(
         }
     };
     let shared = KindVersion {
+        span,
         group: spec.group,
         singular: spec.names.singular.unwrap_or_else(|| spec.names.kind.to_lowercase()),
         kind: spec.names.kind,
@@ -96,7 +135,7 @@ pub(crate) fn supplied_versions(
     // A lone version says `storage: true` whether or not its author meant it.
     let is_alone = spec.versions.len() == 1;
     let before = faults.len();
-    let version = |entry: Entry| {
+    let version = |(index, entry): (usize, Entry)| {
         let storage = Some(entry.storage).filter(|is_stored| !(is_alone && *is_stored));
         let mut facts =
             KindVersion { version: entry.name, storage, entries: entry.rest, ..shared.clone() };
@@ -114,13 +153,19 @@ pub(crate) fn supplied_versions(
             conventions: Conventions::kube(),
             schema: schema::adopt(root, options, faults),
             origins: Default::default(),
+            locator: locator.as_ref().map(|locator| locator.of_version(index)),
             is_whole: true,
         })
     };
-    let versions = spec.versions.into_iter().filter_map(version).collect();
-    let note = format!("in the CRD of `{}` that was given to `Generator::add_crd`", shared.kind);
-    let noted: Vec<Diagnostic> =
-        faults.drain(before..).map(|fault| fault.with_note(&note)).collect();
-    faults.extend(noted);
+    let versions = spec.versions.into_iter().enumerate().filter_map(version).collect();
+    let place = |fault: Diagnostic| match &shared.span {
+        Some(span) => fault.or_at(Some(span)),
+        None => fault.with_note(format!(
+            "in the CRD of `{}` that was given to `Generator::add_crd`",
+            shared.kind
+        )),
+    };
+    let placed: Vec<Diagnostic> = faults.drain(before..).map(place).collect();
+    faults.extend(placed);
     versions
 }

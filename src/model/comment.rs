@@ -74,6 +74,14 @@ impl Comment {
         comment
     }
 
+    /// A comment in which no line is a marker or a separator.
+    pub fn of_prose(docs: Vec<CommentLine>) -> Self {
+        Self {
+            lines: docs.into_iter().map(|line| (line, LineKind::Text)).collect(),
+            ..Self::default()
+        }
+    }
+
     /// Splits a description that was not a doc comment.
     pub fn from_text(text: &str, is_foreign: bool) -> Self {
         let lines = text.split('\n').map(|line| CommentLine::plain(line, None));

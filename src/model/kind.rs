@@ -31,6 +31,7 @@ impl Conventions {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Kind {
     pub facts: KindVersion,
     pub conventions: Conventions,
@@ -46,7 +47,7 @@ pub(crate) struct Kind {
 /// All that a CRD says of one version, apart from its schema.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct KindVersion {
-    /// `None` for a CRD that was supplied ready-made.
+    /// `None` for a CRD that a caller supplied as a value.
     pub span: Option<Span>,
     pub group: String,
     pub kind: String,
@@ -81,6 +82,10 @@ impl KindVersion {
             singular: name("/spec/names/singular"),
             ..Self::default()
         }
+    }
+
+    pub fn is_defined_by(&self, crd: &Value) -> bool {
+        crd["spec"]["group"] == self.group && crd["spec"]["names"]["kind"] == self.kind
     }
 
     /// Appends to one of the version's lists.

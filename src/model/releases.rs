@@ -25,12 +25,16 @@ pub(crate) enum Quirk {
     IgnoredConversions,
     /// `#[garde]` is not read.
     IgnoredGarde,
+    /// `serde(rename_all_fields)` is not read.
+    IgnoredRenameAllFields,
     /// A flattened `Option` of an enum still demands one of its variants.
     RequiredFlattenedEnums,
     /// `Bytes` is only a list, a decimal only a string, and `NaiveTime` a `partial-date-time`.
     OldLibraryTypes,
     /// An optional `IntOrString` or `Quantity` is not `nullable`.
     IntOrStringNeverNull,
+    /// The `anyOf` of a hand-written int-or-string keeps its two types.
+    TypedIntOrStringBranches,
     /// The comment of an untagged variant with one field describes that field.
     UntaggedDocsMoveToField,
     /// A kind with CEL rules has the title `KindValidated`.
@@ -55,10 +59,12 @@ const TABLE: &[(Quirk, Crate, Version)] = &[
     (Quirk::BareWrappers, Crate::Schemars, Version::new(0, 9, 0)),
     (Quirk::IgnoredConversions, Crate::Schemars, Version::new(0, 9, 0)),
     (Quirk::IgnoredGarde, Crate::Schemars, Version::new(0, 9, 0)),
+    (Quirk::IgnoredRenameAllFields, Crate::Schemars, Version::new(0, 9, 0)),
     (Quirk::RequiredFlattenedEnums, Crate::Schemars, Version::new(0, 9, 0)),
     (Quirk::OldLibraryTypes, Crate::Schemars, Version::new(0, 9, 0)),
     (Quirk::KubeValidationTitle, Crate::Kube, Version::new(1, 0, 0)),
     (Quirk::IntOrStringNeverNull, Crate::Kube, Version::new(3, 0, 0)),
+    (Quirk::TypedIntOrStringBranches, Crate::Kube, Version::new(3, 0, 0)),
     (Quirk::UntaggedDocsMoveToField, Crate::Kube, Version::new(3, 1, 0)),
     (Quirk::ValidatedTitle, Crate::Kube, Version::new(4, 0, 0)),
 ];

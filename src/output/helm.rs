@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::text;
 use crate::settings::Helm;
 
-const BRACES: &str = r#"{{ "{{" }}"#;
+pub(super) const BRACES: &str = r#"{{ "{{" }}"#;
 /// Go's templates print this for a missing key, so Helm deletes it from all that it renders.
 const NO_VALUE: &str = "<no value>";
 

@@ -11,6 +11,7 @@ use serde_json::Value;
 
 use super::object::ObjectId;
 use super::target::Target;
+use super::template::Template;
 use super::{joined, text};
 use crate::settings::Format;
 
@@ -22,36 +23,95 @@ pub(super) struct Existing {
     files: BTreeMap<PathBuf, File>,
 }
 
+/// Where one output's objects are edited.
+pub(super) struct Site<'a> {
+    /// The folder or file that is read. Each file goes to the same place under `output`.
+    pub source: &'a Path,
+    pub output: &'a Path,
+    /// The canonical paths of the run's other outputs.
+    pub others: &'a BTreeSet<PathBuf>,
+    /// The `helm` setting says that its files are templates.
+    pub has_templates: bool,
+}
+
 struct File {
     source: PathBuf,
     target: PathBuf,
     text: String,
     /// A file that does not parse is a fault only if it has to be edited.
-    stream: Result<Stream, Error>,
+    editable: Result<Editable, Error>,
     is_output: bool,
 }
 
+/// A file's documents. Those of a template have its actions masked.
+pub(crate) struct Editable {
+    stream: Stream,
+    template: Option<Template>,
+}
+
 impl File {
-    fn new(source: PathBuf, target: PathBuf, text: String) -> Self {
-        Self { stream: Stream::named(&source, &text), source, target, text, is_output: false }
+    fn new(source: PathBuf, target: PathBuf, text: String, site: &Site<'_>) -> Self {
+        let editable = Editable::new(&source, &text, site.has_templates);
+        Self { editable, source, target, text, is_output: false }
+    }
+}
+
+impl Editable {
+    pub fn new(path: &Path, text: &str, is_template: bool) -> Result<Self, Error> {
+        let is_template = is_template || Template::is_likely(&canonical(path), text);
+        let template = is_template.then(|| Template::new(path, text)).transpose()?;
+        let stream = Stream::named(path, template.as_ref().map_or(text, Template::masked))?;
+        Ok(Self { stream, template })
+    }
+
+    /// Updates each copy of an object, and gives whether there is one.
+    pub fn update(&mut self, object: &Value) -> Result<bool, Error> {
+        let (id, mut is_found) = (ObjectId::of(object).unwrap_or_default(), false);
+        for document in self.stream.documents_mut() {
+            let copies =
+                document.root().objects().into_iter().filter(|stored| is_copy(stored, &id));
+            for pointer in Vec::from_iter(copies.map(|copy| copy.pointer().to_owned())) {
+                document.edit(|root| {
+                    let old: Value = root.node(&pointer)?.read()?;
+                    let new = joined::in_template(&old, object, self.template.as_ref());
+                    root.identify_by(["rule"]).set(&pointer, &new)
+                })?;
+                is_found = true;
+            }
+        }
+        Ok(is_found)
+    }
+
+    fn append(&mut self, object: &Value) -> Result<(), Error> {
+        match self.stream.documents_mut() {
+            [only] if only.root().is_list_of_objects() => {
+                only.edit(|root| root.insert("/items/-", object))
+            }
+            _ => self.stream.append(&text::yaml(object)?),
+        }
+    }
+
+    pub fn into_text(self, path: &Path) -> Result<String, Error> {
+        match self.template {
+            Some(template) => Ok(template.unmask(path, &self.stream.to_string())?),
+            None => Ok(self.stream.to_string()),
+        }
     }
 }
 
 impl Existing {
-    /// Gives whether the files under `source` hold this object. Every copy of it is updated,
-    /// and goes to the same place under `output`.
+    /// Gives whether the site's files hold this object. Every copy of it is updated.
     pub fn update(
         &mut self,
-        source: &Path,
-        output: &Path,
+        site: &Site<'_>,
         object: &Value,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<bool, Error> {
         let id = ObjectId::of(object).unwrap_or_default();
-        if self.searched.insert((source.to_owned(), id.kind.clone())) && source.exists() {
-            self.search(source, output, &id.kind, notes)?;
+        if self.searched.insert((site.source.to_owned(), id.kind.clone())) && site.source.exists() {
+            self.search(site, &id.kind, notes)?;
         }
-        let (output, mut is_found) = (canonical(output), false);
+        let (output, mut is_found) = (canonical(site.output), false);
         // The file itself may be a link that leads out of the folder.
         let is_in_output = |path: &Path, file: &File| {
             path.starts_with(&output)
@@ -63,16 +123,8 @@ impl Existing {
             {
                 continue;
             }
-            for document in file.stream.as_mut().map_err(|error| error.clone())?.documents_mut() {
-                let copies =
-                    document.root().objects().into_iter().filter(|stored| is_copy(stored, &id));
-                for pointer in Vec::from_iter(copies.map(|copy| copy.pointer().to_owned())) {
-                    document.edit(|root| {
-                        let old: Value = root.node(&pointer)?.read()?;
-                        root.identify_by(["rule"]).set(&pointer, &joined::object(&old, object))
-                    })?;
-                    (is_found, file.is_output) = (true, true);
-                }
+            if file.editable.as_mut().map_err(|error| error.clone())?.update(object)? {
+                (is_found, file.is_output) = (true, true);
             }
         }
         Ok(is_found)
@@ -80,12 +132,21 @@ impl Existing {
 
     fn search(
         &mut self,
-        source: &Path,
-        output: &Path,
+        site: &Site<'_>,
         kind: &str,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<(), Error> {
-        for entry in input::files_under(source, |path| Format::of_path(path).is_some()) {
+        let Site { source, output, .. } = *site;
+        let root = canonical(source);
+        let is_others = |path: &Path| {
+            canonical(path)
+                .ancestors()
+                .take_while(|above| *above != root)
+                .any(|above| above.starts_with(&root) && site.others.contains(above))
+        };
+        for entry in
+            input::files_under(source, |path| Format::of_path(path).is_some() && !is_others(path))
+        {
             match entry.and_then(|path| Ok((input::read_if_it_names(&path, kind)?, path))) {
                 Ok((Some(text), path)) => {
                     let below = path
@@ -96,7 +157,7 @@ impl Existing {
                         below.map_or_else(|| output.to_owned(), |below| output.join(below));
                     self.files
                         .entry(canonical(&target))
-                        .or_insert_with(|| File::new(path, target, text));
+                        .or_insert_with(|| File::new(path, target, text, site));
                 }
                 Ok((None, _)) => {}
                 Err(fault) if fault.is_error() => return Err(fault.into()),
@@ -107,20 +168,14 @@ impl Existing {
     }
 
     /// Adds a new object to a file that is there already. `false` if it is not.
-    pub fn append(&mut self, path: &Path, object: &Value) -> Result<bool, Error> {
+    pub fn append(&mut self, site: &Site<'_>, path: &Path, object: &Value) -> Result<bool, Error> {
         let Some(text) = super::plan::read(path)? else { return Ok(false) };
         let file = self
             .files
             .entry(canonical(path))
-            .or_insert_with(|| File::new(path.to_owned(), path.to_owned(), text));
-        let stream = file.stream.as_mut().map_err(|error| error.clone())?;
+            .or_insert_with(|| File::new(path.to_owned(), path.to_owned(), text, site));
         file.is_output = true;
-        match stream.documents_mut() {
-            [only] if only.root().is_list_of_objects() => {
-                only.edit(|root| root.insert("/items/-", object))?
-            }
-            _ => stream.append(&text::yaml(object)?)?,
-        }
+        file.editable.as_mut().map_err(|error| error.clone())?.append(object)?;
         Ok(true)
     }
 
@@ -128,15 +183,13 @@ impl Existing {
         self.files.values().map(|file| canonical(&file.source))
     }
 
-    pub fn into_targets(self) -> impl Iterator<Item = Target> {
-        self.files.into_values().filter(|file| file.is_output).filter_map(|file| {
+    pub fn into_targets(self) -> Result<Vec<Target>, Error> {
+        let edited = |file: File| {
+            let text = file.editable?.into_text(&file.source)?;
             let original = (file.source == file.target).then_some(file.text);
-            Some(Target::Edited {
-                path: file.target,
-                original,
-                text: file.stream.ok()?.to_string(),
-            })
-        })
+            Ok(Target::Edited { path: file.target, original, text })
+        };
+        self.files.into_values().filter(|file| file.is_output).map(edited).collect()
     }
 }
 

@@ -3,7 +3,18 @@
 use crdgen_check::json::{is_unset, list};
 use serde_json::{Map, Value};
 
-pub(super) fn object(old: &Value, generated: &Value) -> Value {
+use super::template::Template;
+
+/// What a stored object is to become. In a template, its strings with actions stay too.
+pub(crate) fn in_template(old: &Value, generated: &Value, template: Option<&Template>) -> Value {
+    let mut new = object(old, generated);
+    if let Some(template) = template {
+        template.keep_actions(old, &mut new);
+    }
+    new
+}
+
+fn object(old: &Value, generated: &Value) -> Value {
     let mut new = if generated["kind"] == super::CRD {
         crd(old, generated)
     } else {
@@ -57,6 +68,12 @@ fn crd(old: &Value, generated: &Value) -> Value {
             client.entry("caBundle").or_insert(bundle.clone());
         }
     }
+    respell(&mut new, old);
+    new
+}
+
+/// Where a CRD and an older one differ only in spelling, gives it the older one's.
+pub(crate) fn respell(new: &mut Value, old: &Value) {
     let names = &mut new["spec"]["names"];
     let kind = names["kind"].as_str().unwrap_or_default().to_owned();
     for (key, default) in [("listKind", format!("{kind}List")), ("singular", kind.to_lowercase())] {
@@ -71,7 +88,6 @@ fn crd(old: &Value, generated: &Value) -> Value {
         }
     }
     keep_spelling(&mut new["spec"], &old["spec"]);
-    new
 }
 
 /// Adds what only `old` has, at any depth.

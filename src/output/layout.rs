@@ -8,14 +8,13 @@ use crdgen_base::paths::canonical;
 use crdgen_base::{Error, plan};
 use serde_json::Value;
 
-use super::depfile::Depfile;
 use super::leftovers::{Area, Sweep};
 use super::object::{ObjectId, ObjectSet};
 use super::renew::{Body, Claim, Document, ManifestFile};
 use super::stored::StoredFile;
 use super::style::Style;
 use super::target::{Target, held_back};
-use super::{Mode, Output, Run, Survey, text};
+use super::{Run, Survey, text};
 use crate::Artifact;
 use crate::build_script::BuildScript;
 use crate::model::KindVersion;
@@ -33,8 +32,19 @@ pub(crate) struct Layout<'a> {
     printed_page: Option<String>,
     sweeps: Vec<Sweep>,
     notes: Vec<Diagnostic>,
+    #[cfg_attr(not(feature = "yaml"), allow(dead_code))]
+    others_places: BTreeSet<PathBuf>,
     #[cfg(feature = "yaml")]
     existing: super::in_place::Existing,
+}
+
+/// A layout with all its objects in their files.
+pub(super) struct Finished {
+    pub run: Run,
+    /// The manifests that have no output.
+    pub printed: Option<ManifestFile>,
+    pub printed_page: Option<String>,
+    pub notes: Vec<Diagnostic>,
 }
 
 /// What the caller said of the whole run, which no `Cargo.toml` can.
@@ -77,7 +87,7 @@ pub(crate) fn writes_crds_as_yaml(settings: &Settings) -> bool {
         && settings.overrides.is_empty()
 }
 
-fn usage(cause: String, help: &str) -> Error {
+pub(super) fn usage(cause: String, help: &str) -> Error {
     Diagnostic::new(Code::Usage, cause).with_help(help).into()
 }
 
@@ -98,6 +108,7 @@ impl<'a> Layout<'a> {
             printed_page: None,
             sweeps: Vec::new(),
             notes: Vec::new(),
+            others_places: BTreeSet::new(),
             #[cfg(feature = "yaml")]
             existing: Default::default(),
         }
@@ -113,11 +124,8 @@ impl<'a> Layout<'a> {
             );
             return Err(usage(cause, "make them agree, or leave out the format"));
         }
-        if settings.helm.is_some() && (format == Format::Json || settings.in_place == Some(true)) {
-            return Err(usage(
-                "a Helm template can be neither JSON nor updated in place".into(),
-                "leave out one of the two",
-            ));
+        if settings.helm.is_some() && format == Format::Json {
+            return Err(usage("a Helm template cannot be JSON".into(), "leave out one of the two"));
         }
         Ok(Style::new(format, settings, self.sources)?)
     }
@@ -261,9 +269,14 @@ impl<'a> Layout<'a> {
         let Some((output, path)) = place.filter(|_| settings.in_place == Some(true)) else {
             return Ok(false);
         };
-        let source = self.invocation.patch_from.unwrap_or(output);
-        Ok(self.existing.update(source, output, object, &mut self.notes)?
-            || self.existing.append(path, object)?)
+        let site = super::in_place::Site {
+            source: self.invocation.patch_from.unwrap_or(output),
+            output,
+            others: &self.others_places,
+            has_templates: settings.helm.is_some(),
+        };
+        Ok(self.existing.update(&site, object, &mut self.notes)?
+            || self.existing.append(&site, path, object)?)
     }
 
     #[cfg(not(feature = "yaml"))]
@@ -312,64 +325,23 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// `review` takes what there is to say of the files on disk, and gives all the run's warnings.
-    pub fn finish(
-        mut self,
-        review: impl FnOnce(Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error>,
-    ) -> Result<Output, Error> {
+    /// Keeps `in-place` out of the folders and files of the run's other outputs.
+    pub fn leave_to_others(&mut self, places: BTreeSet<PathBuf>) {
+        self.others_places = places;
+    }
+
+    pub(super) fn finish(mut self) -> Result<Finished, Error> {
         self.files.values().try_for_each(ManifestFile::require_distinct)?;
         let printed = self.files.remove(&None);
         let mut targets = self.pages;
         targets.extend(self.files.into_values().map(Target::Manifests));
-        let mut watched = self.sources.watched();
         #[cfg(feature = "yaml")]
         {
-            watched.extend(self.existing.searched_files());
-            targets.extend(self.existing.into_targets());
+            self.existing.searched_files().for_each(|file| self.sources.watch(&file));
+            targets.extend(self.existing.into_targets()?);
         }
-
-        let text = match (printed, self.printed_page) {
-            (None, None) => None,
-            (Some(file), None) if targets.is_empty() => Some(file.fresh_text()?),
-            (None, Some(page)) if targets.is_empty() => Some(page),
-            (printed, _) => {
-                let crates =
-                    printed.map(|file| format!("`{}`", Vec::from_iter(file.crates).join("`, `")));
-                let what = crates.unwrap_or_else(|| "the API reference".to_owned());
-                return Err(usage(
-                    format!("{what} has no `output` setting, and other parts of the run have"),
-                    "give it one, or name one with `-o`",
-                ));
-            }
-        };
-        let (listed, absent): (BTreeSet<_>, _) =
-            watched.into_iter().partition(|path| path.exists());
-        let depfile = self.invocation.depfile.map(Path::to_owned).map(|path| {
-            let outputs: BTreeSet<PathBuf> =
-                targets.iter().map(|target| canonical(target.path())).collect();
-            let inputs = self
-                .sources
-                .paths()
-                .union(&listed)
-                .filter(|input| !outputs.contains(*input))
-                .cloned()
-                .collect();
-            Depfile { path, inputs, absent }
-        });
-        let mut output = Output {
-            runs: vec![Run { targets, sweeps: self.sweeps, survey: self.survey }],
-            files: BTreeMap::new(),
-            text,
-            warnings: Vec::new(),
-            inputs: self.sources.paths(),
-            depfile,
-            build_script: self.invocation.build_script.cloned(),
-        };
-        let planned = output.plan(Mode::Write)?;
-        output.files = planned.plan.into_texts().collect();
-        self.notes.extend(planned.notes);
-        output.warnings = review(self.notes)?;
-        Ok(output)
+        let run = Run { targets, sweeps: self.sweeps, survey: self.survey };
+        Ok(Finished { run, printed, printed_page: self.printed_page, notes: self.notes })
     }
 }
 

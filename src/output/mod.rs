@@ -3,13 +3,15 @@
 //! `layout` says which object goes in which file. `renew` and `leftovers` hold that against
 //! the disk, by the rules of `ownership`. The result is a `Plan`, which alone writes.
 
+mod assemble;
 mod cargo;
+pub(crate) mod committed;
 mod depfile;
 mod helm;
 #[cfg(feature = "yaml")]
-mod in_place;
+pub(crate) mod in_place;
 #[cfg(feature = "yaml")]
-mod joined;
+pub(crate) mod joined;
 mod layout;
 mod leftovers;
 mod object;
@@ -18,6 +20,7 @@ mod renew;
 mod stored;
 mod style;
 mod target;
+mod template;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -42,7 +45,7 @@ use crate::build_script::BuildScript;
 #[derive(Debug)]
 #[must_use = "nothing is written until `write` is called"]
 pub struct Output {
-    /// One for each run that [`and`](Self::and) has joined.
+    /// One for each pass, also of the runs that [`and`](Self::and) has joined.
     runs: Vec<Run>,
     files: BTreeMap<PathBuf, String>,
     text: Option<String>,

@@ -1,5 +1,7 @@
 //! The methods of [`Generator`] that start a run.
 
+use std::rc::Rc;
+
 use crdgen_base::Error;
 
 use crate::{Generator, Output};
@@ -13,7 +15,7 @@ impl Generator {
     /// # Ok::<(), crdgen::Error>(())
     /// ```
     pub fn generate(&self) -> Result<Output, Error> {
-        let output = super::generate(self)?;
+        let output = super::on_large_stack(|| super::generate::generate(self, &Rc::default()))?;
         if self.build_script.is_some() {
             output.tell_cargo();
         }

@@ -17,15 +17,12 @@ use crate::{Artifact, Generator, Output};
 pub(crate) fn docs(generator: &Generator) -> Result<Output, Error> {
     on_large_stack(|| {
         let (generator, files) = (generator.clone().generators([Artifact::Docs]), Rc::default());
-        let Loading { crds, report, survey } = load(&generator, &files, Purpose::Document)?;
+        let Loading { crds, report, survey, .. } = load(&generator, &files, Purpose::Document)?;
         let warnings = require_some(&crds, report, &generator)?;
         let mut layout = Layout::new(generator.invocation(), &files, survey);
         add_pages(&mut layout, &crds);
-        super::finish(
-            layout,
-            warnings.into(),
-            crds.first().map_or(&generator.settings, |crd| &crd.settings),
-        )
+        let settings = crds.first().map_or(&generator.settings, |crd| &crd.settings);
+        super::generate::finish(vec![layout], warnings.into(), &generator, &files, settings)
     })
 }
 

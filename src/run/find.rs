@@ -1,133 +1,256 @@
-//! Finds the kinds of a run, and chooses among them, before any schema is built.
+//! Finds the kinds of one pass, and chooses among them, before any schema is built.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use crdgen_base::diagnostic::{Code, Diagnostic};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
+use super::catalog::Catalog;
 use super::read::Purpose;
 use super::report::Report;
-use super::selection::Selection;
+use super::selection::{Candidate, Seen, Verdict, is_in_group, is_named, judge};
+use super::stubs;
 use super::unit::ConfiguredTarget;
-use crate::Generator;
+use crate::generator::Reading;
 use crate::manifest::{self, Version};
 use crate::model::{Kind, KindVersion};
-use crate::source::{KindModules, Sources};
+use crate::source::Home;
+use crate::{Artifact, Generator};
 
 /// One version of a kind.
 pub(super) enum SelectedVersion<'a> {
-    Supplied(Version),
-    /// With the number of its batch.
-    Source(Kind, &'a ConfiguredTarget, usize),
+    Supplied(Box<Version>),
+    Source(&'a Kind, &'a ConfiguredTarget),
 }
 
-/// The versions of each kind, by group and kind, with the unit whose settings they follow.
-pub(super) type Kinds<'a> =
-    BTreeMap<(String, String), (&'a ConfiguredTarget, Vec<SelectedVersion<'a>>)>;
+pub(super) struct SelectedKind<'a> {
+    pub owner: Owner<'a>,
+    pub versions: Vec<SelectedVersion<'a>>,
+}
 
-pub(super) struct Finder<'a> {
-    generator: &'a Generator,
-    purpose: Purpose,
-    pub selection: Selection<'a>,
-    pub kinds: Kinds<'a>,
-    /// Faults of no one kind. With `--kind`, some may not matter.
-    loose: Vec<(Vec<Diagnostic>, KindModules, &'a ConfiguredTarget, usize)>,
+#[derive(Clone, Copy)]
+pub(super) struct Owner<'a> {
+    /// The unit whose settings a kind follows.
+    pub unit: &'a ConfiguredTarget,
+    /// The crate that its file names: the unit, or the dependency that has the kind.
+    pub crate_name: &'a str,
+}
+
+#[derive(Default)]
+pub(super) struct Chosen<'a> {
+    /// By group and kind.
+    pub kinds: BTreeMap<(String, String), SelectedKind<'a>>,
+    pub seen: Vec<Seen>,
 }
 
 impl SelectedVersion<'_> {
     fn facts(&self) -> &KindVersion {
         match self {
-            Self::Supplied(Version { facts, .. }) | Self::Source(Kind { facts, .. }, ..) => facts,
+            Self::Supplied(version) => &version.facts,
+            Self::Source(kind, _) => &kind.facts,
         }
     }
 }
 
-impl<'a> Finder<'a> {
-    pub fn new(generator: &'a Generator, purpose: Purpose) -> Self {
-        Self {
-            generator,
-            purpose,
-            selection: Selection::new(generator),
-            kinds: Kinds::new(),
-            loose: Vec::new(),
+/// `units` are those of the pass that want kinds.
+pub(super) fn choose<'a>(
+    units: &[&'a ConfiguredTarget],
+    generator: &Generator,
+    catalog: &'a Catalog<'a>,
+    purpose: Purpose,
+    report: &mut Report,
+) -> Chosen<'a> {
+    let mut chosen = Chosen::default();
+    // In a workspace, a printed CRD goes where the member that has an output puts its own.
+    let has_output = |unit: &&&ConfiguredTarget| {
+        generator.reading == Reading::Nothing && unit.configured.output_of(Artifact::Crd).is_some()
+    };
+    if let Some(unit) = units.iter().find(has_output).or(units.first()) {
+        chosen.add_supplied(unit, generator, purpose, report);
+    }
+    if generator.reading == Reading::Nothing {
+        return chosen;
+    }
+    let mut search = Search { generator, catalog, candidates: Vec::new() };
+    for unit in units {
+        for kind in &catalog.found(unit).kinds {
+            search.add(kind, unit, None, Verdict::Taken);
         }
     }
+    search.look_outside(units, &chosen.seen);
+    search.set_stubs_aside();
 
-    fn add(&mut self, version: SelectedVersion<'a>, unit: &'a ConfiguredTarget) {
-        let facts = version.facts();
-        let (_, known) = self
-            .kinds
-            .entry((facts.group.clone(), facts.kind.clone()))
-            .or_insert((unit, Vec::new()));
-        // It may be there already: supplied, or reached by another way.
-        let is_it = |known: &KindVersion| {
-            known.version == facts.version && (known.span.is_none() || known.span == facts.span)
+    for Candidate { kind, unit, home, verdict } in search.candidates {
+        chosen.seen.push(Seen { facts: kind.facts.clone(), home: home.cloned(), verdict });
+        let crate_name = match home {
+            Some(Home::Dependency { name, .. }) => name,
+            Some(Home::Example(_)) | None => &unit.name,
         };
-        if matches!(version, SelectedVersion::Supplied(_))
-            || !known.iter().map(SelectedVersion::facts).any(is_it)
-        {
+        if verdict.is_generated() {
+            chosen.add(SelectedVersion::Source(kind, unit), Owner { unit, crate_name });
+        }
+    }
+    chosen
+}
+
+impl<'a> Chosen<'a> {
+    fn add(&mut self, version: SelectedVersion<'a>, owner: Owner<'a>) {
+        let facts = version.facts();
+        let key = (facts.group.clone(), facts.kind.clone());
+        let known = &mut self
+            .kinds
+            .entry(key)
+            .or_insert(SelectedKind { owner, versions: Vec::new() })
+            .versions;
+        let is_supplied =
+            |version: &SelectedVersion<'_>| matches!(version, SelectedVersion::Supplied(_));
+        // It may be there already: supplied, or reached by another way.
+        let is_it = |known: &SelectedVersion<'_>| {
+            known.facts().version == facts.version
+                && (is_supplied(known) || known.facts().span == facts.span)
+        };
+        if is_supplied(&version) || !known.iter().any(is_it) {
             known.push(version);
         }
     }
 
-    pub fn add_supplied(&mut self, unit: &'a ConfiguredTarget, report: &mut Report) {
-        for crd in &self.generator.supplied {
+    fn add_supplied(
+        &mut self,
+        unit: &'a ConfiguredTarget,
+        generator: &Generator,
+        purpose: Purpose,
+        report: &mut Report,
+    ) {
+        let options = unit.schema_options(purpose == Purpose::Document);
+        for crd in &generator.supplied {
             let mut faults = Vec::new();
-            let versions = manifest::supplied_versions(
-                crd,
-                &unit.schema_options(self.purpose == Purpose::Document),
-                &mut faults,
-            );
+            let versions = manifest::supplied_versions(crd, &options, &mut faults);
             let mut is_wanted = versions.is_empty();
             for version in versions {
-                if self.selection.admits(&version.facts, false, unit) {
+                let verdict = judge(&version.facts, unit, &generator.settings, Verdict::Taken);
+                self.seen.push(Seen { facts: version.facts.clone(), home: None, verdict });
+                if verdict.is_generated() {
                     is_wanted = true;
-                    self.add(SelectedVersion::Supplied(version), unit);
+                    self.add(
+                        SelectedVersion::Supplied(Box::new(version)),
+                        Owner { unit, crate_name: &unit.name },
+                    );
                 }
             }
-            report.extend(faults.into_iter().filter(|_| is_wanted), unit);
+            if is_wanted {
+                report.extend(faults, unit);
+            }
         }
     }
+}
 
-    pub fn add_source(&mut self, sources: &Sources, unit: &'a ConfiguredTarget, batch: usize) {
-        let found = sources.find_kinds(&unit.target);
-        self.loose.push((found.faults, found.unread, unit, batch));
-        for kind in found.kinds {
-            if self.selection.admits(&kind.facts, kind.only_if_selected, unit) {
-                self.add(SelectedVersion::Source(kind, unit, batch), unit);
+struct Search<'a, 'g> {
+    generator: &'g Generator,
+    catalog: &'a Catalog<'a>,
+    candidates: Vec<Candidate<'a>>,
+}
+
+impl<'a> Search<'a, '_> {
+    fn add(
+        &mut self,
+        kind: &'a Kind,
+        unit: &'a ConfiguredTarget,
+        home: Option<&'a Home>,
+        unchosen: Verdict,
+    ) {
+        let is_disabled = kind.only_if_selected && unchosen == Verdict::Taken;
+        let unchosen = if is_disabled { Verdict::SchemaDisabled } else { unchosen };
+        let verdict = judge(&kind.facts, unit, &self.generator.settings, unchosen);
+        self.candidates.push(Candidate { kind, unit, home, verdict });
+    }
+
+    /// Adds the kinds of examples and dependencies, if the units have none or lack one that is named.
+    fn look_outside(&mut self, units: &[&'a ConfiguredTarget], supplied: &[Seen]) {
+        let catalog = self.catalog;
+        let mut faults = units.iter().flat_map(|unit| {
+            catalog.found(unit).faults.iter().filter_map(|fault| unit.settings.judge(fault.clone()))
+        });
+        // A fault may be what hides the kinds.
+        if faults.any(|fault| fault.is_error()) {
+            return;
+        }
+        let inside: Vec<&KindVersion> =
+            (self.candidates.iter().map(|candidate| &candidate.kind.facts))
+                .chain(supplied.iter().map(|seen| &seen.facts))
+                .collect();
+        let mut visited: Vec<&Home> = Vec::new();
+        for unit in units {
+            if !inside.is_empty() && !names_another(unit, self.generator, &inside) {
+                continue;
+            }
+            for outside in catalog.outside(unit) {
+                let is_a_unit = |dir: &Path| {
+                    units.iter().any(|unit| {
+                        unit.target.package.as_ref().is_some_and(|package| package.dir == *dir)
+                    })
+                };
+                if visited.contains(&&outside.home)
+                    || matches!(&outside.home, Home::Dependency { dir, .. } if is_a_unit(dir))
+                {
+                    continue;
+                }
+                visited.push(&outside.home);
+                // Beside another generator, having no kinds is no fault, and so needs no mending.
+                let may_take = inside.is_empty()
+                    && unit
+                        .settings
+                        .artifacts()
+                        .all(|artifact| matches!(artifact, Artifact::Crd | Artifact::Docs));
+                for kind in &outside.kinds {
+                    let is_own = may_take
+                        && (is_part_of(&outside.home, unit)
+                            || stubs::is_called(&kind.facts, catalog));
+                    let is_taken = is_own && matches!(outside.home, Home::Dependency { .. });
+                    self.add(
+                        kind,
+                        unit,
+                        Some(&outside.home),
+                        if is_taken { Verdict::Taken } else { Verdict::Outside },
+                    );
+                }
             }
         }
     }
 
-    /// Reports what is amiss outside the kinds. `has_others` says that other generators run too.
-    pub fn finish(self, sources: &[Sources], has_others: bool, report: &mut Report) {
-        let lacks_a_kind = self.selection.lacks_a_kind();
-        for (faults, unread, unit, batch) in &self.loose {
-            let faults = faults.iter().cloned().chain(sources[*batch].syntax_faults(unread));
-            report.extend(
-                faults.filter(|fault| {
-                    lacks_a_kind
-                        || self.selection.is_touched_by(fault)
-                        || sources[*batch].may_hide_impl(fault, unread)
-                }),
-                unit,
-            );
-            report.extend(sources[*batch].take_notes(), unit);
-        }
-        let has_errors = report.has_errors();
-        self.loose
-            .iter()
-            .for_each(|(.., unit, _)| report.extend(self.selection.unmatched(unit), unit));
-        if let Some((.., unit, _)) = self.loose.first() {
-            // Where generators are named, or others run too, one that finds nothing does not stop the rest.
-            let is_one_of_several = has_others
-                || (self.generator.settings.generators.is_some() && self.purpose.is_checked());
-            report.extend(
-                self.selection.review(
-                    has_errors,
-                    if is_one_of_several { Code::NothingFound } else { Code::NoKinds },
-                ),
-                unit,
-            );
+    fn set_stubs_aside(&mut self) {
+        // One who allows the warning has said that all the kinds are meant.
+        let warning = Diagnostic::new(Code::ForeignKinds, "");
+        let is_doubted = |candidate: &Candidate<'_>| {
+            candidate.verdict == Verdict::Taken
+                && !candidate.kind.facts.group.is_empty()
+                && candidate.unit.settings.judge(warning.clone()).is_some()
+        };
+        let taken: Vec<&Candidate<'a>> =
+            self.candidates.iter().filter(|candidate| is_doubted(candidate)).collect();
+        let foreign = stubs::foreign_domains(&taken, self.catalog);
+        for candidate in &mut self.candidates {
+            if is_doubted(candidate) && foreign.contains(stubs::domain(&candidate.kind.facts.group))
+            {
+                candidate.verdict = Verdict::Stub;
+            }
         }
     }
+}
+
+/// Whether the caller or a unit's settings name a kind or a group that is not `inside`.
+fn names_another(unit: &ConfiguredTarget, generator: &Generator, inside: &[&KindVersion]) -> bool {
+    let mut layers =
+        unit.governing.iter().map(|(_, settings)| settings).chain([&generator.settings]);
+    layers.any(|settings| {
+        let lacks_kind = |name: &String| !inside.iter().any(|facts| is_named(facts, name));
+        let lacks_group = |group: &String| !inside.iter().any(|facts| is_in_group(facts, group));
+        settings.kinds.iter().flatten().any(lacks_kind)
+            || settings.groups.iter().flatten().any(lacks_group)
+    })
+}
+
+/// Projects name the crate of their API after themselves, as `ferry` does with `ferry-crds`.
+fn is_part_of(home: &Home, unit: &ConfiguredTarget) -> bool {
+    let Home::Dependency { name, .. } = home else { return false };
+    name.strip_prefix(&unit.name).is_some_and(|rest| rest.starts_with(['-', '_']))
 }

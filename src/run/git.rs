@@ -79,6 +79,16 @@ fn line(command: &mut Command) -> Result<String, Diagnostic> {
     Ok(String::from_utf8_lossy(&output(command, &[])?).trim_end_matches(['\r', '\n']).to_owned())
 }
 
+/// The files and folders under `root` that git ignores. Outside a repository there are none.
+#[cfg(feature = "cli")]
+pub(super) fn ignored_paths(root: &Path) -> Vec<PathBuf> {
+    let arguments =
+        ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let listed = output(git(root).args(arguments), &[]).unwrap_or_default();
+    let names = listed.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| root.join(path_of(name))).collect()
+}
+
 fn path_of(name: &[u8]) -> PathBuf {
     String::from_utf8_lossy(name).into_owned().into()
 }

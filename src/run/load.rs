@@ -1,5 +1,6 @@
 //! CRDs from paths that may be Rust source, or YAML or JSON.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -12,11 +13,13 @@ use crdgen_check::Origins;
 use crdgen_krm::manifest::{self, ManifestSource};
 use serde_json::Value;
 
+use super::catalog::Catalog;
+use super::find::Owner;
 use super::manifest_files::{self, CrdFile};
-use super::read::{GeneratedCrd, Purpose, read};
+use super::read::{GeneratedCrd, Purpose, Reader};
 use super::report::Report;
-use super::selection::is_named;
-use super::unit::{self, ConfiguredTarget};
+use super::selection::{Seen, is_named};
+use super::{passes, unit};
 use crate::model::KindVersion;
 use crate::output::{self, Survey};
 use crate::settings::Settings;
@@ -33,7 +36,7 @@ pub(super) struct Loaded {
 }
 
 impl Loaded {
-    pub fn of((made, unit): (GeneratedCrd, &ConfiguredTarget)) -> Option<Self> {
+    pub fn of((made, Owner { unit, .. }): (GeneratedCrd, Owner<'_>)) -> Option<Self> {
         let output::CrdContent::Object(object) = made.manifest else { return None };
         Some(Self {
             object,
@@ -59,6 +62,9 @@ impl Origins for FileOrigins {
 
 pub(super) struct Loading {
     pub crds: Vec<Loaded>,
+    /// The kinds of the Rust source, also those that have no CRD.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub seen: Vec<Seen>,
     pub report: Report,
     #[cfg_attr(not(feature = "docs"), expect(dead_code))]
     pub survey: Survey,
@@ -92,15 +98,10 @@ pub(super) fn load(
     // Files say nothing of a project round them, so they stand for all that there is.
     let survey =
         Survey { covers_workspace: generator.settings.kinds.is_none(), ..Survey::default() };
-    let mut loading = Loading { crds: Vec::new(), report: Report::default(), survey };
+    let mut loading =
+        Loading { crds: Vec::new(), seen: Vec::new(), report: Report::default(), survey };
     if !rust.paths.is_empty() {
-        let batches = unit::batches(&rust, files)?;
-        let read = read(&rust, &batches, files, purpose);
-        loading = Loading {
-            crds: read.crds.into_iter().filter_map(Loaded::of).collect(),
-            report: read.report,
-            survey: super::survey::survey(&rust, &batches, files, read.sightings),
-        };
+        loading = load_source(&rust, files, purpose)?;
     }
     let from_rust = loading.crds.len();
     for file in manifests {
@@ -110,6 +111,29 @@ pub(super) fn load(
         loading.report.retain(|fault| fault.code() != Code::NoKinds);
     }
     Ok(loading)
+}
+
+pub(super) fn load_source(
+    generator: &Generator,
+    files: &Rc<Files>,
+    purpose: Purpose,
+) -> Result<Loading, Error> {
+    let units = unit::find(generator, files)?;
+    // A lint checks all that would be written. A diff or a page is of the API, wherever it goes.
+    let passes = match purpose {
+        Purpose::Lint => passes::divide(generator, &units.all)?,
+        _ => vec![passes::Pass { units: units.all.clone() }],
+    };
+    let catalog = Catalog::new(&units, files);
+    let mut reader = Reader::new(generator, &catalog, files);
+    let (mut crds, mut sightings) = (Vec::new(), BTreeMap::new());
+    for pass in &passes {
+        let read = reader.read(&pass.units, purpose);
+        crds.extend(read.crds.into_iter().filter_map(Loaded::of));
+        sightings.extend(read.sightings);
+    }
+    let survey = super::survey::survey(generator, &catalog, files, sightings);
+    Ok(Loading { crds, seen: reader.review.seen.clone(), report: reader.finish(), survey })
 }
 
 impl Loading {

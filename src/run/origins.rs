@@ -16,6 +16,9 @@ impl Origins for SourceOrigins {
             return self.0.iter().filter_map(|version| version.kind.clone()).collect();
         };
         let Some(version) = self.0.get(*index) else { return Vec::new() };
+        if let Some(locator) = &version.locator {
+            return vec![locator.0(rest)];
+        }
         let mut spans = match rest {
             [Key("schema"), Key("openAPIV3Schema"), inside @ ..] => version.schema.spans(inside),
             _ => Vec::new(),
@@ -28,6 +31,7 @@ impl Origins for SourceOrigins {
         true
     }
 
+    #[cfg(feature = "docs")]
     fn type_at(&self, path: &[Step<'_>]) -> Option<&crdgen_check::TypeInfo> {
         let [_, _, Index(index), _, _, inside @ ..] = path else { return None };
         self.0.get(*index)?.schema.type_at(inside)

@@ -7,6 +7,7 @@ use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
 use crdgen_krm::{Overrides, Stream, StreamExt};
 use serde_json::Value;
 
+use super::find::Owner;
 use super::read::Job;
 use super::report::Report;
 use super::unit::ConfiguredTarget;
@@ -14,24 +15,28 @@ use crate::source::Files;
 use crate::{Generator, output};
 
 pub(super) fn apply_all(
-    jobs: &mut [(Job, &ConfiguredTarget)],
+    jobs: &mut [(Job, Owner<'_>)],
     generator: &Generator,
     files: &Files,
     report: &mut Report,
 ) {
     let mut units: Vec<&ConfiguredTarget> = jobs
         .iter()
-        .map(|(_, unit)| *unit)
+        .map(|(_, owner)| owner.unit)
         .filter(|unit| !unit.settings.overrides.is_empty())
         .collect();
     units.sort_by_key(|unit| &unit.settings.overrides);
     units.dedup_by_key(|unit| &unit.settings.overrides);
-    let is_partial = generator.settings.kinds.is_some() || report.has_errors();
+    let is_narrowed = generator.settings.kinds.is_some() || report.has_errors();
     for unit in units {
+        // One of `outputs` may have chosen only some of the kinds that an inherited policy is for.
+        let inherits =
+            unit.project_settings.as_ref().is_some_and(|project| !project.overrides.is_empty());
+        let is_partial = is_narrowed || inherits;
         let paths = &unit.settings.overrides;
-        let governed = jobs
-            .iter_mut()
-            .filter(|(job, owner)| job.origins.is_some() && owner.settings.overrides == *paths);
+        let governed = jobs.iter_mut().filter(|(job, owner)| {
+            job.origins.is_some() && owner.unit.settings.overrides == *paths
+        });
         match apply(paths, governed.map(|(job, _)| &mut job.crd.object).collect(), files) {
             Ok(warnings) => {
                 // The kind that a policy selects may be one that this run lacks.

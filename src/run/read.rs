@@ -1,24 +1,26 @@
-//! Reads the Rust source of a run into objects.
+//! Reads the Rust source of a run into objects, a pass at a time.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use crdgen_base::diagnostic::Diagnostic;
 use crdgen_check as check;
 use crdgen_check::KubernetesVersion;
 
-use super::find::{Finder, Kinds, SelectedVersion};
+use super::catalog::Catalog;
+use super::find::{self, Owner, SelectedKind, SelectedVersion};
 use super::manifest_markers::{Group, Groups};
 use super::origins::SourceOrigins;
 use super::report::Report;
-use super::selection::is_named;
-use super::unit::{Batch, ConfiguredTarget};
+use super::review::Review;
+use super::selection::{self, is_named};
+use super::unit::ConfiguredTarget;
 use super::workers::pipeline;
+use crate::generator::Reading;
 use crate::manifest::{self, Crd, Version};
 use crate::model::KindVersion;
 use crate::output::{self, CrdContent, GroupKind, Sighting};
 use crate::schema::Builder;
-use crate::source::{Files, Sources};
+use crate::source::Files;
 use crate::{Artifact, Generator};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,11 +50,11 @@ impl Purpose {
     }
 }
 
+/// What one pass gave.
 pub(super) struct Read<'a> {
-    pub crds: Vec<(GeneratedCrd, &'a ConfiguredTarget)>,
+    pub crds: Vec<(GeneratedCrd, Owner<'a>)>,
     pub groups: Vec<Group<'a>>,
     pub sightings: BTreeMap<GroupKind, Sighting>,
-    pub report: Report,
 }
 
 pub(super) struct GeneratedCrd {
@@ -71,73 +73,94 @@ pub(super) struct Job {
     becomes_yaml: bool,
 }
 
-pub(super) fn read<'a>(
-    generator: &'a Generator,
-    batches: &'a [Batch],
-    files: &Rc<Files>,
-    purpose: Purpose,
-) -> Read<'a> {
-    let (mut report, mut groups, mut finder) =
-        (Report::default(), Groups::default(), Finder::new(generator, purpose));
-    let sources: Vec<Sources> = batches
-        .iter()
-        .map(|batch| Sources::new(files, batch.workspace.clone(), batch.options.clone()))
-        .collect();
-    let units = || {
-        batches
-            .iter()
-            .enumerate()
-            .flat_map(|(number, batch)| batch.units.iter().map(move |unit| (unit, number)))
-    };
-    units()
-        .filter(|(unit, _)| purpose.wants_kinds(unit))
-        .take(1)
-        .for_each(|(first, _)| finder.add_supplied(first, &mut report));
-    for (unit, batch) in units() {
-        if purpose.is_checked() {
-            groups.add(&sources[batch], unit, &mut report);
-        }
-        if purpose.wants_kinds(unit) {
-            finder.add_source(&sources[batch], unit, batch);
-        }
+pub(super) struct Reader<'a> {
+    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
+    files: &'a Files,
+    pub review: Review<'a>,
+    pub report: Report,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(generator: &'a Generator, catalog: &'a Catalog<'a>, files: &'a Files) -> Self {
+        let review = Review {
+            generator,
+            catalog,
+            units: Vec::new(),
+            seen: Vec::new(),
+            is_one_of_several: false,
+        };
+        Self { files, review, report: Report::default() }
     }
-    let (groups, kinds, mut owners) =
-        (groups.finish(&mut report), std::mem::take(&mut finder.kinds), Vec::new());
-    let sightings = finder.selection.sightings();
-    let done = pipeline(
-        kinds.len() > 2,
-        |job: Job| job.finish(purpose),
-        |hand_over| {
-            let mut hand_over = |job, unit| {
-                owners.push(unit);
-                hand_over(job);
-            };
-            let mut assembly = Assembly {
-                generator,
-                purpose,
-                sources: &sources,
-                builders: Vec::new(),
-                report: &mut report,
-            };
-            // Overrides see all the CRDs at once, to tell which policy selects none.
-            let mut held = Vec::new();
-            let has_overrides = units().any(|(unit, _)| !unit.settings.overrides.is_empty());
-            assembly.run(kinds, |job, unit| {
-                if has_overrides { held.push((job, unit)) } else { hand_over(job, unit) }
-            });
-            drop(assembly);
-            #[cfg(feature = "yaml")]
-            super::overrides::apply_all(&mut held, generator, files, &mut report);
-            held.into_iter().for_each(|(job, unit)| hand_over(job, unit));
-            finder.finish(&sources, !groups.is_empty(), &mut report);
-            drop(sources);
-        },
-    );
-    let collect = |((made, findings), unit)| {
-        report.extend(findings, unit);
-        (made, unit)
-    };
-    Read { crds: done.into_iter().zip(owners).map(collect).collect(), groups, sightings, report }
+
+    pub fn read(&mut self, units: &'a [ConfiguredTarget], purpose: Purpose) -> Read<'a> {
+        let Review { generator, catalog, .. } = self.review;
+        let mut groups = Groups::default();
+        if purpose.is_checked() && generator.reading != Reading::Nothing {
+            for unit in units {
+                groups.add(catalog.sources(unit), unit, &mut self.report);
+            }
+        }
+        let groups = groups.finish(&mut self.report);
+
+        let wanting: Vec<&ConfiguredTarget> =
+            units.iter().filter(|unit| purpose.wants_kinds(unit)).collect();
+        let chosen = find::choose(&wanting, generator, catalog, purpose, &mut self.report);
+        let sightings = selection::sightings(&chosen.seen);
+        self.review.seen.extend(chosen.seen);
+        self.review.units.extend(&wanting);
+        self.review.is_one_of_several |=
+            !groups.is_empty() || (generator.settings.generators.is_some() && purpose.is_checked());
+
+        let crds = self.make_crds(chosen.kinds.into_values().collect(), purpose);
+        Read { crds, groups, sightings }
+    }
+
+    fn make_crds(
+        &mut self,
+        kinds: Vec<SelectedKind<'a>>,
+        purpose: Purpose,
+    ) -> Vec<(GeneratedCrd, Owner<'a>)> {
+        let Review { generator, catalog, .. } = self.review;
+        // Overrides see all the CRDs at once, to tell which policy selects none.
+        let has_overrides = kinds.iter().any(|kind| !kind.owner.unit.settings.overrides.is_empty());
+        let mut owners = Vec::new();
+        let done = pipeline(
+            kinds.len() > 2,
+            |job: Job| job.finish(purpose),
+            |hand_over| {
+                let mut hand_over = |job, owner| {
+                    owners.push(owner);
+                    hand_over(job);
+                };
+                let mut held = Vec::new();
+                let assembly = Assembly {
+                    generator,
+                    purpose,
+                    catalog,
+                    builders: Vec::new(),
+                    report: &mut self.report,
+                };
+                assembly.run(kinds, |job, owner| {
+                    if has_overrides { held.push((job, owner)) } else { hand_over(job, owner) }
+                });
+                #[cfg(feature = "yaml")]
+                super::overrides::apply_all(&mut held, generator, self.files, &mut self.report);
+                held.into_iter().for_each(|(job, owner)| hand_over(job, owner));
+            },
+        );
+        let mut crds = Vec::new();
+        for ((made, findings), owner) in done.into_iter().zip(owners) {
+            self.report.extend(findings, owner.unit);
+            crds.push((made, owner));
+        }
+        crds
+    }
+
+    /// All that the passes have to say.
+    pub fn finish(mut self) -> Report {
+        self.review.report(&mut self.report);
+        self.report
+    }
 }
 
 impl Job {
@@ -156,19 +179,20 @@ impl Job {
     }
 }
 
-struct Assembly<'a> {
+struct Assembly<'a, 'r> {
     generator: &'a Generator,
     purpose: Purpose,
-    sources: &'a [Sources],
+    catalog: &'a Catalog<'a>,
     /// Each with the number of its batch.
     builders: Vec<(usize, Builder<'a>)>,
-    report: &'a mut Report,
+    report: &'r mut Report,
 }
 
-impl Assembly<'_> {
-    fn run<'u>(&mut self, kinds: Kinds<'u>, mut hand_over: impl FnMut(Job, &'u ConfiguredTarget)) {
+impl<'a> Assembly<'a, '_> {
+    fn run(mut self, kinds: Vec<SelectedKind<'a>>, mut hand_over: impl FnMut(Job, Owner<'a>)) {
         let mut by_plural: BTreeMap<(String, String), KindVersion> = BTreeMap::new();
-        for (unit, wanted) in kinds.into_values() {
+        for SelectedKind { owner, versions: wanted } in kinds {
+            let unit = owner.unit;
             let versions: Vec<Version> =
                 wanted.into_iter().map(|wanted| self.version(wanted)).collect();
             let (facts, settings) = (&versions[0].facts, &unit.settings);
@@ -201,30 +225,39 @@ impl Assembly<'_> {
                     version: settings.kubernetes_version.unwrap_or_default(),
                     becomes_yaml,
                 },
-                unit,
+                owner,
             );
         }
     }
 
     fn version(&mut self, wanted: SelectedVersion<'_>) -> Version {
-        let (mut kind, unit, batch) = match wanted {
-            SelectedVersion::Supplied(version) => return version,
-            SelectedVersion::Source(kind, unit, batch) => (kind, unit, batch),
+        let (kind, unit) = match wanted {
+            SelectedVersion::Supplied(version) => return *version,
+            SelectedVersion::Source(kind, unit) => (kind, unit),
         };
         let options = unit.schema_options(self.purpose == Purpose::Document);
         let known = self.builders.iter().position(|(served, builder)| {
-            *served == batch && builder.serves(kind.conventions, &options)
+            *served == unit.batch && builder.serves(kind.conventions, &options)
         });
         let index = known.unwrap_or_else(|| {
-            self.builders
-                .push((batch, Builder::new(&self.sources[batch], kind.conventions, options)));
+            self.builders.push((
+                unit.batch,
+                Builder::new(self.catalog.sources(unit), kind.conventions, options),
+            ));
             self.builders.len() - 1
         });
-        let mut faults = std::mem::take(&mut kind.faults);
-        let (schema, origins) = self.builders[index].1.root(&kind, &mut faults);
+        let mut faults = kind.faults.clone();
+        let (schema, origins) = self.builders[index].1.root(kind, &mut faults);
         let is_whole = faults.iter().all(|fault| fault.code().can_be_allowed());
         self.report.extend(faults, unit);
-        Version { facts: kind.facts, conventions: kind.conventions, schema, origins, is_whole }
+        Version {
+            facts: kind.facts.clone(),
+            conventions: kind.conventions,
+            schema,
+            origins,
+            locator: None,
+            is_whole,
+        }
     }
 }
 

@@ -8,26 +8,42 @@ use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::paths::canonical;
 
+use crate::generator::Reading;
 use crate::output::Origin;
 use crate::settings::{Releases, Settings};
 use crate::source::{self, FeatureChoice, Files, Manifest, Project, Target};
 use crate::{Artifact, Generator, schema};
 
+#[derive(Clone)]
 pub(super) struct ConfiguredTarget {
     pub target: Target,
     pub name: String,
+    /// Its place among the run's units. Its copies for `outputs` have the same.
+    pub number: usize,
+    /// The place of its batch.
+    pub batch: usize,
     pub settings: Settings,
+    /// For a copy that stands for one of `outputs`, the settings that it inherits from.
+    pub project_settings: Option<Rc<Settings>>,
     /// The generators whose output the caller chose, so that it is not the one in the manifests.
     pub redirected: Vec<Artifact>,
     /// The manifests' settings whose kinds this run must find, since it covers all that they govern.
     pub governing: Vec<(Rc<Manifest>, Settings)>,
+    /// The manifests' settings, with nothing of the caller's.
+    pub configured: Rc<Settings>,
 }
 
-/// Units that see their source in the same way, and so share what is parsed.
+/// How some units see their source. They share what is parsed.
 pub(super) struct Batch {
     pub workspace: Option<Rc<Manifest>>,
     pub options: source::Options,
-    pub units: Vec<ConfiguredTarget>,
+}
+
+/// All the crates and folders of a run.
+#[derive(Default)]
+pub(super) struct Units {
+    pub batches: Vec<Batch>,
+    pub all: Vec<ConfiguredTarget>,
 }
 
 impl ConfiguredTarget {
@@ -71,12 +87,12 @@ impl ConfiguredTarget {
     }
 }
 
-pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>, Error> {
+pub(super) fn find(generator: &Generator, files: &Files) -> Result<Units, Error> {
     generator.review(Vec::new())?;
     let script = generator.build_script.as_ref();
     let default = [script.map_or_else(|| ".".into(), |script| script.package_dir.clone())];
     let paths: &[PathBuf] = if generator.paths.is_empty() { &default } else { &generator.paths };
-    let mut batches: Vec<Batch> = Vec::new();
+    let Units { mut batches, mut all } = Units::default();
     for project in Project::find(paths, script.is_some() && generator.paths.is_empty(), files)? {
         let workspace = project.workspace.clone();
         let units = units(project, generator, files)?;
@@ -101,13 +117,14 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
                 cfg: unit.settings.cfg.clone(),
                 stated: unit.settings.types.keys().cloned().collect(),
                 follows_lock: unit.settings.conventions == Some(Releases::Locked),
+                ignores_markers: matches!(generator.reading, Reading::AsDerive(_)),
             };
-            match batches[first..].iter_mut().find(|batch| batch.options == options) {
-                Some(batch) => batch.units.push(unit),
-                None => {
-                    batches.push(Batch { workspace: workspace.clone(), options, units: vec![unit] })
-                }
-            }
+            let known = (first..batches.len()).find(|at| batches[*at].options == options);
+            let batch = known.unwrap_or_else(|| {
+                batches.push(Batch { workspace: workspace.clone(), options });
+                batches.len() - 1
+            });
+            all.push(ConfiguredTarget { number: all.len(), batch, ..unit });
         }
     }
     if batches.is_empty() {
@@ -115,15 +132,14 @@ pub(super) fn batches(generator: &Generator, files: &Files) -> Result<Vec<Batch>
             .with_help("name a crate")
             .into());
     }
-    let is_known =
-        |name: &&String| batches.iter().flat_map(|b| &b.units).any(|unit| unit.has_feature(name));
+    let is_known = |name: &&String| all.iter().any(|unit| unit.has_feature(name));
     match generator.settings.features.iter().find(|name| !is_known(name)) {
         Some(name) => {
             Err(Diagnostic::new(Code::Usage, format!("no package here has a feature `{name}`"))
                 .with_help("name one from a `[features]` table")
                 .into())
         }
-        None => Ok(batches),
+        None => Ok(Units { batches, all }),
     }
 }
 
@@ -150,6 +166,16 @@ fn units(
         {
             settings.keep_to(&generator.settings);
         }
+        if let Reading::AsDerive(conventions) = generator.reading {
+            settings.keep_to_derive(conventions);
+        }
+        let redirected = redirected(&settings, &configured);
+        // One who names the CRDs' place expects no CRD elsewhere.
+        if generator.settings.output.is_some()
+            && (redirected.contains(&Artifact::Crd) || settings.output_of(Artifact::Crd).is_none())
+        {
+            settings.outputs.clear();
+        }
         settings.require_features()?;
         let package = target.package.clone().filter(|_| target.part.is_none());
         let governing =
@@ -157,8 +183,12 @@ fn units(
         let unit = ConfiguredTarget {
             name: target.name(),
             target,
-            redirected: redirected(&settings, &configured),
+            number: 0,
+            batch: 0,
+            redirected,
             settings,
+            project_settings: None,
+            configured: Rc::new(configured),
             governing: governing.into_iter().flatten().collect(),
         };
         if let Some((package, of_package)) =
@@ -179,9 +209,8 @@ fn units(
 
 pub(super) fn redirected(settings: &Settings, configured: &Settings) -> Vec<Artifact> {
     let output = |settings: &Settings, artifact| settings.output_of(artifact).map(canonical);
-    let all = [Artifact::Crd, Artifact::Rbac, Artifact::Webhook, Artifact::Docs];
-    let configured_outputs = all.map(|artifact| output(configured, artifact));
-    all.into_iter()
+    let configured_outputs = Artifact::ALL.map(|artifact| output(configured, artifact));
+    (Artifact::ALL.into_iter())
         .filter(|artifact| !configured_outputs.contains(&output(settings, *artifact)))
         .collect()
 }

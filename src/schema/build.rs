@@ -10,7 +10,7 @@ use crdgen_check::TypeInfo;
 use crdgen_markers::Role;
 use serde_json::Value;
 
-use super::node::{EMBEDDED, Node, PRESERVE, RULES};
+use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
 use super::structs::Attributes;
 use super::{Options, builtin, json};
 use crate::model::{
@@ -84,6 +84,11 @@ impl<'a> Builder<'a> {
                 let mut node = self.build(inner);
                 if self.conventions.has(Quirk::PlainOptions) {
                     node.set("nullable", true);
+                } else if self.conventions.has(Quirk::IntOrStringNeverNull)
+                    && node.is(INT_OR_STRING)
+                    && !node.has_junctor()
+                {
+                    // It has no `type` for schemars to add `null` to.
                 } else if self.is_kube() {
                     node = allow_null(node);
                 }

@@ -16,3 +16,7 @@ pub enum Artifact {
     /// The API reference, in Markdown. It needs the `docs` feature.
     Docs,
 }
+
+impl Artifact {
+    pub(crate) const ALL: [Self; 4] = [Self::Crd, Self::Rbac, Self::Webhook, Self::Docs];
+}

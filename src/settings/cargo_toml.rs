@@ -53,6 +53,7 @@ impl Settings {
                 *path = dir.join(&path);
             }
         }
+        self.outputs.iter_mut().for_each(|output| output.base_on(dir));
         self
     }
 }

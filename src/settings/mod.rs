@@ -6,6 +6,7 @@ mod artifact;
 mod cargo_toml;
 mod file_name;
 mod format;
+mod outputs;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ pub use self::artifact::Artifact;
 pub(crate) use self::file_name::FileName;
 pub use self::format::Format;
 pub(crate) use self::format::names_file;
+pub(crate) use self::outputs::OutputSettings;
 use crate::manifest::Conversion;
 
 macro_rules! settings {
@@ -80,6 +82,7 @@ settings! {
         types: BTreeMap<String, Value>,
         allow: Vec<Allow>,
         overrides: Vec<PathBuf>,
+        outputs: Vec<OutputSettings>,
     }
 }
 
@@ -144,13 +147,25 @@ impl Settings {
         }
     }
 
+    /// What the generators that are on make.
+    pub fn artifacts(&self) -> impl Iterator<Item = Artifact> {
+        Artifact::ALL.into_iter().filter(|artifact| self.makes(*artifact))
+    }
+
     /// Leaves out what only a manifest asks for beside CRDs. `asked` is what the caller set.
     pub fn keep_to(&mut self, asked: &Self) {
-        let generators = [Artifact::Crd, Artifact::Rbac, Artifact::Webhook, Artifact::Docs];
-        self.generators =
-            Some(generators.into_iter().filter(|artifact| asked.makes(*artifact)).collect());
+        self.generators = Some(asked.artifacts().collect());
         self.rbac_output.clone_from(&asked.rbac_output);
         self.webhook_output.clone_from(&asked.webhook_output);
+    }
+
+    /// Leaves out all that makes a CRD differ from what kube's derive gives.
+    pub fn keep_to_derive(&mut self, conventions: Option<Releases>) {
+        (self.max_desc_len, self.explicit_pruning, self.embedded_metadata) = (None, None, None);
+        self.keep_separators = Some(true);
+        self.conventions = conventions.or(self.conventions);
+        self.conversion.clear();
+        self.overrides.clear();
     }
 
     /// Features never change the output, so a setting that needs a missing one is an error.

@@ -1,17 +1,19 @@
 //! Searches a project's text for a kind that a run did not find, before its CRD is dropped.
 //!
-//! It sees more than the reader: code that `cfg` turns off, examples, files outside the module
-//! tree and calls of macros. A false hit only keeps a file.
+//! It sees more than the reader: code that `cfg` turns off, examples, and calls of
+//! macros. A false hit only keeps a file.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crdgen_base::diagnostic::shown;
 use crdgen_base::limits;
 
 use super::project::source_walk;
+use super::syntax::lex;
 use super::syntax::skim::{ItemKind, skim};
 
 #[derive(Debug, Default)]
@@ -33,9 +35,11 @@ impl Declarations {
         let has_group_marker =
             texts.iter().any(|(_, text)| text.contains("groupName") && text.contains(group));
         let search = Search { group, kind, has_group_marker };
-        texts.iter().filter(|(_, text)| has_word(text, kind)).find_map(|(path, text)| {
-            // An xtask may hand a kind that it compiled to `Generator::add_crd`.
-            let supplied = text.find(&format!("{kind}::crd(")).filter(|_| text.contains("add_crd"));
+        let may_define =
+            |(path, text): &&(PathBuf, String)| has_word(text, kind) && !is_orphan(path, texts);
+        texts.iter().filter(may_define).find_map(|(path, text)| {
+            // The kind may be a dependency's, or one that is compiled and handed to crdgen.
+            let supplied = text.find(&format!("{kind}::crd("));
             let offset = supplied.or_else(|| search.among_items(text, 0..text.len(), 0))?;
             Some(format!("{}:{}", shown(path).display(), text[..offset].matches('\n').count() + 1))
         })
@@ -51,6 +55,33 @@ impl Declarations {
             .filter_map(|path| Some((path.clone(), crdgen_base::input::read_source(&path).ok()?)))
             .collect()
     }
+}
+
+/// Whether a file in a package's `src` is in no build, since no other code names its module.
+fn is_orphan(file: &Path, texts: &[(PathBuf, String)]) -> bool {
+    let module =
+        if file.ends_with("mod.rs") { file.with_file_name("") } else { file.with_extension("") };
+    let source_folder = file
+        .ancestors()
+        .find(|dir| dir.ends_with("src") && dir.with_file_name("Cargo.toml").is_file());
+    let (Some(name), Some(source_folder)) =
+        (module.file_name().and_then(OsStr::to_str), source_folder)
+    else {
+        return false;
+    };
+    let manifest = crdgen_base::input::read_source(&source_folder.with_file_name("Cargo.toml"));
+    let is_root = matches!(name, "lib" | "main")
+        || file.starts_with(source_folder.join("bin"))
+        || manifest.is_ok_and(|text| text.contains(&format!("{name}.rs")));
+    // `automod` declares every file of a folder, and names none.
+    let names_it = |text: &str| {
+        lex::has_word(text, name)
+            || text.contains(&format!("{name}.rs"))
+            || text.contains(&format!("{name}/mod.rs"))
+            || text.contains(&format!("r#{name}"))
+            || text.contains("automod")
+    };
+    !is_root && !texts.iter().any(|(path, text)| path != file && names_it(text))
 }
 
 struct Search<'a> {

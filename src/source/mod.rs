@@ -22,8 +22,10 @@ use std::path::PathBuf;
 
 pub(crate) use cargo::FeatureChoice;
 pub(crate) use declarations::Declarations;
+#[cfg(feature = "cli")]
+pub(crate) use files::{Disk, FileSystem};
 pub(crate) use files::{Files, Manifest};
-pub(crate) use lower::{KindModules, Sources};
+pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources};
 pub(crate) use project::{Project, Target};
 
 /// The settings that bear on how source is read.
@@ -41,4 +43,6 @@ pub(crate) struct Options {
     pub stated: Vec<String>,
     /// Whether kinds follow the releases of kube and schemars that the lock file names.
     pub follows_lock: bool,
+    /// Whether comments are read as kube's derive reads them, with markers as mere text.
+    pub ignores_markers: bool,
 }

@@ -16,6 +16,7 @@ pub(crate) struct Project {
 }
 
 /// Source to look for kinds in.
+#[derive(Clone)]
 pub(crate) struct Target {
     /// The package that it is, or that it lies in.
     pub package: Option<Rc<Manifest>>,

@@ -19,7 +19,7 @@ pub fn is_unset(value: &Value) -> bool {
 }
 
 /// Equality, where `1.0` is `1`.
-pub(crate) fn is_same(a: &Value, b: &Value) -> bool {
+pub fn is_same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Array(a), Value::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))

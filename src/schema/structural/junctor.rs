@@ -134,7 +134,9 @@ impl Pass<'_> {
             && node.is(INT_OR_STRING)
             && branches == [Node::typed("integer"), Node::typed("string")];
         if is_pair {
-            node.any_of = if self.conventions.is_kube() {
+            node.any_of = if self.conventions.is_kube()
+                && !self.conventions.has(Quirk::TypedIntOrStringBranches)
+            {
                 vec![Node::default(); 2]
             } else {
                 branches.to_vec()

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::config::cargo_home;
 use super::lock::Locked;
+use super::package::DependencyKind;
 use super::{Dependency, Package, Packages};
 
 impl Packages {
@@ -61,6 +62,32 @@ impl Packages {
             Some(dir) => load(&dir, false),
             None => load(&self.ask_cargo(remote_patch.unwrap_or(dependency), locked)?, false),
         }
+    }
+
+    /// The dependencies that may hold kinds: all that paths lead to, and those of theirs that
+    /// `Cargo.lock` shows to depend on kube.
+    pub fn api_dependencies(&self, package: &Rc<Package>) -> Vec<Rc<Package>> {
+        let mut reached = vec![Rc::clone(package)];
+        let mut next = 0;
+        while let Some(from) = reached.get(next).cloned() {
+            next += 1;
+            for dependency in from.dependencies.iter().filter(|_| from.is_local) {
+                let locked = self.lock().dependency(&from, dependency);
+                // With no lock file, only a name can tell, and a download is too dear to try them all.
+                let is_named_so = dependency.package.starts_with(&from.name)
+                    || dependency.package.contains("crd");
+                let may_hold_kinds = dependency.path.is_some()
+                    || locked.map_or(is_named_so, |locked| locked.depends_on_name("kube"));
+                if dependency.kind == DependencyKind::Normal
+                    && may_hold_kinds
+                    && let Ok(found) = self.locate(&from, dependency)
+                    && !reached.iter().any(|known| Rc::ptr_eq(known, &found))
+                {
+                    reached.push(found);
+                }
+            }
+        }
+        reached.split_off(1)
     }
 
     pub fn is_patched(&self, name: &str) -> bool {

@@ -102,9 +102,7 @@ impl Lock {
         let (mut found, mut pending) = (BTreeSet::from([name.to_owned()]), vec![name]);
         while let Some(name) = pending.pop() {
             for entry in &self.package {
-                let is_dependent =
-                    entry.dependencies.iter().any(|line| line.split(' ').next() == Some(name));
-                if is_dependent && found.insert(entry.name.clone()) {
+                if entry.depends_on_name(name) && found.insert(entry.name.clone()) {
                     pending.push(&entry.name);
                 }
             }
@@ -114,6 +112,10 @@ impl Lock {
 }
 
 impl Locked {
+    pub fn depends_on_name(&self, name: &str) -> bool {
+        self.dependencies.iter().any(|entry| entry.split(' ').next() == Some(name))
+    }
+
     /// An entry is `name`, `name version` or `name version (source)`, as short as is unique.
     fn depends_on(&self, other: &Self) -> bool {
         self.dependencies.iter().any(|entry| {

@@ -152,12 +152,19 @@ impl Package {
                 roots.extend([path.join("main.rs"), path]);
             }
         }
-        roots.retain(|path| {
-            path.extension().is_some_and(|extension| extension == "rs") && files.is_file(path)
-        });
-        roots.sort();
-        roots.dedup();
-        roots
+        source_files(roots, files)
+    }
+
+    /// The root files of its examples.
+    pub fn examples(&self, files: &Files) -> Vec<PathBuf> {
+        let listed =
+            self.manifest.get(&["example"]).and_then(Value::as_array).into_iter().flatten();
+        let stated = listed.filter_map(|example| example.get("path")?.as_str());
+        let mut roots: Vec<PathBuf> = stated.map(|path| self.dir().join(path)).collect();
+        for path in files.list(&self.dir().join("examples")) {
+            roots.extend([path.join("main.rs"), path]);
+        }
+        source_files(roots, files)
     }
 
     /// The dependency that code calls `name`. The library's own come first, since only a file
@@ -178,6 +185,16 @@ impl Package {
             .filter(is_named)
             .min_by_key(|dependency| (dependency.kind, is_elsewhere(dependency)))
     }
+}
+
+/// Those of `paths` that are Rust files, each once.
+fn source_files(mut paths: Vec<PathBuf>, files: &Files) -> Vec<PathBuf> {
+    paths.retain(|path| {
+        path.extension().is_some_and(|extension| extension == "rs") && files.is_file(path)
+    });
+    paths.sort();
+    paths.dedup();
+    paths
 }
 
 pub(super) fn dependencies(manifest: &Manifest, workspace: &Manifest) -> Vec<Dependency> {

@@ -13,14 +13,12 @@ use crate::source::{Files, Options};
 static CALLED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// These only stop, so rustc has no value for them. `tests/evaluation.rs` has their messages.
-const ONLY_STOP: &[&str] = &[
-    ": pub fn stop(",
-    ": fn not_reversible(",
-    "Iterator: fn next_back(",
-];
+const ONLY_STOP: &[&str] = &[": pub fn stop(", ": fn not_reversible(", "Iterator: fn next_back("];
 /// These need a kube that takes schemars 0.8, so the conformance part `releases` runs them.
-const ONLY_OLD: &[&str] =
-    &["SchemaSettings: pub fn with_visitor(", ": fn as_root(schema: Schema, name: Name) -> RootSchema"];
+const ONLY_OLD: &[&str] = &[
+    "SchemaSettings: pub fn with_visitor(",
+    ": fn as_root(schema: Schema, name: Name) -> RootSchema",
+];
 
 fn describe(names: &Names, item: &Item) -> String {
     format!(
@@ -67,7 +65,8 @@ fn every_function_of_the_stubs_is_held_to_rustc() {
 
     let called = CALLED.lock().unwrap();
     let is_untested = |text: &String| {
-        !called.contains(text) && !ONLY_STOP.iter().chain(ONLY_OLD).any(|start| text.starts_with(start))
+        !called.contains(text)
+            && !ONLY_STOP.iter().chain(ONLY_OLD).any(|start| text.starts_with(start))
     };
     let untested: Vec<String> =
         functions.iter().map(|item| describe(&names, item)).filter(is_untested).collect();

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::{Role, Target};
 use serde_derive_internals::attr;
+use syn::ext::IdentExt;
 
 use super::defaults::FieldView;
 use super::definition::Lowering;
@@ -38,7 +39,10 @@ impl Lowering<'_> {
             self.scope,
         );
         let mut attributes = self.attributes(&written.attrs, &span);
-        let name = viewed.name().deserialize_name().value.clone();
+        let name = match &written.ident {
+            Some(ident) if self.misses_renaming(shape, written) => ident.unraw().to_string(),
+            _ => viewed.name().deserialize_name().value.clone(),
+        };
         if written.ident.is_some() && !viewed.flatten() {
             attributes.faults.extend(other_names(
                 &name,
@@ -118,6 +122,22 @@ impl Lowering<'_> {
             faults: attributes.faults,
             ..bare_field(&name, &span, ty)
         }
+    }
+
+    /// Whether only `rename_all_fields` renames a variant's field, under a schemars that does not read it.
+    fn misses_renaming(&self, shape: usize, written: &syn::Field) -> bool {
+        let has_key = |attrs: &[syn::Attribute], key: &str| {
+            let lists =
+                ["serde", "schemars"].into_iter().filter_map(|name| args_of(attrs, name).ok());
+            lists.flatten().any(|arg| arg.name == key)
+        };
+        self.conventions.has(Quirk::IgnoredRenameAllFields)
+            && self
+                .decl
+                .variants()
+                .get(shape)
+                .is_some_and(|variant| !has_key(&variant.attrs, "rename_all"))
+            && !has_key(&written.attrs, "rename")
     }
 
     /// The type whose schema a field has by `serde_as`, or by a `serde(with)` that names a `serde(remote)` copy.

@@ -16,14 +16,18 @@ use crate::source::names::{Item, KnownMacro, ModId, Site};
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::skim::ItemKind;
 
-const ADD_CRD: &str =
-    "hand `Kind::crd()` to `Generator::add_crd` from an xtask, and allow `macro-kind`";
+const ADD_CRD: &str = "pipe what your binary prints to `crdgen generate --from -`; \
+    or hand `Kind::crd()` to `Generator::add_crd` from an xtask, and allow `macro-kind`";
 
 #[derive(Default)]
 pub(crate) struct Found {
     pub kinds: Vec<Kind>,
     /// Faults of no one kind, such as a file that does not parse.
     pub faults: Vec<Diagnostic>,
+    /// The faults of a crate that has nothing to do with Kubernetes. They count only if a kind reaches them.
+    pub unrelated_faults: Vec<Diagnostic>,
+    /// The types that implement `CustomResourceExt` by hand, each with the note that says so.
+    pub hand_written: Vec<(String, Diagnostic)>,
     pub unread: KindModules,
 }
 
@@ -67,12 +71,17 @@ impl Sources {
     }
 
     pub fn find_kinds(&self, target: &Target) -> Found {
-        let mut found = Found { faults: target.warnings.clone(), ..Found::default() };
-        let modules = match self.target_modules(target) {
-            Ok(modules) => modules,
-            Err(fault) => return Found { faults: vec![fault], ..found },
+        let mut found = match self.target_modules(target) {
+            Ok(modules) => self.kinds_in(&modules),
+            Err(fault) => Found { faults: vec![fault], ..Found::default() },
         };
-        for &module in &modules {
+        found.faults.extend(target.warnings.iter().cloned());
+        found
+    }
+
+    pub(super) fn kinds_in(&self, modules: &[ModId]) -> Found {
+        let mut found = Found::default();
+        for &module in modules {
             let items = self.names().items_of(module);
             let before = found.kinds.len();
             for item in items.iter().filter(|item| item.derived_from.get().is_none()) {
@@ -89,11 +98,15 @@ impl Sources {
                     .iter()
                     .filter_map(|call| self.hidden_kind(call)),
             );
-            let faults = self.names().module(module).faults.borrow().clone();
-            if !faults.is_empty() {
+            if !self.names().module(module).faults.borrow().is_empty() {
                 found.unread.with_faults.push(module);
             }
-            found.faults.extend(faults);
+        }
+        let faulty = &found.unread.with_faults;
+        let faults = faulty.iter().flat_map(|id| self.names().module(*id).faults.borrow().clone());
+        match !faulty.is_empty() && self.is_unrelated(modules) {
+            true => found.unrelated_faults.extend(faults),
+            false => found.faults.extend(faults),
         }
         found
     }
@@ -151,6 +164,7 @@ impl Sources {
         let above = &item.file.text[item.raw.lead..item.raw.attributes_end];
         let has_markers = above.contains("+k");
         if !item.is_type() {
+            found.hand_written.extend(self.hand_written_kind(item));
             // A missing `;` makes one item of two, and a kind may be the second.
             let may_have_swallowed = matches!(item.raw.kind, ItemKind::Use | ItemKind::Const)
                 && mentions_kind(item.text());
@@ -198,6 +212,18 @@ impl Sources {
             }
             Err(faults) => found.faults.extend(faults),
         }
+    }
+
+    fn hand_written_kind(&self, item: &Item) -> Option<(String, Diagnostic)> {
+        let header = Some(item.name()).filter(|_| item.raw.kind == ItemKind::Impl)?;
+        let (_, ty) = header.split_once("CustomResourceExt for ")?;
+        let name = ty.split([' ', '<', '\n']).next()?.rsplit("::").next()?;
+        let message =
+            format!("`{name}` gets no CRD, for it implements `CustomResourceExt` by hand");
+        let note = Diagnostic::new(Code::SkippedKind, message).at(&item.name_span()).with_help(format!(
+            "derive `CustomResource`, or use `crdgen generate --from`; to leave it out, add `{name}` to `exclude-kinds`"
+        ));
+        self.names().is_enabled(item).then(|| (name.to_owned(), note))
     }
 
     /// A fault if a type has kube's attribute, and a derive that cannot be told to be kube's.

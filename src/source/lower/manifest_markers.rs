@@ -20,7 +20,7 @@ impl Sources {
         };
         let (mut markers, mut faults) = (Vec::new(), Vec::new());
         let mut files: BTreeMap<_, (Arc<SourceFile>, Vec<Range<usize>>)> = BTreeMap::new();
-        for id in modules {
+        for &id in &modules {
             let (module, items) = (self.names().module(id), self.names().items_of(id));
             // A file that its own `#![cfg]` turns off has no inner attributes on record.
             let is_on = module.attributes.borrow().len() > usize::from(module.parent().is_some());
@@ -36,6 +36,9 @@ impl Sources {
                 }
             }
             faults.extend(module.faults.borrow().iter().cloned());
+        }
+        if !faults.is_empty() && self.is_unrelated(&modules) {
+            faults.clear();
         }
         for (file, off) in files
             .values()

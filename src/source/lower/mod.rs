@@ -1,5 +1,6 @@
 //! Makes the model of what the other layers find. A type is lowered when a schema needs it.
 
+mod calls;
 mod code;
 mod comments;
 mod defaults;
@@ -10,14 +11,17 @@ mod kinds;
 mod known;
 mod locked;
 mod manifest_markers;
+mod outside;
 mod targets;
 mod types;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
+pub(crate) use calls::{Callee, CrdCall};
 use crdgen_base::diagnostic::Diagnostic;
-pub(crate) use kinds::KindModules;
+pub(crate) use kinds::Found;
+pub(crate) use outside::{Home, Outside};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crdgen_base::diagnostic::{Diagnostic, SourceFile};
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile};
 
 use super::Sources;
 use crate::source::Target;
@@ -46,6 +46,31 @@ impl Sources {
         let file = SourceFile::new(part.clone(), declare_folder(part, &loose_files(part)));
         self.names().add_items(root, &file, 0..file.text.len(), None);
         Ok(self.names().all_modules(root).to_vec())
+    }
+
+    /// Whether these modules are of a package that does not depend on kube, and have no sign of
+    /// a kind or of a marker. A part of it that cannot be read is then taken to have none either.
+    pub(super) fn is_unrelated(&self, modules: &[ModId]) -> bool {
+        let names = self.names();
+        let is_plain = |text: &str| {
+            !["CustomResource", "kubebuilder:", "+groupName"].iter().any(|sign| text.contains(sign))
+        };
+        modules.iter().all(|id| {
+            let lacks_kube = names.crate_of(*id).package.as_ref().is_some_and(|package| {
+                package
+                    .dependencies
+                    .iter()
+                    .all(|dependency| !dependency.package.starts_with("kube"))
+            });
+            let module = names.module(*id);
+            let faults = module.faults.borrow();
+            lacks_kube
+                && module.file.borrow().iter().all(|file| is_plain(&file.text))
+                && faults
+                    .iter()
+                    .filter_map(DiagnosticExt::span)
+                    .all(|span| is_plain(&span.file.text))
+        })
     }
 
     /// The file that a module's items are in, or that should have held them.

@@ -77,7 +77,8 @@ pub fn helm_gives_them_back(_: &Server) -> Result<String> {
         golden("markers").path(repository("golden/standalone")).path(chart.path().join("api.rs"));
     let all = all.generators([Artifact::Crd, Artifact::Rbac, Artifact::Webhook]);
     let plain = objects(all.clone().output("-").generate()?.text().unwrap_or_default())?;
-    all.helm("{{- if .Values.installCRDs }}", "{{- end }}")
+    all.clone()
+        .helm("{{- if .Values.installCRDs }}", "{{- end }}")
         .output(chart.path().join("templates"))
         .generate()?
         .write()?;
@@ -92,8 +93,32 @@ pub fn helm_gives_them_back(_: &Server) -> Result<String> {
         render(false)? == Value::Array(Vec::new()),
         "the chart has objects though they are turned off"
     );
+    // In place, a chart's own text must outlast an edit of every description.
+    let file = chart.path().join("templates/kept.yaml");
+    let crds = all.generators([Artifact::Crd]);
+    let short = crds.clone().max_desc_len(0).output("-").generate()?;
+    let kept = "\nmetadata:\n  {{- if .Values.installCRDs }}\n  ownerReferences: []\n  {{- end }}\n  name:";
+    let short = short.text().unwrap_or_default().replace("\nmetadata:\n  name:", kept);
+    std::fs::remove_dir_all(chart.path().join("templates"))?;
+    std::fs::create_dir(chart.path().join("templates"))?;
+    std::fs::write(&file, format!("{{{{- if .Values.installCRDs }}}}\n{short}{{{{- end }}}}\n"))?;
+    crds.clone().output(&file).in_place(true).generate()?.write()?;
+    let mut edited = render(true)?;
+    let metadata = edited
+        .as_array_mut()
+        .into_iter()
+        .flatten()
+        .filter_map(|crd| crd["metadata"].as_object_mut());
+    let kept_count = metadata.filter_map(|metadata| metadata.remove("ownerReferences")).count();
+    ensure!(
+        kept_count == short.matches(kept).count() && kept_count > 0,
+        "the chart's own text is lost"
+    );
+    let plain_crds = objects(crds.output("-").generate()?.text().unwrap_or_default())?;
+    require_none(&compare::values("chart in place", &plain_crds, &edited))?;
+    ensure!(render(false)? == Value::Array(Vec::new()), "an edit has left the chart's condition");
     Ok(format!(
-        "`helm template` gives back all {} manifests, or none",
+        "`helm template` gives back all {} manifests, or none, also after an edit in place",
         plain.as_array().map_or(0, Vec::len)
     ))
 }

@@ -51,6 +51,17 @@ fn loosened(_: &mut SchemaGenerator) -> Schema {
 }
 "#;
 
+/// `SCHEMA` stands for the path of schemars' type, which moved.
+const HAND_WRITTEN: &str = r#"
+#[derive(kube::CustomResource, serde::Serialize, serde::Deserialize, Clone, Debug, schemars::JsonSchema)]
+#[kube(group = "example.com", version = "v1", kind = "Port")]
+pub struct PortSpec { #[schemars(schema_with = "either")] port: String, #[schemars(schema_with = "either")] maybe: Option<String> }
+fn either(_: &mut schemars::SchemaGenerator) -> SCHEMA {
+    let branches = serde_json::json!([{ "type": "integer" }, { "type": "string" }]);
+    serde_json::from_value(serde_json::json!({ "x-kubernetes-int-or-string": true, "anyOf": branches })).unwrap()
+}
+"#;
+
 struct Case {
     source: String,
     /// An expression that gives its CRD.
@@ -69,25 +80,36 @@ enum Origin {
 /// By the names of their modules.
 type Cases = BTreeMap<String, Case>;
 
-fn cases() -> Result<Cases> {
+fn cases(release: &Release) -> Result<Cases> {
     let mut cases = Cases::new();
     let calls = std::fs::read_to_string(repository("golden/reference/src/derived.rs"))?;
     for folder in ["golden/agree/src", "golden/agree-kubernetes/src"] {
         for entry in repository(folder).read_dir()? {
             let path = entry?.path();
             let name = path.file_stem().context("a case has no name")?.display().to_string();
-            let call = calls.lines().map(str::trim).find(|line| line.starts_with(&format!("{name}::")));
+            let call =
+                calls.lines().map(str::trim).find(|line| line.starts_with(&format!("{name}::")));
             let crd = match (name.as_str(), call) {
                 ("lib", _) => continue,
-                ("versions", _) => "kube::core::crd::merge_crds(vec![versions::v1::Index::crd(), versions::v2::Index::crd()], \"v2\").unwrap()",
-                (_, call) => call.with_context(|| format!("no kind of `{name}` is listed"))?.trim_end_matches(','),
+                ("versions", _) => {
+                    "kube::core::crd::merge_crds(vec![versions::v1::Index::crd(), versions::v2::Index::crd()], \"v2\").unwrap()"
+                }
+                (_, call) => call
+                    .with_context(|| format!("no kind of `{name}` is listed"))?
+                    .trim_end_matches(','),
             };
             let source = std::fs::read_to_string(&path)?;
             cases.insert(name, Case { source, crd: crd.to_owned(), origin: Origin::Written });
         }
     }
-    let crd = "old_generator::Loose::crd()".to_owned();
-    cases.insert("old_generator".into(), Case { source: OLD_GENERATOR.into(), crd, origin: Origin::Written });
+    let schema =
+        if release.schemars == "1" { "schemars::Schema" } else { "schemars::schema::Schema" };
+    for (name, kind, source) in
+        [("old_generator", "Loose", OLD_GENERATOR), ("hand_written", "Port", HAND_WRITTEN)]
+    {
+        let (source, crd) = (source.replace("SCHEMA", schema), format!("{name}::{kind}::crd()"));
+        cases.insert(name.into(), Case { source, crd, origin: Origin::Written });
+    }
     for index in 0..RANDOM_KINDS {
         let module = Module::with_kind(index, &format!("K{index}"));
         let origin = if module.departs { Origin::Departing } else { Origin::Random };
@@ -121,7 +143,7 @@ fn write_crate(dir: &Path, release: &Release, cases: &Cases) -> Result<()> {
 
 /// Writes the crate with those of the cases that the release compiles.
 fn compiling_cases(dir: &Path, release: &Release) -> Result<Cases> {
-    let mut cases = cases()?;
+    let mut cases = cases(release)?;
     loop {
         write_crate(dir, release, &cases)?;
         let mut cargo = tools::cargo();
@@ -140,7 +162,9 @@ fn agrees(release: &Release, server: &Server, faults: &mut Vec<String>) -> Resul
     let dir = repository("target/conformance/releases").join(release.kube);
     let cases = compiling_cases(&dir, release)?;
     let compiled = run_crate(&dir)?;
-    let lenient = ["widened", "null-refused", "pruned-name"].into_iter().fold(Generator::new(), Generator::allow);
+    let lenient = ["widened", "null-refused", "pruned-name"]
+        .into_iter()
+        .fold(Generator::new(), Generator::allow);
     let crds = generated(lenient.path(&dir).locked_conventions(true))?;
 
     let (mut written, mut random) = (0, 0);

@@ -50,8 +50,11 @@ impl Sources {
                 },
             }
         }
-        let mut comment =
-            Comment::new(lines, plain, !self.names().crate_of(scope.site.module).is_local());
+        let is_foreign = !self.names().crate_of(scope.site.module).is_local();
+        let mut comment = match self.names().options.ignores_markers {
+            true => Comment::of_prose(lines),
+            false => Comment::new(lines, plain, is_foreign),
+        };
         faults.into_iter().for_each(|fault| comment.report(fault));
         comment
     }

@@ -1,0 +1,58 @@
+//! `crdgen init` and `crdgen verify`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use crdgen::{Findings, Generator, InitMode, Severity};
+
+use crate::report::{Failure, Reporting, print};
+use crate::source::{Source, With};
+
+#[derive(Args)]
+pub struct Init {
+    /// The crate or the workspace that has the kinds
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Show the settings, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Never have cargo download a dependency's source
+    #[arg(long)]
+    offline: bool,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// A workspace, a crate, a folder or a `.rs` file [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The CRDs that your binary prints, in YAML or JSON
+    #[arg(long, value_name = "FILE|-")]
+    from: PathBuf,
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Init {
+    pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
+        let generator =
+            reporting.generator().with(self.offline.then_some(true), Generator::offline);
+        let mode = if self.dry_run { InitMode::DryRun } else { InitMode::Write };
+        deliver(&generator.init(&self.path, mode)?, reporting)
+    }
+}
+
+impl Verify {
+    pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
+        let generator =
+            self.source.configure(reporting.generator()).with(self.paths, Generator::path);
+        deliver(&generator.verify(&self.from)?, reporting)
+    }
+}
+
+fn deliver(findings: &Findings, reporting: &Reporting) -> Result<(), Failure> {
+    reporting.show(&findings.diagnostics);
+    print(&findings.text)?;
+    let has_failed = findings.diagnostics.iter().any(|found| found.severity() == Severity::Error);
+    if has_failed { Err(Failure::Reported) } else { Ok(()) }
+}

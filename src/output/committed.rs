@@ -1,0 +1,99 @@
+//! Finds the CRDs that a repository holds, in plain files and in Helm templates.
+//!
+//! It only informs guesses, so it passes over a file that it cannot read.
+
+use std::path::{Path, PathBuf};
+
+use crdgen_base::input;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::object::CRD;
+use super::stored::objects_in;
+use super::style::stamped_crates;
+use super::template::Template;
+use crate::settings::Format;
+
+/// These hold other projects' files, or a build's.
+const NOT_COMMITTED: [&str; 3] = ["target", "vendor", "node_modules"];
+
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+pub(crate) struct CommittedFile {
+    pub path: PathBuf,
+    pub text: String,
+    /// In a template, each action in a string is a word that stands for it.
+    pub crds: Vec<Value>,
+    /// The kinds of its other objects.
+    pub other_kinds: Vec<String>,
+    pub template: Option<Template>,
+    /// It has the line by which crdgen knows its own files.
+    pub is_stamped: bool,
+    /// Some of it does not parse.
+    pub is_broken: bool,
+}
+
+/// The root of the git repository that a folder is in, or else the folder.
+pub(crate) fn repository_of(dir: &Path) -> &Path {
+    dir.ancestors().find(|above| above.join(".git").exists()).unwrap_or(dir)
+}
+
+/// Each file that names the kind `CustomResourceDefinition`, whether or not it holds one.
+pub(crate) fn find(root: &Path) -> Vec<CommittedFile> {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_submodule = || entry.file_type().is_dir() && entry.path().join(".git").exists();
+        entry.depth() == 0
+            || !(name.starts_with('.') || NOT_COMMITTED.contains(&&*name) || is_submodule())
+    };
+    let entries =
+        walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_searched);
+    let files = entries
+        .flatten()
+        .filter(|entry| entry.file_type().is_file() && Format::of_path(entry.path()).is_some());
+    files.filter_map(|entry| read(entry.into_path())).collect()
+}
+
+fn read(path: PathBuf) -> Option<CommittedFile> {
+    let text = input::read_manifest(&path).ok().filter(|text| text.contains(CRD))?;
+    let is_template = Template::is_likely(&path, &text);
+    let template = is_template.then(|| Template::new(&path, &text).ok()).flatten();
+    let plain =
+        template.as_ref().map_or(text.as_str(), Template::masked).trim_start_matches('\u{feff}');
+    let (documents, is_whole) = match Format::of_path(&path)? {
+        Format::Json => until_error(serde_json::Deserializer::from_str(plain).into_iter()),
+        Format::Yaml => {
+            until_error(serde_yaml::Deserializer::from_str(plain).map(Value::deserialize))
+        }
+    };
+    let (mut crds, mut other_kinds) = (Vec::new(), Vec::new());
+    for object in documents.into_iter().flat_map(objects_in) {
+        match object["kind"].as_str() {
+            // A kustomize patch names no kind.
+            Some(CRD) if object["spec"]["names"]["kind"].is_string() => crds.push(object),
+            Some(CRD) | None => {}
+            Some(kind) => other_kinds.push(kind.to_owned()),
+        }
+    }
+    let is_stamped = text.lines().any(|line| stamped_crates(line).is_some());
+    Some(CommittedFile {
+        path,
+        text,
+        crds,
+        other_kinds,
+        template,
+        is_stamped,
+        is_broken: !is_whole,
+    })
+}
+
+/// The documents before the first error, and whether there was none.
+fn until_error<E>(documents: impl Iterator<Item = Result<Value, E>>) -> (Vec<Value>, bool) {
+    let mut read = Vec::new();
+    for document in documents {
+        match document {
+            Ok(value) => read.push(value),
+            Err(_) => return (read, false),
+        }
+    }
+    (read, true)
+}

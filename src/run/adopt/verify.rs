@@ -1,0 +1,291 @@
+//! Shows that crdgen's CRDs equal those that the compiled code prints, or says why each part does not.
+//!
+//! A difference is put down to markers and settings only if it is gone when the source is read
+//! without them. So a marker cannot hide a fault.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::rc::Rc;
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span, printable};
+use crdgen_base::{Error, Step};
+use crdgen_check::json::{list, text};
+use crdgen_check::{KubernetesVersion, Origins};
+use serde_json::Value;
+
+use super::copies::kind_of;
+use super::difference::{self, Difference, Part};
+use super::{Findings, printed};
+use crate::Generator;
+use crate::generator::Reading;
+use crate::manifest::Supplied;
+use crate::output::{GroupKind, joined};
+use crate::run::load::{Loaded, Loading, load_source};
+use crate::run::read::Purpose;
+use crate::run::selection::Verdict;
+use crate::settings::Releases;
+use crate::source::Files;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    Departure,
+    Release,
+    MarkerOrSetting,
+}
+
+impl Cause {
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Departure => "documented departures from kube",
+            Self::Release => {
+                "changes since your kube and schemars, which `conventions = \"locked\"` undoes"
+            }
+            Self::MarkerOrSetting => "effects of markers and settings",
+        }
+    }
+}
+
+/// The source, read in three ways.
+struct Readings {
+    configured: Loading,
+    /// With no markers and no settings but `conventions`.
+    bare: Vec<Loaded>,
+    /// As `bare`, with the locked releases if there are any. This is what the binary should print.
+    as_compiled: Vec<Loaded>,
+}
+
+pub(super) fn verify(generator: &Generator, path: &Path) -> Result<Findings, Error> {
+    let printed = by_kind(printed::read(path)?);
+    let Readings { configured, bare, as_compiled } = read(generator)?;
+    let mut diagnostics = configured.report.into_warnings()?;
+    // `lint` is the place for the rest.
+    diagnostics.retain(|found| {
+        matches!(found.code(), Code::UnknownDefault | Code::OldRelease | Code::SkippedKind)
+    });
+
+    let mut report = String::new();
+    for ours in &configured.crds {
+        let kind = kind_of(&ours.object);
+        let name = printable(text(&ours.object["metadata"]["name"]));
+        let [bare, as_compiled] =
+            [&bare, &as_compiled].map(|all| all.iter().find(|crd| kind_of(&crd.object) == kind));
+        let Some(theirs) = printed.get(&kind) else {
+            match bare {
+                None => report += &format!("{name}: not printed, for only a marker makes it a kind\n"),
+                Some(_) => diagnostics.push(
+                    Diagnostic::new(Code::Mismatch, format!("the printed CRDs lack `{}`", kind.kind))
+                        .or_at(ours.origins.spans(&[]).first())
+                        .with_help("print it too, or leave it out with `--kind` or the `exclude-kinds` setting"),
+                ),
+            }
+            continue;
+        };
+        let comparison = Comparison { theirs: &theirs.crd, ours, bare, as_compiled };
+        let (explained, faults) = comparison.sorted();
+        report += &summary(&name, &explained, faults.len());
+        let help = "if the binary changes its CRDs after `Kind::crd()`, do the same with a marker or a setting";
+        diagnostics.extend(
+            faults.iter().map(|fault| fault.diagnose(ours, "the printed CRD").with_help(help)),
+        );
+    }
+    for (kind, theirs) in &printed {
+        let verdict = configured
+            .seen
+            .iter()
+            .find(|seen| GroupKind::of(&seen.facts) == *kind)
+            .map(|seen| seen.verdict);
+        let is_asked = generator.settings.kinds.is_none();
+        if is_asked && !verdict.is_some_and(Verdict::is_generated) {
+            let span = theirs
+                .locator
+                .as_ref()
+                .map(|locator| locator.0(&["spec", "names", "kind"].map(Step::Key)));
+            let help = match verdict {
+                Some(_) => "the source has it, so select it in the settings",
+                None => "point crdgen at the crate that has it, or use `crdgen generate --from`",
+            };
+            let fault = Diagnostic::new(
+                Code::Mismatch,
+                format!("crdgen gives no CRD for the printed `{}`", kind.kind),
+            );
+            diagnostics.push(fault.or_at(span.as_ref()).with_help(help));
+        }
+    }
+    Ok(Findings { diagnostics, text: report })
+}
+
+/// A binary may print the versions of a kind one by one.
+fn by_kind(printed: Vec<Supplied>) -> BTreeMap<GroupKind, Supplied> {
+    let mut kinds: BTreeMap<GroupKind, Supplied> = BTreeMap::new();
+    for supplied in printed {
+        let known =
+            &mut kinds.entry(kind_of(&supplied.crd)).or_insert_with(|| supplied.clone()).crd;
+        if let Some(Value::Array(versions)) = known.pointer_mut("/spec/versions") {
+            for version in list(&supplied.crd["spec"]["versions"]) {
+                if versions.iter().all(|known| known["name"] != version["name"]) {
+                    versions.push(version.clone());
+                }
+            }
+        }
+    }
+    kinds
+}
+
+fn read(generator: &Generator) -> Result<Readings, Error> {
+    let files = Rc::new(Files::default());
+    let configured = load_source(generator, &files, Purpose::Compare)?;
+    let bare = |conventions| {
+        let mut bare = Generator { reading: Reading::AsDerive(conventions), ..generator.clone() };
+        // A marker may be what names the storage version.
+        for crd in configured.crds.iter().map(|loaded| &loaded.object) {
+            let GroupKind { group, kind } = kind_of(crd);
+            let stored =
+                list(&crd["spec"]["versions"]).iter().find(|version| version["storage"] == true);
+            bare.settings.storage_versions.extend(
+                stored
+                    .map(|version| (format!("{kind}.{group}"), text(&version["name"]).to_owned())),
+            );
+        }
+        load_source(&bare, &files, Purpose::Compare).map(|loading| loading.crds)
+    };
+    // With no lock file, `locked` gives no CRDs.
+    let locked = Some(bare(Some(Releases::Locked))?).filter(|crds| !crds.is_empty());
+    Ok(Readings {
+        bare: bare(None)?,
+        as_compiled: locked.map_or_else(|| bare(None), Ok)?,
+        configured,
+    })
+}
+
+struct Comparison<'a> {
+    theirs: &'a Value,
+    ours: &'a Loaded,
+    bare: Option<&'a Loaded>,
+    as_compiled: Option<&'a Loaded>,
+}
+
+impl Comparison<'_> {
+    fn differences(&self, crd: &Loaded) -> Vec<Difference> {
+        let mut respelt = crd.object.clone();
+        joined::respell(&mut respelt, self.theirs);
+        let mut found = difference::between(self.theirs, &respelt);
+        found.retain(|difference| difference.path != [Part::Key("status".into())]);
+        found
+    }
+
+    /// The differences that have a cause, and those that have none.
+    fn sorted(&self) -> (BTreeMap<Cause, Vec<Difference>>, Vec<Difference>) {
+        let (mut explained, mut faults) = (BTreeMap::<Cause, Vec<_>>::new(), Vec::new());
+        let (Some(bare), Some(as_compiled)) = (self.bare, self.as_compiled) else {
+            return (explained, self.differences(self.ours));
+        };
+        let (of_bare, of_compiled) = (self.differences(bare), self.differences(as_compiled));
+        let refused = refused_fields(self.theirs);
+        for difference in self.differences(self.ours) {
+            let unexplained: Vec<&Difference> =
+                of_compiled.iter().filter(|other| other.overlaps(&difference)).collect();
+            let is_departure = |other: &&Difference| is_departure(other, as_compiled, &refused);
+            let cause = match &unexplained[..] {
+                [] if of_bare.iter().any(|other| {
+                    other.path == difference.path && other.ours == difference.ours
+                }) =>
+                {
+                    Cause::Release
+                }
+                [] => Cause::MarkerOrSetting,
+                all if all.iter().all(is_departure) => Cause::Departure,
+                _ => {
+                    faults.push(difference);
+                    continue;
+                }
+            };
+            explained.entry(cause).or_default().push(difference);
+        }
+        (explained, faults)
+    }
+}
+
+struct Nowhere;
+
+impl Origins for Nowhere {
+    fn spans(&self, _: &[Step<'_>]) -> Vec<Span> {
+        Vec::new()
+    }
+
+    fn is_approximate(&self) -> bool {
+        false
+    }
+}
+
+/// The fields whose schemas the server refuses as not structural.
+fn refused_fields(crd: &Value) -> BTreeSet<String> {
+    let found = crdgen_check::check(crd, &Nowhere, KubernetesVersion::default());
+    let refusals =
+        found.iter().filter(|fault| fault.code() == Code::InvalidSchema && fault.is_error());
+    refusals.filter_map(|fault| fault.field().map(plain_field)).collect()
+}
+
+/// Without the steps into lists and maps.
+fn plain_field(field: &str) -> String {
+    field.replace("[*]", "").replace("[]", "").replace(".*", "")
+}
+
+/// Whether a difference is one of those in `docs/differences.md`.
+fn is_departure(difference: &Difference, ours: &Loaded, refused: &BTreeSet<String>) -> bool {
+    let field = plain_field(&difference.field());
+    if !difference.keyword().is_empty() && !difference.is_in_docs() && refused.contains(&field) {
+        return true;
+    }
+    let steps = difference.steps(&ours.object);
+    let schema = steps.iter().take(steps.len().saturating_sub(1)).fold(
+        &ours.object,
+        |value, step| match step {
+            Step::Key(key) | Step::Name(key) => &value[*key],
+            Step::Index(index) => &value[*index],
+        },
+    );
+    let keeps_all = schema["x-kubernetes-preserve-unknown-fields"] == true;
+    match (difference.keyword(), &difference.theirs, &difference.ours) {
+        (
+            "x-kubernetes-preserve-unknown-fields" | "x-kubernetes-embedded-resource",
+            None,
+            Some(_),
+        ) => true,
+        ("additionalProperties", Some(Value::Bool(true)), _) => {
+            keeps_all
+                || schema["additionalProperties"]["x-kubernetes-preserve-unknown-fields"] == true
+        }
+        ("nullable", None, Some(_)) => schema["x-kubernetes-int-or-string"] == true || keeps_all,
+        // The branches that test a variant's type.
+        ("anyOf" | "oneOf", _, Some(branches)) => branches.to_string().contains("\"not\":"),
+        // The tag of a struct, whose one value is the struct's name.
+        ("", None, Some(added)) => match list(&added["enum"]) {
+            [name] => difference.spans(ours).iter().any(|span| *name == span.text()),
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+fn summary(name: &str, explained: &BTreeMap<Cause, Vec<Difference>>, fault_count: usize) -> String {
+    let mut text = match (fault_count, explained.is_empty()) {
+        (0, true) => format!("{name}: equal\n"),
+        (0, false) => format!("{name}: equal, but for\n"),
+        _ => format!("{name}: DIFFERENT\n"),
+    };
+    for (cause, differences) in explained {
+        text += &format!("  {}:\n", cause.heading());
+        let (docs, others): (Vec<_>, Vec<_>) =
+            differences.iter().partition(|difference| difference.keyword() == "description");
+        // An older schemars, or `max-desc-len`, changes most descriptions.
+        let (listed, counted) =
+            if docs.len() > 3 { (others, docs.len()) } else { (differences.iter().collect(), 0) };
+        for difference in listed {
+            text += &format!("    {}\n", printable(&difference.to_string()));
+        }
+        if counted > 0 {
+            text += &format!("    {counted} descriptions\n");
+        }
+    }
+    text
+}

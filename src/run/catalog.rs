@@ -1,0 +1,84 @@
+//! What the source of a run holds. Each question is answered once, however many passes ask it.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::unit::{ConfiguredTarget, Units};
+use crate::output::committed::{self, CommittedFile};
+use crate::source::{CrdCall, Files, Found, Outside, Sources};
+
+pub(super) struct Catalog<'a> {
+    pub units: &'a Units,
+    /// By batch.
+    sources: Vec<Sources>,
+    /// By unit.
+    answers: Vec<Answers>,
+    committed: OnceCell<Vec<CommittedFile>>,
+}
+
+#[derive(Default)]
+struct Answers {
+    found: OnceCell<Found>,
+    outside: OnceCell<Vec<Outside>>,
+    calls: OnceCell<Vec<CrdCall>>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(units: &'a Units, files: &Rc<Files>) -> Self {
+        let batches = units.batches.iter();
+        Self {
+            units,
+            sources: batches
+                .map(|batch| Sources::new(files, batch.workspace.clone(), batch.options.clone()))
+                .collect(),
+            answers: units.all.iter().map(|_| Answers::default()).collect(),
+            committed: OnceCell::new(),
+        }
+    }
+
+    pub fn sources(&self, unit: &ConfiguredTarget) -> &Sources {
+        &self.sources[unit.batch]
+    }
+
+    pub fn found(&self, unit: &ConfiguredTarget) -> &Found {
+        self.answers[unit.number].found.get_or_init(|| self.sources(unit).find_kinds(&unit.target))
+    }
+
+    pub fn outside(&self, unit: &ConfiguredTarget) -> &[Outside] {
+        self.answers[unit.number]
+            .outside
+            .get_or_init(|| self.sources(unit).kinds_outside(&unit.target))
+    }
+
+    /// The units that have been searched for kinds, with what was found.
+    pub fn searched(&self) -> impl Iterator<Item = (&'a ConfiguredTarget, &Found)> {
+        self.units
+            .all
+            .iter()
+            .filter_map(|unit| Some((unit, self.answers[unit.number].found.get()?)))
+    }
+
+    /// What has been found outside the units.
+    pub fn searched_outside(&self) -> impl Iterator<Item = &Outside> {
+        self.answers.iter().filter_map(|answers| answers.outside.get()).flatten()
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = (&'a ConfiguredTarget, &CrdCall)> {
+        self.units.all.iter().flat_map(|unit| {
+            let calls = self.answers[unit.number]
+                .calls
+                .get_or_init(|| self.sources(unit).crd_calls(&unit.target));
+            calls.iter().map(move |call| (unit, call))
+        })
+    }
+
+    /// The files of CRDs in the repository.
+    pub fn committed(&self) -> &[CommittedFile] {
+        self.committed.get_or_init(|| {
+            let workspace = self.units.batches.iter().find_map(|batch| batch.workspace.as_ref());
+            workspace
+                .map(|root| committed::find(committed::repository_of(&root.dir)))
+                .unwrap_or_default()
+        })
+    }
+}

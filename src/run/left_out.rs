@@ -1,0 +1,197 @@
+//! Names the kinds that a run leaves out though no setting says so, and those that it takes on a guess.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+
+use super::review::Review;
+use super::selection::{Seen, Verdict};
+use super::stubs::domain;
+use crate::generator::Reading;
+use crate::source::{Callee, Home};
+
+/// Of one place, so that a large library does not flood the report.
+const MOST_NAMED: usize = 8;
+
+pub(super) fn notes(review: &Review<'_>) -> Vec<Diagnostic> {
+    let mut notes = Vec::new();
+    if review.generator.settings.kinds.is_some() || review.generator.reading == Reading::Nothing {
+        return notes;
+    }
+    notes.extend(foreign_kinds(review));
+    notes.extend(taken_from_outside(review));
+    notes.extend(skipped_of_own_groups(review));
+    notes.extend(not_derived_here(review));
+    notes
+}
+
+/// A sentence for each example or dependency, which names its kinds.
+pub(super) fn by_home<'a>(seen: impl Iterator<Item = &'a Seen>) -> Vec<String> {
+    let mut kinds: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+    for Seen { facts, home, .. } in seen {
+        let place = match home {
+            Some(Home::Example(file)) => format!("the example `{}`", shown(file).display()),
+            Some(Home::Dependency { name, dir, is_local: true }) => {
+                format!("the dependency `{name}`, in `{}`,", shown(dir).display())
+            }
+            Some(Home::Dependency { name, .. }) => format!("the dependency `{name}`"),
+            None => continue,
+        };
+        kinds.entry(place).or_default().insert(&facts.kind);
+    }
+    kinds.into_iter().map(|(place, kinds)| format!("{place} has {}", listed(kinds))).collect()
+}
+
+fn listed(names: BTreeSet<&str>) -> String {
+    let named: Vec<String> =
+        names.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
+    match names.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+/// As the items of a TOML array.
+fn groups<'a>(seen: impl IntoIterator<Item = &'a Seen>) -> String {
+    let quoted: BTreeSet<String> =
+        seen.into_iter().map(|seen| format!("{:?}", seen.facts.group)).collect();
+    Vec::from_iter(quoted).join(", ")
+}
+
+fn foreign_kinds(review: &Review<'_>) -> Option<Diagnostic> {
+    let with = |verdict| {
+        review
+            .seen
+            .iter()
+            .filter(move |seen| seen.verdict == verdict && !seen.facts.group.is_empty())
+    };
+    let domains: BTreeSet<&str> =
+        with(Verdict::Taken).map(|seen| domain(&seen.facts.group)).collect();
+    let (first, others) = (with(Verdict::Stub).next(), with(Verdict::Taken).next_back());
+    if let Some(first) = first {
+        let names = listed(with(Verdict::Stub).map(|seen| seen.facts.kind.as_str()).collect());
+        let warning = Diagnostic::new(
+            Code::ForeignKinds,
+            format!("no CRD is written for {names}, which may belong to other projects"),
+        )
+        .or_at(first.facts.span.as_ref())
+        .with_note(format!(
+            "no code calls `::crd()` for a kind in {}, and no committed CRD is that of one",
+            groups(with(Verdict::Stub))
+        ))
+        .with_help(format!(
+            "name your own groups under `[package.metadata.crdgen]`, as in `groups = [{}]`",
+            groups(review.generated())
+        ));
+        return Some(warning);
+    }
+    // Nothing tells which are the project's own, so no hint may choose among them.
+    let warning = Diagnostic::new(
+        Code::ForeignKinds,
+        "some kinds may belong to other projects, and applying them would overwrite the real CRDs",
+    )
+    .or_at(others?.facts.span.as_ref())
+    .with_note(format!("there are kinds in {}", groups(with(Verdict::Taken))))
+    .with_help("list your own in the `groups` setting, under `[package.metadata.crdgen]`");
+    (domains.len() > 1).then_some(warning)
+}
+
+fn taken_from_outside(review: &Review<'_>) -> Option<Diagnostic> {
+    let taken =
+        || review.seen.iter().filter(|seen| seen.verdict == Verdict::Taken && seen.home.is_some());
+    taken().next()?;
+    let note = Diagnostic::new(
+        Code::SkippedKind,
+        "there are no kinds here, so those of a dependency are taken",
+    )
+    .with_help(format!(
+        "say so under `[package.metadata.crdgen]`, as in `groups = [{}]`",
+        groups(taken())
+    ));
+    Some(by_home(taken()).into_iter().fold(note, Diagnostic::with_note))
+}
+
+fn skipped_of_own_groups(review: &Review<'_>) -> Vec<Diagnostic> {
+    let generated: BTreeSet<(&str, &str)> = review
+        .generated()
+        .map(|seen| (seen.facts.group.as_str(), seen.facts.kind.as_str()))
+        .collect();
+    let own_domains: BTreeSet<&str> = generated.iter().map(|(group, _)| domain(group)).collect();
+    let mut notes = Vec::new();
+    for Seen { facts, verdict, .. } in &review.seen {
+        let (cause, help) = match verdict {
+            Verdict::SchemaDisabled => (
+                "it has `schema = \"disabled\"`",
+                "select it with `--kind` or `groups`, or mark it `+kubebuilder:object:root=true`",
+            ),
+            Verdict::ForOtherOutput => {
+                ("none of `outputs` selects it", "add it to the `kinds` of one")
+            }
+            _ => continue,
+        };
+        if own_domains.contains(domain(&facts.group))
+            && !generated.contains(&(&facts.group, &facts.kind))
+        {
+            let note = Diagnostic::new(
+                Code::SkippedKind,
+                format!("`{}` gets no CRD, for {cause}", facts.kind),
+            );
+            notes.push(
+                note.or_at(facts.span.as_ref())
+                    .with_help(format!("{help}; to leave it out, add it to `exclude-kinds`")),
+            );
+        }
+    }
+    notes
+}
+
+/// Kinds with a hand-written CRD, and those of other crates whose `::crd()` the project calls.
+fn not_derived_here(review: &Review<'_>) -> Vec<Diagnostic> {
+    let is_accounted_for = |name: &str| {
+        let is_decided = review.units.iter().any(|unit| {
+            let excluded = &unit.settings.exclude_kinds;
+            (unit.project_settings.is_none() && unit.settings.kinds.is_some())
+                || excluded.iter().any(|kind| kind.split('.').next() == Some(name))
+        });
+        is_decided || review.seen.iter().any(|seen| seen.facts.kind == name)
+    };
+    let hand_written = review.catalog.searched().flat_map(|(_, found)| &found.hand_written);
+    let mut notes: Vec<Diagnostic> = hand_written
+        .filter(|(name, _)| !is_accounted_for(name))
+        .map(|(_, note)| note.clone())
+        .collect();
+
+    let is_open = review
+        .units
+        .iter()
+        .all(|unit| unit.settings.groups.is_none() && unit.target.part.is_none());
+    if !is_open || review.generated().next().is_none() {
+        return notes;
+    }
+    // A short name is a generic parameter's, and a search for it might open dependencies.
+    let is_type =
+        |name: &str| name.len() > 2 && name != "Self" && name.starts_with(char::is_uppercase);
+    for (unit, call) in review.catalog.calls() {
+        let name = call.type_name();
+        if !is_type(name) || is_accounted_for(name) {
+            continue;
+        }
+        let place = match review.catalog.sources(unit).callee(call) {
+            Callee::Dependency(krate) => format!("the dependency `{krate}`"),
+            Callee::Kind(spec)
+                if review.seen.iter().all(|seen| seen.facts.span.as_ref() != Some(&spec)) =>
+            {
+                format!("`{}`", shown(&spec.file.path).display())
+            }
+            _ => continue,
+        };
+        let note = Diagnostic::new(
+            Code::SkippedKind,
+            format!("`{name}` gets no CRD, for it is in {place}"),
+        );
+        notes.push(note.at(&call.span).with_help(
+            "list it and your other kinds in `kinds`; to leave it out, add it to `exclude-kinds`",
+        ));
+    }
+    notes
+}

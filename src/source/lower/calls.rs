@@ -1,0 +1,130 @@
+//! Finds where code outside tests calls `Kind::crd()`: the sign that a kind is the project's own.
+
+use crdgen_base::diagnostic::Span;
+
+use super::Sources;
+use crate::source::Target;
+use crate::source::lookup::Lookup;
+use crate::source::names::{Item, ModId, Namespace, Res};
+use crate::source::syntax::lex::{Lexer, Tok, Token, has_word};
+use crate::source::syntax::skim::ItemKind;
+
+pub(crate) struct CrdCall {
+    /// Of the type's path.
+    pub span: Span,
+    path: Vec<String>,
+    module: ModId,
+}
+
+/// The type in a call.
+pub(crate) enum Callee {
+    /// With the span of its spec's name, by which a kind is known.
+    Kind(Span),
+    /// A type of this downloaded crate.
+    Dependency(String),
+    /// Such as `Self`, a generic parameter, or a name that a function imports for itself.
+    Unknown,
+}
+
+impl CrdCall {
+    pub fn type_name(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+
+    /// Whether the file of the call names a type, which a generic call may then stand for.
+    pub fn is_near(&self, name: &str) -> bool {
+        has_word(&self.span.file.text, name)
+    }
+}
+
+impl Sources {
+    /// Examples count, for many projects print their CRDs from one.
+    pub fn crd_calls(&self, target: &Target) -> Vec<CrdCall> {
+        let mut modules = self.target_modules(target).unwrap_or_default();
+        modules.extend(self.example_modules(target, "crd(").into_iter().flat_map(|(_, all)| all));
+        let mut calls = Vec::new();
+        for module in modules {
+            for item in self.names().items_of(module).iter() {
+                let may_call = item.raw.kind != ItemKind::Mod && item.text().contains("crd");
+                if may_call && !is_test(item) && self.is_on(item) {
+                    calls.extend(calls_in(item));
+                }
+            }
+        }
+        calls
+    }
+
+    /// A doubt of its `cfg` bears on no schema, so it is dropped.
+    fn is_on(&self, item: &Item) -> bool {
+        self.names().assumptions.collect(|| self.names().is_enabled(item)).value
+    }
+
+    pub fn callee(&self, call: &CrdCall) -> Callee {
+        let names = self.names();
+        let resolved = names.assumptions.collect(|| {
+            names
+                .resolve(&call.path, false, call.module, Namespace::Type)
+                .and_then(|res| names.follow_reexports(res, Namespace::Type, |path| !path.is_users))
+        });
+        match resolved.value {
+            Lookup::Found(Res::Item(root)) => match names.item(root).derived_from.get() {
+                Some(spec) => Callee::Kind(names.item(spec).name_span()),
+                None => Callee::Unknown,
+            },
+            Lookup::Found(Res::Extern(path))
+                if names.dependency(&path.alias, path.from).is_some() =>
+            {
+                Callee::Dependency(path.krate)
+            }
+            _ => Callee::Unknown,
+        }
+    }
+}
+
+/// `#[test]`, or the like of an async runtime.
+fn is_test(item: &Item) -> bool {
+    item.raw.kind == ItemKind::Fn
+        && has_word(item.attribute_text(), "test")
+        && !has_word(item.attribute_text(), "not")
+}
+
+fn calls_in(item: &Item) -> Vec<CrdCall> {
+    let text = &item.file.text;
+    let mut lexer = Lexer::new(text, item.raw.range.clone());
+    let tokens: Vec<Token> = std::iter::from_fn(|| lexer.code().ok().flatten()).collect();
+    let word = |token: &Token| &text[token.start..token.end];
+
+    let mut calls = Vec::new();
+    for at in (0..tokens.len()).filter(|at| word(&tokens[*at]) == "crd") {
+        // In `a::crd::B`, it is a module.
+        let is_last = tokens.get(at + 1).is_none_or(|next| {
+            matches!(next.kind, Tok::Open(b'(') | Tok::Close(_) | Tok::Punct(b','))
+        });
+        let Some(mut before) = without_colons(&tokens[..at]).filter(|_| is_last) else { continue };
+        // `<Kind as CustomResourceExt>::crd`
+        if before.last().is_some_and(|last| last.kind == Tok::Punct(b'>')) {
+            before = &before[..before.iter().rposition(|token| word(token) == "as").unwrap_or(0)];
+        }
+        let mut segments: Vec<&Token> = Vec::new();
+        while let Some((segment, rest)) =
+            before.split_last().filter(|(last, _)| last.kind == Tok::Word)
+        {
+            segments.insert(0, segment);
+            before = without_colons(rest).unwrap_or_default();
+        }
+        if let (Some(first), Some(last)) = (segments.first(), segments.last()) {
+            calls.push(CrdCall {
+                span: Span::new(&item.file, first.start..last.end),
+                path: segments.iter().map(|segment| word(segment).to_owned()).collect(),
+                module: item.module,
+            });
+        }
+    }
+    calls
+}
+
+/// The tokens before the `::` that these end in.
+fn without_colons(tokens: &[Token]) -> Option<&[Token]> {
+    let (rest, colons) = tokens.split_last_chunk::<2>()?;
+    colons.iter().all(|colon| colon.kind == Tok::Punct(b':')).then_some(rest)
+}
