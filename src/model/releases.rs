@@ -64,7 +64,7 @@ const TABLE: &[(Quirk, Crate, Version)] = &[
     (Quirk::OldLibraryTypes, Crate::Schemars, Version::new(0, 9, 0)),
     (Quirk::KubeValidationTitle, Crate::Kube, Version::new(1, 0, 0)),
     (Quirk::IntOrStringNeverNull, Crate::Kube, Version::new(3, 0, 0)),
-    (Quirk::TypedIntOrStringBranches, Crate::Kube, Version::new(3, 0, 0)),
+    (Quirk::TypedIntOrStringBranches, Crate::Kube, Version::new(3, 1, 0)),
     (Quirk::UntaggedDocsMoveToField, Crate::Kube, Version::new(3, 1, 0)),
     (Quirk::ValidatedTitle, Crate::Kube, Version::new(4, 0, 0)),
 ];

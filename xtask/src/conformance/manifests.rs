@@ -98,7 +98,11 @@ pub fn helm_gives_them_back(_: &Server) -> Result<String> {
     let crds = all.generators([Artifact::Crd]);
     let short = crds.clone().max_desc_len(0).output("-").generate()?;
     let kept = "\nmetadata:\n  {{- if .Values.installCRDs }}\n  ownerReferences: []\n  {{- end }}\n  name:";
-    let short = short.text().unwrap_or_default().replace("\nmetadata:\n  name:", kept);
+    let short = short
+        .text()
+        .unwrap_or_default()
+        .replace("{{", r#"{{ "{{" }}"#)
+        .replace("\nmetadata:\n  name:", kept);
     std::fs::remove_dir_all(chart.path().join("templates"))?;
     std::fs::create_dir(chart.path().join("templates"))?;
     std::fs::write(&file, format!("{{{{- if .Values.installCRDs }}}}\n{short}{{{{- end }}}}\n"))?;

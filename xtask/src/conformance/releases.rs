@@ -19,18 +19,18 @@ struct Release {
     kube: &'static str,
     k8s_openapi: &'static str,
     schemars: &'static str,
-    /// How many of the `agree` cases it compiles, so that none drops out unseen.
+    /// How many of the written cases it gives a valid CRD for, so that none drops out unseen.
     cases: usize,
 }
 
 /// CI takes the first, which differs most. `RELEASES=all` takes all.
 const RELEASES: &[Release] = &[
-    Release { kube: "0.98.0", k8s_openapi: "0.24", schemars: "0.8.22", cases: 0 },
-    Release { kube: "1.1.0", k8s_openapi: "0.25", schemars: "0.8.22", cases: 0 },
-    Release { kube: "2.0.1", k8s_openapi: "0.26", schemars: "1", cases: 0 },
-    Release { kube: "3.0.1", k8s_openapi: "0.27", schemars: "1", cases: 0 },
-    Release { kube: "3.1.0", k8s_openapi: "0.27", schemars: "1", cases: 0 },
-    Release { kube: "4.2.0", k8s_openapi: "0.28", schemars: "1", cases: 0 },
+    Release { kube: "0.98.0", k8s_openapi: "0.24", schemars: "0.8.22", cases: 23 },
+    Release { kube: "1.1.0", k8s_openapi: "0.25", schemars: "0.8.22", cases: 24 },
+    Release { kube: "2.0.1", k8s_openapi: "0.26", schemars: "1", cases: 23 },
+    Release { kube: "3.0.1", k8s_openapi: "0.27", schemars: "1", cases: 24 },
+    Release { kube: "3.1.0", k8s_openapi: "0.27", schemars: "1", cases: 28 },
+    Release { kube: "4.2.0", k8s_openapi: "0.28", schemars: "1", cases: 28 },
 ];
 const RANDOM_KINDS: u64 = 100;
 
