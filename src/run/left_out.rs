@@ -122,7 +122,7 @@ fn skipped_of_own_groups(review: &Review<'_>) -> Vec<Diagnostic> {
         let (cause, help) = match verdict {
             Verdict::SchemaDisabled => (
                 "it has `schema = \"disabled\"`",
-                "select it with `--kind` or `groups`, or mark it `+kubebuilder:object:root=true`",
+                "if its Rust type is its schema, mark it `+kubebuilder:object:root=true`; if code adds one, use `crdgen generate --from`",
             ),
             Verdict::ForOtherOutput => {
                 ("none of `outputs` selects it", "add it to the `kinds` of one")
