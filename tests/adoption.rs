@@ -41,7 +41,8 @@ fn adopt(project: &Project) -> (Value, String) {
     let manifest = project.read("Cargo.toml");
     let mut lines = manifest.split_inclusive('\n');
     assert!(old_manifest.split_inclusive('\n').all(|old| lines.any(|line| line == old)));
-    project.run("generate").ok();
+    project.run("generate --check").ok();
+    project.run("generate --prune").ok();
     assert_eq!(files(project), before);
     project.run("init").ok();
     assert_eq!(project.read("Cargo.toml"), manifest);
@@ -194,6 +195,17 @@ fn crds_that_people_keep_are_named_and_left_alone() {
 }
 
 #[test]
+fn a_hand_written_crd_in_the_folder_is_no_leftover() {
+    let project = harbour();
+    let dock = printed(&project, "--kind Dock");
+    project
+        .write("crds/logbooks.yaml", &dock.replace("Dock", "Logbook").replace("dock", "logbook"));
+    project.write("crds/docks.yaml", &dock);
+    project.write("crds/ferries.yaml", &printed(&project, "--kind Ferry"));
+    assert!(adopt(&project).1.contains("`Logbook` in `crds/logbooks.yaml`"));
+}
+
+#[test]
 fn with_no_committed_crds_there_is_a_default_and_with_no_kinds_an_error() {
     let project = Project::new(&[
         ("api/Cargo.toml", &manifest("api", "")),
@@ -273,6 +285,27 @@ fn verify_lists_markers_apart_and_they_hide_no_fault() {
     project.pipe(&printed(&project, "--kind Dock"), "verify --from -").says(1, &["lack `Ferry`"]);
     project.write("src/lib.rs", &kube("Dock", "berths: bool"));
     project.pipe(&before, "verify --from -").says(1, &["no CRD for the printed `Ferry`"]);
+}
+
+#[test]
+fn a_documented_departure_passes_verify_and_is_explained_by_init() {
+    let project = harbour();
+    project.write(
+        "src/lib.rs",
+        &kube("Dock", "tags: std::collections::BTreeMap<String, serde_json::Value>"),
+    );
+    let mut crd: Value = serde_json::from_str(&printed(&project, "--format json")).unwrap();
+    let tags = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/tags";
+    *crd.pointer_mut(tags).unwrap() = json!({ "type": "object", "additionalProperties": true });
+    assert!(
+        project
+            .pipe(&crd.to_string(), "verify --from -")
+            .quiet()
+            .out
+            .contains("documented departures")
+    );
+    project.write("crd.json", &format!("{crd:#}"));
+    project.run("init").says(1, &["docs/differences.md"]);
 }
 
 #[test]

@@ -43,9 +43,11 @@ pub(super) fn foreign_domains<'a>(
         return BTreeSet::new();
     }
     let mut is_any_printed = false;
-    for candidate in taken.iter().filter(|candidate| is_called(&candidate.kind.facts, catalog)) {
-        doubtful.remove(domain_of(candidate));
-        is_any_printed = true;
+    for candidate in taken {
+        if doubtful.contains(domain_of(candidate)) && is_called(&candidate.kind.facts, catalog) {
+            doubtful.remove(domain_of(candidate));
+            is_any_printed = true;
+        }
     }
     for candidate in taken {
         if doubtful.contains(domain_of(candidate))

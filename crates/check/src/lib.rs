@@ -70,7 +70,7 @@ pub struct TypeInfo {
 }
 
 /// For a value that is in no file.
-struct Nowhere;
+pub struct Nowhere;
 
 impl Origins for Nowhere {
     fn spans(&self, _: &[Step<'_>]) -> Vec<Span> {

@@ -7,7 +7,8 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span, shown};
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, plan};
 
-use super::copies::{CommittedCopy, kind_of};
+use super::copies::{CommittedCopy, is_derived, kind_of};
+use super::departure::{is_departure, refused_fields};
 use super::difference::Difference;
 use super::draft::{CargoToml, Draft};
 use super::remedy::{OVERRIDES, remedy};
@@ -92,11 +93,16 @@ pub(super) fn mismatches(copy: &CommittedCopy<'_>, repository: &Path) -> Vec<Dia
     let other = format!("`{}`", shown(&copy.file.path).display());
     let (docs, others): (Vec<_>, Vec<_>) =
         copy.differences.iter().partition(|difference| difference.keyword() == "description");
+    let refused =
+        if copy.differences.is_empty() { BTreeSet::new() } else { refused_fields(copy.crd) };
     let diagnose = |difference: &&Difference| {
         let spans = difference.spans(generated);
         let is_own = |span: &Span| span.visible().file.path.starts_with(repository);
         let fault = difference.diagnose(generated, &other);
         match spans.iter().position(is_own) {
+            _ if is_derived(copy.crd) && is_departure(difference, generated, &refused) => {
+                fault.with_help("kube's schema loses data or is refused here, as docs/differences.md lists; accept the change")
+            }
             Some(0) | None => fault.with_help(remedy(difference)),
             Some(own) => fault.at(&spans[own]).with_help(format!(
                 "it is inside a dependency's type, where no marker reaches, so {OVERRIDES}"

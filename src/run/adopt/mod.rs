@@ -3,6 +3,7 @@
 //! Only the command uses these, so they are no part of the library's promise.
 
 mod copies;
+mod departure;
 mod difference;
 mod draft;
 mod init;

@@ -61,7 +61,7 @@ fn description_settings(file: &CommittedFile) -> Table {
     if lacks_descriptions(file) { vec![("max-desc-len", 0.into())] } else { Vec::new() }
 }
 
-/// `None` unless the folder has a file for each kind, all alike, and no other copy that would be touched.
+/// `None` unless the folder has a file for each kind, all alike, and no other CRD of their groups.
 fn folder_settings(
     folder: &Path,
     copies: &[&CommittedCopy<'_>],
@@ -79,7 +79,11 @@ fn folder_settings(
         let is_named = |copy: &&CommittedCopy<'_>| {
             copy.crd["metadata"]["name"].as_str().is_some_and(|name| file.text.contains(name))
         };
-        is_other && copies.iter().any(is_named) && (file.is_broken || !file.crds.is_empty())
+        let has_copy = copies.iter().any(is_named) && (file.is_broken || !file.crds.is_empty());
+        // `--check` would take a CRD that no kind gives for one that is left over.
+        let is_of_group =
+            |crd: &Value| copies.iter().any(|copy| crd["spec"]["group"] == copy.kind.group);
+        is_other && (has_copy || file.crds.iter().any(is_of_group))
     };
     let template = file_name(copies);
     if !copies.iter().all(is_alike)

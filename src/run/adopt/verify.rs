@@ -3,17 +3,17 @@
 //! A difference is put down to markers and settings only if it is gone when the source is read
 //! without them. So a marker cannot hide a fault.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span, printable};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, printable};
 use crdgen_base::{Error, Step};
 use crdgen_check::json::{list, text};
-use crdgen_check::{KubernetesVersion, Origins};
 use serde_json::Value;
 
 use super::copies::kind_of;
+use super::departure::{is_departure, refused_fields};
 use super::difference::{self, Difference, Part};
 use super::{Findings, printed};
 use crate::Generator;
@@ -202,68 +202,6 @@ impl Comparison<'_> {
             explained.entry(cause).or_default().push(difference);
         }
         (explained, faults)
-    }
-}
-
-struct Nowhere;
-
-impl Origins for Nowhere {
-    fn spans(&self, _: &[Step<'_>]) -> Vec<Span> {
-        Vec::new()
-    }
-
-    fn is_approximate(&self) -> bool {
-        false
-    }
-}
-
-/// The fields whose schemas the server refuses as not structural.
-fn refused_fields(crd: &Value) -> BTreeSet<String> {
-    let found = crdgen_check::check(crd, &Nowhere, KubernetesVersion::default());
-    let refusals =
-        found.iter().filter(|fault| fault.code() == Code::InvalidSchema && fault.is_error());
-    refusals.filter_map(|fault| fault.field().map(plain_field)).collect()
-}
-
-/// Without the steps into lists and maps.
-fn plain_field(field: &str) -> String {
-    field.replace("[*]", "").replace("[]", "").replace(".*", "")
-}
-
-/// Whether a difference is one of those in `docs/differences.md`.
-fn is_departure(difference: &Difference, ours: &Loaded, refused: &BTreeSet<String>) -> bool {
-    let field = plain_field(&difference.field());
-    if !difference.keyword().is_empty() && !difference.is_in_docs() && refused.contains(&field) {
-        return true;
-    }
-    let steps = difference.steps(&ours.object);
-    let schema = steps.iter().take(steps.len().saturating_sub(1)).fold(
-        &ours.object,
-        |value, step| match step {
-            Step::Key(key) | Step::Name(key) => &value[*key],
-            Step::Index(index) => &value[*index],
-        },
-    );
-    let keeps_all = schema["x-kubernetes-preserve-unknown-fields"] == true;
-    match (difference.keyword(), &difference.theirs, &difference.ours) {
-        (
-            "x-kubernetes-preserve-unknown-fields" | "x-kubernetes-embedded-resource",
-            None,
-            Some(_),
-        ) => true,
-        ("additionalProperties", Some(Value::Bool(true)), _) => {
-            keeps_all
-                || schema["additionalProperties"]["x-kubernetes-preserve-unknown-fields"] == true
-        }
-        ("nullable", None, Some(_)) => schema["x-kubernetes-int-or-string"] == true || keeps_all,
-        // The branches that test a variant's type.
-        ("anyOf" | "oneOf", _, Some(branches)) => branches.to_string().contains("\"not\":"),
-        // The tag of a struct, whose one value is the struct's name.
-        ("", None, Some(added)) => match list(&added["enum"]) {
-            [name] => difference.spans(ours).iter().any(|span| *name == span.text()),
-            _ => false,
-        },
-        _ => false,
     }
 }
 

@@ -16,7 +16,7 @@ static CALLED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 const ONLY_STOP: &[&str] = &[": pub fn stop(", ": fn not_reversible(", "Iterator: fn next_back("];
 /// These need a kube that takes schemars 0.8, so the conformance part `releases` runs them.
 const ONLY_OLD: &[&str] = &[
-    "SchemaSettings: pub fn with_visitor(",
+    "impl SchemaSettings: pub fn with_visitor(",
     ": fn as_root(schema: Schema, name: Name) -> RootSchema",
 ];
 
