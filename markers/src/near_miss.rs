@@ -110,7 +110,6 @@ mod tests {
             ("+listType:map", "+listType=map"),
             ("+ kubebuilder:validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
             ("+kubebuilder: validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
-            ("+kubebuilder.validation.MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
             ("+validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
             ("+MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
             ("kubebuilder:resource:scope=Cluster", "+kubebuilder:resource:scope=Cluster"),
@@ -118,6 +117,13 @@ mod tests {
         ] {
             assert_eq!(near_miss(line).as_deref(), Some(meant), "{line}");
         }
+    }
+
+    #[test]
+    fn a_slip_that_the_parser_refuses_gets_its_fix_there() {
+        let line = "+kubebuilder.validation.MaxLength=3";
+        assert_eq!(near_miss(line), None);
+        assert!(parse(line).unwrap_err().help.contains("kubebuilder:validation:MaxLength"));
     }
 
     #[test]
