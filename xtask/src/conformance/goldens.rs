@@ -1,6 +1,6 @@
 //! The committed files, as kubectl and the server see them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use crdgen::{Format, Generator};
@@ -14,7 +14,9 @@ pub fn files() -> Vec<PathBuf> {
     let walk =
         walkdir::WalkDir::new(repository("golden")).min_depth(3).max_depth(3).sort_by_file_name();
     let paths = walk.into_iter().flatten().map(walkdir::DirEntry::into_path);
-    paths.filter(|path| path.parent().is_some_and(|dir| dir.ends_with("expected"))).collect()
+    // Those of `compiled` are what kube printed, and not crdgen's.
+    let is_golden = |dir: &Path| dir.ends_with("expected") && !dir.ends_with("compiled/expected");
+    paths.filter(|path| path.parent().is_some_and(is_golden)).collect()
 }
 
 pub fn are_accepted(server: &Server) -> Result<String> {
