@@ -72,7 +72,7 @@ impl BuildScript {
             settings.keep_to(asked);
             settings.outputs.clear();
         }
-        for artifact in [Artifact::Rbac, Artifact::Webhook, Artifact::Docs] {
+        for artifact in [Artifact::Rbac, Artifact::Webhook, Artifact::Docs, Artifact::Schema] {
             let path = settings.output_setting(artifact).as_mut();
             if let Some(path) = path
                 .filter(|path| self.is_dependency && !canonical(path).starts_with(&self.out_dir))

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::build_script::BuildScript;
 use crate::manifest::Supplied;
 use crate::output::Invocation;
-use crate::settings::{Helm, Releases, Settings};
+use crate::settings::{Advice, Helm, Releases, Settings};
 use crate::{Artifact, Format};
 
 /// Says what to read and where to put it. Each call overrides the setting of its name.
@@ -224,6 +224,12 @@ impl Generator {
         self
     }
 
+    /// Whether schemas get the ranges of integers, the pattern of a `Quantity`, and conditions as a map list.
+    pub fn exact_types(mut self, exact: bool) -> Self {
+        self.settings.exact_types = Some(exact);
+        self
+    }
+
     /// Cuts descriptions to this many bytes; 0 leaves them out.
     pub fn max_desc_len(mut self, bytes: usize) -> Self {
         self.settings.max_desc_len = Some(bytes);
@@ -236,7 +242,7 @@ impl Generator {
         self
     }
 
-    /// The oldest cluster that must accept the CRDs, such as `1.30`. It decides which CEL libraries rules may use.
+    /// The oldest cluster that must accept the CRDs, such as `1.30`. What only a later one refuses is a warning.
     pub fn kubernetes_version(mut self, version: &str) -> Self {
         self.settings.kubernetes_version = self.accept(version.to_owned().try_into());
         self
@@ -246,6 +252,13 @@ impl Generator {
     pub fn allow(mut self, code: &str) -> Self {
         let allow = self.accept(code.parse());
         self.settings.allow.extend(allow);
+        self
+    }
+
+    /// Turns on warnings that are off by default. `conventions` is advice from the Kubernetes API conventions.
+    pub fn warn(mut self, advice: &str) -> Self {
+        let advice = self.accept(Advice::try_from(advice.to_owned()));
+        self.settings.warn.extend(advice);
         self
     }
 

@@ -23,8 +23,9 @@
 //!
 //! Both also follow `[package.metadata.crdgen]` and `[workspace.metadata.crdgen]`.
 //!
-//! With `default-features = false` there is no more than that. The features `cel`, `yaml`, `docs`
-//! and `schemars` add the checks of CEL rules, all that reads manifests, the API reference, and `schema_for`.
+//! With `default-features = false` there is no more than that. The features `cel`, `yaml`, `docs`,
+//! `validate` and `schemars` add the checks of CEL rules, all that reads manifests, the API reference,
+//! the validation of objects, and `schema_for`.
 
 mod build_script;
 mod generator;
@@ -50,4 +51,6 @@ pub use output::Output;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use run::adopt::{Findings, InitMode};
+#[cfg(feature = "validate")]
+pub use run::validate::{Stored, Validator};
 pub use settings::{Artifact, Format};

@@ -28,4 +28,6 @@ pub use registry::{definitions, lookup};
 pub use suggest::closest_marker;
 // Only for crdgen itself, which pins this crate's version. They may change in any release.
 #[doc(hidden)]
-pub use {definition::Applies, definition::Role, literal::Literal, suggest::closest};
+pub use {
+    definition::Applies, definition::Role, literal::Literal, suggest::closest, suggest::distance,
+};

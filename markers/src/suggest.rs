@@ -2,7 +2,8 @@
 
 use crate::registry::{OTHER_GENERATORS, definitions};
 
-fn distance(a: &str, b: &str) -> usize {
+/// The edits that turn one word into the other.
+pub fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a.to_ascii_lowercase(), &b.to_ascii_lowercase())
 }
 

@@ -16,6 +16,9 @@ pub struct Reporting {
     /// Silence a code, everywhere or at one field such as `spec.name`
     #[arg(long, global = true, value_name = "CODE[:PATH]")]
     allow: Vec<String>,
+    /// Turn on advice from the Kubernetes API conventions
+    #[arg(long, global = true, value_name = "conventions", value_parser = ["conventions"], hide_possible_values = true)]
+    warn: Vec<String>,
     /// Fail on warnings
     #[arg(long, global = true, value_name = "warnings", value_parser = ["warnings"], hide_possible_values = true)]
     deny: Option<String>,
@@ -64,6 +67,8 @@ impl Reporting {
     pub fn generator(&self) -> Generator {
         let generator =
             self.allow.iter().fold(Generator::new(), |generator, code| generator.allow(code));
+        let generator =
+            self.warn.iter().fold(generator, |generator, advice| generator.warn(advice));
         if self.deny.is_some() { generator.deny_warnings(true) } else { generator }
     }
 

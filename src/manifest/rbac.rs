@@ -7,7 +7,7 @@ use crdgen_base::names::is_subdomain;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::model::SpannedMarker;
+use crate::model::{KindVersion, SpannedMarker};
 
 const VERBS: &[&str] = &[
     "*",
@@ -175,4 +175,37 @@ fn unknown_verbs<'a>(
         .or_at(Arguments(spanned).span("verbs", verb).as_ref())
         .with_help(help)
     })
+}
+
+/// The server takes a rule on a resource that is not there, and then forbids the operator its calls.
+pub(crate) fn missed_plurals(spanned: &SpannedMarker, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
+    let (arguments, mut warnings) = (Arguments(spanned), Vec::new());
+    let groups = arguments.groups();
+    let kinds = kinds.iter().filter(|kind| groups.contains(&kind.group.as_str()));
+    for written in arguments.list("resources") {
+        let resource = written.split('/').next().unwrap_or(written);
+        // A resource that is further off may be another project's, in the same group.
+        let is_near = |kind: &&&KindVersion| {
+            let (resource, name) = (resource.to_lowercase(), kind.kind.to_lowercase());
+            matches!(resource.strip_prefix(&name), Some("" | "s" | "es"))
+                || crdgen_markers::distance(&resource, &kind.plural)
+                    <= 1 + usize::from(resource.len() > 8)
+        };
+        if kinds.clone().all(|kind| kind.plural != resource)
+            && let Some(meant) = kinds.clone().find(is_near)
+        {
+            let message = format!(
+                "`{}` has no resource `{resource}` here, so this grants nothing",
+                meant.group
+            );
+            let warning = Diagnostic::new(Code::UnknownResource, message)
+                .or_at(arguments.span("resources", written).as_ref())
+                .with_help(format!(
+                    "did you mean `{}`, the plural of `{}`?",
+                    meant.plural, meant.kind
+                ));
+            warnings.push(warning);
+        }
+    }
+    warnings
 }

@@ -325,6 +325,12 @@ impl<'a> Layout<'a> {
         }
     }
 
+    #[cfg(feature = "validate")]
+    pub fn add_json(&mut self, path: PathBuf, value: &Value) -> Result<(), Diagnostic> {
+        self.pages.push(Target::Page { path, text: text::json(value)?, is_partial: false });
+        Ok(())
+    }
+
     /// Keeps `in-place` out of the folders and files of the run's other outputs.
     pub fn leave_to_others(&mut self, places: BTreeSet<PathBuf>) {
         self.others_places = places;

@@ -12,7 +12,7 @@ use super::renew::ManifestFile;
 #[cfg_attr(not(feature = "docs"), allow(dead_code))]
 pub(super) enum Target {
     Manifests(ManifestFile),
-    /// A page of the API reference.
+    /// A page of the API reference, or a JSON Schema.
     Page {
         path: PathBuf,
         text: String,

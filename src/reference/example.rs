@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crdgen_check::ValueValidator;
+use crdgen_check::object::ValueValidator;
 use crdgen_check::schema::{JsonType, Keyword, OBJECT_FIELDS, StructuralSchema, ValidationRule};
 use serde_json::{Map, Value, json};
 

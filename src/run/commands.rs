@@ -71,4 +71,25 @@ impl Generator {
     pub fn docs(&self) -> Result<Output, Error> {
         super::docs(self)
     }
+
+    /// Makes a JSON Schema for each served version, in the folder of [`Artifact::Schema`](crate::Artifact::Schema).
+    /// A path may also be CRD files, as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let folder = tempfile::tempdir()?;
+    /// let generator = crdgen::Generator::new().path("examples/operator");
+    /// generator.output_of(crdgen::Artifact::Schema, folder.path()).json_schemas()?.write()?;
+    /// assert!(folder.path().join("example.com/greeting_v1.json").exists());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[cfg(feature = "validate")]
+    pub fn json_schemas(&self) -> Result<Output, Error> {
+        super::json_schemas::json_schemas(self)
+    }
+
+    /// Reads the API, to judge objects by it. A path may also be CRD files, as for [`lint`](Self::lint).
+    #[cfg(feature = "validate")]
+    pub fn validator(&self) -> Result<crate::Validator, Error> {
+        crate::Validator::load(self)
+    }
 }

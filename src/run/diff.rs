@@ -8,7 +8,7 @@ use crdgen_check::diff;
 use crdgen_check::diff::{ChangesExt, Side};
 
 use super::git::Checkout;
-use super::load::{Loaded, Loading, load, require_some};
+use super::load::{Loaded, Loading, load, require_distinct, require_some};
 use super::on_large_stack;
 use super::read::Purpose;
 use crate::{Changes, Generator};
@@ -25,7 +25,7 @@ pub(crate) fn diff(old: &Generator, new: &Generator) -> Result<Changes, Error> {
         } else {
             report.into_warnings()?
         };
-        compare(&crds, new, skipped)
+        compare(crds, new, skipped)
     })
 }
 
@@ -51,7 +51,7 @@ pub(crate) fn diff_from(revision: &str, new: &Generator) -> Result<Changes, Erro
             notes.extend(report.into_warnings().map_err(in_old)?);
             crds = loaded;
         }
-        let mut changes = compare(&crds, new, notes)?;
+        let mut changes = compare(crds, new, notes)?;
         changes.rename_files(|path| checkout.name(path));
         Ok(changes)
     })
@@ -64,41 +64,24 @@ fn bears_on_diff(fault: &Diagnostic) -> bool {
 
 /// `of_old` is what there is to say of the old side.
 fn compare(
-    old: &[Loaded],
+    old: Vec<Loaded>,
     generator: &Generator,
     of_old: Vec<Diagnostic>,
 ) -> Result<Changes, Error> {
     let Loading { crds: new, mut report, .. } = load(generator, &Rc::default(), Purpose::Compare)?;
     report.judge(of_old, &generator.settings);
     let warnings = require_some(&new, report, generator)?;
-    Ok(diff::compare(&sides(old)?, &sides(&new)?, warnings))
+    let (old, new) = (require_distinct(old)?, require_distinct(new)?);
+    Ok(diff::compare(&sides(&old), &sides(&new), warnings))
 }
 
-fn sides(crds: &[Loaded]) -> Result<Vec<Side<'_>>, Diagnostic> {
-    let mut sides: Vec<Side<'_>> = Vec::new();
-    for Loaded { object, origins, settings, .. } in crds {
-        let side = Side {
-            crd: object,
-            origins: &**origins,
-            is_strict: settings.strict_diff == Some(true),
-            allowed: &settings.allow,
-        };
-        match sides.iter().find(|other| other.name() == side.name()) {
-            Some(other) if other.crd["spec"] == object["spec"] => {}
-            Some(other) => {
-                let fault = Diagnostic::new(
-                    Code::DuplicateKind,
-                    format!("one side has two different CRDs named `{}`", side.name()),
-                )
-                .or_at(side.span(&[]).as_ref());
-                return Err(other
-                    .span(&[])
-                    .iter()
-                    .fold(fault, |fault, span| fault.also(span, "the other one"))
-                    .with_help("name only one of them"));
-            }
-            None => sides.push(side),
-        }
-    }
-    Ok(sides)
+fn sides(crds: &[Loaded]) -> Vec<Side<'_>> {
+    let sides = crds.iter().map(|Loaded { object, origins, settings, .. }| Side {
+        crd: object,
+        origins: &**origins,
+        is_strict: settings.strict_diff == Some(true),
+        allowed: &settings.allow,
+        kubernetes: settings.kubernetes_version.unwrap_or_default(),
+    });
+    sides.collect()
 }

@@ -35,7 +35,9 @@ struct Page<'a> {
 /// A `.md` file has all groups. A folder has a page for each.
 pub(super) fn add_pages(layout: &mut Layout<'_>, crds: &[Loaded]) {
     let mut pages: BTreeMap<Option<PathBuf>, Page<'_>> = BTreeMap::new();
-    for Loaded { object, origins, settings, redirected } in crds {
+    for Loaded { object, origins, settings, redirected } in
+        crds.iter().filter(|crd| crd.settings.makes(Artifact::Docs))
+    {
         let group = object["spec"]["group"].as_str().unwrap_or_default().replace(['/', '\\'], "_");
         let path = settings.output_of(Artifact::Docs).map(|output| match output.extension() {
             Some(extension) if extension == "md" || extension == "markdown" => output.to_owned(),

@@ -197,10 +197,9 @@ impl<'a> Search<'a, '_> {
                 visited.push(&outside.home);
                 // Beside another generator, having no kinds is no fault, and so needs no mending.
                 let may_take = inside.is_empty()
-                    && unit
-                        .settings
-                        .artifacts()
-                        .all(|artifact| matches!(artifact, Artifact::Crd | Artifact::Docs));
+                    && unit.settings.artifacts().all(|artifact| {
+                        matches!(artifact, Artifact::Crd | Artifact::Docs | Artifact::Schema)
+                    });
                 for kind in &outside.kinds {
                     let is_own = may_take
                         && (is_part_of(&outside.home, unit)

@@ -64,13 +64,14 @@ fn lay_out<'a>(
             layout.add_all(group.artifact, group.objects, origin, &group.origins, &group.sharing);
         report.take(added, group.unit);
     }
-    #[cfg(feature = "docs")]
-    if pass.units.iter().any(|unit| unit.settings.makes(Artifact::Docs)) && !report.has_errors() {
+    #[cfg(any(feature = "docs", feature = "validate"))]
+    if pass.units.iter().any(|unit| Purpose::Document.wants_kinds(unit)) && !report.has_errors() {
         let crds = reader.read(&pass.units, Purpose::Document).crds;
-        super::docs::add_pages(
-            &mut layout,
-            &Vec::from_iter(crds.into_iter().filter_map(super::load::Loaded::of)),
-        );
+        let crds = Vec::from_iter(crds.into_iter().filter_map(super::load::Loaded::of));
+        #[cfg(feature = "docs")]
+        super::docs::add_pages(&mut layout, &crds);
+        #[cfg(feature = "validate")]
+        reader.report.take(super::json_schemas::add_schemas(&mut layout, &crds), &pass.units[0]);
     }
     layout
 }

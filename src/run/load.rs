@@ -1,6 +1,6 @@
 //! CRDs from paths that may be Rust source, or YAML or JSON.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -8,8 +8,8 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::input::files_under;
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, Step};
-use crdgen_check as check;
 use crdgen_check::Origins;
+use crdgen_check::json::text;
 use crdgen_krm::manifest::{self, ManifestSource};
 use serde_json::Value;
 
@@ -28,7 +28,7 @@ use crate::{Artifact, Generator};
 
 pub(super) struct Loaded {
     pub object: Value,
-    pub origins: Box<dyn Origins>,
+    pub origins: Box<dyn Origins + Send + Sync>,
     pub settings: Settings,
     /// The generators whose output the caller chose.
     #[cfg_attr(not(feature = "docs"), expect(dead_code))]
@@ -63,10 +63,10 @@ impl Origins for FileOrigins {
 pub(super) struct Loading {
     pub crds: Vec<Loaded>,
     /// The kinds of the Rust source, also those that have no CRD.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    #[cfg_attr(not(feature = "validate"), expect(dead_code))]
     pub seen: Vec<Seen>,
     pub report: Report,
-    #[cfg_attr(not(feature = "docs"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "docs", feature = "validate")), expect(dead_code))]
     pub survey: Survey,
 }
 
@@ -155,11 +155,7 @@ impl Loading {
             let is_v1 = object["apiVersion"] == "apiextensions.k8s.io/v1"
                 && object["spec"]["versions"].is_array();
             if purpose.is_checked() {
-                let mut found = check::check(
-                    &object,
-                    &origins,
-                    settings.kubernetes_version.unwrap_or_default(),
-                );
+                let mut found = settings.checks().run(&object, &origins);
                 found.extend(origins.0.misread_scalars());
                 self.report.judge(found, &settings);
             } else if !is_v1 {
@@ -198,6 +194,35 @@ pub(super) fn require_some(
         );
     }
     report.into_warnings()
+}
+
+/// Each CRD once. Two that differ under one name are a fault.
+pub(super) fn require_distinct(crds: Vec<Loaded>) -> Result<Vec<Loaded>, Diagnostic> {
+    let mut distinct: Vec<Loaded> = Vec::new();
+    let mut places: HashMap<String, usize> = HashMap::new();
+    for crd in crds {
+        let name = text(&crd.object["metadata"]["name"]);
+        let Some(other) = distinct.get(*places.entry(name.to_owned()).or_insert(distinct.len()))
+        else {
+            distinct.push(crd);
+            continue;
+        };
+        if other.object["spec"] != crd.object["spec"] {
+            let fault = Diagnostic::new(
+                Code::DuplicateKind,
+                format!("there are two different CRDs named `{name}`"),
+            )
+            .or_at(crd.origins.spans(&[]).first())
+            .with_help("name only one of them");
+            return Err(other
+                .origins
+                .spans(&[])
+                .iter()
+                .take(1)
+                .fold(fault, |fault, span| fault.also(span, "the other one")));
+        }
+    }
+    Ok(distinct)
 }
 
 fn is_selected(crd: &Value, generator: &Generator) -> bool {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::report::Report;
 use super::unit::ConfiguredTarget;
-use crate::model::SpannedMarker;
+use crate::model::{KindVersion, SpannedMarker};
 use crate::source::Sources;
 use crate::{Artifact, manifest};
 
@@ -32,6 +32,11 @@ pub(super) struct Group<'a> {
 pub(super) struct Groups<'a>(BTreeMap<(Artifact, Option<PathBuf>, &'a str), Group<'a>>);
 
 impl Group<'_> {
+    pub fn missed_plurals(&self, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
+        let rules = self.markers.iter().filter(|_| self.artifact == Artifact::Rbac);
+        rules.flat_map(|rule| manifest::missed_plurals(rule, kinds)).collect()
+    }
+
     /// The names of its objects, and the name that a role would have if there were markers for one.
     pub fn names(&self) -> impl Iterator<Item = String> {
         let default = self.unit.settings.role_name.as_deref().unwrap_or(ROLE_NAME);

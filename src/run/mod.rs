@@ -12,6 +12,8 @@ mod find;
 mod generate;
 #[cfg(feature = "yaml")]
 mod git;
+#[cfg(feature = "validate")]
+mod json_schemas;
 mod left_out;
 #[cfg(feature = "yaml")]
 mod lint;
@@ -31,6 +33,8 @@ mod selection;
 mod stubs;
 mod survey;
 mod unit;
+#[cfg(feature = "validate")]
+pub(crate) mod validate;
 mod workers;
 
 use crdgen_base::Error;

@@ -31,6 +31,11 @@ impl Origins for SourceOrigins {
         true
     }
 
+    fn is_foreign(&self, path: &[Step<'_>]) -> bool {
+        let [_, _, Index(index), _, _, inside @ ..] = path else { return false };
+        self.0.get(*index).is_some_and(|version| version.schema.is_inside_kubernetes_type(inside))
+    }
+
     #[cfg(feature = "docs")]
     fn type_at(&self, path: &[Step<'_>]) -> Option<&crdgen_check::TypeInfo> {
         let [_, _, Index(index), _, _, inside @ ..] = path else { return None };

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use crdgen_base::diagnostic::Diagnostic;
-use crdgen_check as check;
-use crdgen_check::KubernetesVersion;
+use crdgen_check::Checks;
 
 use super::catalog::Catalog;
 use super::find::{self, Owner, SelectedKind, SelectedVersion};
@@ -45,7 +44,9 @@ impl Purpose {
         match self {
             Self::Write | Self::Lint => unit.settings.makes(Artifact::Crd),
             Self::Compare => true,
-            Self::Document => unit.settings.makes(Artifact::Docs),
+            Self::Document => {
+                unit.settings.makes(Artifact::Docs) || unit.settings.makes(Artifact::Schema)
+            }
         }
     }
 }
@@ -69,7 +70,7 @@ pub(super) struct GeneratedCrd {
 pub(super) struct Job {
     pub crd: Crd,
     pub origins: Option<SourceOrigins>,
-    version: KubernetesVersion,
+    checks: Checks,
     becomes_yaml: bool,
 }
 
@@ -105,6 +106,10 @@ impl<'a> Reader<'a> {
         let wanting: Vec<&ConfiguredTarget> =
             units.iter().filter(|unit| purpose.wants_kinds(unit)).collect();
         let chosen = find::choose(&wanting, generator, catalog, purpose, &mut self.report);
+        let kinds = Vec::from_iter(chosen.seen.iter().map(|seen| &seen.facts));
+        for group in &groups {
+            self.report.extend(group.missed_plurals(&kinds), group.unit);
+        }
         let sightings = selection::sightings(&chosen.seen);
         self.review.seen.extend(chosen.seen);
         self.review.units.extend(&wanting);
@@ -165,10 +170,9 @@ impl<'a> Reader<'a> {
 
 impl Job {
     fn finish(self, purpose: Purpose) -> (GeneratedCrd, Vec<Diagnostic>) {
-        let Self { crd: Crd { names, object }, origins, version, becomes_yaml } = self;
+        let Self { crd: Crd { names, object }, origins, checks, becomes_yaml } = self;
         let checked = origins.as_ref().filter(|_| purpose.is_checked());
-        let findings =
-            checked.map(|origins| check::check(&object, origins, version)).unwrap_or_default();
+        let findings = checked.map(|origins| checks.run(&object, origins)).unwrap_or_default();
         let made = match becomes_yaml.then(|| output::yaml(&object)) {
             Some(Ok(text)) => {
                 GeneratedCrd { names, manifest: CrdContent::Yaml(text), origins: None }
@@ -222,7 +226,7 @@ impl<'a> Assembly<'a, '_> {
                 Job {
                     crd,
                     origins: is_whole.then_some(SourceOrigins(origins)),
-                    version: settings.kubernetes_version.unwrap_or_default(),
+                    checks: settings.checks(),
                     becomes_yaml,
                 },
                 owner,

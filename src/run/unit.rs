@@ -56,6 +56,7 @@ impl ConfiguredTarget {
             notes_types: is_for_docs,
             keep_separators: self.settings.keep_separators.unwrap_or(false),
             embedded_metadata: self.settings.embedded_metadata.unwrap_or(true),
+            exact_types: self.settings.exact_types.unwrap_or(false),
             max_desc_len: self.settings.max_desc_len.filter(|_| !is_for_docs),
             stated: self.settings.types.clone(),
         }

@@ -3,7 +3,8 @@
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::Value;
 
-use super::node::Node;
+use super::node::{Node, RULES};
+use crate::model::Integer;
 
 /// What serde does with a field.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,10 @@ pub(super) struct SerdeView {
     pub needs_optional_key: bool,
     /// What it fills in, where a marker gives a default too.
     pub default: Option<Value>,
+    /// It writes the field even when that is empty, and never as `null`.
+    pub always_writes_a_value: bool,
+    /// The integer that it reads, where the schema does not say so by itself.
+    pub integer: Option<Integer>,
 }
 
 /// `is_required` also holds for a list's items, which cannot be left out.
@@ -54,7 +59,45 @@ pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
                 .with_help("make them agree, with `#[serde(default = \"function\")]`, or make the field an `Option`"),
         );
     }
+    found.extend(serde.integer.and_then(|integer| integer_range(node, integer)));
     found.into_iter().map(|warning| warning.or_at(node.provenance.origin.as_ref())).collect()
+}
+
+fn integer_range(node: &Node, integer: Integer) -> Option<Diagnostic> {
+    // These may narrow it in ways that are not looked into.
+    if node.json_type() != Some("integer")
+        || node.has("enum")
+        || node.has(RULES)
+        || node.has_junctor()
+    {
+        return None;
+    }
+    let name = format!(
+        "{}{}",
+        if integer.signed { 'i' } else { 'u' },
+        integer.bits.map_or("size".into(), |bits| bits.to_string())
+    );
+    let (least, greatest) = integer.bounds();
+    let [minimum, maximum] =
+        ["minimum", "maximum"].map(|keyword| node.get(keyword).and_then(Value::as_f64));
+    let is_small = integer.bits.is_some_and(|bits| bits < 32);
+    let is_int32 = node.get("format").is_some_and(|format| format == "int32");
+    let lacks_minimum =
+        (is_small || !integer.signed) && minimum.is_none_or(|minimum| minimum < least as f64);
+    let lacks_maximum = is_small && maximum.is_none_or(|maximum| maximum > greatest as f64);
+    let message = if is_int32 && !integer.signed && !is_small && maximum.is_none() {
+        format!(
+            "`{name}` gets the format `int32`, which takes negative values and on newer servers refuses its upper half"
+        )
+    } else if lacks_minimum || lacks_maximum {
+        format!("the server stores values here that `{name}` cannot hold")
+    } else {
+        return None;
+    };
+    let warning = Diagnostic::new(Code::IntegerRange, message)
+        .with_note("one stored object that serde cannot read fails the operator's whole list call")
+        .with_help("set `exact-types = true`, or give it `Minimum` and `Maximum`");
+    Some(warning)
 }
 
 /// A marker may leave out the fields of a struct, which then get their own defaults.

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
 use super::structs::Attributes;
-use super::{Options, builtin, json};
+use super::{Options, builtin, exact, json};
 use crate::model::{
     Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, Quirk,
     STATE_SCHEMA_HELP, Schemas, Tagging, Type, TypeDef,
@@ -67,7 +67,16 @@ impl<'a> Builder<'a> {
         match ty {
             Type::Unit => Node::typed("null"),
             Type::Bool => Node::typed("boolean"),
-            Type::Integer(integer) => builtin::integer(*integer, self.conventions),
+            Type::Integer(integer) => {
+                let mut node = builtin::integer(*integer, self.conventions);
+                if self.options.exact_types {
+                    exact::bound_integer(&mut node, *integer);
+                } else if !self.is_kube() {
+                    // kube's derive gives each integer the bounds that matter most.
+                    node.provenance.serde.integer = Some(*integer);
+                }
+                node
+            }
             Type::Float { bits } if self.is_kube() => {
                 Node::typed("number").with("format", if *bits == 32 { "float" } else { "double" })
             }
@@ -267,6 +276,7 @@ impl<'a> Builder<'a> {
         node.add_markers(&def.comment);
         node.provenance.faults.extend(def.faults.iter().cloned());
         node.provenance.is_named = true;
+        node.provenance.is_of_kubernetes |= def.kubernetes_path.is_some();
         if self.options.notes_types
             && node
                 .provenance

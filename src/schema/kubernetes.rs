@@ -39,6 +39,19 @@ impl Builder<'_> {
         if !self.is_kube() || matches!(which, Kubernetes::ByteString | Kubernetes::Json) {
             return self.built_in(which);
         }
+        let node = self.as_kube_has_it(which, path);
+        if which == Kubernetes::Quantity { self.with_exact_pattern(node) } else { node }
+    }
+
+    fn with_exact_pattern(&self, quantity: Node) -> Node {
+        if self.options.exact_types {
+            quantity.with("pattern", quantity_pattern())
+        } else {
+            quantity
+        }
+    }
+
+    fn as_kube_has_it(&self, which: Kubernetes, path: ExternId) -> Node {
         match self.source.linked(path) {
             Linked::Source(named) => self.named(&named),
             Linked::Absent { release, warning } => {
@@ -83,7 +96,7 @@ impl Builder<'_> {
                 ])
             },
         };
-        node.provenance.is_named = true;
+        (node.provenance.is_named, node.provenance.is_of_kubernetes) = (true, true);
         let path = match which {
             Kubernetes::Quantity => Some("apimachinery::pkg::api::resource::Quantity".to_owned()),
             Kubernetes::Time | Kubernetes::ObjectMeta => Some(format!("{META}{which:?}")),
@@ -110,6 +123,7 @@ impl Builder<'_> {
         let Some(path) = def.kubernetes_path.as_deref() else { return compute() };
         match by_path(path) {
             Some(Kubernetes::RawExtension) if self.is_kube() => compute().with(PRESERVE, true),
+            Some(Kubernetes::Quantity) if self.is_kube() => self.with_exact_pattern(compute()),
             Some(Kubernetes::ObjectMeta) if self.is_kube() && !self.options.embedded_metadata => {
                 self.built_in(Kubernetes::ObjectMeta)
             }

@@ -341,7 +341,20 @@ impl<'a> Application<'a> {
             })
         );
         }
-        Ok(())
+        let is_always_set =
+            |name: &&&str| self.node.properties[**name].provenance.serde.always_writes_a_value;
+        let always_set = Vec::from_iter(names.iter().filter(is_always_set).copied());
+        if always_set.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "serde writes `{}` even when empty, and `+{}` then counts that as set",
+            always_set.join("` and `"),
+            spanned.marker.name()
+        );
+        Err(spanned
+            .diagnose(Code::AlwaysWritten, message)
+            .with_help("use an `Option`, or `#[serde(skip_serializing_if = ...)]`"))
     }
 
     fn list_key(&mut self, spanned: &'a SpannedMarker) -> Result<(), Diagnostic> {

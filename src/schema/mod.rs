@@ -7,6 +7,7 @@ mod agreement;
 mod build;
 mod builtin;
 mod enums;
+mod exact;
 mod json;
 mod kubernetes;
 mod literal;
@@ -31,6 +32,7 @@ use crate::model::{Conventions, Kind};
 pub(crate) struct Options {
     pub keep_separators: bool,
     pub embedded_metadata: bool,
+    pub exact_types: bool,
     pub max_desc_len: Option<usize>,
     /// Whether nodes remember their types, for the API reference.
     pub notes_types: bool,
@@ -62,6 +64,9 @@ impl Builder<'_> {
         }
         if kind.conventions == Conventions::ControllerGen {
             kubernetes::add_object_fields(&mut node);
+        }
+        if self.options.exact_types {
+            exact::key_conditions(&mut node);
         }
         structural::finish(&mut node, self.options.max_desc_len);
         (json::write(&node), SchemaOrigins(Box::new(node)))

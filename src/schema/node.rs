@@ -52,6 +52,8 @@ pub(super) struct Provenance {
     pub layers: Vec<Layer>,
     /// Whether it is the schema of a type with a name, as opposed to a scalar or a collection.
     pub is_named: bool,
+    /// Whether that type is one of k8s-openapi's.
+    pub is_of_kubernetes: bool,
     /// That type, if the API reference is being made.
     pub info: Option<Arc<TypeInfo>>,
     pub has_marker_default: bool,

@@ -34,6 +34,10 @@ impl SchemaOrigins {
         nodes.last().filter(|_| rest.is_empty())?.provenance.info.as_deref()
     }
 
+    pub fn is_inside_kubernetes_type(&self, path: &[Step<'_>]) -> bool {
+        self.follow(path).0.iter().rev().skip(1).any(|node| node.provenance.is_of_kubernetes)
+    }
+
     /// The source behind a path from the schema's root: markers first, then fields and types, innermost first.
     pub fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
         let (nodes, path) = self.follow(path);

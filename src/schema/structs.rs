@@ -77,6 +77,7 @@ impl Builder<'_> {
         let may_be_none =
             node.provenance.serde.writes_null || self.optional_part(&field.ty).is_some();
         node.provenance.serde.writes_null = may_be_none && field.is_always_written;
+        node.provenance.serde.always_writes_a_value = !may_be_none && field.is_always_written;
         node.provenance.serde.default.clone_from(&field.serde_default);
         place(&mut node, &field.span);
         node

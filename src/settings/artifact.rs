@@ -15,8 +15,11 @@ pub enum Artifact {
     Webhook,
     /// The API reference, in Markdown. It needs the `docs` feature.
     Docs,
+    /// A JSON Schema for each served version. It needs the `validate` feature.
+    Schema,
 }
 
 impl Artifact {
-    pub(crate) const ALL: [Self; 4] = [Self::Crd, Self::Rbac, Self::Webhook, Self::Docs];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Crd, Self::Rbac, Self::Webhook, Self::Docs, Self::Schema];
 }

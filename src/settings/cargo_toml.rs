@@ -43,6 +43,7 @@ impl Settings {
             &mut self.rbac_output,
             &mut self.webhook_output,
             &mut self.docs_output,
+            &mut self.schema_output,
             &mut self.header_file,
         ]
         .into_iter()

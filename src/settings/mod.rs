@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Allow, Code, Diagnostic, DiagnosticExt, Severity};
-use crdgen_check::KubernetesVersion;
+use crdgen_check::{Checks, KubernetesVersion};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -50,6 +50,7 @@ settings! {
         rbac_output: PathBuf,
         webhook_output: PathBuf,
         docs_output: PathBuf,
+        schema_output: PathBuf,
         role_name: String,
         helm: Helm,
         header_year: String,
@@ -62,6 +63,7 @@ settings! {
         in_place: bool,
         max_desc_len: usize,
         embedded_metadata: bool,
+        exact_types: bool,
         keep_separators: bool,
         kinds: Vec<String>,
         groups: Vec<String>,
@@ -81,6 +83,7 @@ settings! {
         conversion: BTreeMap<String, Conversion>,
         types: BTreeMap<String, Value>,
         allow: Vec<Allow>,
+        warn: Vec<Advice>,
         overrides: Vec<PathBuf>,
         outputs: Vec<OutputSettings>,
     }
@@ -92,6 +95,24 @@ settings! {
 pub(crate) enum Releases {
     Latest,
     Locked,
+}
+
+/// A set of warnings that is off unless it is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) enum Advice {
+    Conventions,
+}
+
+impl TryFrom<String> for Advice {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match name.as_str() {
+            "conventions" => Ok(Self::Conventions),
+            _ => Err(format!("`{name}` cannot be turned on; only `conventions` is off by default")),
+        }
+    }
 }
 
 /// The lines that stand round each document of a Helm template.
@@ -116,6 +137,13 @@ impl Settings {
         }
     }
 
+    pub fn checks(&self) -> Checks {
+        Checks {
+            kubernetes: self.kubernetes_version.unwrap_or_default(),
+            advises_on_conventions: self.warn.contains(&Advice::Conventions),
+        }
+    }
+
     /// The output that is set for just this artifact.
     pub fn output_setting(&mut self, artifact: Artifact) -> &mut Option<PathBuf> {
         match artifact {
@@ -123,6 +151,7 @@ impl Settings {
             Artifact::Rbac => &mut self.rbac_output,
             Artifact::Webhook => &mut self.webhook_output,
             Artifact::Docs => &mut self.docs_output,
+            Artifact::Schema => &mut self.schema_output,
         }
     }
 
@@ -133,6 +162,7 @@ impl Settings {
             Artifact::Rbac => self.rbac_output.as_deref().or(self.output.as_deref()),
             Artifact::Webhook => self.webhook_output.as_deref().or(self.output.as_deref()),
             Artifact::Docs => self.docs_output.as_deref(),
+            Artifact::Schema => self.schema_output.as_deref(),
         };
         output.filter(|output| output.as_os_str() != "-")
     }
@@ -144,6 +174,7 @@ impl Settings {
             (None, Artifact::Rbac) => self.rbac_output.is_some() || self.role_name.is_some(),
             (None, Artifact::Webhook) => self.webhook_output.is_some(),
             (None, Artifact::Docs) => self.docs_output.is_some(),
+            (None, Artifact::Schema) => self.schema_output.is_some(),
         }
     }
 
@@ -162,6 +193,7 @@ impl Settings {
     /// Leaves out all that makes a CRD differ from what kube's derive gives.
     pub fn keep_to_derive(&mut self, conventions: Option<Releases>) {
         (self.max_desc_len, self.explicit_pruning, self.embedded_metadata) = (None, None, None);
+        self.exact_types = None;
         self.keep_separators = Some(true);
         self.conventions = conventions.or(self.conventions);
         self.conversion.clear();
@@ -174,6 +206,11 @@ impl Settings {
             ("in-place", "yaml", self.in_place == Some(true) && cfg!(not(feature = "yaml"))),
             ("overrides", "yaml", !self.overrides.is_empty() && cfg!(not(feature = "yaml"))),
             ("docs-output", "docs", self.makes(Artifact::Docs) && cfg!(not(feature = "docs"))),
+            (
+                "schema-output",
+                "validate",
+                self.makes(Artifact::Schema) && cfg!(not(feature = "validate")),
+            ),
         ];
         needs.iter().find(|(.., is_missing)| *is_missing).map_or(Ok(()), |(name, feature, _)| {
             Err(Diagnostic::new(

@@ -95,6 +95,7 @@ impl OutputSettings {
             kinds: configured.kinds.clone(),
             output: Some(self.path.0.clone()),
             docs_output: Some(self.path.0.clone()),
+            schema_output: Some(self.path.0.clone()),
             rbac_output: None,
             webhook_output: None,
             outputs: Vec::new(),

@@ -1,5 +1,7 @@
 //! The forms that Kubernetes demands of names and labels, as apimachinery's `validation` package has them.
 
+use std::borrow::Cow;
+
 /// Letters and digits at both ends, and `inner` too between them.
 fn is_word(text: &str, inner: &str, is_end: fn(char) -> bool) -> bool {
     text.starts_with(is_end)
@@ -15,11 +17,20 @@ pub fn is_subdomain(text: &str) -> bool {
     text.len() <= 253 && text.split('.').all(|label| is_word(label, "-", is_lower))
 }
 
+/// RFC 1123's label, which may start with a digit.
+pub fn is_dns_label(text: &str) -> bool {
+    text.len() <= 63 && is_word(text, "-", is_lower)
+}
+
+/// The name by which the server judges a `generateName`: a last `-` and the byte before it count as a letter.
+pub fn name_from_prefix(prefix: &str) -> Cow<'_, str> {
+    let stem = prefix.strip_suffix('-').and_then(|rest| rest.get(..rest.len().checked_sub(1)?));
+    stem.map_or(prefix.into(), |stem| format!("{stem}a").into())
+}
+
 /// RFC 1035's label, which starts with a letter.
 pub fn is_label(text: &str) -> bool {
-    text.len() <= 63
-        && text.starts_with(|c: char| c.is_ascii_lowercase())
-        && is_word(text, "-", is_lower)
+    is_dns_label(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
 }
 
 /// The part of a label's key after its prefix.

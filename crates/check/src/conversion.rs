@@ -1,10 +1,12 @@
 //! `spec.conversion`.
 
+use base64::Engine;
 use crdgen_base::diagnostic::Code;
 use crdgen_base::names::is_subdomain;
 
-use super::Check;
 use super::cursor::JsonCursor;
+use super::format::BASE64;
+use super::{Check, Feature};
 
 const CODE: Code = Code::InvalidCrd;
 
@@ -41,14 +43,7 @@ impl Check<'_> {
                 "give one of them",
             ),
         }
-        if !super::format::is_base64(client.text_of("caBundle").trim_end()) {
-            self.report(
-                &client.key("caBundle"),
-                CODE,
-                "the CA bundle is not base64",
-                "encode the PEM file as base64",
-            );
-        }
+        self.ca_bundle(&client.key("caBundle"));
         let versions = webhook.list("conversionReviewVersions");
         for (index, version) in versions.iter().enumerate() {
             self.label(version, "version", version.text());
@@ -64,6 +59,27 @@ impl Check<'_> {
         if !versions.iter().any(|version| matches!(version.text(), "v1" | "v1beta1")) {
             let message = "the webhook takes no version of `ConversionReview` that the server has";
             self.report(&webhook.key("conversionReviewVersions"), CODE, message, "list `v1`");
+        }
+    }
+
+    fn ca_bundle(&mut self, bundle: &JsonCursor<'_>) {
+        let help = "encode the PEM file as base64";
+        let Ok(bytes) = BASE64.decode(bundle.text().trim_end().replace(['\n', '\r'], "")) else {
+            return self.report(bundle, CODE, "the CA bundle is not base64", help);
+        };
+        if !bytes.is_empty()
+            && !String::from_utf8_lossy(&bytes).contains("-----BEGIN CERTIFICATE-----")
+        {
+            let message = format!(
+                "the `caBundle` holds no certificate, so from Kubernetes {} on it is refused in an update",
+                Feature::PemBundles.since()
+            );
+            self.report(
+                bundle,
+                Code::PlaceholderBundle,
+                message,
+                "leave it out until it is injected",
+            );
         }
     }
 

@@ -5,8 +5,10 @@ use serde_json::Value;
 
 use super::Check;
 use super::cursor::JsonCursor;
-use super::value::{ValidationFailure, validate};
-use crate::schema::{Keyword, OBJECT_FIELDS, StructuralSchema};
+use crate::object::{
+    Ground, Node, Place, Refusal, Scope, Segment, Subject, ValueCheck, decode, metadata,
+};
+use crate::schema::{Keyword, OBJECT_FIELDS};
 
 const CODE: Code = Code::InvalidDefault;
 
@@ -48,72 +50,59 @@ impl Check<'_> {
 
     fn default(&mut self, schema: &JsonCursor<'_>, is_metadata: bool) {
         let default = schema.key(Keyword::Default);
-        let help = "change the default, or loosen the schema";
-        let is_resource = schema.sets(Keyword::EmbeddedResource) || schema.field().is_empty();
-        for key in
-            ["apiVersion", "kind"].into_iter().filter(|key| is_resource && !default.sets(*key))
-        {
-            self.report(
-                &default.key(key),
-                CODE,
-                format!("the default of a whole object needs `{key}`"),
-                "add it",
-            );
-        }
-        if let Some(key) = first_pruned(default.value, schema.view(), false)
-            .filter(|key| !(is_metadata || is_resource && OBJECT_FIELDS.contains(key)))
-        {
-            self.report(
-                &default,
-                CODE,
-                format!("the default has a field `{key}` that its schema lacks"),
-                "name fields as JSON has them",
-            );
-        } else if let Err(ValidationFailure::Refused(part, cause)) =
-            validate(&default, schema.view())
-        {
-            let inner = part.server_path().split_off(default.server_path().len());
-            let what = match (inner.trim_start_matches('.'), part.value) {
-                ("", value) => format!("the default `{:.60}`", value.to_string()),
-                (inner, Value::Null) if cause != "is required" => {
-                    format!("the default's `{inner}`, which is null,")
-                }
-                (inner, _) => format!("the default's `{inner}`"),
-            };
-            let is_none = part.value.is_null() && cause != "is required";
-            let help = if is_none {
-                "give that field `#[serde(skip_serializing_if = \"Option::is_none\")]`"
-            } else {
-                help
-            };
-            self.report(&part, CODE, format!("{what} {cause}"), help);
-        } else {
-            #[cfg(feature = "cel")]
-            self.rules_on_default(&default, schema);
+        let is_root = schema.field().is_empty();
+        let node = self.compiler.compile(schema, Scope::for_value(default.value, is_root));
+        for refusal in self.refusals_of_default(default.value, &node, is_metadata) {
+            self.report_default(&default, &refusal);
         }
     }
-}
 
-/// The first key of `value` that the server would prune.
-fn first_pruned<'a>(
-    value: &'a Value,
-    schema: StructuralSchema<'_>,
-    is_preserved: bool,
-) -> Option<&'a str> {
-    let is_preserved = is_preserved || schema.preserves_unknown_fields();
-    match value {
-        Value::Array(items) => {
-            items.iter().find_map(|item| first_pruned(item, schema.items(), is_preserved))
+    /// Those of the first step that finds any.
+    fn refusals_of_default(&self, value: &Value, node: &Node, is_metadata: bool) -> Vec<Refusal> {
+        let (mut check, root) =
+            (ValueCheck::new(&self.release, Subject::Default), Place::default());
+        if !is_metadata {
+            decode::prune(&mut value.clone(), Some(node), &root, &mut check.refusals);
         }
-        Value::Object(entries) => entries.iter().find_map(|(name, field)| {
-            if schema.is_embedded_resource() && OBJECT_FIELDS.contains(&name.as_str()) {
-                return None;
+        if node.is_resource && value.is_object() {
+            metadata::check_resource(value, &root, &mut check.refusals);
+        }
+        metadata::check_embedded(value, node, &root, &mut check.refusals);
+        if check.refusals.is_empty() {
+            check.check(value, None, node, &root);
+        }
+        // The server tries it as its own old value, and then with none.
+        #[cfg(feature = "cel")]
+        for old in [Some(value), None] {
+            if check.refusals.is_empty() {
+                check.rules(value, old, node);
             }
-            match schema.field(name) {
-                StructuralSchema(Value::Null) => (!is_preserved).then_some(name.as_str()),
-                field_schema => first_pruned(field, field_schema, false),
+        }
+        // A rule or a pattern that does not compile has a report of its own.
+        check.refusals.retain(|refusal| refusal.code != Code::UnrunRule);
+        check.refusals
+    }
+
+    fn report_default(&mut self, default: &JsonCursor<'_>, refusal: &Refusal) {
+        let part = refusal.path.0.iter().fold(default.clone(), |at, segment| match segment {
+            Segment::Key(name) => at.key(name.as_str()),
+            Segment::Index(index) => at.index(*index),
+        });
+        let what = match refusal.path.spelt() {
+            inner if inner.is_empty() => "the default".to_owned(),
+            inner => format!("the default's `{inner}`"),
+        };
+        let is_none = part.value.is_null()
+            && matches!(refusal.ground, Ground::Keyword(Keyword::Type | Keyword::Enum));
+        let help = match refusal.ground {
+            _ if is_none => "give that field `#[serde(skip_serializing_if = \"Option::is_none\")]`",
+            Ground::Server => &refusal.help,
+            Ground::Keyword(_) => "change the default, or loosen the schema",
+            Ground::Rule { .. } => {
+                "change the default, or the rule; test for an optional field with `has()`"
             }
-        }),
-        _ => None,
+        };
+        let at = if refusal.code == Code::UnknownField { default } else { &part };
+        self.report(at, CODE, format!("{what} {}", refusal.cause), help);
     }
 }

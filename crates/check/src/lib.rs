@@ -1,5 +1,5 @@
-//! The API server's rules for a CRD, as of Kubernetes 1.34, and warnings of what it
-//! accepts and users regret.
+//! The API server's rules for a CRD and for its objects, and warnings of what it accepts and
+//! users regret.
 //!
 //! The checks see only JSON, so they serve a generated CRD and one read from YAML alike.
 //! A false refusal blocks a release: where a check is unsure, it warns or says nothing.
@@ -11,26 +11,29 @@
 #[cfg(feature = "cel")]
 mod cel;
 mod cel_name;
+mod conventions;
 mod conversion;
 mod cursor;
 mod defaults;
 pub mod diff;
 mod format;
 pub mod json;
+#[cfg(feature = "cel")]
+mod json_schema;
 mod lists;
 mod locate;
 mod lossy_versions;
 mod names;
+pub mod object;
 mod paths;
 mod pattern;
+mod releases;
 mod rules;
 pub mod schema;
 mod shape;
 mod size;
 mod structural;
-#[cfg(feature = "cel")]
-mod validator;
-mod value;
+mod traps;
 mod versions;
 
 use std::ops::Range;
@@ -39,10 +42,11 @@ pub use cel_name::cel_name;
 use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use cursor::JsonCursor;
-use serde::Deserialize;
-use serde_json::Value;
 #[cfg(feature = "cel")]
-pub use validator::ValueValidator;
+pub use json_schema::json_schema;
+use releases::Release;
+pub use releases::{Feature, KubernetesVersion};
+use serde_json::Value;
 
 /// Where the parts of a CRD came from.
 pub trait Origins {
@@ -51,6 +55,11 @@ pub trait Origins {
 
     /// Whether a string may stand anywhere near its spans, as an attribute does above a field.
     fn is_approximate(&self) -> bool;
+
+    /// Whether the schema at `path` comes from inside a type that the project does not own.
+    fn is_foreign(&self, _: &[Step<'_>]) -> bool {
+        false
+    }
 
     /// The Rust type that gave the schema at `path`.
     fn type_at(&self, _: &[Step<'_>]) -> Option<&TypeInfo> {
@@ -82,49 +91,34 @@ impl Origins for Nowhere {
     }
 }
 
-/// The minor version of the oldest cluster that must accept the CRDs.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct KubernetesVersion(pub u32);
-
-impl Default for KubernetesVersion {
-    fn default() -> Self {
-        Self(34)
-    }
-}
-
-impl TryFrom<String> for KubernetesVersion {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let minor = text
-            .trim_start_matches('v')
-            .strip_prefix("1.")
-            .and_then(|rest| rest.split('.').next()?.parse().ok());
-        minor.map(Self).ok_or_else(|| format!("`{text}` is no Kubernetes version such as `1.34`"))
-    }
-}
-
 struct Check<'a> {
     origins: &'a dyn Origins,
-    version: KubernetesVersion,
+    release: Release,
+    compiler: object::Compiler,
     found: Vec<Diagnostic>,
-    #[cfg(feature = "cel")]
-    parsed: cel::Parsed,
 }
 
-pub fn check(crd: &Value, origins: &dyn Origins, version: KubernetesVersion) -> Vec<Diagnostic> {
-    let mut check = Check::new(origins, version);
-    let crd = JsonCursor::root(crd);
-    if check.shape(&crd) {
-        check.metadata(&crd);
-        check.names(&crd.key("spec"));
-        check.versions(&crd.key("spec"));
-        check.conversion(&crd.key("spec").key("conversion"));
-        check.lossy_versions(&crd.key("spec"));
-        check.size(&crd);
+/// Which checks a CRD gets.
+#[derive(Clone, Copy, Default)]
+pub struct Checks {
+    /// What it refuses is an error, and what only a later release refuses is a warning.
+    pub kubernetes: KubernetesVersion,
+    pub advises_on_conventions: bool,
+}
+
+impl Checks {
+    pub fn run(self, crd: &Value, origins: &dyn Origins) -> Vec<Diagnostic> {
+        let mut check = Check::new(origins, self.kubernetes).crd(crd);
+        if self.advises_on_conventions {
+            for version in JsonCursor::root(crd).key("spec").list("versions") {
+                check.conventions(&versions::schema_of(&version));
+            }
+        }
+        let Check { release, mut found, .. } = check;
+        release.add_later_refusals(&mut found, |later| Check::new(origins, later).crd(crd).found);
+        found.extend(self.kubernetes.note_if_unknown());
+        found
     }
-    check.found
 }
 
 /// What the server would refuse of a webhook's `clientConfig`.
@@ -141,13 +135,21 @@ pub fn client_faults(client: &Value) -> Vec<Diagnostic> {
 
 impl<'a> Check<'a> {
     fn new(origins: &'a dyn Origins, version: KubernetesVersion) -> Self {
-        Self {
-            origins,
-            version,
-            found: Vec::new(),
-            #[cfg(feature = "cel")]
-            parsed: cel::Parsed::default(),
+        let (release, compiler) = (Release::new(version), object::Compiler::new(version));
+        Self { origins, release, compiler, found: Vec::new() }
+    }
+
+    fn crd(mut self, crd: &Value) -> Self {
+        let crd = JsonCursor::root(crd);
+        if self.shape(&crd) {
+            self.metadata(&crd);
+            self.names(&crd.key("spec"));
+            self.versions(&crd.key("spec"));
+            self.conversion(&crd.key("spec").key("conversion"));
+            self.lossy_versions(&crd.key("spec"));
+            self.size(&crd);
         }
+        self
     }
 
     fn report(

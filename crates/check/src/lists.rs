@@ -2,8 +2,8 @@
 
 use crdgen_base::diagnostic::Code;
 
-use super::Check;
 use super::cursor::JsonCursor;
+use super::{Check, Feature};
 use crate::schema::Keyword;
 
 const CODE: Code = Code::InvalidListType;
@@ -57,6 +57,12 @@ impl Check<'_> {
                 message,
                 "take the items out of their `Option`",
             );
+        }
+        let is_compound = matches!(items.view().type_name(), "object" | "array");
+        if list_type == "set" && is_compound && self.release.has(Feature::ScalarSets) {
+            let message = "server-side apply and CEL rules cannot handle a set of objects or lists";
+            let help = "use the list type `map` or `atomic`";
+            self.report(&schema.key(Keyword::ListType), Code::UnusableSet, message, help);
         }
         let not_atomic = "the items of a set must be atomic";
         match (list_type, items.view().type_name()) {

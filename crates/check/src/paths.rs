@@ -31,6 +31,27 @@ impl Missing {
     }
 }
 
+/// The first step of a path of `.name` and `['name']` steps, and the rest.
+fn first_step(path: &str, takes_brackets: bool) -> Option<(&str, &str)> {
+    if let Some(rest) = path.strip_prefix("['").filter(|_| takes_brackets) {
+        return rest.split_once("']");
+    }
+    let rest = path.strip_prefix('.')?;
+    Some(rest.split_at(rest.find(['.', '[', ']']).unwrap_or(rest.len())))
+        .filter(|(name, _)| !name.is_empty())
+}
+
+fn unescaped(name: &str) -> String {
+    name.replace("\\'", "'").replace("\\\\", "\\")
+}
+
+/// The names in a rule's `fieldPath`, as far as it can be read.
+#[cfg(feature = "cel")]
+pub(super) fn names(path: &str) -> Vec<String> {
+    let steps = std::iter::successors(first_step(path, true), |(_, rest)| first_step(rest, true));
+    steps.map(|(name, _)| unescaped(name)).collect()
+}
+
 /// The schema at a path of `.name` and `['name']` steps, as the server follows it.
 pub(super) fn follow<'a>(
     path: &str,
@@ -39,23 +60,14 @@ pub(super) fn follow<'a>(
 ) -> Result<JsonCursor<'a>, Missing> {
     let (mut at, mut rest) = (schema.clone(), path);
     while !rest.is_empty() {
-        let quoted = rest
-            .strip_prefix("['")
-            .filter(|_| takes_brackets)
-            .and_then(|rest| rest.split_once("']"));
-        let dotted = rest
-            .strip_prefix('.')
-            .map(|rest| rest.split_at(rest.find(['.', '[', ']']).unwrap_or(rest.len())));
-        let Some((name, after)) =
-            quoted.or(dotted).filter(|(name, _)| quoted.is_some() || !name.is_empty())
-        else {
+        let Some((name, after)) = first_step(rest, takes_brackets) else {
             let brackets = if takes_brackets { " or `['name']`" } else { "" };
             return Err(Missing {
                 part: path.len() - rest.len()..path.len(),
                 help: format!("write each step as `.name`{brackets}, with no index"),
             });
         };
-        let unescaped = name.replace("\\'", "'").replace("\\\\", "\\");
+        let unescaped = unescaped(name);
         let property = at
             .entries(Keyword::Properties)
             .into_iter()

@@ -3,7 +3,10 @@
 
 use std::ops::Range;
 
-/// The names that `\p{...}` takes, in lower case and without separators.
+use crate::releases::{Feature, KubernetesVersion};
+
+/// The names that `\p{...}` takes, in lower case and without separators. Those after the blank line
+/// came with Go 1.25.
 const UNICODE_CLASSES: &str = include_str!("unicode_classes.txt");
 const POSIX_CLASSES: &str =
     "alnum alpha ascii blank cntrl digit graph lower print punct space upper word xdigit";
@@ -15,14 +18,33 @@ pub(super) struct Fault {
     pub part: Range<usize>,
 }
 
-/// The pattern in regex-lite's syntax, unless it needs Unicode's tables.
-pub(super) struct Pattern(Option<String>);
+pub(crate) type Matcher = regex_lite::Regex;
+
+pub(super) struct Pattern {
+    /// In the syntax of Rust's crates.
+    spelt: String,
+    /// Whether it names a Unicode class or ignores case.
+    needs_tables: bool,
+    /// The first class whose name older builds of Go do not know.
+    long_class: Option<Range<usize>>,
+}
 
 impl Pattern {
-    /// `None` if it cannot be told.
-    pub fn is_match(&self, text: &str) -> Option<bool> {
-        let spelt = self.0.as_deref().filter(|spelt| text.is_ascii() || !spelt.contains('i'))?;
-        Some(regex_lite::Regex::new(spelt).ok()?.is_match(text))
+    /// `None` if it is too large, or if this build lacks the tables that it needs.
+    pub fn matcher(&self) -> Option<Matcher> {
+        Matcher::new(&if self.needs_tables { self.without_tables()? } else { self.spelt.clone() })
+            .ok()
+    }
+
+    /// With each class as the ranges in it.
+    #[cfg(feature = "cel")]
+    pub fn without_tables(&self) -> Option<String> {
+        Some(regex_syntax::parse(&self.spelt).ok()?.to_string())
+    }
+
+    #[cfg(not(feature = "cel"))]
+    fn without_tables(&self) -> Option<String> {
+        None
     }
 }
 
@@ -33,6 +55,7 @@ struct Parser<'a> {
     start: usize,
     spelt: String,
     needs_tables: bool,
+    long_class: Option<Range<usize>>,
 }
 
 /// How often the parts of a group are repeated at most: its last operand, and all of them.
@@ -43,10 +66,29 @@ struct Repeats {
 }
 
 pub(super) fn parse(text: &str) -> Result<Pattern, Fault> {
-    let mut parser =
-        Parser { text, rest: text, start: 0, spelt: String::new(), needs_tables: false };
+    let mut parser = Parser {
+        text,
+        rest: text,
+        start: 0,
+        spelt: String::new(),
+        needs_tables: false,
+        long_class: None,
+    };
     parser.all()?;
-    Ok(Pattern((!parser.needs_tables).then_some(parser.spelt)))
+    let Parser { spelt, needs_tables, long_class, .. } = parser;
+    Ok(Pattern { spelt, needs_tables, long_class })
+}
+
+/// What keeps this release from compiling a pattern.
+pub(super) fn fault_of(text: &str, version: KubernetesVersion) -> Option<Fault> {
+    match parse(text) {
+        Ok(pattern) => pattern.long_class.filter(|_| !version.has(Feature::LongClassNames)).map(|part| Fault {
+            cause: "older servers do not know this name of a Unicode class",
+            help: "use a short name such as `\\p{L}`, or a script with its capitals, as in `\\p{Greek}`",
+            part,
+        }),
+        Err(fault) => Some(fault),
+    }
 }
 
 impl<'a> Parser<'a> {
@@ -137,7 +179,7 @@ impl<'a> Parser<'a> {
                     let anchor = self.next();
                     self.spelt.extend(['\\'].into_iter().chain(anchor));
                 }
-                '\\' if self.named_class()? => {}
+                '\\' if self.named_class(false)? => {}
                 '\\' => self.escape().map(|code| self.literal(code))?,
                 c => self.literal(c.into()),
             }
@@ -216,6 +258,7 @@ impl<'a> Parser<'a> {
                     "use only the flags `i`, `m`, `s` and `U`",
                 );
             }
+            self.needs_tables |= flags.contains('i');
             self.spelt += &self.text[self.start..self.at()];
             return Ok(end == Some(':'));
         }
@@ -224,31 +267,53 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `d`, `pL` and their like, after a backslash.
-    fn named_class(&mut self) -> Result<bool, Fault> {
+    fn named_class(&mut self, is_in_class: bool) -> Result<bool, Fault> {
         if self.rest.starts_with(['d', 'D', 'w', 'W', 's', 'S']) {
-            let name = self.next();
-            self.spelt.extend(['\\'].into_iter().chain(name));
-        } else if self.eat("p") || self.eat("P") {
-            self.needs_tables = true;
-            let name = if self.eat("{") {
-                self.until("}").map(str::to_owned)
-            } else {
-                self.next().map(String::from)
+            let letter = self.next().unwrap_or_default();
+            let negation = if letter.is_ascii_uppercase() { "^" } else { "" };
+            // These are ASCII alone in Go, and its `\s` has no vertical tab.
+            self.spelt += &match (letter.to_ascii_lowercase(), is_in_class, negation) {
+                ('s', true, "") => r"\t\n\f\r ".to_owned(),
+                ('s', true, _) => r"\x00-\x08\x0b\x0e-\x1f!-\x{10ffff}".to_owned(),
+                ('s', false, _) => format!(r"[{negation}\t\n\f\r ]"),
+                (letter, ..) => {
+                    let class =
+                        format!("[:{negation}{}:]", if letter == 'd' { "digit" } else { "word" });
+                    if is_in_class { class } else { format!("[{class}]") }
+                }
             };
-            let name = name
-                .unwrap_or_default()
-                .trim_start_matches('^')
-                .replace(['_', '-', ' '], "")
-                .to_lowercase();
-            if !UNICODE_CLASSES.split_whitespace().any(|known| known == name) {
-                return self.fault(
-                    "Go has no such Unicode class",
-                    "name a general category or a script, as in `\\p{Greek}`",
-                );
-            }
-        } else {
+            return Ok(true);
+        }
+        let is_negated = self.eat("P");
+        if !is_negated && !self.eat("p") {
             return Ok(false);
         }
+        self.needs_tables = true;
+        let written = if self.eat("{") {
+            self.until("}").map(str::to_owned)
+        } else {
+            self.next().map(String::from)
+        };
+        let written = written.unwrap_or_default();
+        let bare = written.strip_prefix('^').unwrap_or(&written);
+        let name = bare.replace(['_', '-', ' '], "").to_lowercase();
+        let is_among = |names: &str| names.split_whitespace().any(|known| known == name);
+        let (old_names, new_names) = UNICODE_CLASSES.split_once("\n\n").unwrap_or_default();
+        if !is_among(old_names) && !is_among(new_names) {
+            return self.fault(
+                "Go has no such Unicode class",
+                "name a general category or a script, as in `\\p{Greek}`",
+            );
+        }
+        let is_capitalized =
+            |word: &str| word.starts_with(char::is_uppercase) && word != word.to_uppercase();
+        let is_spelt_as_before = !bare.contains(['-', ' '])
+            && (bare.split('_').all(is_capitalized) || (bare.len() == 1 && bare != name));
+        if is_among(new_names) || !is_spelt_as_before {
+            self.long_class.get_or_insert(self.start..self.at());
+        }
+        let letter = if is_negated == (bare == written) { 'P' } else { 'p' };
+        self.spelt += &format!("\\{letter}{{{name}}}");
         Ok(true)
     }
 
@@ -312,7 +377,7 @@ impl<'a> Parser<'a> {
                 continue;
             }
             let is_escaped = self.eat("\\");
-            if is_escaped && self.named_class()? {
+            if is_escaped && self.named_class(true)? {
                 continue;
             }
             let low = self.class_member(is_escaped, opening)?;

@@ -3,21 +3,18 @@
 use crdgen_base::diagnostic::Code;
 
 use super::cursor::JsonCursor;
-use super::{Check, paths};
+use super::{Check, Feature, paths};
 use crate::schema::Keyword;
 
 const CODE: Code = Code::InvalidRule;
 const REASONS: &[&str] =
     &["FieldValueInvalid", "FieldValueForbidden", "FieldValueRequired", "FieldValueDuplicate"];
 
-/// The first cluster on which rules are on by default.
-const FIRST_WITH_CEL: u32 = 25;
-
 impl Check<'_> {
     pub(super) fn rules(&mut self, root: &JsonCursor<'_>, is_typed: bool) {
         let Some(first) = self.rules_from(root).filter(|_| is_typed) else { return };
-        if self.version.0 < FIRST_WITH_CEL {
-            let message = format!("Kubernetes 1.{} drops CEL rules", self.version.0);
+        if !self.release.has(Feature::Rules) {
+            let message = format!("Kubernetes {} drops CEL rules", self.release.version);
             return self.report(
                 &first,
                 Code::NoEffect,

@@ -38,6 +38,12 @@ fn string_size(text: &str) -> usize {
     size
 }
 
+/// A value's bytes as compact JSON.
+#[cfg(feature = "cel")]
+pub(crate) fn json_bytes(value: &Value) -> usize {
+    SizeCache::default().size(value)
+}
+
 /// The sizes of values as compact JSON.
 #[derive(Default)]
 struct SizeCache {

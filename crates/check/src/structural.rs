@@ -4,7 +4,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::json;
 
 use super::cursor::JsonCursor;
-use super::{Check, format, pattern};
+use super::{Check, Feature, pattern};
 use crate::schema::{JsonType, Keyword};
 
 const CODE: Code = Code::InvalidSchema;
@@ -123,18 +123,7 @@ impl Check<'_> {
         if schema.sets(Keyword::EmbeddedResource) {
             self.embedded(schema);
         }
-        if type_name == "string" && !format::is_known(schema.view().format()) {
-            let message = format!(
-                "the server does not know the format `{}`, so it checks nothing",
-                schema.view().format()
-            );
-            self.report(
-                &schema.key(Keyword::Format),
-                Code::UnknownFormat,
-                message,
-                "add a pattern or a CEL rule, such as `isIP(self)`",
-            );
-        }
+        self.format(schema);
         self.keywords(schema);
         self.topology(schema);
         self.junctors(schema, is_typed_pair(schema), true);
@@ -170,8 +159,10 @@ impl Check<'_> {
                 "remove it",
             );
         }
+        self.unusable_bounds(schema);
         if schema.has(Keyword::Pattern)
-            && let Err(fault) = pattern::parse(schema.text_of(Keyword::Pattern))
+            && let Some(fault) =
+                pattern::fault_of(schema.text_of(Keyword::Pattern), self.release.version)
         {
             let finding = Diagnostic::new(
                 Code::InvalidPattern,
@@ -197,9 +188,10 @@ impl Check<'_> {
     }
 
     fn branch(&mut self, schema: &JsonCursor<'_>, skips_any_of: bool) {
-        // The server overlooks `additionalProperties: false` there.
-        let is_set =
-            |keyword: &Keyword| schema.sets(*keyword) && *schema.view().get(*keyword) != false;
+        let may_be_closed = self.release.has(Feature::ClosedObjectsInJunctors);
+        let is_set = |keyword: &Keyword| {
+            schema.sets(*keyword) && !(may_be_closed && *schema.view().get(*keyword) == false)
+        };
         for keyword in NOT_IN_JUNCTORS.iter().copied().filter(is_set) {
             let message =
                 format!("`{keyword}` cannot stand inside `allOf`, `anyOf`, `oneOf` or `not`");
@@ -292,8 +284,9 @@ impl Check<'_> {
     fn root_metadata(&mut self, root: &JsonCursor<'_>) {
         let metadata = root.property("metadata");
         let is_extra = |key: &&String| match Keyword::from_name(key) {
-            Some(Keyword::Type | Keyword::Default | Keyword::Example | Keyword::ExternalDocs) => {
-                false
+            Some(Keyword::Type | Keyword::Default) => false,
+            Some(keyword @ (Keyword::Example | Keyword::ExternalDocs)) => {
+                metadata.has(keyword) && self.release.enforces(Feature::PlainRootMetadata)
             }
             Some(Keyword::Properties) => {
                 let fields = metadata.view().properties();

@@ -3,7 +3,7 @@
 use crdgen_base::diagnostic::Code;
 
 use super::cursor::JsonCursor;
-use super::{Check, paths};
+use super::{Check, Feature, paths};
 use crate::schema::{JsonType, Keyword};
 
 const CODE: Code = Code::InvalidCrd;
@@ -85,6 +85,7 @@ impl Check<'_> {
         let is_typed = self.structure(schema);
         self.defaults(schema);
         self.rules(schema, is_typed);
+        self.removable_immutables(schema, &mut Vec::new());
     }
 
     fn deprecation(&mut self, version: &JsonCursor<'_>) {
@@ -189,6 +190,15 @@ impl Check<'_> {
 
     fn selectable_fields(&mut self, version: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
         let fields = version.list("selectableFields");
+        if let Some(first) = fields.first().filter(|_| !self.release.has(Feature::SelectableFields))
+        {
+            let message = format!("Kubernetes {} drops selectable fields", self.release.version);
+            let help = "raise `kubernetes-version`, or select by a label";
+            self.report(&first.key("jsonPath"), Code::NoEffect, message, help);
+            if !self.release.enforces(Feature::SelectableFields) {
+                return;
+            }
+        }
         if fields.len() > MOST_SELECTABLE_FIELDS {
             let message =
                 format!("a version can have at most {MOST_SELECTABLE_FIELDS} selectable fields");

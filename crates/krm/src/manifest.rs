@@ -32,10 +32,24 @@ struct FileDocument {
     file: Arc<SourceFile>,
     /// Where the tree's text starts in the file.
     offset: usize,
+    /// Whether `2.0` stays a float.
+    keeps_fractions: bool,
 }
 
 /// Each document of a YAML or JSON file.
 pub fn documents(file: &Arc<SourceFile>) -> Result<Vec<Manifest>, Diagnostic> {
+    read(file, |_| false)
+}
+
+/// As `documents`, but JSON is taken for the body of a request, in which `2.0` is no integer.
+pub fn requests(file: &Arc<SourceFile>) -> Result<Vec<Manifest>, Diagnostic> {
+    read(file, Tree::looks_like_json)
+}
+
+fn read(
+    file: &Arc<SourceFile>,
+    keeps_fractions: fn(&Tree) -> bool,
+) -> Result<Vec<Manifest>, Diagnostic> {
     // The editor refuses a lone carriage return, for it could not keep such lines. To kubectl it is a line break.
     let text = file.text.replace('\r', "\n");
     let trees = parse::documents(&text).map_err(|fault| {
@@ -49,7 +63,12 @@ pub fn documents(file: &Arc<SourceFile>) -> Result<Vec<Manifest>, Diagnostic> {
     let mut manifests = Vec::new();
     for tree in trees {
         room += tree.nodes.len() + tree.text.len() / limits::BYTES_PER_NODE;
-        let document = FileDocument { tree, file: Arc::clone(file), offset };
+        let document = FileDocument {
+            keeps_fractions: keeps_fractions(&tree),
+            tree,
+            file: Arc::clone(file),
+            offset,
+        };
         offset += document.tree.text.len();
         let value = document.json(ROOT, 0, &mut room)?;
         let source = ManifestSource { document: Arc::new(document), root: ROOT };
@@ -73,30 +92,44 @@ impl Manifest {
 }
 
 impl ManifestSource {
-    /// The scalar at `path`, or else the last key on the way there.
-    pub fn locate(&self, path: &[Step<'_>]) -> Span {
-        let (document, tree) = (&self.document, &self.document.tree);
+    /// The node at `path` or the last on the way there, and whether it is the one.
+    fn follow(&self, path: &[Step<'_>]) -> (Id, bool) {
         let mut id = self.root;
-        let mut is_complete = true;
         for step in path {
             let next = match step {
-                Step::Key(key) | Step::Name(key) => document.field(id, key),
-                Step::Index(index) => document.items(id).get(*index).copied(),
+                Step::Key(key) | Step::Name(key) => self.document.field(id, key),
+                Step::Index(index) => self.document.items(id).get(*index).copied(),
             };
-            let Some(next) = next else {
-                is_complete = false;
-                break;
-            };
+            let Some(next) = next else { return (id, false) };
             id = next;
         }
-        let value = document.span(id);
+        (id, true)
+    }
+
+    /// The scalar at `path`, or else the last key on the way there.
+    pub fn locate(&self, path: &[Step<'_>]) -> Span {
+        let (tree, (id, is_complete)) = (&self.document.tree, self.follow(path));
+        let value = self.document.span(id);
         let is_scalar = matches!(tree[tree.resolve(id)].kind, Kind::Scalar(_));
-        match tree[id].key() {
-            Some(key) if !(is_complete && is_scalar) || value.range.is_empty() => {
-                document.span(key)
-            }
-            _ => value,
+        if is_complete && is_scalar && !value.range.is_empty() {
+            value
+        } else {
+            self.locate_key(path)
         }
+    }
+
+    /// The last key on the way to `path`.
+    pub fn locate_key(&self, path: &[Step<'_>]) -> Span {
+        let (id, _) = self.follow(path);
+        self.document.span(self.document.tree[id].key().unwrap_or(id))
+    }
+
+    /// The first key that one of its maps has twice.
+    pub fn repeated_key(&self) -> Option<Span> {
+        let tree = &self.document.tree;
+        let entry =
+            tree.duplicate.filter(|entry| tree.ancestors(*entry).any(|id| id == self.root))?;
+        Some(self.document.span(tree[entry].key()?))
     }
 
     /// Warns of the bare words that were surely meant as strings: keys, and the values of a string's `enum`.
@@ -158,6 +191,11 @@ impl FileDocument {
                 let text = self.tree.characters(target);
                 self.spend(room, 1 + text.len() / limits::BYTES_PER_NODE, id)?;
                 match self.tree.is_typed(target) {
+                    true if self.keeps_fractions
+                        && let Ok(number) = text.parse() =>
+                    {
+                        Ok(Value::Number(number))
+                    }
                     true => plain(text).ok_or_else(|| self.not_yaml(id, "JSON has no such number")),
                     false => Ok(text.into()),
                 }

@@ -18,6 +18,8 @@ pub trait DiagnosticExt {
     fn or_at(self, span: Option<&Span>) -> Self;
     fn also(self, span: &Span, label: impl Into<String>) -> Self;
     fn span(&self) -> Option<&Span>;
+    /// Gives it another code, and that code's severity.
+    fn with_code(self, code: Code) -> Self;
     fn with_message(self, message: String) -> Self;
     fn with_note(self, note: impl Into<String>) -> Self;
     fn with_help(self, help: impl Into<String>) -> Self;
@@ -58,9 +60,8 @@ impl DiagnosticExt for Diagnostic {
     }
 
     fn into_skipped(mut self) -> Self {
-        (self.0.code, self.0.severity) = (Code::SkippedFile, Code::SkippedFile.severity());
         self.0.message += ", so it is skipped";
-        self
+        self.with_code(Code::SkippedFile)
     }
 
     fn at(mut self, span: &Span) -> Self {
@@ -82,6 +83,11 @@ impl DiagnosticExt for Diagnostic {
 
     fn span(&self) -> Option<&Span> {
         self.0.span.as_ref()
+    }
+
+    fn with_code(mut self, code: Code) -> Self {
+        (self.0.code, self.0.severity) = (code, code.severity());
+        self
     }
 
     fn with_message(mut self, message: String) -> Self {

@@ -94,7 +94,8 @@ impl Display for Rendered<'_> {
         for note in diagnostic.notes() {
             footer("note", note)?;
         }
-        if let Some(field) = diagnostic.field() {
+        let is_subject = |field: &&str| diagnostic.message().starts_with(&format!("`{field}` "));
+        if let Some(field) = diagnostic.field().filter(|field| !is_subject(field)) {
             footer("note", &format!("at `{field}`"))?;
         }
         // The server would name this path, so one who has met its refusal can match the two.

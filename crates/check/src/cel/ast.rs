@@ -49,7 +49,7 @@ pub(super) enum Literal {
     Uint(u64),
     Double(f64),
     String(String),
-    Bytes(usize),
+    Bytes(Vec<u8>),
 }
 
 #[derive(Clone)]
@@ -171,7 +171,7 @@ impl Lowering<'_> {
                 LiteralValue::UInt(number) => Literal::Uint(*number.inner()),
                 LiteralValue::Double(number) => Literal::Double(*number.inner()),
                 LiteralValue::String(text) => Literal::String(text.inner().to_owned()),
-                LiteralValue::Bytes(bytes) => Literal::Bytes(bytes.inner().len()),
+                LiteralValue::Bytes(bytes) => Literal::Bytes(bytes.inner().to_vec()),
             }),
             parsed::Expr::Ident(name) => Kind::Name(name.trim_start_matches('.').to_owned()),
             parsed::Expr::Select(select) => {

@@ -2,14 +2,14 @@
 
 use std::cell::RefCell;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::checker::Checked;
 use super::cost::{estimate, sum};
 use super::decl::{Decl, REQUEST_BYTES};
-use super::functions::LISTS;
 use crate::Check;
 use crate::cursor::JsonCursor;
+use crate::releases::Release;
 use crate::schema::{JsonType, Keyword};
 
 const PER_EXPRESSION: u64 = 10_000_000;
@@ -48,8 +48,8 @@ impl SizeLimit<'_> {
 }
 
 impl<'a> CompiledRule<'a> {
-    fn cost(&self, limits: Limits<'_, 'a>) -> u64 {
-        let once = estimate(&self.checked, &self.decl, &|decl| {
+    fn cost(&self, release: &Release, limits: Limits<'_, 'a>) -> u64 {
+        let once = estimate(&self.checked, &self.decl, release, &|decl| {
             limits(SizeLimit { at: decl.at.clone(), keyword: decl.limit_keyword()? })
         });
         let Some(collections) = &self.collections else { return once };
@@ -68,10 +68,6 @@ impl<'a> CompiledRule<'a> {
         once.saturating_mul(
             bounded.unwrap_or_else(|| REQUEST_BYTES / (self.decl.least_bytes() + 1)),
         )
-    }
-
-    fn is_sure(&self) -> bool {
-        self.checked.overloads.values().flatten().all(|overload| overload.since < LISTS)
     }
 }
 
@@ -112,7 +108,7 @@ fn advise<'a>(
             if limited.iter().any(|size| size.is(&other)) { Some(limit) } else { other.stated() }
         })
     };
-    // The object's other name has no schema to put a limit on.
+    // The object's own name has no schema to put a limit on.
     let (mut open, mut limited): (Vec<_>, Vec<_>) = asked
         .take()
         .into_iter()
@@ -158,25 +154,25 @@ fn advise<'a>(
 
 impl Check<'_> {
     pub(super) fn budget(&mut self, root: &JsonCursor<'_>, all: &[CompiledRule<'_>]) {
-        let over = |what: &str, cost, budget, is_sure| {
+        let over = |what: &str, cost, budget| {
             let message = format!(
                 "the estimated cost of {what} exceeds the server's budget by a factor of {}",
                 factor(cost, budget)
             );
-            Diagnostic::new(Code::CelCost, message).with_severity(if is_sure {
-                Severity::Error
-            } else {
-                Severity::Warning
-            })
+            Diagnostic::new(Code::CelCost, message)
         };
-        let mut costs: Vec<(u64, &CompiledRule<'_>)> =
-            all.iter().map(|rule| (rule.cost(&|size| size.stated()), rule)).collect();
+        let mut costs: Vec<(u64, &CompiledRule<'_>)> = all
+            .iter()
+            .map(|rule| (rule.cost(&self.release, &|size| size.stated()), rule))
+            .collect();
         for (cost, rule) in costs.iter().filter(|(cost, _)| *cost > PER_EXPRESSION) {
             let what = if rule.collections.is_some() { "this rule" } else { "this message" };
-            let finding = over(what, *cost, PER_EXPRESSION, rule.is_sure());
-            self.add(&rule.at, None, advise(finding, PER_EXPRESSION, |limits| rule.cost(limits)));
+            let finding = over(what, *cost, PER_EXPRESSION);
+            let finding =
+                advise(finding, PER_EXPRESSION, |limits| rule.cost(&self.release, limits));
+            self.add(&rule.at, None, finding);
         }
-        // Once each rule fits, the total is worth a report of its other.
+        // Once each rule fits, the total is worth a report of its own.
         let total = sum(costs.iter().map(|(cost, _)| *cost));
         if total > PER_SCHEMA && costs.iter().all(|(cost, _)| *cost <= PER_EXPRESSION) {
             costs.sort_by_key(|(cost, _)| std::cmp::Reverse(*cost));
@@ -185,20 +181,14 @@ impl Check<'_> {
                 .take(4)
                 .map(|(cost, rule)| format!("`{}` ({cost})", rule.at.field()))
                 .collect();
-            let finding = over(
-                "all this version's rules",
-                total,
-                PER_SCHEMA,
-                all.iter().all(CompiledRule::is_sure),
-            )
-            .with_note(format!("the dearest are on {}", costliest.join(", ")));
+            let finding = over("all this version's rules", total, PER_SCHEMA)
+                .with_note(format!("the dearest are on {}", costliest.join(", ")));
             let (dear, cheap) = costs.split_at(costs.len().min(12));
             let room = PER_SCHEMA.saturating_sub(sum(cheap.iter().map(|(cost, _)| *cost)));
-            self.add(
-                root,
-                None,
-                advise(finding, room, |limits| sum(dear.iter().map(|(_, rule)| rule.cost(limits)))),
-            );
+            let finding = advise(finding, room, |limits| {
+                sum(dear.iter().map(|(_, rule)| rule.cost(&self.release, limits)))
+            });
+            self.add(root, None, finding);
         }
     }
 }

@@ -4,11 +4,15 @@ use super::ast::{Expr, Kind, Literal};
 use super::cost::{Contents, Estimator, Size, UNKNOWN, sum};
 use super::functions::Overload;
 use super::types::Type;
+use crate::Feature;
 
 /// Passing over a string costs a tenth for each byte.
-const PASS: f64 = 0.1;
+pub(super) const PASS: f64 = 0.1;
 
-fn scale(size: u64, factor: f64) -> u64 {
+/// What a function that makes a list adds: one for the call, and ten for the list.
+pub(super) const NEW_LIST: u64 = 11;
+
+pub(super) fn scale(size: u64, factor: f64) -> u64 {
     (size as f64 * factor).ceil() as u64
 }
 
@@ -26,19 +30,44 @@ fn replaced(text: Size, old: Size, new: Size) -> Size {
     Size::up_to(most)
 }
 
+/// What a list extension goes through, and the cost of each step. The server takes the first for
+/// the size of the result too, even where it is a square.
+fn new_list(overload: &Overload, args: &[Expr], sizes: &[Size]) -> (u64, f64) {
+    let literal = |index: usize, otherwise: u64| match args.get(index).map(|arg| &arg.kind) {
+        Some(Kind::Literal(Literal::Int(number))) => u64::try_from(*number).unwrap_or(0),
+        _ => otherwise,
+    };
+    let (length, last) = (sizes[0].most, args.len() - 1);
+    match overload.function {
+        "lists.range" => (literal(0, u64::MAX), 1.0),
+        "slice" => (literal(2, length).wrapping_sub(literal(1, 0)), 1.0),
+        "flatten" if last == 1 => (length, literal(1, u64::MAX) as f64),
+        "flatten" | "reverse" => (length, 1.0),
+        _ => {
+            let keys = overload.argument(last);
+            let has_text = matches!(&keys, Some(Type::List(key)) if matches!(**key, Type::String | Type::Bytes));
+            (sizes[last].most.saturating_pow(2), if has_text { 2.0 + PASS } else { 2.0 })
+        }
+    }
+}
+
 impl<'e> Estimator<'e, '_> {
     pub(super) fn call(&mut self, expr: &Expr, written: &'e [Expr]) -> u64 {
         let overloads = self.checked.overloads.get(&expr.id).map_or(&[][..], Vec::as_slice);
         // In `sets.contains(a, b)`, `sets` is no argument.
         let args = overloads
             .first()
-            .map_or(written, |overload| &written[written.len() - overload.types(0).0.len()..]);
+            .map_or(written, |overload| &written[written.len() - overload.arity()..]);
         let is_method = overloads.first().is_some_and(Overload::is_method);
         let (mut costs, mut sizes) = (vec![0; args.len()], vec![UNKNOWN; args.len()]);
         // The order decides which of two paths that share a step counts.
         for index in (usize::from(is_method)..args.len()).chain(is_method.then_some(0)) {
             costs[index] = self.cost(&args[index]);
             sizes[index] = self.size(&args[index]);
+        }
+        if !self.tracks_sizes() {
+            // The sizes were then read only once all the paths were laid.
+            sizes = args.iter().map(|arg| self.size(arg)).collect();
         }
         let inner = match (overloads.first().map(|overload| overload.function), &costs[..]) {
             (Some("_?_:_"), [test, yes, no]) => test.saturating_add(*yes.max(no)),
@@ -59,10 +88,18 @@ impl<'e> Estimator<'e, '_> {
                     .path
                     .then(if matches!(container, Type::List(_)) { "@items" } else { "@values" });
             }
-            result = result.or_else(|| self.size_if_known(expr));
+            if self.tracks_sizes() {
+                result = result.or_else(|| self.size_if_known(expr));
+            }
         }
         self.known(expr).size = result;
         inner.saturating_add(of_call)
+    }
+
+    fn size_pieces(&mut self, list: &Expr, text: Size) {
+        if self.release.has(Feature::SizedParts) {
+            self.known(list).contents = Some(Contents::of_list(Size::up_to(text.most)));
+        }
     }
 
     /// The size of a list's items, as far as the schema gives it.
@@ -93,7 +130,7 @@ impl<'e> Estimator<'e, '_> {
                     Contents::either(self.contents(&args[1]), self.contents(&args[2]));
                 return (0, Some(size(1).or(size(2))));
             }
-            "dyn" => {
+            "dyn" if self.tracks_sizes() => {
                 self.known(expr).contents = self.contents(&args[0]);
                 return (1, self.size_if_known(&args[0]));
             }
@@ -108,7 +145,8 @@ impl<'e> Estimator<'e, '_> {
             }
             "_==_"
                 if let Type::Opaque(name) = first
-                    && first == self.checked.type_of(&args[1]) =>
+                    && first == self.checked.type_of(&args[1])
+                    && self.release.has(Feature::CheapLibraryEquality) =>
             {
                 match *name {
                     "Format" => scale(64, PASS),
@@ -123,8 +161,15 @@ impl<'e> Estimator<'e, '_> {
             }
             "startsWith" | "endsWith" => pass(1),
             "contains" => pass(0).saturating_mul(pass(1)),
-            "matches" if overload.is_method() => search(size(0), size(1)),
+            "matches"
+                if overload.is_method() || self.release.enforces(Feature::CostedGlobalMatches) =>
+            {
+                search(size(0), size(1))
+            }
             "find" | "findAll" => {
+                if overload.function == "findAll" {
+                    self.size_pieces(expr, size(0));
+                }
                 return (search(size(0), size(1)), Some(Size::up_to(size(0).most)));
             }
             "bytes" if takes(0, Type::String) => {
@@ -134,6 +179,20 @@ impl<'e> Estimator<'e, '_> {
             "strings.quote" => {
                 return (pass(0), Some(Size::up_to(size(0).most.wrapping_mul(2).wrapping_add(2))));
             }
+            "url" if !self.release.has(Feature::CheapLibraryEquality) => pass(0),
+            name @ ("getScheme" | "getHost" | "getHostname" | "getPort" | "getEscapedPath"
+            | "getQuery")
+                if self.release.has(Feature::SizedParts) =>
+            {
+                // An escape is three bytes for one.
+                let growth = if name == "getEscapedPath" { 3 } else { 1 };
+                return (1, Some(Size::up_to(size(0).most.saturating_mul(growth))));
+            }
+            "distinct" | "flatten" | "lists.range" | "reverse" | "slice" | "sort" | "sortBy" => {
+                let (length, factor) = new_list(overload, args, sizes);
+                return (sum([scale(length, factor), NEW_LIST]), Some(Size::up_to(length)));
+            }
+            "includes" if first.parameters().is_empty() => size(0).most,
             "url" | "lowerAscii" | "upperAscii" | "substring" | "trim" => {
                 return (pass(0), Some(size(0)));
             }
@@ -148,6 +207,7 @@ impl<'e> Estimator<'e, '_> {
                     Some(Kind::Literal(Literal::Int(most))) => *most as u64,
                     _ => size(0).most,
                 };
+                self.size_pieces(expr, size(0));
                 return (scale(size(0).most, 2.0 * PASS), Some(Size::up_to(pieces)));
             }
             "join" => {
@@ -164,7 +224,7 @@ impl<'e> Estimator<'e, '_> {
                     Some(Size::up_to(items.saturating_add(joints))),
                 );
             }
-            "isSorted" | "sum" | "max" | "min" | "indexOf" | "lastIndexOf" => {
+            "isSorted" | "sum" | "max" | "min" | "indexOf" | "lastIndexOf" | "includes" => {
                 match first.parameters().first() {
                     Some(Type::String | Type::Bytes) => size(0).most.saturating_mul(
                         scale(self.item_size(&args[0]).most, PASS).saturating_add(1),

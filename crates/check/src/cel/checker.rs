@@ -9,14 +9,14 @@ use crdgen_base::diagnostic::Code;
 use super::Fault;
 use super::ast::{Expr, Fold, Kind, Literal};
 use super::decl::Decl;
-use super::functions::{self, OPTIONALS, Overload, TWO_VARIABLES};
+use super::functions::{self, Overload};
 use super::types::{Bindings, Type};
-use crate::{KubernetesVersion, cel_name};
+use crate::{Feature, KubernetesVersion, cel_name};
 
 /// Checking takes time by the square of this.
 const MOST_PARTS: usize = 5000;
 
-const TYPE_NAMES: &[&str] = &[
+pub(super) const TYPE_NAMES: &[&str] = &[
     "bool",
     "bytes",
     "double",
@@ -105,8 +105,12 @@ impl<'a> Checker<'a> {
             },
             Kind::Name(name) => self.name(expr, name)?,
             Kind::Select { .. }
-                if dotted(expr).is_some_and(|name| TYPE_NAMES.contains(&name.as_str())) =>
+                if let Some(name) =
+                    dotted(expr).filter(|name| TYPE_NAMES.contains(&name.as_str())) =>
             {
+                if name.starts_with("net.") {
+                    self.require(expr, &format!("`{name}`"), Feature::Addresses)?;
+                }
                 Type::Meta
             }
             Kind::Select { operand, field, is_test } => {
@@ -114,7 +118,7 @@ impl<'a> Checker<'a> {
                 if *is_test { Type::Bool } else { ty }
             }
             Kind::Call { function, args, .. } if function == "_?._" && args.len() == 2 => {
-                self.require(expr, "`.?`", OPTIONALS)?;
+                self.require(expr, "`.?`", Feature::Optionals)?;
                 match self.select(expr, &args[0], args[1].string().unwrap_or_default())? {
                     optional @ Type::Optional(_) => optional,
                     plain => Type::Optional(plain.into()),
@@ -152,14 +156,14 @@ impl<'a> Checker<'a> {
         self.expr(expr).map(|ty| self.bindings.resolve(&ty, false))
     }
 
-    fn require(&self, expr: &Expr, what: &str, since: u32) -> Result<(), Fault> {
-        if since < self.version.0 {
+    fn require(&self, expr: &Expr, what: &str, feature: Feature) -> Result<(), Fault> {
+        if self.version.has(feature) {
             return Ok(());
         }
         let message = format!(
-            "Kubernetes 1.{} does not take {what} in a new rule; 1.{} does",
-            self.version.0,
-            since + 1
+            "Kubernetes {} does not take {what} in a new rule; {} does",
+            self.version,
+            feature.since()
         );
         Err(Fault::new(
             Code::CelFunction,
@@ -175,6 +179,9 @@ impl<'a> Checker<'a> {
         }
         match self.variables.iter().rfind(|(variable, _)| variable == name) {
             Some((_, ty)) => Ok(ty.clone()),
+            None if name == "optional_type" => {
+                self.require(expr, "`optional_type`", Feature::Addresses).map(|()| Type::Meta)
+            }
             None if TYPE_NAMES.contains(&name) => Ok(Type::Meta),
             None => {
                 let meant = crdgen_markers::closest(
@@ -201,7 +208,13 @@ impl<'a> Checker<'a> {
                 .field(field)
                 .or_else(|| decl.field(&cel_name(field)).filter(|_| !field.contains('_')))
             {
-                Some((_, decl)) => decl.ty(),
+                Some((name, decl)) => {
+                    if cel_name(name) != field {
+                        let what = format!("`{field}` for `{}`", cel_name(name));
+                        self.require(expr, &what, Feature::BareKeywordFields)?;
+                    }
+                    decl.ty()
+                }
                 None => {
                     return Err(wrong(
                         expr,
@@ -287,7 +300,13 @@ impl<'a> Checker<'a> {
             }
             _ => (function, is_method, args),
         };
-        let overloads = named(name);
+        let mut overloads = named(name);
+        // Those of a later release count only if there are no others, and then give the message.
+        let is_there =
+            |overload: &Overload| overload.needs.is_none_or(|needs| self.version.has(needs));
+        if overloads.iter().any(is_there) {
+            overloads.retain(is_there);
+        }
         if overloads.is_empty() {
             let names = functions::all().iter().map(|overload| overload.function).chain([
                 "all",
@@ -324,9 +343,8 @@ impl<'a> Checker<'a> {
             }
         }
         let shown = format!("`{}`", name.trim_matches(['_', '@']));
-        let (Some(result), Some(since)) =
-            (result, fitting.iter().map(|overload| overload.since).min())
-        else {
+        let oldest = fitting.iter().min_by_key(|overload| overload.needs.map(Feature::since));
+        let (Some(result), Some(oldest)) = (result, oldest) else {
             let types: Vec<Type<'a>> =
                 types.iter().map(|ty| self.bindings.resolve(ty, true)).collect();
             let listed = types.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
@@ -336,7 +354,9 @@ impl<'a> Checker<'a> {
                 mismatch_help(&types),
             ));
         };
-        self.require(expr, &shown, since)?;
+        if let Some(feature) = oldest.needs {
+            self.require(expr, &shown, feature)?;
+        }
         self.checked.overloads.insert(expr.id, fitting);
         Ok(result)
     }
@@ -361,7 +381,7 @@ impl<'a> Checker<'a> {
             }
         };
         if fold.second.as_ref().is_some_and(|_| fold.variable != "#unused") {
-            self.require(expr, "two variables", TWO_VARIABLES)?;
+            self.require(expr, "two variables", Feature::TwoVariables)?;
         }
         let outer = self.variables.len();
         self.variables

@@ -9,6 +9,7 @@ use super::ast::{Expr, Fold, Kind, Literal, RESULT};
 use super::checker::Checked;
 use super::decl::Decl;
 use super::types::Type;
+use crate::releases::{Feature, Release};
 
 pub(super) const UNKNOWN: Size = Size { least: 0, most: u64::MAX };
 
@@ -41,6 +42,10 @@ pub(super) struct Contents {
 }
 
 impl Contents {
+    pub fn of_list(items: Size) -> Self {
+        Self { is_list: true, keys: Size::exactly(1), values: items }
+    }
+
     pub fn either(a: Option<Self>, b: Option<Self>) -> Option<Self> {
         a.zip(b).map(|(a, b)| Self {
             is_list: a.is_list,
@@ -85,19 +90,31 @@ pub(super) struct Known {
 pub(super) struct Estimator<'e, 'a> {
     pub checked: &'e Checked<'a>,
     root: &'e Decl<'a>,
+    pub release: &'e Release,
     /// The limit on a part of the schema, which a search for a better one may override.
     limit: &'e dyn Fn(&Decl<'a>) -> Option<u64>,
     known: HashMap<usize, Known>,
     variables: Vec<(&'e str, Known)>,
+    /// The macros round the expression, for a release that does not track sizes.
+    folds: Vec<&'e Fold>,
 }
 
 pub(super) fn estimate<'a>(
     checked: &Checked<'a>,
     root: &Decl<'a>,
+    release: &Release,
     limit: &dyn Fn(&Decl<'a>) -> Option<u64>,
 ) -> u64 {
-    Estimator { checked, root, limit, known: HashMap::new(), variables: Vec::new() }
-        .cost(&checked.expr)
+    Estimator {
+        checked,
+        root,
+        release,
+        limit,
+        known: HashMap::new(),
+        variables: Vec::new(),
+        folds: Vec::new(),
+    }
+    .cost(&checked.expr)
 }
 
 pub(super) fn sum(costs: impl IntoIterator<Item = u64>) -> u64 {
@@ -109,6 +126,10 @@ impl<'e> Estimator<'e, '_> {
         self.known.entry(expr.id).or_default()
     }
 
+    pub fn tracks_sizes(&self) -> bool {
+        self.release.has(Feature::TrackedSizes)
+    }
+
     fn variable(&self, expr: &Expr) -> Option<&Known> {
         let Kind::Name(name) = &expr.kind else { return None };
         self.variables.iter().rfind(|(variable, _)| variable == name).map(|(_, known)| known)
@@ -118,6 +139,11 @@ impl<'e> Estimator<'e, '_> {
     pub fn size_at(&self, steps: &[String]) -> Option<Size> {
         let mut decl = self.root.clone();
         for (index, step) in steps.iter().enumerate().skip(1) {
+            if let Some(length) = decl.implied_name_length(&steps[index..])
+                && self.release.has(Feature::SizedNames)
+            {
+                return Some(Size::up_to(4 * length));
+            }
             decl = match step.as_str() {
                 "@items" | "@values" => decl.element()?,
                 "@keys" => {
@@ -126,13 +152,15 @@ impl<'e> Estimator<'e, '_> {
                 name => decl.field(name)?.1,
             };
         }
-        (!steps.is_empty()).then(|| Size::up_to(decl.greatest_size((self.limit)(&decl))))
+        let heeds_limit = decl.ty() != Type::Dyn || self.release.has(Feature::SizedIntOrString);
+        let limit = || if heeds_limit { (self.limit)(&decl) } else { None };
+        (!steps.is_empty()).then(|| Size::up_to(decl.greatest_size(limit())))
     }
 
     pub fn size_if_known(&mut self, expr: &Expr) -> Option<Size> {
         let written = match &expr.kind {
             Kind::Literal(Literal::String(text)) => Some(text.chars().count()),
-            Kind::Literal(Literal::Bytes(length)) => Some(*length),
+            Kind::Literal(Literal::Bytes(bytes)) => Some(bytes.len()),
             Kind::Literal(_) => Some(1),
             Kind::List(items) => Some(items.len()),
             Kind::Map(entries) => Some(entries.len()),
@@ -143,8 +171,12 @@ impl<'e> Estimator<'e, '_> {
             .size
             .or(written.map(|size| Size::exactly(size as u64)))
             .or_else(|| self.size_at(&known.path.steps()));
+        let ty = self.checked.type_of(expr);
+        let scalar = ty.is_scalar().then_some(Size::exactly(1));
+        if !self.tracks_sizes() {
+            return declared.or(scalar.filter(|_| !matches!(ty, Type::Optional(_))));
+        }
         self.known(expr).size = declared;
-        let scalar = self.checked.type_of(expr).is_scalar().then_some(Size::exactly(1));
         declared.or(scalar).or_else(|| self.variable(expr)?.size)
     }
 
@@ -154,12 +186,16 @@ impl<'e> Estimator<'e, '_> {
 
     pub fn contents(&mut self, expr: &Expr) -> Option<Contents> {
         let tracked = self.known(expr).contents;
-        tracked.or_else(|| self.variable(expr)?.contents)
+        tracked.or_else(|| self.variable(expr)?.contents).filter(|_| self.tracks_sizes())
     }
 
     pub fn cost(&mut self, expr: &'e Expr) -> u64 {
         match &expr.kind {
             Kind::Literal(_) => 0,
+            Kind::Name(name) if !self.tracks_sizes() => {
+                self.known(expr).path = self.untracked_path(name);
+                1
+            }
             Kind::Name(name) => {
                 self.known(expr).path = self
                     .variable(expr)
@@ -182,8 +218,7 @@ impl<'e> Estimator<'e, '_> {
             Kind::Call { args, .. } => self.call(expr, args),
             Kind::List(items) => {
                 let (cost, values) = self.gather(items.iter().map(|(item, _)| item));
-                self.known(expr).contents =
-                    Some(Contents { is_list: true, keys: Size::exactly(1), values });
+                self.known(expr).contents = Some(Contents::of_list(values));
                 cost.saturating_add(10)
             }
             Kind::Map(entries) => {
@@ -192,6 +227,7 @@ impl<'e> Estimator<'e, '_> {
                 self.known(expr).contents = Some(Contents { is_list: false, keys, values });
                 sum([of_keys, of_values, 30])
             }
+            Kind::Fold(fold) if !self.tracks_sizes() => self.untracked_fold(expr, fold),
             Kind::Fold(fold) => self.fold(expr, fold),
         }
     }
@@ -203,6 +239,30 @@ impl<'e> Estimator<'e, '_> {
             sum(each.iter().map(|(cost, _)| *cost)),
             each.iter().map(|(_, size)| *size).reduce(Size::or).unwrap_or(Size::exactly(0)),
         )
+    }
+
+    /// Before sizes were tracked, a variable's path was made anew at each use.
+    fn untracked_path(&mut self, name: &str) -> Path {
+        let Some(&fold) = self.folds.iter().rfind(|fold| fold.variable == name) else {
+            return if name == RESULT { Path::default() } else { Path::default().then(name) };
+        };
+        match self.checked.type_of(&fold.range) {
+            Type::List(_) => self.known(&fold.range).path.then("@items"),
+            Type::Map(..) => self.known(&fold.range).path.then("@keys"),
+            _ => Path::default(),
+        }
+    }
+
+    /// Before sizes were tracked, whatever a macro gave had the size of its range.
+    fn untracked_fold(&mut self, expr: &Expr, fold: &'e Fold) -> u64 {
+        let before = sum([self.cost(&fold.range), self.cost(&fold.initial)]);
+        self.folds.push(fold);
+        let round = sum([self.cost(&fold.condition), self.cost(&fold.step)]);
+        self.folds.pop();
+        let after = self.cost(&fold.result);
+        let count = self.size(&fold.range);
+        self.known(expr).size = Some(count);
+        sum([before, after, count.most.saturating_mul(round)])
     }
 
     fn fold(&mut self, expr: &Expr, fold: &'e Fold) -> u64 {

@@ -76,6 +76,28 @@ impl<'a> Decl<'a> {
         Self::part(&self.at.object(key)?)
     }
 
+    fn has_implied_fields(&self) -> bool {
+        let pointers =
+            ["apiVersion", "kind", "metadata/properties/name", "metadata/properties/generateName"];
+        let is_declared = |name: &&str| {
+            let type_name = self.at.value.pointer(&format!("/properties/{name}/type"));
+            type_name.is_some_and(|type_name| type_name == "string")
+        };
+        self.is_resource && !pointers.iter().all(is_declared)
+    }
+
+    /// The most characters of its name, if `steps` lead there and the schema does not declare it.
+    pub fn implied_name_length(&self, steps: &[String]) -> Option<u64> {
+        let [metadata, name] = steps else { return None };
+        let longest: u64 = match (metadata.as_str(), name.as_str()) {
+            ("metadata", "name") => 253,
+            ("metadata", "generateName") => 252,
+            _ => return None,
+        };
+        let stated = self.at.view().field(metadata).field(name).count(Keyword::MaxLength);
+        self.has_implied_fields().then(|| stated.map_or(longest, |stated| stated.min(longest)))
+    }
+
     /// Its properties, by their names in JSON, and whether CEL sees each.
     pub fn properties(&self) -> Vec<(&'a str, Option<Self>)> {
         let mut all = if self.is_a(JsonType::Object) && !self.is_map() {
@@ -83,15 +105,7 @@ impl<'a> Decl<'a> {
         } else {
             Vec::new()
         };
-        let pointers =
-            ["apiVersion", "kind", "metadata/properties/name", "metadata/properties/generateName"];
-        let is_declared = |name: &&str| {
-            self.at
-                .value
-                .pointer(&format!("/properties/{name}/type"))
-                .is_some_and(|type_name| type_name == "string")
-        };
-        if self.is_resource && !pointers.iter().all(is_declared) {
+        if self.has_implied_fields() {
             all.retain(|(name, _)| !OBJECT_FIELDS.contains(name));
             all.extend(JsonCursor::root(&OBJECT_SCHEMA).entries(Keyword::Properties));
         }

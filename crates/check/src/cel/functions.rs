@@ -3,124 +3,121 @@
 use std::sync::LazyLock;
 
 use super::types::Type;
+use crate::Feature::{self, *};
 
-/// The minor release that brought a library, the functions, and their signatures.
-/// A cluster takes new rules only with the libraries of the release before its own.
+/// What a release must have, the functions, and their signatures.
 ///
 /// A leading `.` makes the first argument the target. `[T` is a list, `{` a map from `A` to `B`,
 /// and `?T` an optional. `O` stands for each ordered type in turn.
 #[rustfmt::skip]
-const TABLE: &[(u32, &str, &str)] = &[
-    (0, "!_ @not_strictly_false", "bool>bool"),
-    (0, "_&&_ _||_", "bool,bool>bool"),
-    (0, "_?_:_", "bool,A,A>A"),
-    (0, "_==_ _!=_", "A,A>bool"),
-    (0, "_<_ _<=_ _>_ _>=_", "O,O>bool"),
-    (28, "_<_ _<=_ _>_ _>=_", "int,double>bool int,uint>bool uint,double>bool uint,int>bool double,int>bool double,uint>bool"),
-    (0, "-_", "double>double int>int"),
-    (0, "_+_ _-_ _*_ _/_", "double,double>double"),
-    (0, "_+_ _-_ _*_ _/_ _%_", "int,int>int uint,uint>uint"),
-    (0, "_+_ _-_", "duration,duration>duration timestamp,duration>timestamp"),
-    (0, "_+_", "bytes,bytes>bytes duration,timestamp>timestamp [A,[A>[A string,string>string"),
-    (0, "_-_", "timestamp,timestamp>duration"),
-    (0, "@in", "A,[A>bool A,{>bool"),
-    (0, "_[_]", "[A,int>A {,A>B"),
-    (0, "size", "bytes>int .bytes>int [A>int .[A>int {>int .{>int string>int .string>int"),
-    (0, "bool", "bool>bool string>bool"),
-    (0, "bytes", "bytes>bytes string>bytes"),
-    (0, "double", "double>double int>double string>double uint>double"),
-    (0, "int", "int>int double>int duration>int string>int timestamp>int uint>int"),
-    (0, "uint", "uint>uint double>uint int>uint string>uint"),
-    (0, "duration", "duration>duration int>duration string>duration"),
-    (0, "timestamp", "timestamp>timestamp int>timestamp string>timestamp"),
-    (0, "string", "O>string"),
-    (0, "dyn", "A>dyn"),
-    (0, "type", "A>type"),
-    (0, "contains startsWith endsWith matches", ".string,string>bool"),
-    (0, "matches", "string,string>bool"),
-    (0, "getDate getDayOfMonth getDayOfWeek getDayOfYear getFullYear getMonth getHours getMinutes getSeconds getMilliseconds",
+const TABLE: &[(Option<Feature>, &str, &str)] = &[
+    (None, "!_ @not_strictly_false", "bool>bool"),
+    (None, "_&&_ _||_", "bool,bool>bool"),
+    (None, "_?_:_", "bool,A,A>A"),
+    (None, "_==_ _!=_", "A,A>bool"),
+    (None, "_<_ _<=_ _>_ _>=_", "O,O>bool"),
+    (Some(Optionals), "_<_ _<=_ _>_ _>=_", "int,double>bool int,uint>bool uint,double>bool uint,int>bool double,int>bool double,uint>bool"),
+    (None, "-_", "double>double int>int"),
+    (None, "_+_ _-_ _*_ _/_", "double,double>double"),
+    (None, "_+_ _-_ _*_ _/_ _%_", "int,int>int uint,uint>uint"),
+    (None, "_+_ _-_", "duration,duration>duration timestamp,duration>timestamp"),
+    (None, "_+_", "bytes,bytes>bytes duration,timestamp>timestamp [A,[A>[A string,string>string"),
+    (None, "_-_", "timestamp,timestamp>duration"),
+    (None, "@in", "A,[A>bool A,{>bool"),
+    (None, "_[_]", "[A,int>A {,A>B"),
+    (None, "size", "bytes>int .bytes>int [A>int .[A>int {>int .{>int string>int .string>int"),
+    (None, "bool", "bool>bool string>bool"),
+    (None, "bytes", "bytes>bytes string>bytes"),
+    (None, "double", "double>double int>double string>double uint>double"),
+    (None, "int", "int>int double>int duration>int string>int timestamp>int uint>int"),
+    (None, "uint", "uint>uint double>uint int>uint string>uint"),
+    (None, "duration", "duration>duration int>duration string>duration"),
+    (None, "timestamp", "timestamp>timestamp int>timestamp string>timestamp"),
+    (None, "string", "O>string"),
+    (None, "dyn", "A>dyn"),
+    (None, "type", "A>type"),
+    (None, "contains startsWith endsWith matches", ".string,string>bool"),
+    (None, "matches", "string,string>bool"),
+    (None, "getDate getDayOfMonth getDayOfWeek getDayOfYear getFullYear getMonth getHours getMinutes getSeconds getMilliseconds",
         ".timestamp>int .timestamp,string>int"),
-    (0, "getHours getMinutes getSeconds getMilliseconds", ".duration>int"),
+    (None, "getHours getMinutes getSeconds getMilliseconds", ".duration>int"),
 
-    (0, "charAt substring", ".string,int>string"),
-    (0, "substring", ".string,int,int>string"),
-    (0, "lowerAscii upperAscii trim", ".string>string"),
-    (0, "indexOf lastIndexOf", ".[A,A>int .string,string>int .string,string,int>int"),
-    (0, "replace", ".string,string,string>string .string,string,string,int>string"),
-    (0, "split findAll", ".string,string>[string .string,string,int>[string"),
-    (0, "find", ".string,string>string"),
-    (0, "join", ".[string>string .[string,string>string"),
-    (0, "isSorted", ".[O>bool"),
-    (0, "min max", ".[O>O"),
-    (0, "sum", ".[int>int .[uint>uint .[double>double .[duration>duration"),
-    (0, "url", "string>URL"),
-    (0, "isURL", "string>bool"),
-    (0, "getScheme getHost getHostname getPort getEscapedPath", ".URL>string"),
-    (0, "getQuery", ".URL>query"),
+    (None, "charAt substring", ".string,int>string"),
+    (None, "substring", ".string,int,int>string"),
+    (None, "lowerAscii upperAscii trim", ".string>string"),
+    (None, "indexOf lastIndexOf", ".[A,A>int .string,string>int .string,string,int>int"),
+    (None, "replace", ".string,string,string>string .string,string,string,int>string"),
+    (None, "split findAll", ".string,string>[string .string,string,int>[string"),
+    (None, "find", ".string,string>string"),
+    (None, "join", ".[string>string .[string,string>string"),
+    (None, "isSorted", ".[O>bool"),
+    (None, "min max", ".[O>O"),
+    (None, "sum", ".[int>int .[uint>uint .[double>double .[duration>duration"),
+    (None, "url", "string>URL"),
+    (None, "isURL", "string>bool"),
+    (None, "getScheme getHost getHostname getPort getEscapedPath", ".URL>string"),
+    (None, "getQuery", ".URL>query"),
 
-    (28, "_[_] _[?_]", "?[A,int>?A ?{,A>?B"),
-    (28, "_[?_]", "[A,int>?A {,A>?B"),
-    (28, "optional.of optional.ofNonZeroValue", "A>?A"),
-    (28, "optional.none", ">?A"),
-    (28, "optional.unwrap", "[?A>[A"),
-    (28, "unwrapOpt", ".[?A>[A"),
-    (28, "first last", ".[A>?A"),
-    (28, "hasValue", ".?A>bool"),
-    (28, "value", ".?A>A"),
-    (28, "or", ".?A,?A>?A"),
-    (28, "orValue", ".?A,A>A"),
-    (28, "quantity", "string>Quantity"),
-    (28, "isQuantity", "string>bool"),
-    (28, "sign", "Quantity>int"),
-    (28, "add sub", ".Quantity,Quantity>Quantity .Quantity,int>Quantity"),
-    (28, "asApproximateFloat", ".Quantity>double"),
-    (28, "asInteger", ".Quantity>int"),
-    (28, "isInteger", ".Quantity>bool"),
-    (28, "compareTo", ".Quantity,Quantity>int"),
-    (28, "isGreaterThan isLessThan", ".Quantity,Quantity>bool"),
+    (Some(Optionals), "_[_] _[?_]", "?[A,int>?A ?{,A>?B"),
+    (Some(Optionals), "_[?_]", "[A,int>?A {,A>?B"),
+    (Some(Optionals), "optional.of optional.ofNonZeroValue", "A>?A"),
+    (Some(Optionals), "optional.none", ">?A"),
+    (Some(Optionals), "hasValue", ".?A>bool"),
+    (Some(Optionals), "value", ".?A>A"),
+    (Some(Optionals), "or", ".?A,?A>?A"),
+    (Some(Optionals), "orValue", ".?A,A>A"),
+    (Some(Optionals), "quantity", "string>Quantity"),
+    (Some(Optionals), "isQuantity", "string>bool"),
+    (Some(Optionals), "sign", "Quantity>int"),
+    (Some(Optionals), "add sub", ".Quantity,Quantity>Quantity .Quantity,int>Quantity"),
+    (Some(Optionals), "asApproximateFloat", ".Quantity>double"),
+    (Some(Optionals), "asInteger", ".Quantity>int"),
+    (Some(Optionals), "isInteger", ".Quantity>bool"),
+    (Some(Optionals), "compareTo", ".Quantity,Quantity>int"),
+    (Some(Optionals), "isGreaterThan isLessThan", ".Quantity,Quantity>bool"),
 
-    (29, "format", ".string,[dyn>string"),
-    (29, "strings.quote", "string>string"),
-    (29, "sets.contains sets.equivalent sets.intersects", "[A,[A>bool"),
+    (Some(Sets), "format", ".string,[dyn>string"),
+    (Some(Sets), "strings.quote", "string>string"),
+    (Some(Sets), "sets.contains sets.equivalent sets.intersects", "[A,[A>bool"),
 
-    (30, "ip", "string>IP .CIDR>IP"),
-    (30, "cidr", "string>CIDR"),
-    (30, "isIP isCIDR ip.isCanonical", "string>bool"),
-    (30, "family", ".IP>int"),
-    (30, "isUnspecified isLoopback isLinkLocalMulticast isLinkLocalUnicast isGlobalUnicast", ".IP>bool"),
-    (30, "containsIP", ".CIDR,string>bool .CIDR,IP>bool"),
-    (30, "containsCIDR", ".CIDR,string>bool .CIDR,CIDR>bool"),
-    (30, "masked", ".CIDR>CIDR"),
-    (30, "prefixLength", ".CIDR>int"),
-    (30, "string", "IP>string CIDR>string"),
+    (Some(Addresses), "ip", "string>IP .CIDR>IP"),
+    (Some(Addresses), "cidr", "string>CIDR"),
+    (Some(Addresses), "isIP isCIDR ip.isCanonical", "string>bool"),
+    (Some(Addresses), "family", ".IP>int"),
+    (Some(Addresses), "isUnspecified isLoopback isLinkLocalMulticast isLinkLocalUnicast isGlobalUnicast", ".IP>bool"),
+    (Some(Addresses), "containsIP", ".CIDR,string>bool .CIDR,IP>bool"),
+    (Some(Addresses), "containsCIDR", ".CIDR,string>bool .CIDR,CIDR>bool"),
+    (Some(Addresses), "masked", ".CIDR>CIDR"),
+    (Some(Addresses), "prefixLength", ".CIDR>int"),
+    (Some(Addresses), "string", "IP>string CIDR>string"),
 
-    (31, "format.byte format.date format.datetime format.dns1035Label format.dns1035LabelPrefix format.dns1123Label \
+    (Some(NamedFormats), "format.byte format.date format.datetime format.dns1035Label format.dns1035LabelPrefix format.dns1123Label \
         format.dns1123LabelPrefix format.dns1123Subdomain format.dns1123SubdomainPrefix format.labelValue \
         format.qualifiedName format.uri format.uuid", ">Format"),
-    (31, "format.named", "string>?Format"),
-    (31, "validate", ".Format,string>?[string"),
+    (Some(NamedFormats), "format.named", "string>?Format"),
+    (Some(NamedFormats), "validate", ".Format,string>?[string"),
 
-    (TWO_VARIABLES, "@mapInsert", "{,A,B>{ {,{>{"),
+    (Some(TwoVariables), "@mapInsert", "{,A,B>{ {,{>{"),
 
-    (33, "semver", "string>Semver string,bool>Semver"),
-    (33, "isSemver", "string>bool string,bool>bool"),
-    (33, "major minor patch", ".Semver>int"),
-    (33, "compareTo", ".Semver,Semver>int"),
-    (33, "isGreaterThan isLessThan", ".Semver,Semver>bool"),
+    (Some(ListOptionals), "optional.unwrap", "[?A>[A"),
+    (Some(ListOptionals), "unwrapOpt", ".[?A>[A"),
+    (Some(ListOptionals), "first last", ".[A>?A"),
 
-    (LISTS, "distinct reverse", ".[A>[A"),
-    (LISTS, "flatten", ".[[A>[A .[dyn,int>[dyn"),
-    (LISTS, "slice", ".[A,int,int>[A"),
-    (LISTS, "sort", ".[O>[O"),
-    (LISTS, "sortBy", ".[A,[O>[A"),
-    (LISTS, "lists.range", "int>[int"),
+    (Some(Semver), "semver", "string>Semver string,bool>Semver"),
+    (Some(Semver), "isSemver", "string>bool string,bool>bool"),
+    (Some(Semver), "major minor patch", ".Semver>int"),
+    (Some(Semver), "compareTo", ".Semver,Semver>int"),
+    (Some(Semver), "isGreaterThan isLessThan", ".Semver,Semver>bool"),
+
+    (Some(ListExtensions), "distinct reverse", ".[A>[A"),
+    (Some(ListExtensions), "flatten", ".[[A>[A .[dyn,int>[dyn"),
+    (Some(ListExtensions), "slice", ".[A,int,int>[A"),
+    (Some(ListExtensions), "sort", ".[O>[O"),
+    (Some(ListExtensions), "sortBy", ".[A,[O>[A"),
+    (Some(ListExtensions), "lists.range", "int>[int"),
+
+    (Some(Includes), "includes", ".dyn,dyn>bool"),
 ];
-
-pub(super) const OPTIONALS: u32 = 28;
-pub(super) const LITERAL_CHECKS: u32 = 29;
-pub(super) const TWO_VARIABLES: u32 = 32;
-/// No server of the release that the checks follow takes these, so their cost is not known.
-pub(super) const LISTS: u32 = 34;
 
 const ORDERED: [&str; 8] =
     ["int", "uint", "double", "bool", "duration", "timestamp", "string", "bytes"];
@@ -128,7 +125,7 @@ const ORDERED: [&str; 8] =
 #[derive(Clone, Copy)]
 pub(super) struct Overload {
     pub function: &'static str,
-    pub since: u32,
+    pub needs: Option<Feature>,
     signature: &'static str,
     /// What `O` stands for.
     ordered: &'static str,
@@ -136,7 +133,7 @@ pub(super) struct Overload {
 
 static OVERLOADS: LazyLock<Vec<Overload>> = LazyLock::new(|| {
     let mut all = Vec::new();
-    for &(since, functions, signatures) in TABLE {
+    for &(needs, functions, signatures) in TABLE {
         for (function, signature) in functions
             .split_whitespace()
             .flat_map(|name| signatures.split(' ').map(move |signature| (name, signature)))
@@ -144,7 +141,7 @@ static OVERLOADS: LazyLock<Vec<Overload>> = LazyLock::new(|| {
             let types = if signature.contains('O') { &ORDERED[..] } else { &[""] };
             all.extend(types.iter().map(|ordered| Overload {
                 function,
-                since,
+                needs,
                 signature,
                 ordered,
             }));
@@ -160,6 +157,10 @@ pub(super) fn all() -> &'static [Overload] {
 impl Overload {
     pub fn is_method(&self) -> bool {
         self.signature.starts_with('.')
+    }
+
+    pub fn arity(&self) -> usize {
+        self.signature.split_once('>').map_or(0, |(args, _)| args.split_terminator(',').count())
     }
 
     /// The types of its arguments and of its result, with `A` and `B` as the parameters from `first`.

@@ -5,12 +5,12 @@ use crdgen_base::diagnostic::Code;
 use super::Fault;
 use super::ast::{Expr, Kind};
 use super::checker::Checked;
-use super::functions::LITERAL_CHECKS;
 use super::types::Type;
-use crate::{KubernetesVersion, format, pattern};
+use crate::format::time;
+use crate::{Feature, KubernetesVersion, pattern};
 
 pub(super) fn check(checked: &Checked<'_>, version: KubernetesVersion) -> Result<(), Fault> {
-    visit(&checked.expr, checked, version.0 > LITERAL_CHECKS, false)
+    visit(&checked.expr, checked, version, false)
 }
 
 fn wrong(expr: &Expr, message: impl Into<String>, help: &str) -> Result<(), Fault> {
@@ -21,7 +21,7 @@ fn wrong(expr: &Expr, message: impl Into<String>, help: &str) -> Result<(), Faul
 fn visit(
     expr: &Expr,
     checked: &Checked<'_>,
-    is_thorough: bool,
+    version: KubernetesVersion,
     mut may_mix: bool,
 ) -> Result<(), Fault> {
     match &expr.kind {
@@ -35,11 +35,13 @@ fn visit(
         Kind::Call { function, args, .. } => {
             may_mix |= function == "format";
             match (function.as_str(), &args[..]) {
-                ("format", [template, values]) if is_thorough => {
+                ("format", [template, values]) if version.has(Feature::CheckedFormatClauses) => {
                     clauses(template, values, checked)?
                 }
                 ("matches" | "find" | "findAll", [_, regex, ..]) => {
-                    if let Some(Err(fault)) = regex.string().map(pattern::parse) {
+                    if let Some(fault) =
+                        regex.string().and_then(|text| pattern::fault_of(text, version))
+                    {
                         let message = format!(
                             "this is no regular expression in Go's syntax: {}",
                             fault.cause
@@ -67,7 +69,7 @@ fn visit(
         }
         _ => {}
     }
-    expr.children().into_iter().try_for_each(|child| visit(child, checked, is_thorough, may_mix))
+    expr.children().into_iter().try_for_each(|child| visit(child, checked, version, may_mix))
 }
 
 fn alike<'e>(
@@ -97,8 +99,8 @@ fn alike<'e>(
 /// A text that the conversion does take, if it surely refuses this one.
 fn unconvertible(function: &str, text: &str) -> Option<&'static str> {
     let (is_read, example) = match function {
-        "duration" => (is_duration(text), "1h30m"),
-        "timestamp" => (format::may_be_timestamp(text), "2030-01-31T12:00:00Z"),
+        "duration" => (time::duration(text).is_some(), "1h30m"),
+        "timestamp" => (time::DateTime::parse(text).is_some(), "2030-01-31T12:00:00Z"),
         "int" | "uint" => (text.parse::<i128>().is_ok(), "42"),
         "double" => {
             (text.contains(|c: char| c.is_ascii_digit()) || text.parse::<f64>().is_ok(), "1.5")
@@ -110,17 +112,6 @@ fn unconvertible(function: &str, text: &str) -> Option<&'static str> {
         _ => return None,
     };
     (!is_read).then_some(example)
-}
-
-/// Go's syntax, whose largest unit is the hour.
-fn is_duration(text: &str) -> bool {
-    let text = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let is_digit = |c: char| c.is_ascii_digit() || c == '.';
-    let mut units = text.split(is_digit).filter(|unit| !unit.is_empty());
-    text == "0"
-        || (text.starts_with(is_digit)
-            && !text.ends_with(is_digit)
-            && units.all(|unit| ["ns", "us", "µs", "μs", "ms", "s", "m", "h"].contains(&unit)))
 }
 
 /// Checks a literal template against a literal list.

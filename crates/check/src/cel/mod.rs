@@ -1,35 +1,29 @@
-//! Compiles CEL rules as the server does: syntax, types against the schema, and cost.
+//! Compiles CEL rules as the server does: syntax, types against the schema, and cost. `run` runs them.
 
 mod ast;
 mod budget;
 mod call_cost;
 mod checker;
+mod compile;
 mod cost;
 mod decl;
-mod eval;
 mod functions;
 mod literals;
+pub(crate) mod run;
 mod types;
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 
-use ast::Expr;
 use budget::CompiledRule;
 use checker::Checked;
+pub(crate) use compile::{Parsed, Rule};
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use decl::Decl;
-use serde_json::Value;
 use types::Type;
 
 use super::Check;
 use super::cursor::JsonCursor;
 use crate::schema::{JsonType, Keyword, ListType};
-
-/// Rules by their text. Many fields share a type, and with it its rules.
-#[derive(Default)]
-pub(super) struct Parsed(HashMap<String, Result<Rc<Expr>, Fault>>);
 
 /// What is wrong with an expression, and the bytes of it at fault.
 #[derive(Clone)]
@@ -59,14 +53,6 @@ struct Place<'a> {
 }
 
 impl Check<'_> {
-    fn parse(&mut self, text: &str) -> Result<Rc<Expr>, Fault> {
-        self.parsed
-            .0
-            .entry(text.to_owned())
-            .or_insert_with(|| ast::parse(text).map(Rc::new))
-            .clone()
-    }
-
     pub(super) fn expressions(&mut self, root: &JsonCursor<'_>) {
         let mut rules = Vec::new();
         self.expressions_from(root, true, &Place::default(), &mut rules);
@@ -137,26 +123,7 @@ impl Check<'_> {
         wanted: &Type<'a>,
     ) -> Option<Checked<'a>> {
         let text = Some(at.text()).filter(|text| !text.trim().is_empty())?;
-        let checked = self.parse(text).and_then(|expr| {
-            let checked = checker::check(expr, decl, rule.sets("optionalOldSelf"), self.version)?;
-            literals::check(&checked, self.version)?;
-            match checked.type_of(&checked.expr) {
-                given if given == wanted => Ok(checked),
-                given => {
-                    let help = if *given == Type::Dyn {
-                        format!("convert it, as in `{wanted}(...)`")
-                    } else {
-                        format!("make it give a {wanted}")
-                    };
-                    Err(Fault::new(
-                        Code::CelType,
-                        &(0..text.len()),
-                        format!("this gives {given}, where the server wants {wanted}"),
-                        help,
-                    ))
-                }
-            }
-        });
+        let checked = self.compiler.expression(text, decl, rule.sets("optionalOldSelf"), wanted);
         checked.map_err(|fault| self.add(at, Some(fault.part), fault.finding)).ok()
     }
 
@@ -198,49 +165,6 @@ impl Check<'_> {
         let at = rule.key("messageExpression");
         if let Some(checked) = self.compile(&at, rule, decl, &Type::String) {
             rules.push(CompiledRule { at, checked, decl: decl.clone(), collections: None });
-        }
-    }
-
-    /// Runs the rules of a schema and of its parts on a default, as its own old value.
-    pub(super) fn rules_on_default(&mut self, value: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
-        if value.value.is_null() {
-            return;
-        }
-        for rule in schema.list(Keyword::Validations) {
-            let is_old_optional = rule.sets("optionalOldSelf");
-            let (Ok(expr), Some(decl)) = (
-                self.parse(rule.text_of("rule")),
-                Decl::of(schema, schema.sets(Keyword::EmbeddedResource)),
-            ) else {
-                continue;
-            };
-            let Ok(checked) = checker::check(expr, &decl, is_old_optional, self.version) else {
-                continue;
-            };
-            if let Some(cause) = eval::failure(&checked.expr, value.value, &decl, is_old_optional) {
-                let message =
-                    format!("the default {cause} the rule `{:.80}`", rule.text_of("rule").trim());
-                self.report(
-                    value,
-                    Code::InvalidDefault,
-                    message,
-                    "change the default, or the rule; test for an optional field with `has()`",
-                );
-            }
-        }
-        match value.value {
-            Value::Array(items) => (0..items.len()).for_each(|index| {
-                self.rules_on_default(&value.index(index), &schema.key(Keyword::Items))
-            }),
-            Value::Object(entries) => {
-                for key in entries.keys() {
-                    let field = schema
-                        .object(Keyword::AdditionalProperties)
-                        .unwrap_or_else(|| schema.property(key));
-                    self.rules_on_default(&value.key(key.as_str()), &field);
-                }
-            }
-            _ => {}
         }
     }
 }

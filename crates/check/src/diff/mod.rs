@@ -11,8 +11,8 @@ use crdgen_base::diagnostic::{Allow, Code, Diagnostic, Span};
 pub use report::{Change, Changes, ChangesExt, Verdict};
 use serde_json::Value;
 
-use crate::Origins;
 use crate::json::{is_same, is_unset, list, text};
+use crate::{Feature, KubernetesVersion, Origins};
 
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
@@ -21,6 +21,7 @@ pub struct Side<'a> {
     /// Whether a change that only clients can feel counts as a break.
     pub is_strict: bool,
     pub allowed: &'a [Allow],
+    pub kubernetes: KubernetesVersion,
 }
 
 impl<'a> Side<'a> {
@@ -38,6 +39,8 @@ enum Risk {
     Breaking,
     /// Stored objects stay valid, but a client that counts on the old limits or words may fail.
     ForClients,
+    /// It breaks on the releases that have this feature.
+    With(Feature),
     Safe,
 }
 
@@ -85,6 +88,7 @@ pub fn compare(old: &[Side<'_>], new: &[Side<'_>], warnings: Vec<Diagnostic>) ->
             ];
             let verdict = match finding.risk {
                 Risk::Safe => Verdict::Safe,
+                Risk::With(feature) if !policy.kubernetes.has(feature) => Verdict::Safe,
                 Risk::ForClients if !policy.is_strict => Verdict::Safe,
                 _ if policy.allowed.iter().any(|allow| allow.names(finding.code, &places)) => {
                     Verdict::Allowed

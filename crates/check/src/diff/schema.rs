@@ -13,6 +13,7 @@ use super::keywords::{self, Difference, quoted, transition};
 use super::{Finding, Risk, is_same, keys, text};
 use crate::cursor::field_at;
 use crate::schema::{Keyword, OBJECT_FIELDS, StructuralSchema, ValidationRule};
+use crate::traps::unusable_bounds;
 
 /// Goes down the old and the new schema together.
 struct Walk<'a> {
@@ -119,6 +120,15 @@ impl<'a> Walk<'a> {
         }
         self.bound(Keyword::Minimum, old, new);
         self.bound(Keyword::Maximum, old, new);
+        // A looser bound may be one under which the server takes nothing.
+        for bound in unusable_bounds(new) {
+            if unusable_bounds(old)
+                .all(|earlier| earlier.needs.is_some() && earlier.needs != bound.needs)
+            {
+                let risk = bound.needs.map_or(Breaking, Risk::With);
+                self.add(&[Key(bound.keyword.name())], Code::TighterBound, risk, bound.message);
+            }
+        }
     }
 
     /// `minimum` or `maximum`, together with the keyword that makes it exclusive.

@@ -27,8 +27,9 @@ pub enum JsonType {
 }
 
 /// How server-side apply merges a list.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ListType {
+    #[default]
     Atomic,
     Set,
     Map,

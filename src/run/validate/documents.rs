@@ -1,0 +1,150 @@
+//! Finds the YAML and JSON documents in files, and in the code blocks of Markdown.
+//!
+//! Each is parsed by itself. So a template hides no other document, and memory stays level.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile, Span};
+use crdgen_base::input;
+use crdgen_krm::manifest::{self, Manifest};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use crate::Format;
+
+/// How a document came to be read, which decides how much is expected of it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Setting {
+    NamedFile,
+    FoundFile,
+    Markdown,
+}
+
+pub(super) struct Document {
+    file: Arc<SourceFile>,
+    /// Its text, in pieces. A code block in a list or a quotation has a prefix on each line.
+    pieces: Vec<Range<usize>>,
+    pub setting: Setting,
+}
+
+impl Document {
+    /// Its text as a file of its own.
+    pub fn excerpt(&self) -> Arc<SourceFile> {
+        let text = self.pieces.iter().map(|piece| &self.file.text[piece.clone()]).collect();
+        SourceFile::new(self.file.path.clone(), text)
+    }
+
+    pub fn parse(&self, excerpt: &Arc<SourceFile>) -> Result<Vec<Manifest>, Diagnostic> {
+        manifest::requests(excerpt).map_err(|fault| {
+            match fault.span().map(|span| self.in_file(span)) {
+                Some(span) => fault.at(&span),
+                None => fault,
+            }
+        })
+    }
+
+    /// A span of the excerpt, in the file.
+    pub fn in_file(&self, span: &Span) -> Span {
+        let mut offset = span.range.start;
+        for piece in &self.pieces {
+            if offset < piece.len() {
+                let start = piece.start + offset;
+                return Span::new(&self.file, start..piece.end.min(start + span.range.len()));
+            }
+            offset -= piece.len();
+        }
+        let end = self.pieces.last().map_or(0, |piece| piece.end);
+        Span::new(&self.file, end..end)
+    }
+}
+
+fn is_markdown(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["md", "markdown", "mdx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Those of a file, of standard input, or of each file in a folder that may hold an object.
+pub(super) fn read(path: &Path, take: &mut dyn FnMut(Result<Document, Diagnostic>)) {
+    let mut of_file = |path: &Path, text: Result<Option<String>, Diagnostic>, setting| match text {
+        Ok(Some(text)) => {
+            let file = SourceFile::normalized(input::name(path).to_owned(), text);
+            split(&file, setting, &mut |document| take(Ok(document)));
+        }
+        Ok(None) => {}
+        Err(fault) => take(Err(fault)),
+    };
+    if !path.is_dir() {
+        return of_file(path, input::read_manifest(path).map(Some), Setting::NamedFile);
+    }
+    for entry in
+        input::files_under(path, |file| Format::of_path(file).is_some() || is_markdown(file))
+    {
+        match entry {
+            Ok(file) => {
+                of_file(&file, input::read_if_it_names(&file, "apiVersion"), Setting::FoundFile)
+            }
+            Err(fault) => of_file(path, Err(fault), Setting::FoundFile),
+        }
+    }
+}
+
+fn split(file: &Arc<SourceFile>, setting: Setting, take: &mut dyn FnMut(Document)) {
+    if !is_markdown(&file.path) {
+        return split_stream(file, std::iter::once(0..file.text.len()), setting, take);
+    }
+    let mut block: Option<Vec<Range<usize>>> = None;
+    for (event, range) in Parser::new(&file.text).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
+                let language =
+                    info.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+                block = ["yaml", "yml"]
+                    .iter()
+                    .any(|yaml| language.eq_ignore_ascii_case(yaml))
+                    .then(Vec::new);
+            }
+            Event::Text(_) => block.iter_mut().for_each(|pieces| pieces.push(range.clone())),
+            Event::End(TagEnd::CodeBlock) => {
+                split_stream(file, block.take().into_iter().flatten(), Setting::Markdown, take)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Parts a stream at each `---` line, as kubectl does.
+fn split_stream(
+    file: &Arc<SourceFile>,
+    stream: impl Iterator<Item = Range<usize>>,
+    setting: Setting,
+    take: &mut dyn FnMut(Document),
+) {
+    let mut pieces: Vec<Range<usize>> = Vec::new();
+    let mut end_document = |pieces: &mut Vec<Range<usize>>| {
+        if !pieces.is_empty() {
+            take(Document { file: Arc::clone(file), pieces: std::mem::take(pieces), setting });
+        }
+    };
+    // A directive such as `%YAML 1.1` belongs to the document whose `---` follows it.
+    let mut has_directive = false;
+    for range in stream {
+        let mut start = range.start;
+        for line in file.text[range].split_inclusive('\n') {
+            let is_separator = line
+                .strip_prefix("---")
+                .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
+            if is_separator && !std::mem::take(&mut has_directive) {
+                end_document(&mut pieces);
+            }
+            has_directive |= line.starts_with('%');
+            let end = start + line.len();
+            match pieces.last_mut().filter(|last| last.end == start) {
+                Some(last) => last.end = end,
+                None => pieces.push(start..end),
+            }
+            start = end;
+        }
+    }
+    end_document(&mut pieces);
+}
