@@ -33,8 +33,7 @@ pub(super) struct Groups<'a>(BTreeMap<(Artifact, Option<PathBuf>, &'a str), Grou
 
 impl Group<'_> {
     pub fn missed_plurals(&self, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
-        let rules = self.markers.iter().filter(|_| self.artifact == Artifact::Rbac);
-        rules.flat_map(|rule| manifest::missed_plurals(rule, kinds)).collect()
+        self.markers.iter().flat_map(|rule| manifest::missed_plurals(rule, kinds)).collect()
     }
 
     /// The names of its objects, and the name that a role would have if there were markers for one.

@@ -106,8 +106,9 @@ impl<'a> Reader<'a> {
         let wanting: Vec<&ConfiguredTarget> =
             units.iter().filter(|unit| purpose.wants_kinds(unit)).collect();
         let chosen = find::choose(&wanting, generator, catalog, purpose, &mut self.report);
-        let kinds = Vec::from_iter(chosen.seen.iter().map(|seen| &seen.facts));
-        for group in &groups {
+        for group in groups.iter().filter(|group| group.artifact == Artifact::Rbac) {
+            let kinds = units.iter().flat_map(|unit| &catalog.found(unit).kinds);
+            let kinds = Vec::from_iter(kinds.map(|kind| &kind.facts));
             self.report.extend(group.missed_plurals(&kinds), group.unit);
         }
         let sightings = selection::sightings(&chosen.seen);

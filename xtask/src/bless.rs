@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 use crdgen::{Code, Generator, Severity};
+use crdgen_check::Feature;
 use crdgen_markers::definitions;
 
 use crate::{example, generate, repository};
@@ -15,7 +16,11 @@ pub fn run(only_check: bool) -> Result<()> {
     for output in [generate(goldens)?, example()?] {
         if only_check { output.check()? } else { output.write()? }
     }
-    for (page, table) in [("docs/markers.md", markers()?), ("docs/diagnostics.md", codes()?)] {
+    for (page, table) in [
+        ("docs/markers.md", markers()?),
+        ("docs/diagnostics.md", codes()?),
+        ("docs/releases.md", releases()?),
+    ] {
         let old = std::fs::read_to_string(repository(page))?;
         let new = format!("{}{NOTICE}{table}", old.split(NOTICE).next().unwrap_or_default());
         if old != new {
@@ -43,6 +48,14 @@ fn codes() -> Result<String> {
         let is_allowable = code.severity() == Severity::Error && code.can_be_allowed();
         let allowable = if is_allowable { ", can be allowed" } else { "" };
         writeln!(text, "| `{code}` | {}{allowable} | {} |", code.severity(), code.summary())?;
+    }
+    Ok(text)
+}
+
+fn releases() -> Result<String> {
+    let mut text = String::from("\n| from | what the server does |\n|---|---|\n");
+    for feature in Feature::ALL {
+        writeln!(text, "| {} | {} |", feature.since(), feature.summary())?;
     }
     Ok(text)
 }

@@ -12,9 +12,10 @@ use tempfile::TempDir;
 
 use crate::tools;
 
-const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+pub const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 pub struct Server {
+    pub release: String,
     programs: PathBuf,
     dir: TempDir,
     children: Vec<Child>,
@@ -28,6 +29,12 @@ pub type Verdict = Result<Value, Value>;
 
 impl Server {
     pub fn start() -> Result<Self> {
+        Self::of_release(
+            &std::env::var("KUBERNETES").unwrap_or(tools::NEWEST_KUBERNETES.to_owned()),
+        )
+    }
+
+    pub fn of_release(release: &str) -> Result<Self> {
         let held = [(); 4].map(|()| TcpListener::bind("127.0.0.1:0"));
         let ports: Vec<u16> = held
             .into_iter()
@@ -36,7 +43,8 @@ impl Server {
         let [client, peer, secure, proxy] = ports[..] else { bail!("no free ports") };
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         let mut server = Self {
-            programs: tools::kubernetes()?,
+            release: release.to_owned(),
+            programs: tools::kubernetes(release)?,
             dir: tempfile::tempdir()?,
             children: Vec::new(),
             proxy: format!("http://127.0.0.1:{proxy}"),
@@ -118,6 +126,11 @@ impl Server {
         )
     }
 
+    pub fn put(&self, path: &str, body: &Value) -> Result<Verdict> {
+        let request = self.agent.put(format!("{}{path}", self.proxy));
+        verdict(request.content_type("application/json").send(body.to_string())?)
+    }
+
     /// What the server says of a CRD, without keeping it.
     pub fn judge(&self, crd: &Value) -> Result<Verdict> {
         Ok(match self.post(&format!("{CRDS}?dryRun=All&fieldValidation=Strict"), crd)? {
@@ -166,12 +179,17 @@ pub fn text(value: &Value) -> &str {
 }
 
 pub fn collection(crd: &Value) -> String {
+    let versions = crd["spec"]["versions"].as_array().into_iter().flatten();
+    let served = versions.into_iter().find(|version| version["served"] == true);
+    collection_in(crd, served.map_or("", |version| text(&version["name"])))
+}
+
+pub fn collection_in(crd: &Value, version: &str) -> String {
     let spec = &crd["spec"];
     let namespace = if spec["scope"] == "Namespaced" { "namespaces/default/" } else { "" };
     format!(
-        "/apis/{}/{}/{namespace}{}",
+        "/apis/{}/{version}/{namespace}{}",
         text(&spec["group"]),
-        text(&spec["versions"][0]["name"]),
         text(&spec["names"]["plural"])
     )
 }

@@ -6,7 +6,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 const CONTROLLER_GEN: &str = "v0.21.0";
-const KUBERNETES: &str = "1.34";
+const KUBECONFORM: &str = "v0.8.0";
+/// The newest that conda-forge has.
+pub const NEWEST_KUBERNETES: &str = "1.34";
+pub const OLDEST_KUBERNETES: &str = "1.30";
 
 /// What a command prints, or an error with all that it said.
 pub fn output(command: &mut Command) -> Result<String> {
@@ -31,19 +34,32 @@ fn cache(name: &str) -> Result<PathBuf> {
     Ok(dir.context("there is no home folder")?.join("crdgen-tools").join(name))
 }
 
-pub fn controller_gen() -> Result<PathBuf> {
-    let dir = cache(&format!("controller-gen-{CONTROLLER_GEN}"))?;
-    if !dir.join("controller-gen").exists() {
-        eprintln!("installing controller-gen {CONTROLLER_GEN}");
-        let module = format!("sigs.k8s.io/controller-tools/cmd/controller-gen@{CONTROLLER_GEN}");
-        output(Command::new("go").args(["install", &module]).env("GOBIN", &dir))?;
+/// A Go module's program.
+fn from_go(package: &str, version: &str) -> Result<PathBuf> {
+    let program = package.rsplit('/').next().unwrap_or(package);
+    let dir = cache(&format!("{program}-{version}"))?;
+    if !dir.join(program).exists() {
+        eprintln!("installing {program} {version}");
+        output(
+            Command::new("go")
+                .args(["install", &format!("{package}@{version}")])
+                .env("GOBIN", &dir),
+        )?;
     }
-    Ok(dir.join("controller-gen"))
+    Ok(dir.join(program))
+}
+
+pub fn controller_gen() -> Result<PathBuf> {
+    from_go("sigs.k8s.io/controller-tools/cmd/controller-gen", CONTROLLER_GEN)
+}
+
+pub fn kubeconform() -> Result<PathBuf> {
+    from_go("github.com/yannh/kubeconform/cmd/kubeconform", KUBECONFORM)
 }
 
 /// The folder that holds kube-apiserver, etcd and kubectl.
-pub fn kubernetes() -> Result<PathBuf> {
-    let packages = format!("kubernetes-server={KUBERNETES} kubernetes-client={KUBERNETES} etcd");
+pub fn kubernetes(release: &str) -> Result<PathBuf> {
+    let packages = format!("kubernetes-server={release} kubernetes-client={release} etcd");
     Ok(from_conda("kube-apiserver", &packages)?.with_file_name(""))
 }
 

@@ -105,7 +105,10 @@ impl Reader<'_> {
     }
 
     fn value(&mut self, arg: &Arg, expr: &Expr) -> Option<Value> {
-        self.checked(arg, self.sources.evaluate(expr, self.scope))
+        // A bare literal is meant as it is written, even where `i32`, its type by default, is too small.
+        let written = quote::ToTokens::to_token_stream(expr).to_string().replace([' ', '_'], "");
+        let literal = written.parse::<i64>().ok().map(Value::from);
+        literal.or_else(|| self.checked(arg, self.sources.evaluate(expr, self.scope)))
     }
 
     fn text(&mut self, arg: &Arg, expr: &Expr) -> Option<String> {

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. Each figure is a ratio of whole processes that ran in turns.
 
 mod measure;
+mod objects;
 mod workload;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ const PARTS: &[(&str, Part)] = &[
     ("syn", Bench::syn),
     ("scale", Bench::scale),
     ("editor", Bench::editor),
+    ("validate", Bench::validate),
     ("derive", Bench::derive),
     ("build", Bench::cold_build),
 ];

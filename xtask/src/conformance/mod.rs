@@ -9,8 +9,10 @@ mod function;
 mod goldens;
 mod hooks;
 mod install;
+pub mod kubeconform;
 mod manifests;
 mod mutations;
+mod objects;
 mod pages;
 mod programs;
 mod random;
@@ -51,6 +53,9 @@ const PARTS: &[(&str, Part)] = &[
     ("releases", releases::are_reproduced),
     ("programs", programs::agree),
     ("mutations", mutations::are_predicted),
+    ("oldest", mutations::are_predicted_on_the_oldest),
+    ("objects", objects::agree),
+    ("kubeconform", kubeconform::reads_the_schemas),
 ];
 
 pub fn run(wanted: &[&str]) -> Result<()> {
@@ -114,6 +119,10 @@ fn write_if_changed(path: &Path, text: &str) -> Result<()> {
         std::fs::write(path, text)?;
     }
     Ok(())
+}
+
+fn number_from_env(name: &str, otherwise: u64) -> Result<u64> {
+    Ok(std::env::var(name).map_or(Ok(otherwise), |number| number.parse())?)
 }
 
 fn require_none(faults: &[String]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The steps by which the server takes or refuses a write, in its order.
 
+use std::collections::HashSet;
 use std::sync::OnceLock;
 
 use crdgen_base::diagnostic::{Code, Diagnostic};
@@ -197,26 +198,20 @@ impl Definition {
         }
         let mut old = old.clone();
         written_in.decode(&mut old);
-        decode::fill_defaults(&mut old, written_in.schema);
         self.read_back(&mut old, version);
         old["apiVersion"] = format!("{}/{}", self.group(), text(&version.entry["name"])).into();
         Ok(Some(old))
     }
 
-    /// What a trip through storage does. A webhook's work cannot be known, so it counts as lossless.
+    /// What a trip through storage does: only the stored version's defaults apply on the way back.
+    /// A webhook's work cannot be known, so it counts as lossless.
     fn read_back(&self, object: &mut Value, version: Version<'_>) {
         let storage = self.version(|entry| entry["storage"] == true && !self.has_webhook());
-        match storage.filter(|storage| storage.index != version.index) {
-            Some(storage) => {
-                storage.decode(object);
-                decode::fill_defaults(object, storage.schema);
-                version.decode(object);
-            }
-            // All but a dropped status has its defaults already.
-            None if version.has_status() && object.get("status").is_none() => {
-                decode::fill_defaults(object, version.schema);
-            }
-            None => {}
+        let storage = storage.unwrap_or(version);
+        storage.decode(object);
+        decode::fill_defaults(object, storage.schema);
+        if storage.index != version.index {
+            version.decode(object);
         }
     }
 
@@ -244,6 +239,10 @@ impl Definition {
         };
         if !self.is_namespaced() {
             metadata.remove("namespace");
+        }
+        if let Some(Value::Array(owners)) = metadata.get_mut("ownerReferences") {
+            let mut seen = HashSet::new();
+            owners.retain(|owner| seen.insert(owner.clone()));
         }
         if old.is_some() {
             return false;

@@ -4,7 +4,6 @@ mod edits;
 mod rules;
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 use crdgen::{Code, Diagnostic, Generator, Severity};
@@ -12,7 +11,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::derive::items;
-use super::{goldens, parse, require_none};
+use super::{goldens, number_from_env, parse, require_none};
 use crate::server::{Server, text};
 
 const MUTATIONS: u64 = 6000;
@@ -20,11 +19,19 @@ const SCHEMA: &str = "/spec/versions/0/schema/openAPIV3Schema";
 /// A larger golden would only slow the run.
 const LARGEST_GOLDEN: usize = 10_000;
 
-fn errors(crd: &Value, file: &Path) -> Result<Vec<Diagnostic>> {
-    std::fs::write(file, crd.to_string())?;
-    let found =
-        Generator::new().path(file).lint().unwrap_or_else(|error| error.diagnostics().to_vec());
-    Ok(found.into_iter().filter(|finding| finding.severity() == Severity::Error).collect())
+/// Lints one CRD after another, for one release.
+struct Linter {
+    file: tempfile::NamedTempFile,
+    release: String,
+}
+
+impl Linter {
+    fn errors(&self, crd: &Value) -> Result<Vec<Diagnostic>> {
+        std::fs::write(&self.file, crd.to_string())?;
+        let generator = Generator::new().path(self.file.path()).kubernetes_version(&self.release);
+        let found = generator.lint().unwrap_or_else(|error| error.diagnostics().to_vec());
+        Ok(found.into_iter().filter(|finding| finding.severity() == Severity::Error).collect())
+    }
 }
 
 /// The factor in a message about cost.
@@ -33,7 +40,7 @@ fn factor(message: &str) -> Option<&str> {
 }
 
 /// Puts the spec in a list just long enough to break the budget, for there the server states six decimals.
-fn magnify(crd: &mut Value, file: &Path) -> Result<()> {
+fn magnify(crd: &mut Value, linter: &Linter) -> Result<()> {
     let Some(spec) = crd.pointer_mut(&format!("{SCHEMA}/properties/spec")) else { return Ok(()) };
     *spec = json!({ "type": "array", "items": spec.take() });
     for length in [1e0, 1e2, 1e4, 1e6, 1e8] {
@@ -43,7 +50,7 @@ fn magnify(crd: &mut Value, file: &Path) -> Result<()> {
                 .for_each(|list| list["maxItems"] = (length.ceil() as u64).into());
         };
         resize(crd, length);
-        let found = errors(crd, file)?;
+        let found = linter.errors(crd)?;
         if let Some(factor) = found
             .iter()
             .filter_map(|finding| factor(finding.message())?.parse::<f64>().ok())
@@ -139,8 +146,12 @@ impl Tally {
     }
 }
 
+pub fn are_predicted_on_the_oldest(_: &Server) -> Result<String> {
+    are_predicted(&Server::of_release(crate::tools::OLDEST_KUBERNETES)?)
+}
+
 pub fn are_predicted(server: &Server) -> Result<String> {
-    let seed: u64 = std::env::var("SEED").map_or(Ok(0), |seed| seed.parse())?;
+    let (seed, mutations) = (number_from_env("SEED", 0)?, number_from_env("MUTATIONS", MUTATIONS)?);
     let mut crds = Vec::new();
     for file in goldens::files() {
         crds.extend(
@@ -151,8 +162,9 @@ pub fn are_predicted(server: &Server) -> Result<String> {
     }
     let playground: Vec<&Value> =
         crds.iter().filter(|crd| crd["spec"]["group"] == "rules.example.com").collect();
-    let (file, mut tally) = (tempfile::NamedTempFile::with_suffix(".json")?, Tally::default());
-    for seed in seed * MUTATIONS..(seed + 1) * MUTATIONS {
+    let file = tempfile::NamedTempFile::with_suffix(".json")?;
+    let (linter, mut tally) = (Linter { file, release: server.release.clone() }, Tally::default());
+    for seed in seed * mutations..(seed + 1) * mutations {
         let rng = &mut Rng::with_seed(seed);
         let sort = rng.u8(..10);
         let mut crd =
@@ -164,11 +176,11 @@ pub fn are_predicted(server: &Server) -> Result<String> {
             _ => edits::round_schema(rng, &mut crd),
         };
         if sort < 2 {
-            magnify(&mut crd, file.path())?;
+            magnify(&mut crd, &linter)?;
         }
         tally.add(
             &format!("seed {seed}, {change}"),
-            &errors(&crd, file.path())?,
+            &linter.errors(&crd)?,
             server.judge(&crd)?.err(),
         );
     }
@@ -190,7 +202,7 @@ pub fn are_predicted(server: &Server) -> Result<String> {
         "{elsewhere} refusals blame another field than the server does"
     );
     Ok(format!(
-        "of {MUTATIONS} mutants none is falsely refused; {predicted} of the server's {refused} refusals are predicted, \
+        "of {mutations} mutants none is falsely refused; {predicted} of the server's {refused} refusals are predicted, \
          {elsewhere} of them at another field; all {factors} cost factors are equal"
     ))
 }

@@ -185,7 +185,7 @@ impl<'a> Interpreter<'a> {
         };
         let key = self.resolve(&select.key);
         let found = key.clone().and_then(|key| library::part(&operand, &key));
-        let is_free = is_optional && !is_test && !matches!(found, Ok(Some(_)));
+        let is_free = is_optional && !matches!(found, Ok(Some(_)));
         self.spend(u64::from(!is_free))?;
         match found? {
             found if is_test => Ok(Val::Bool(found.is_some())),

@@ -85,7 +85,7 @@ fn scientific(number: f64) -> String {
     let (sign, power) = power.strip_prefix('-').map_or(("", power), |power| ("⁻", power));
     let raise = |digit: char| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit.to_digit(10)? as usize);
     let raised: String = format!("{power:0>2}").chars().filter_map(raise).collect();
-    format!("{digits}\u{202f}×\u{202f}10{sign}{raised}")
+    format!("{digits}×10{sign}{raised}")
 }
 
 fn plain(value: &Val<'_>) -> Result<String, Stop> {
