@@ -168,7 +168,7 @@ fn report_has_the_rust_line_and_a_break_can_be_allowed_at_its_field() {
         ("old.rs", &marked("name: String,\ngone: u8,")),
         (
             "new.rs",
-            &marked("/// +kubebuilder:validation:MaxLength=5\nname: String,\nextra: Option<u8>,"),
+            &marked("/// +kubebuilder:validation:MaxLength=5\nname: String,\nextra: Option<i32>,"),
         ),
     ]);
     let text = project.run("diff old.rs new.rs").says(1, &[]).out;

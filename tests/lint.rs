@@ -4,18 +4,6 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-fn crd(spec: Value) -> Value {
-    let schema = json!({ "openAPIV3Schema": { "type": "object", "properties": { "spec": spec } } });
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
-        "metadata": { "name": "things.example.com" },
-        "spec": {
-            "group": "example.com", "scope": "Cluster", "names": { "kind": "Thing", "plural": "things" },
-            "versions": [{ "name": "v1", "served": true, "storage": true, "schema": schema }],
-        },
-    })
-}
-
 fn lint(text: &str) -> Run {
     Project::new(&[("crd.yaml", text)]).run("lint crd.yaml")
 }
@@ -234,7 +222,7 @@ fn yaml_is_read_as_kubectl_reads_it() {
     lint_spec("{type: object, required: [on]}")
         .says(1, &["crd.yaml:3:29", "expected a string, found `true`", "quote it"]);
     lint_spec("{type: string, default: 1_000}")
-        .says(1, &["the default `1000` is not of type string"]);
+        .says(1, &["the default must be a string, and is `1000`"]);
     lint_spec("{type: object, properties: {y: {type: string, enum: [no]}}}")
         .says(0, &["reads `y` as `true`", "reads `no` as `false`"]);
     lint_spec(

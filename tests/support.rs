@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub struct Project(tempfile::TempDir);
 
@@ -36,6 +36,23 @@ pub fn marked(fields: &str) -> String {
         "//! +groupName=example.com\n//! +versionName=v1\n/// +kubebuilder:object:root=true\n\
          pub struct Thing {{ spec: Spec }}\npub struct Spec {{\n{fields}\n}}\n"
     )
+}
+
+/// The CRD of a kind `Thing`, with this schema for its spec.
+pub fn crd(spec: Value) -> Value {
+    let schema = json!({ "openAPIV3Schema": { "type": "object", "properties": { "spec": spec } } });
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": { "name": "things.example.com" },
+        "spec": {
+            "group": "example.com", "scope": "Cluster", "names": { "kind": "Thing", "plural": "things" },
+            "versions": [{ "name": "v1", "served": true, "storage": true, "schema": schema }],
+        },
+    })
+}
+
+pub fn yaml(text: &str) -> Value {
+    serde_yaml::from_str(text).unwrap()
 }
 
 /// Generates from one file that is in no crate.

@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
-use crdgen::Generator;
 use crdgen::krm::{Comment, Stream};
+use crdgen::{Generator, Validator};
 use serde_json::{Value, json};
 
 const ROOT: &str =
@@ -20,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         "evaluator" => show(reading("api.rs", text).generate()),
         "editor" => editor(text),
         "cel" => cel(text),
+        "objects" => objects(text),
         other => panic!("there is no target `{other}`"),
     }
 });
@@ -138,4 +139,26 @@ fn cel(text: &str) {
         "spec": { "group": "example.com", "scope": "Cluster", "names": { "kind": "A", "plural": "as" }, "versions": [version] },
     });
     show(reading("crd.json", &crd.to_string()).lint());
+}
+
+/// The text as a file of each sort, and as the value of every string that a format or a rule parses.
+fn objects(text: &str) {
+    static VALIDATOR: LazyLock<Validator> = LazyLock::new(|| {
+        Validator::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../golden/objects/expected")).expect("the goldens")
+    });
+    let dir = tempfile::tempdir().expect("a temporary folder");
+    let files = ["a.md", "a.yaml"].map(|name| dir.path().join(name));
+    files.iter().for_each(|file| std::fs::write(file, text).expect("a writable folder"));
+    show(VALIDATOR.files(&files, &files[1..]));
+    let kinds = [
+        ("Form", "byte cidr creditcard date dateTime duration email hostname ipv4 isbn mac rgbcolor ssn uri uuid4"),
+        ("Library", "quantity url address range release name text"),
+        ("Library", "since"),
+        ("Library", "wait"),
+    ];
+    for (kind, fields) in kinds {
+        let spec = Value::from_iter(fields.split(' ').map(|field| (field, text)));
+        let object = json!({ "apiVersion": "objects.example.com/v1", "kind": kind, "metadata": { "generateName": text }, "spec": spec });
+        show(VALIDATOR.create(&object));
+    }
 }

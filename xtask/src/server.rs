@@ -196,8 +196,10 @@ pub fn collection_in(crd: &Value, version: &str) -> String {
 
 fn verdict(response: ureq::http::Response<ureq::Body>) -> Result<Verdict> {
     let is_success = response.status().is_success();
-    let body =
-        serde_json::from_reader(std::io::BufReader::new(response.into_body().into_reader()))?;
+    let text = std::io::read_to_string(response.into_body().into_reader())?;
+    // A server that panics on a request answers in plain text.
+    let body = serde_json::from_str(&text)
+        .unwrap_or_else(|_| json!({ "reason": "Crash", "message": text }));
     Ok(if is_success { Ok(body) } else { Err(body) })
 }
 

@@ -220,6 +220,11 @@ impl Lowering<'_> {
                 result: self.lower(&fold.result)?,
             })),
             parsed::Expr::Call(call) => return self.lower_call(call, part),
+            // The server has protobuf's wrappers, such as `google.protobuf.Int32Value{value: 1}`.
+            parsed::Expr::Struct(literal) if literal.type_name.contains("google.protobuf.") => {
+                let message = "crdgen does not know protobuf's literals";
+                return Err(Fault::new(Code::Unchecked, part, message, "write the plain value"));
+            }
             _ => return unsupported("object literals", "compare the fields one by one"),
         };
         Ok(self.node(part, kind))

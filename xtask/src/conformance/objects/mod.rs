@@ -9,12 +9,12 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use crdgen::{Generator, Severity, Validator};
+use crdgen::{Artifact, Generator, Severity, Validator};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::derive::items;
-use super::{compare, goldens, number_from_env, parse, require_none};
+use super::{compare, goldens, kubeconform, number_from_env, parse, require_none};
 use crate::server::{CRDS, Server, Verdict, text};
 
 const REQUESTS: u64 = 10_000;
@@ -40,6 +40,13 @@ impl Endpoint<'_> {
 
     fn api_version(&self) -> String {
         format!("{}/{}", text(&self.crd["spec"]["group"]), text(&self.version["name"]))
+    }
+
+    /// The heirs of a long list would each take long.
+    fn keep_as_parent(&mut self, object: &Value) {
+        if object.to_string().len() < 2000 {
+            self.valid.push(object.clone());
+        }
     }
 
     fn change(&self, rng: &mut Rng, object: &mut Value, key: &str) {
@@ -183,6 +190,37 @@ impl Log {
     }
 }
 
+/// The share of valid creates that kubeconform takes with the written schemas, and of invalid ones that it refuses.
+fn kubeconform_shares(api: Generator, writes: &[(Value, bool)]) -> Result<[f64; 2]> {
+    let dir = tempfile::tempdir()?;
+    api.output_of(Artifact::Schema, dir.path()).json_schemas()?.write()?;
+    let mut shares = [0.0; 2];
+    for (share, is_valid) in shares.iter_mut().zip([true, false]) {
+        let is_create = |object: &Value| object["metadata"]["uid"].is_null();
+        let chosen = Vec::from_iter(
+            writes.iter().filter(|(object, verdict)| *verdict == is_valid && is_create(object)),
+        );
+        let file = dir.path().join("objects.yaml");
+        std::fs::write(
+            &file,
+            String::from_iter(chosen.iter().map(|(object, _)| format!("---\n{object}\n"))),
+        )?;
+        let output = kubeconform::command(dir.path())?
+            .args(["-summary", "-output", "json"])
+            .arg(file)
+            .output()?;
+        let report: Value = serde_json::from_slice(&output.stdout)?;
+        if is_valid {
+            eprintln!("{}", report["resources"]);
+        } // TEMP
+        let agreeing = report["summary"][if is_valid { "valid" } else { "invalid" }]
+            .as_f64()
+            .unwrap_or_default();
+        *share = 100.0 * agreeing / chosen.len() as f64;
+    }
+    Ok(shares)
+}
+
 fn store_old_objects(
     server: &Server,
     validator: &Validator,
@@ -193,7 +231,7 @@ fn store_old_objects(
     for number in 0..count * 4 {
         let object = endpoint.breed(rng, format!("{}-{number}", text(&endpoint.version["name"])));
         if validator.create(&object).is_ok() {
-            endpoint.valid.push(object.clone());
+            endpoint.keep_as_parent(&object);
         }
         if number % 4 == 0 {
             endpoint.stored.extend(server.post(&endpoint.url(), &object)?.ok());
@@ -220,7 +258,9 @@ fn request(
             validator.create(&object),
             &theirs,
         )?;
-        endpoint.valid.extend(theirs.is_ok().then(|| object.clone()));
+        if theirs.is_ok() {
+            endpoint.keep_as_parent(&object);
+        }
         log.writes.push((object, theirs.is_ok()));
         return Ok(());
     };
@@ -295,13 +335,16 @@ pub fn agree(server: &Server) -> Result<String> {
         &Vec::from_iter(endpoints.iter().flat_map(|endpoint| &endpoint.stored)),
     )?;
     require_none(&log.faults)?;
+    let [taken, caught] = kubeconform_shares(Generator::new().path(api.path()), &log.writes)?;
+    ensure!(taken >= 99.0, "kubeconform takes only {taken:.1}% of the valid creates");
     let accepted = log.accepted as u64;
     ensure!(
         (requests / 5..requests * 4 / 5).contains(&accepted),
         "{accepted} of {requests} are accepted, which proves little"
     );
     Ok(format!(
-        "{requests} writes to {} kinds get the server's verdict, and the {accepted} that it takes are stored alike",
+        "{requests} writes to {} kinds get the server's verdict, and the {accepted} that it takes are stored alike; \
+         kubeconform takes {taken:.1}% of the valid creates, and refuses {caught:.0}% of the others",
         crds.len()
     ))
 }

@@ -56,7 +56,8 @@ fn clause(verb: char, precision: usize, value: &Val<'_>) -> Result<String, Stop>
             clause(verb, precision, &conversions::convert("double", value)?)?
         }
         ('f' | 'e', Val::Double(number)) if !number.is_finite() => {
-            number.to_string().replace("inf", "∞")
+            let width = if verb == 'e' { precision } else { 0 };
+            format!("{:>width$}", number.to_string().replace("inf", "∞"))
         }
         ('f', Val::Double(number)) => grouped(*number, precision),
         ('e', Val::Double(number)) => scientific(*number),

@@ -1,0 +1,111 @@
+//! Schemas as strict as the types, and advice on what users regret.
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn exact_types_add_what_rust_demands() {
+    let fields = "a: u32,\nb: Option<i32>,\n#[schemars(range(min = 1, max = 5))]\nc: u32,\nd: u64,\ne: i64,\n\
+        conditions: Vec<Condition>,\n/// +listType=atomic\nothers: Vec<Condition>,";
+    let condition = "#[derive(Serialize, Deserialize, JsonSchema)]\nstruct Condition { r#type: String, status: String }";
+    let fields = Project::with_settings("exact-types = true", &(kube("A", fields) + condition))
+        .run("generate")
+        .quiet()
+        .fields();
+    let limits = |name: &str| {
+        json!([fields[name]["format"], fields[name]["minimum"], fields[name]["maximum"]])
+    };
+    assert_eq!(limits("a"), json!(["int64", 0, u32::MAX]));
+    assert_eq!(limits("b"), json!(["int32", i32::MIN, i32::MAX]));
+    assert_eq!(limits("c"), json!(["int64", 1, 5]));
+    assert_eq!(limits("d"), json!(["int64", 0, null]));
+    assert_eq!(limits("e"), json!(["int64", null, null]));
+    assert_eq!(fields["conditions"]["x-kubernetes-list-map-keys"], json!(["type"]));
+    assert_eq!(fields["others"]["x-kubernetes-list-type"], "atomic");
+}
+
+#[test]
+fn exact_types_give_a_quantity_its_pattern() {
+    let source = kube("A", "a: k8s_openapi::apimachinery::pkg::api::resource::Quantity,");
+    let project = Project::with_settings("exact-types = true", &source);
+    for (quantity, status) in [("1.5Gi", 0), ("1GB", 1)] {
+        let object = format!(
+            "{{apiVersion: example.com/v1, kind: A, metadata: {{name: a}}, spec: {{a: {quantity}}}}}"
+        );
+        project.pipe(&object, "validate -").says(status, &[]);
+    }
+}
+
+#[test]
+fn an_integer_that_serde_cannot_read_is_named() {
+    for ty in ["u16", "i8", "u32", "u64", "Vec<u8>"] {
+        generate(&marked(&format!("a: {ty},"))).says(0, &["warning[integer-range]", "api.rs:6"]);
+    }
+    let bounded =
+        "/// +kubebuilder:validation:Minimum=0\n/// +kubebuilder:validation:Maximum=100\n";
+    generate(&marked(&format!("{bounded}a: u8,\n{bounded}b: u32,\nc: i32,\nd: i64,"))).quiet();
+    Project::with_settings("exact-types = true", &marked("a: u16,\nb: u32,")).run("lint").quiet();
+}
+
+#[test]
+fn a_one_of_field_that_is_always_written_is_named() {
+    let source = |attributes: &str| {
+        let fields = format!("#[serde({attributes})]\nbucket: String,\nurl: Option<String>,");
+        marked(&fields).replace(
+            "pub struct Spec",
+            "/// +kubebuilder:validation:ExactlyOneOf=bucket;url\npub struct Spec",
+        )
+    };
+    generate(&source("default")).says(0, &["warning[always-written]", "`bucket`"]);
+    generate(&source("default, skip_serializing_if = \"String::is_empty\"")).quiet();
+}
+
+#[test]
+fn an_immutable_field_that_can_be_removed_is_named() {
+    let rule = "/// +kubebuilder:validation:XValidation:rule=\"self == oldSelf\"\n";
+    generate(&marked(&format!("{rule}class: Option<String>,")))
+        .says(0, &["warning[removable-immutable]", "`class`"]);
+    let guarded = format!(
+        "{rule}a: String,\n{rule}/// +kubebuilder:default=x\nb: Option<String>,\n/// +k8s:immutable\nc: Option<String>,"
+    );
+    generate(&marked(&guarded)).quiet();
+}
+
+#[test]
+fn a_rule_that_just_misses_a_plural_is_named() {
+    let run = |resources: &str| {
+        let marker = format!(
+            "// +kubebuilder:rbac:groups=example.com,resources={resources},verbs=get\nfn a() {{}}"
+        );
+        Project::new(&[("api.rs", &(kube("Family", "") + &marker))])
+            .run("rbac:roleName=a paths=api.rs output:stdout")
+    };
+    run("familys/status").says(0, &["warning[unknown-resource]", "did you mean `families`"]);
+    run("families;families/status;*;gateways").quiet();
+}
+
+#[test]
+fn conventions_are_advice_on_request() {
+    let fields = "/// Stops.\nstops: Vec<i32>,\n/// Captain.\ncaptain: String,\nseats: i32,\n\
+        /// Fine.\n/// +kubebuilder:validation:MaxLength=9\nname: String,";
+    let project =
+        Project::with_settings("", &marked(fields).replace("{ spec", "{\n/// Spec.\nspec"));
+    project.run("lint").quiet();
+    let advice = project
+        .run("lint --warn conventions")
+        .says(0, &["this list has no", "this string has no", "`seats` has no description"]);
+    assert_eq!(advice.err.matches("warning[conventions]").count(), 3);
+    project.append("Cargo.toml", "warn = [\"conventions\"]");
+    project.run("lint --deny warnings").says(1, &[]);
+}
+
+#[test]
+fn conventions_are_not_asked_of_kubernetes_own_types() {
+    let project = Project::with_settings(
+        "",
+        &marked("/// A.\na: k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta,"),
+    );
+    let advice = project.run("lint --warn conventions").ok().err;
+    assert!(advice.contains("`spec` has no description") && !advice.contains("spec.a"), "{advice}");
+}
