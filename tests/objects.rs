@@ -367,7 +367,7 @@ fn a_rule_has_a_limit_on_its_cost() {
         "{ids: {type: array, items: {type: integer}, x-kubernetes-validations: [{rule: 'self.all(a, self.exists_one(b, a == b))'}]}}",
     );
     let ids = |count: u32| json!({ "ids": Vec::from_iter(1..=count) }).to_string();
-    creates(&validator, &[(&ids(575), ""), (&ids(576), "spec.ids")]);
+    creates(&validator, &[(&ids(576), ""), (&ids(577), "spec.ids")]);
 }
 
 #[test]

@@ -104,8 +104,8 @@ fn conventions_are_advice_on_request() {
 fn conventions_are_not_asked_of_kubernetes_own_types() {
     let project = Project::with_settings(
         "",
-        &marked("/// A.\na: k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta,"),
+        &marked("/// A.\na: k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta,\nb: bool,"),
     );
     let advice = project.run("lint --warn conventions").ok().err;
-    assert!(advice.contains("`spec` has no description") && !advice.contains("spec.a"), "{advice}");
+    assert!(advice.contains("`b` has no description") && !advice.contains("spec.a"), "{advice}");
 }

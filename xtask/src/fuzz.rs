@@ -17,6 +17,18 @@ self.list.map(x, {x: 1u}).filter(m, 'a' in m).size() < 3 && self.at < timestamp(
 type(self.port) == int || quantity(self.name).isLessThan(quantity('1Gi')) && sets.contains(self.list, ['a']) && url(self.name).getHost() == ''
 self.map.transformMap(k, v, v + k).all(k, v, isIP(v)) || self.list.sortBy(x, x)[0] == string(double(self.count) * self.ratio)";
 
+const VALUES: &str = "\
+1.5Gi
+https://user@example.com:8443/a?b=c#d
+2001:db8::/32
+1.2.3-rc.1+build
+2030-01-01T00:00:00.5+02:00
+1h30m
+\"A. B\" <a@example.com>";
+
+const OBJECT: &str = "```yaml\napiVersion: objects.example.com/v1\nkind: Fleet\nmetadata: {name: a}\n\
+    spec: {replicas: 1, zone: north, tags: [a], disks: [{name: d, size: 1}]}\n```\n";
+
 fn texts(dir: &str, extension: &str) -> Vec<String> {
     let files = walkdir::WalkDir::new(repository(dir)).sort_by_file_name().into_iter().flatten();
     files
@@ -61,7 +73,8 @@ fn seeds(target: &str) -> Result<Vec<String>> {
             .chain(texts("tests/editor.rs", "rs").iter().flat_map(literals))
             .collect(),
         "cel" => RULES.lines().map(str::to_owned).collect(),
-        _ => bail!("the targets are markers, descriptions, evaluator, editor and cel"),
+        "objects" => VALUES.lines().map(str::to_owned).chain([OBJECT.to_owned()]).collect(),
+        _ => bail!("the targets are markers, descriptions, evaluator, editor, cel and objects"),
     })
 }
 

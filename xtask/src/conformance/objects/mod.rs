@@ -210,9 +210,6 @@ fn kubeconform_shares(api: Generator, writes: &[(Value, bool)]) -> Result<[f64; 
             .arg(file)
             .output()?;
         let report: Value = serde_json::from_slice(&output.stdout)?;
-        if is_valid {
-            eprintln!("{}", report["resources"]);
-        } // TEMP
         let agreeing = report["summary"][if is_valid { "valid" } else { "invalid" }]
             .as_f64()
             .unwrap_or_default();
