@@ -147,6 +147,9 @@ pub enum Role {
     Rbac,
     Webhook,
     WebhookConfiguration,
+    At,
+    MaxDescLen,
+    Column,
 }
 
 pub(crate) const VALIDATION: &str = "kubebuilder:validation:";
@@ -158,6 +161,7 @@ impl Definition {
         let mut usage = format!("+{}", self.name);
         match &self.shape {
             Shape::Flag => {}
+            Shape::Value(_) if self.role == Role::At => usage += "=<path> +<marker>",
             Shape::Value(value) => usage += &format!("={value}"),
             Shape::Named(arguments) => {
                 for (index, argument) in arguments.iter().enumerate() {
@@ -172,6 +176,11 @@ impl Definition {
 
     pub(crate) fn stands_alone(&self) -> bool {
         self.targets == [Target::Comment]
+    }
+
+    pub(crate) fn shapes_a_schema(&self) -> bool {
+        self.role != Role::Root
+            && self.targets.iter().any(|target| matches!(target, Target::Type | Target::Field))
     }
 
     /// The name of its form for a list's items, if it has one.

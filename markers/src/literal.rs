@@ -2,6 +2,8 @@
 
 use serde_json::{Number, Value};
 
+use crate::definition::ValueType;
+
 /// A value as it was written, before any type gives it a meaning.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -66,6 +68,15 @@ impl Literal {
 
 const MAX_DEPTH: usize = 64;
 
+/// Where a colon ends bare text, and so makes it a map's key.
+#[derive(Clone, Copy, PartialEq)]
+enum Keys {
+    None,
+    /// Where a list is expected, `a:b` is an item.
+    BeforeSpace,
+    Any,
+}
+
 /// Reads literals off the text that follows a marker's name.
 pub(crate) struct Reader<'a> {
     rest: &'a str,
@@ -94,25 +105,30 @@ impl<'a> Reader<'a> {
     }
 
     /// One value, or several joined by `;`.
-    pub fn value(&mut self) -> Result<Literal, String> {
-        let first = self.single()?;
+    pub fn value_of(&mut self, wanted: ValueType) -> Result<Literal, String> {
+        let is_list = matches!(wanted, ValueType::Strings | ValueType::AnyList);
+        self.value(if is_list { Keys::BeforeSpace } else { Keys::Any })
+    }
+
+    fn value(&mut self, in_braces: Keys) -> Result<Literal, String> {
+        let first = self.single(Keys::None, in_braces)?;
         if !self.rest().starts_with(';') {
             return Ok(first);
         }
         let mut items = vec![first];
         while self.eat(';') && !self.rest().is_empty() && !self.rest().starts_with([',', '}']) {
-            items.push(self.single()?);
+            items.push(self.single(Keys::None, in_braces)?);
         }
         Ok(Literal::List(items))
     }
 
-    fn single(&mut self) -> Result<Literal, String> {
+    fn single(&mut self, here: Keys, in_braces: Keys) -> Result<Literal, String> {
         if self.eat('{') {
             self.depth += 1;
             if self.depth > MAX_DEPTH {
                 return Err(format!("braces nest more than {MAX_DEPTH} deep"));
             }
-            let braced = self.braced();
+            let braced = self.braced(in_braces);
             self.depth -= 1;
             braced
         } else if self.eat('"') {
@@ -122,17 +138,22 @@ impl<'a> Reader<'a> {
             self.rest = rest;
             Ok(Literal::Quoted(raw.to_owned()))
         } else {
-            Ok(self.bare())
+            Ok(self.bare(here))
         }
     }
 
-    fn braced(&mut self) -> Result<Literal, String> {
+    fn braced(&mut self, first: Keys) -> Result<Literal, String> {
         let (mut items, mut entries) = (Vec::new(), Vec::new());
         while !self.eat('}') {
-            let item = self.single()?;
+            let keys = match (items.is_empty(), entries.is_empty()) {
+                (true, true) => first,
+                (false, _) => Keys::BeforeSpace,
+                (true, false) => Keys::Any,
+            };
+            let item = self.single(keys, Keys::Any)?;
             if self.eat(':') {
                 let key = item.text().ok_or("a map's key must be a string")?;
-                entries.push((key.to_owned(), self.value()?));
+                entries.push((key.to_owned(), self.value(Keys::Any)?));
             } else {
                 items.push(item);
             }
@@ -151,13 +172,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Bare text ends at punctuation, unless that is inside a string of its own.
-    fn bare(&mut self) -> Literal {
+    fn bare(&mut self, keys: Keys) -> Literal {
         let mut quote = None;
         let mut end = self.rest.len();
         for (at, c) in self.rest.char_indices() {
             match (quote, c) {
                 (None, '"' | '`') => quote = Some(c),
                 (Some(open), _) if open == c => quote = None,
+                (None, ':') if keys == Keys::None => {}
+                (None, ':') if keys == Keys::BeforeSpace && !self.rest[at..].starts_with(": ") => {}
                 (None, ',' | ';' | ':' | '}') => {
                     end = at;
                     break;

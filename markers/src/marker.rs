@@ -17,6 +17,7 @@ pub struct Marker {
     for_items: bool,
     value: Value,
     literal: Option<Literal>,
+    inner: Option<Box<Marker>>,
 }
 
 impl Marker {
@@ -45,6 +46,12 @@ impl Marker {
     /// `true` for a flag, an object for named arguments, else the value.
     pub fn value(&self) -> &Value {
         &self.value
+    }
+
+    /// The marker that `+crdgen:at` applies. Its path is the value.
+    #[doc(hidden)]
+    pub fn inner(&self) -> Option<&Self> {
+        self.inner.as_deref()
     }
 
     /// The value as written, for markers that are read by a field's type.
@@ -155,6 +162,24 @@ fn parse_among(line: &str, standalone: bool) -> Result<Option<Marker>, MarkerErr
     {
         return Ok(None);
     }
+    let unreadable = |cause| MarkerError {
+        kind: MarkerErrorKind::Arguments,
+        message: format!("cannot read the marker `{}`: {cause}", definition.name),
+        help: format!("write it as `{}`", definition.usage()),
+        range: start..line.trim_end().len(),
+    };
+    if let (Role::At, Some(text)) = (definition.role, text) {
+        let (path, rest) = split_path(text).map_err(unreadable)?;
+        let offset = line.trim_end().len() - rest.len();
+        let inner = parse(rest).map_err(|error| MarkerError {
+            range: error.range.start + offset..error.range.end + offset,
+            ..error
+        })?;
+        let inner = inner.filter(|inner| inner.definition.shapes_a_schema());
+        let inner = inner.ok_or_else(|| unreadable(format!("`{rest}` is no marker for a field")))?;
+        let (value, inner) = (path.into(), Some(inner.into()));
+        return Ok(Some(Marker { definition, for_items, value, literal: None, inner }));
+    }
     let parsed = match (&definition.shape, text) {
         (_, None) if !after.is_empty() => Err(format!("`{}` follows its name", after.trim())),
         (Shape::Flag, None | Some("true")) => Ok((Value::Bool(true), None)),
@@ -169,14 +194,22 @@ fn parse_among(line: &str, standalone: bool) -> Result<Option<Marker>, MarkerErr
             named_values(arguments, &text).map(|values| (Value::Object(values), None))
         }
     };
-    match parsed {
-        Ok((value, literal)) => Ok(Some(Marker { definition, for_items, value, literal })),
-        Err(cause) => Err(MarkerError {
-            kind: MarkerErrorKind::Arguments,
-            message: format!("cannot read the marker `{}`: {cause}", definition.name),
-            help: format!("write it as `{}`", definition.usage()),
-            range: start..line.trim_end().len(),
-        }),
+    let (value, literal) = parsed.map_err(unreadable)?;
+    Ok(Some(Marker { definition, for_items, value, literal, inner: None }))
+}
+
+/// The path of `+crdgen:at`, and the marker after it.
+fn split_path(text: &str) -> Result<(&str, &str), String> {
+    let parts = match text.chars().next() {
+        Some(quote @ ('"' | '`')) => text[1..].split_once(quote),
+        _ => text.split_once(char::is_whitespace),
+    };
+    let (path, rest) = parts.map(|(path, rest)| (path, rest.trim_start())).unwrap_or_default();
+    match split_name(rest) {
+        None => Err("a marker must follow the path, on the same line".to_owned()),
+        Some((name, _)) if name.starts_with("crdgen:at") => Err("it takes one path".to_owned()),
+        Some(_) if path.is_empty() => Err("the path is empty".to_owned()),
+        Some(_) => Ok((path, rest)),
     }
 }
 
@@ -191,7 +224,7 @@ fn lone_value(wanted: ValueType, text: &str) -> Result<(Value, Option<Literal>),
         return Ok((value.map_err(|_| format!("`{text}` is not JSON"))?, None));
     }
     let mut reader = Reader::new(text);
-    let literal = reader.value()?;
+    let literal = reader.value_of(wanted)?;
     if !reader.rest().is_empty() {
         return Err(left_over(reader.rest()));
     }
@@ -214,7 +247,11 @@ fn named_values(arguments: &[Argument], text: &str) -> Result<Map<String, Value>
             let hint = meant.map(|meant| format!(" (did you mean `{meant}`?)"));
             return Err(format!("it has no argument `{name}`{}", hint.unwrap_or_default()));
         };
-        let value = typed(argument.value, &reader.value()?);
+        let literal = reader.value_of(argument.value)?;
+        if let Some(next) = swallowed(&literal, arguments) {
+            return Err(format!("a `,` must stand before `{next}`"));
+        }
+        let value = typed(argument.value, &literal);
         let value = value.map_err(|cause| format!("in `{name}`, {cause}"))?;
         if values.insert(name.to_owned(), value).is_some() {
             return Err(format!("`{name}` is given twice"));
@@ -229,8 +266,14 @@ fn named_values(arguments: &[Argument], text: &str) -> Result<Map<String, Value>
     }
 }
 
+/// A bare value may hold a colon, so one that was meant as a comma would hide an argument.
+fn swallowed(literal: &Literal, arguments: &[Argument]) -> Option<&'static str> {
+    let Literal::Bare(text) = literal.items().last()? else { return None };
+    arguments.iter().map(|argument| argument.name).find(|name| text.contains(&format!(":{name}=")))
+}
+
 fn left_over(rest: &str) -> String {
-    format!("`{rest}` is left over; a value that holds `,`, `;`, `:` or `}}` needs quotes")
+    format!("`{rest}` is left over; a value that holds `,`, `;` or `}}` needs quotes")
 }
 
 fn typed(wanted: ValueType, literal: &Literal) -> Result<Value, String> {
@@ -295,6 +338,28 @@ mod tests {
     }
 
     #[test]
+    fn only_a_key_ends_at_a_colon() {
+        assert_eq!(value("+kubebuilder:default=http://a:80/x"), "http://a:80/x");
+        assert_eq!(value("+kubebuilder:default={a:b:c,d: e:f}"), json!({"a": "b:c", "d": "e:f"}));
+        assert_eq!(value("+kubebuilder:default={a,b:c}"), json!(["a", "b:c"]));
+        assert_eq!(value("+kubebuilder:validation:Enum={a:b,c}"), json!(["a:b", "c"]));
+        assert!(error("+kubebuilder:resource:path=a:scope=Cluster").contains("before `scope`"));
+    }
+
+    #[test]
+    fn at_holds_a_path_and_a_marker() {
+        for line in ["+crdgen:at=\"a.*\" +listType=set", "+crdgen:at=a.* +listType=set"] {
+            let marker = parse(line).unwrap().unwrap();
+            assert_eq!([marker.value(), marker.inner().unwrap().value()], ["a.*", "set"]);
+        }
+        let line = "+crdgen:at=a +optinal";
+        assert_eq!(&line[parse(line).unwrap_err().range], "+optinal");
+        for line in ["+crdgen:at=a", "+crdgen:at=a +genclient", "+crdgen:at=a +groupName=b"] {
+            assert!(error(line).contains("cannot read"), "{line}");
+        }
+    }
+
+    #[test]
     fn first_argument_is_joined_by_a_colon() {
         let line = "+kubebuilder:resource:shortName=a;b,scope=Cluster";
         assert_eq!(value(line), json!({"shortName": ["a", "b"], "scope": "Cluster"}));
@@ -338,6 +403,8 @@ mod tests {
             ("+optinal", "optional"),
             ("+listtype=map", "listType"),
             ("+k8s:immutible", "k8s:immutable"),
+            ("+crdgen:colum:name=A", "crdgen:column"),
+            ("+crdgn:maxDescLen=0", "crdgen:maxDescLen"),
         ] {
             assert!(error(line).ends_with(&format!("did you mean `{meant}`?")), "{}", error(line));
         }

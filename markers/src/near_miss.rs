@@ -52,6 +52,7 @@ fn lacks_only_plus(body: &str) -> bool {
     let starts = [
         "kubebuilder:",
         "k8s:",
+        "crdgen:",
         "listType=",
         "listMapKey=",
         "mapType=",

@@ -61,7 +61,10 @@ pub(crate) fn is_ours(name: &str) -> bool {
         return false;
     }
     let namespace = name.split(':').next().unwrap_or(name);
-    if namespace.len() >= 9 && distance(namespace, "kubebuilder") <= 2 {
+    let is_near = |own: &str, edits| {
+        namespace.len().abs_diff(own.len()) <= edits && distance(namespace, own) <= edits
+    };
+    if is_near("kubebuilder", 2) || (is_near("crdgen", 1) && namespace != name) {
         return true;
     }
     // Other tools share `k8s:` and the bare names, so only a near miss counts there.

@@ -12,7 +12,7 @@ use crate::report::{Failure, Reporting, print};
 
 #[derive(Args)]
 pub struct Override {
-    /// A Karmada override policy, or its `overriders` map [default: a ResourceList's functionConfig]
+    /// A Karmada override policy, its `overriders` map, or `Cluster` objects [default: a ResourceList's functionConfig]
     #[arg(long, short = 'f', value_name = "POLICY")]
     policy: Vec<PathBuf>,
     /// YAML or JSON manifests [default: standard input]

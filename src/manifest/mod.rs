@@ -1,12 +1,15 @@
-//! CustomResourceDefinition objects.
+//! The objects that crdgen makes: CRDs, roles with their bindings, and webhook configurations.
 
 mod arguments;
+mod bindings;
 mod conversion;
 mod crd;
 mod rbac;
 mod supplied;
 mod webhook;
+mod webhook_patch;
 
+pub(crate) use bindings::{account, binding};
 pub(crate) use conversion::Conversion;
 pub(crate) use crd::{Crd, Version, VersionOrigins, crd};
 pub(crate) use rbac::{missed_plurals, roles};

@@ -149,9 +149,9 @@ pub(crate) fn supplied_versions(
             faults,
         );
         is_kept.then(|| Version {
+            schema: schema::adopt(root, &mut facts, options, faults),
             facts,
             conventions: Conventions::kube(),
-            schema: schema::adopt(root, options, faults),
             origins: Default::default(),
             locator: locator.as_ref().map(|locator| locator.of_version(index)),
             is_whole: true,

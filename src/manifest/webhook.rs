@@ -11,6 +11,7 @@ use crate::model::SpannedMarker;
 
 pub(crate) fn configurations(
     markers: &[SpannedMarker],
+    own_namespace: &str,
     faults: &mut Vec<Diagnostic>,
 ) -> Vec<Value> {
     let mut objects = Vec::new();
@@ -51,7 +52,7 @@ pub(crate) fn configurations(
             |named| named.text("name").to_owned(),
         );
         let webhooks: Vec<Value> =
-            hooks.into_iter().map(|arguments| Hook { arguments, faults }.webhook()).collect();
+            hooks.into_iter().map(|arguments| Hook { arguments, own_namespace, faults }.webhook()).collect();
         if !webhooks.is_empty() {
             objects.push(json!({
             "apiVersion": "admissionregistration.k8s.io/v1", "kind": format!("{kind}WebhookConfiguration"),
@@ -72,6 +73,7 @@ fn twice(first: Arguments<'_>, second: Arguments<'_>, cause: String) -> Diagnost
 
 struct Hook<'a> {
     arguments: Arguments<'a>,
+    own_namespace: &'a str,
     faults: &'a mut Vec<Diagnostic>,
 }
 
@@ -153,6 +155,7 @@ impl Hook<'_> {
             );
             webhook["timeoutSeconds"] = seconds.into();
         }
+        super::webhook_patch::apply(arguments, &mut webhook, self.faults);
         webhook
     }
 
@@ -211,7 +214,7 @@ impl Hook<'_> {
         };
         let mut client = match url {
             "" => {
-                json!({ "service": { "name": or("serviceName", "webhook-service"), "namespace": or("serviceNamespace", "system"), "path": path } })
+                json!({ "service": { "name": or("serviceName", "webhook-service"), "namespace": or("serviceNamespace", self.own_namespace), "path": path } })
             }
             _ => json!({ "url": url }),
         };

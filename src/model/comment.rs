@@ -30,7 +30,7 @@ pub(crate) struct Comment {
     lines: Vec<(CommentLine, LineKind)>,
     pub markers: Vec<SpannedMarker>,
     pub faults: Vec<Diagnostic>,
-    is_foreign: bool,
+    pub is_foreign: bool,
 }
 
 impl CommentLine {

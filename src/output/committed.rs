@@ -39,6 +39,11 @@ pub(crate) fn repository_of(dir: &Path) -> &Path {
 
 /// Each file that names the kind `CustomResourceDefinition`, whether or not it holds one.
 pub(crate) fn find(root: &Path) -> Vec<CommittedFile> {
+    manifest_paths(root).filter_map(read).collect()
+}
+
+/// Each YAML or JSON file of a repository's own.
+pub(crate) fn manifest_paths(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let is_searched = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_submodule = || entry.file_type().is_dir() && entry.path().join(".git").exists();
@@ -50,7 +55,7 @@ pub(crate) fn find(root: &Path) -> Vec<CommittedFile> {
     let files = entries
         .flatten()
         .filter(|entry| entry.file_type().is_file() && Format::of_path(entry.path()).is_some());
-    files.filter_map(|entry| read(entry.into_path())).collect()
+    files.map(walkdir::DirEntry::into_path)
 }
 
 fn read(path: PathBuf) -> Option<CommittedFile> {
@@ -84,6 +89,24 @@ fn read(path: PathBuf) -> Option<CommittedFile> {
         is_stamped,
         is_broken: !is_whole,
     })
+}
+
+/// The roles in a file that crdgen did not write. Their strings have their template text.
+#[cfg(feature = "cli")]
+pub(crate) fn roles_in(path: &Path) -> Vec<Value> {
+    let may_have_roles = |text: &String| {
+        text.contains("Role") && text.contains("verbs") && text.lines().all(|line| stamped_crates(line).is_none())
+    };
+    let Some(text) = input::read_manifest(path).ok().filter(may_have_roles) else { return Vec::new() };
+    let template = text.contains("{{").then(|| Template::new(path, &text).ok()).flatten();
+    let plain = template.as_ref().map_or(text.as_str(), Template::masked);
+    // One document of a template may not parse, and the others still count.
+    let documents = plain.trim_start_matches('\u{feff}').split("\n---");
+    let objects = documents.filter_map(|text| serde_yaml::from_str::<Value>(text).ok());
+    let mut roles = Vec::from_iter(objects.flat_map(objects_in));
+    roles.retain(|object| object["kind"] == "Role" || object["kind"] == "ClusterRole");
+    template.iter().for_each(|template| roles.iter_mut().for_each(|role| template.reveal(role)));
+    roles
 }
 
 /// The documents before the first error, and whether there was none.

@@ -197,7 +197,7 @@ impl Existing {
 fn is_copy(stored: &Node<'_>, id: &ObjectId) -> bool {
     let is_whole = match id.kind.as_str() {
         super::CRD => stored.at("/spec/names/kind").is_some(),
-        "Role" => {
+        "Role" | "RoleBinding" | "ServiceAccount" => {
             stored.str_at("/metadata/namespace").is_none_or(|namespace| namespace == id.namespace)
         }
         _ => stored.at("/webhooks/0").is_none_or(|webhook| webhook.at("/sideEffects").is_some()),

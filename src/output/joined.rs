@@ -37,7 +37,7 @@ fn role_or_webhooks(old: &Value, generated: &Value) -> Value {
         else {
             continue;
         };
-        // No marker gives these.
+        // Only a `patch` gives these.
         for key in ["namespaceSelector", "objectSelector", "matchConditions"] {
             if let (Some(value), None) = (stored.get(key), webhook.get(key)) {
                 webhook[key] = value.clone();

@@ -85,6 +85,7 @@ pub(crate) fn writes_crds_as_yaml(settings: &Settings) -> bool {
         && settings.in_place != Some(true)
         // An override may change a CRD's names, which only the object then shows.
         && settings.overrides.is_empty()
+        && settings.helm.as_ref().is_none_or(|helm| helm.names.is_empty())
 }
 
 pub(super) fn usage(cause: String, help: &str) -> Error {

@@ -30,6 +30,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::{self, Plan};
 use crdgen_base::{Error, ErrorExt};
 use depfile::Depfile;
+pub(crate) use helm::names_in;
 pub(crate) use layout::{CrdContent, Invocation, Layout, Origin, writes_crds_as_yaml};
 use leftovers::{Leftover, Status, Sweep};
 #[cfg(feature = "yaml")]

@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
+use super::helm::{Chart, with_plain_values};
 use super::object::ObjectId;
 use super::style::{Style, stamped_crates};
 use super::text;
@@ -46,7 +47,7 @@ impl<'a> StoredFile<'a> {
         let mut texts = documents(&text[..preamble_start], style);
         texts.extend(documents(&text[preamble_end..], style));
         let documents =
-            texts.into_iter().map(|text| StoredDocument { text, objects: identify(text) });
+            texts.into_iter().map(|text| StoredDocument { text, objects: identify(&with_plain_values(text)) });
         Self {
             preamble: &text[preamble_start..preamble_end],
             crates,
@@ -61,8 +62,8 @@ impl StoredDocument<'_> {
         let [id] = &self.objects[..] else { return None };
         id.artifact()?;
         let stored = self.text.replace("\r\n", "\n");
-        let yaml = match &style.helm {
-            Some(helm) => helm.unwrap(&stored)?,
+        let yaml = match &style.chart {
+            Some(chart) => chart.unwrap(&stored)?,
             None => stored.clone(),
         };
         let object: Value = serde_yaml::from_str(&yaml).ok()?;
@@ -93,7 +94,7 @@ pub(super) fn is_separator(line: &str) -> bool {
 fn is_lead(line: &str, style: &Style) -> bool {
     let is_among =
         |lines: &str| lines.lines().any(|candidate| candidate.trim_end() == line.trim_end());
-    if let Some(helm) = &style.helm {
+    if let Some(Chart { helm, .. }) = &style.chart {
         if is_among(&helm.footer) {
             return false;
         }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use crdgen_base::Error;
 
 use super::catalog::Catalog;
+use super::chart_names::ChartNames;
 use super::manifest_markers::Group;
 use super::passes::{self, Pass};
 use super::read::{Purpose, Read, Reader};
@@ -24,8 +25,15 @@ pub(super) fn generate(generator: &Generator, files: &Rc<Files>) -> Result<Outpu
 
     let catalog = Catalog::new(&units, files);
     let mut reader = Reader::new(generator, &catalog, files);
-    let layouts = passes.iter().map(|pass| lay_out(pass, &places, &mut reader, files)).collect();
-    let report = reader.finish();
+    let mut names = ChartNames::default();
+    let layouts = passes.iter().map(|pass| lay_out(pass, &places, &mut reader, &mut names, files));
+    let layouts = layouts.collect();
+    let mut report = reader.finish();
+    let asked = &generator.settings;
+    let is_narrowed = asked.kinds.is_some() || asked.generators.is_some() || asked.output.is_some();
+    if !is_narrowed && !report.has_errors() {
+        names.report_unused(passes.iter().flat_map(|pass| &pass.units), &mut report);
+    }
     let settings = units.all.first().map_or(&generator.settings, |unit| &unit.settings);
     finish(layouts, report, generator, files, settings)
 }
@@ -35,10 +43,13 @@ fn lay_out<'a>(
     pass: &'a Pass,
     places: &BTreeSet<PathBuf>,
     reader: &mut Reader<'a>,
+    names: &mut ChartNames,
     files: &'a Files,
 ) -> Layout<'a> {
     let (generator, catalog) = (reader.review.generator, reader.review.catalog);
-    let Read { crds, groups, sightings } = reader.read(&pass.units, Purpose::Write);
+    let read = reader.read(&pass.units, Purpose::Write);
+    names.add(&read);
+    let Read { crds, groups, sightings } = read;
     let mut survey = survey::survey(generator, catalog, files, sightings);
     survey.object_names = groups.iter().flat_map(Group::names).collect();
 

@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::report::Report;
 use super::unit::ConfiguredTarget;
 use crate::model::{KindVersion, SpannedMarker};
+use crate::settings::ServiceAccount;
 use crate::source::Sources;
 use crate::{Artifact, manifest};
 
@@ -25,6 +26,8 @@ pub(super) struct Group<'a> {
     pub sharing: Vec<&'a str>,
     pub objects: Vec<Value>,
     markers: Vec<SpannedMarker>,
+    /// The accounts of the crates that share it.
+    accounts: Vec<&'a ServiceAccount>,
 }
 
 /// By artifact, output and role name.
@@ -32,6 +35,11 @@ pub(super) struct Group<'a> {
 pub(super) struct Groups<'a>(BTreeMap<(Artifact, Option<PathBuf>, &'a str), Group<'a>>);
 
 impl Group<'_> {
+    fn place(&self) -> (Artifact, Option<PathBuf>) {
+        let output = self.unit.settings.output_of(self.artifact);
+        (self.artifact, output.map(crdgen_base::paths::canonical))
+    }
+
     pub fn missed_plurals(&self, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
         self.markers.iter().flat_map(|rule| manifest::missed_plurals(rule, kinds)).collect()
     }
@@ -42,7 +50,8 @@ impl Group<'_> {
         let defaults =
             [default, "mutating-webhook-configuration", "validating-webhook-configuration"];
         let names = self.objects.iter().filter_map(|object| object["metadata"]["name"].as_str());
-        names.chain(defaults).map(str::to_owned)
+        let accounts = self.accounts.iter().map(|account| account.name.0.as_str());
+        names.chain(defaults).chain(accounts).map(str::to_owned)
     }
 }
 
@@ -62,7 +71,7 @@ impl<'a> Groups<'a> {
                 .as_deref()
                 .filter(|_| artifact == Artifact::Rbac)
                 .unwrap_or(ROLE_NAME);
-            let (origins, sharing, objects, known) = Default::default();
+            let (origins, sharing, objects, known, accounts) = Default::default();
             let group = self
                 .0
                 .entry((
@@ -70,8 +79,11 @@ impl<'a> Groups<'a> {
                     unit.settings.output_of(artifact).map(crdgen_base::paths::canonical),
                     name,
                 ))
-                .or_insert(Group { artifact, unit, origins, sharing, objects, markers: known });
+                .or_insert(Group { artifact, unit, origins, sharing, objects, markers: known, accounts });
             group.sharing.push(&unit.name);
+            let account = unit.settings.service_account.as_ref();
+            let is_new = |account: &&ServiceAccount| !group.accounts.contains(account);
+            group.accounts.extend(account.filter(|_| artifact == Artifact::Rbac).filter(is_new));
             for spanned in markers.iter().filter(|spanned| {
                 (spanned.marker.role() == Role::Rbac) == (artifact == Artifact::Rbac)
             }) {
@@ -90,7 +102,7 @@ impl<'a> Groups<'a> {
                 (Vec::new(), if group.artifact == Artifact::Rbac { "rbac" } else { "webhook" });
             group.objects = match group.artifact {
                 Artifact::Rbac => manifest::roles(&group.markers, role_name, &mut faults),
-                _ => manifest::configurations(&group.markers, &mut faults),
+                _ => manifest::configurations(&group.markers, group.unit.settings.own_namespace(), &mut faults),
             };
             if group.objects.is_empty() && !report.has_errors() {
                 let message = format!("no `+kubebuilder:{name}` marker was found");
@@ -100,6 +112,45 @@ impl<'a> Groups<'a> {
             report.extend(faults, group.unit);
             group
         };
-        self.0.into_iter().map(finish).collect()
+        let mut groups: Vec<Group<'a>> = self.0.into_iter().map(finish).collect();
+        let shares_output = |a: &Group<'_>, b: &Group<'_>| a.place() == b.place();
+        for sharing in groups.chunk_by_mut(shares_output) {
+            report_absent_roles(sharing, report);
+            bind(sharing);
+        }
+        groups
+    }
+}
+
+/// Adds bindings, and each account once, to the groups of one output.
+fn bind(groups: &mut [Group<'_>]) {
+    let mut created: Vec<Value> = Vec::new();
+    for group in groups.iter_mut().filter(|group| !group.objects.is_empty()) {
+        let bindings = group.objects.iter().filter_map(|role| manifest::binding(role, &group.accounts));
+        let bindings = Vec::from_iter(bindings);
+        for account in group.accounts.iter().filter(|account| account.create != Some(false)) {
+            let account = manifest::account(account);
+            if !created.contains(&account) {
+                created.push(account.clone());
+                group.objects.push(account);
+            }
+        }
+        group.objects.extend(bindings);
+    }
+}
+
+/// These are warnings, for a run on one crate does not see the roles of the others.
+fn report_absent_roles(groups: &[Group<'_>], report: &mut Report) {
+    let roles = groups.iter().flat_map(|group| &group.objects);
+    let names = Vec::from_iter(roles.filter_map(|role| role["metadata"]["name"].as_str()));
+    for group in groups.iter().filter(|_| !names.is_empty()) {
+        let wanted = group.accounts.iter().flat_map(|account| account.roles.iter().flatten());
+        let warn = |name: &String| {
+            let message = format!("no marker gives the role `{name}`, so it is not bound");
+            (Diagnostic::new(Code::UnusedSetting, message))
+                .or_at(group.unit.setting_span(name).as_ref())
+                .with_help(format!("the roles are {}", names.join(", ")))
+        };
+        report.extend(wanted.filter(|name| !names.contains(&name.as_str())).map(warn), group.unit);
     }
 }

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub(crate) mod adopt;
 mod catalog;
+mod chart_names;
 mod commands;
 #[cfg(feature = "yaml")]
 mod diff;

@@ -36,6 +36,12 @@ impl Origins for SourceOrigins {
         self.0.get(*index).is_some_and(|version| version.schema.is_inside_kubernetes_type(inside))
     }
 
+    fn own_field<'p>(&self, path: &'p [Step<'p>]) -> Option<&'p [Step<'p>]> {
+        let [_, _, Index(index), _, _, inside @ ..] = path else { return None };
+        let steps = self.0.get(*index)?.schema.steps_to_own_field(inside);
+        (steps > 0).then(|| &path[..path.len() - inside.len() + steps])
+    }
+
     #[cfg(feature = "docs")]
     fn type_at(&self, path: &[Step<'_>]) -> Option<&crdgen_check::TypeInfo> {
         let [_, _, Index(index), _, _, inside @ ..] = path else { return None };

@@ -251,12 +251,12 @@ impl<'a> Assembly<'a, '_> {
             ));
             self.builders.len() - 1
         });
-        let mut faults = kind.faults.clone();
-        let (schema, origins) = self.builders[index].1.root(kind, &mut faults);
+        let (mut facts, mut faults) = (kind.facts.clone(), kind.faults.clone());
+        let (schema, origins) = self.builders[index].1.root(kind, &mut facts, &mut faults);
         let is_whole = faults.iter().all(|fault| fault.code().can_be_allowed());
         self.report.extend(faults, unit);
         Version {
-            facts: kind.facts.clone(),
+            facts,
             conventions: kind.conventions,
             schema,
             origins,

@@ -95,7 +95,7 @@ fn other_sign(candidate: &Candidate<'_>, catalog: &Catalog<'_>) -> Option<Sign> 
     let is_same_schema = |crd: &Value| {
         let builder =
             Builder::new(catalog.sources(unit), kind.conventions, unit.schema_options(false));
-        let (derived, _) = builder.root(kind, &mut Vec::new());
+        let (derived, _) = builder.root(kind, &mut kind.facts.clone(), &mut Vec::new());
         let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
         let version = versions.find(|version| version["name"] == kind.facts.version);
         version

@@ -47,6 +47,12 @@ pub(super) struct Units {
 }
 
 impl ConfiguredTarget {
+    /// Where a word stands in the settings that govern it.
+    pub fn setting_span(&self, word: &str) -> Option<crdgen_base::diagnostic::Span> {
+        let mut manifests = self.governing.iter().rev().map(|(manifest, _)| manifest);
+        Some(manifests.find(|manifest| manifest.file.text.contains(word))?.setting_span(word))
+    }
+
     pub fn origin(&self) -> Origin<'_> {
         Origin { name: &self.name, settings: &self.settings, redirected: &self.redirected }
     }

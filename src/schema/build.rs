@@ -276,6 +276,7 @@ impl<'a> Builder<'a> {
         node.add_markers(&def.comment);
         node.provenance.faults.extend(def.faults.iter().cloned());
         node.provenance.is_named = true;
+        node.provenance.is_foreign |= def.comment.is_foreign;
         node.provenance.is_of_kubernetes |= def.kubernetes_path.is_some();
         if self.options.notes_types
             && node

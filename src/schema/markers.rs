@@ -5,8 +5,8 @@ use crdgen_check::cel_name;
 use crdgen_markers::{Applies, Role};
 use serde_json::{Map, Value, json};
 
-use super::literal;
 use super::node::{INT_OR_STRING, Layer, Node, PRESERVE, RULES};
+use super::{literal, one_of};
 use crate::model::{Conventions, SpannedMarker};
 
 /// Marks the stand-in for an unknown schema, on which no marker can be judged.
@@ -331,12 +331,10 @@ impl<'a> Application<'a> {
                 )
                 .with_help(help));
         }
-        let tests: Vec<String> =
-            names.iter().map(|name| format!("has(self.{})", cel_name(name))).collect();
         if !names.is_empty() {
             self.rules.push(
             json!({
-                "rule": format!("[{}].filter(x,x==true).size() {test}", tests.join(",")),
+                "rule": one_of::rule(&names, test),
                 "message": format!("{amount} one of the fields in [{}] {verb} be set", names.join(" ")),
             })
         );
@@ -380,9 +378,19 @@ impl<'a> Application<'a> {
             self.node.keywords.remove(LIST_KEYS);
         }
         self.applied.push((LIST_KEYS, spanned));
-        self.node.push(LIST_KEYS, key.clone());
+        // It may be given in both spellings, and the server refuses a key twice.
+        if !self.node.get(LIST_KEYS).and_then(Value::as_array).is_some_and(|keys| keys.contains(key)) {
+            self.node.push(LIST_KEYS, key.clone());
+        }
         Ok(())
     }
+}
+
+/// A rule on an optional field does not run once the field is gone, so its parent needs this one.
+pub(super) fn stays_set(field: &str) -> Value {
+    let name = cel_name(field);
+    let message = format!("field {field} is immutable once set");
+    json!({ "rule": format!("!has(oldSelf.{name}) || has(self.{name})"), "message": message })
 }
 
 fn fits(node: &Node, applies: Applies) -> bool {

@@ -6,6 +6,7 @@
 mod agreement;
 mod build;
 mod builtin;
+mod columns;
 mod enums;
 mod exact;
 mod json;
@@ -13,7 +14,9 @@ mod kubernetes;
 mod literal;
 mod markers;
 mod node;
+mod one_of;
 mod origins;
+mod reach;
 mod structs;
 mod structural;
 
@@ -25,7 +28,7 @@ use node::Node;
 pub(crate) use origins::SchemaOrigins;
 use serde_json::Value;
 
-use crate::model::{Conventions, Kind};
+use crate::model::{Conventions, Kind, KindVersion};
 
 /// The settings that bear on a schema.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,22 +37,28 @@ pub(crate) struct Options {
     pub embedded_metadata: bool,
     pub exact_types: bool,
     pub max_desc_len: Option<usize>,
-    /// Whether nodes remember their types, for the API reference.
+    /// Whether nodes remember their types and their whole descriptions, for the API reference.
     pub notes_types: bool,
     /// The schemas that the user states, by the paths of their types.
     pub stated: BTreeMap<String, Value>,
 }
 
 impl Builder<'_> {
-    /// The `openAPIV3Schema` of one version of a kind.
-    pub fn root(&self, kind: &Kind, faults: &mut Vec<Diagnostic>) -> (Value, SchemaOrigins) {
+    /// The `openAPIV3Schema` of one version of a kind. `facts` gains the columns that its fields ask for.
+    pub fn root(
+        &self,
+        kind: &Kind,
+        facts: &mut KindVersion,
+        faults: &mut Vec<Diagnostic>,
+    ) -> (Value, SchemaOrigins) {
         let mut node = self.build(&kind.root);
         if let Some(title) = &kind.title {
             node.keywords.entry("title").or_insert_with(|| title.as_str().into());
             node.keywords.remove(node::EMBEDDED);
         }
         let before = faults.len();
-        structural::convert(&mut node, kind.conventions, faults);
+        let columns = structural::convert(&mut node, kind.conventions, &self.options, faults);
+        columns::add(facts, &node, columns, faults);
         if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error)
         {
             let fault = Diagnostic::new(
@@ -69,14 +78,22 @@ impl Builder<'_> {
             exact::key_conditions(&mut node);
         }
         structural::finish(&mut node, self.options.max_desc_len);
+        one_of::fit_budget(&mut node);
         (json::write(&node), SchemaOrigins(Box::new(node)))
     }
 }
 
 /// Takes the schema of a ready-made CRD through the markers, the `---` rule and the structural pass.
-pub(crate) fn adopt(schema: Value, options: &Options, faults: &mut Vec<Diagnostic>) -> Value {
+pub(crate) fn adopt(
+    schema: Value,
+    facts: &mut KindVersion,
+    options: &Options,
+    faults: &mut Vec<Diagnostic>,
+) -> Value {
     let mut node: Node = json::read_supplied(schema, options);
-    structural::convert(&mut node, Conventions::kube(), faults);
+    let columns = structural::convert(&mut node, Conventions::kube(), options, faults);
+    columns::add(facts, &node, columns, faults);
     structural::finish(&mut node, options.max_desc_len);
+    one_of::fit_budget(&mut node);
     json::write(&node)
 }

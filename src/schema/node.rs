@@ -54,6 +54,8 @@ pub(super) struct Provenance {
     pub is_named: bool,
     /// Whether that type is one of k8s-openapi's.
     pub is_of_kubernetes: bool,
+    /// Whether it is another project's, so that the user cannot put markers in it.
+    pub is_foreign: bool,
     /// That type, if the API reference is being made.
     pub info: Option<Arc<TypeInfo>>,
     pub has_marker_default: bool,

@@ -38,6 +38,21 @@ impl SchemaOrigins {
         self.follow(path).0.iter().rev().skip(1).any(|node| node.provenance.is_of_kubernetes)
     }
 
+    /// How many steps of a path lead to the last field on it that the user can put markers on.
+    pub fn steps_to_own_field(&self, path: &[Step<'_>]) -> usize {
+        let (nodes, _) = self.follow(path);
+        let (mut taken, mut to_field) = (0, 0);
+        for parent in &nodes[..nodes.len() - 1] {
+            if parent.provenance.is_foreign || parent.provenance.is_of_kubernetes {
+                break;
+            }
+            let is_field = path[taken] == Step::Key("properties");
+            taken += if is_field { 2 } else { 1 };
+            to_field = if is_field { taken } else { to_field };
+        }
+        to_field
+    }
+
     /// The source behind a path from the schema's root: markers first, then fields and types, innermost first.
     pub fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
         let (nodes, path) = self.follow(path);

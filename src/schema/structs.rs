@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
-use crdgen_check::cel_name;
 use crdgen_markers::Role;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::build::{Builder, place};
-use super::markers::UNKNOWN;
+use super::markers::{UNKNOWN, stays_set};
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
 use crate::model::{Field, Fields, Quirk, SpannedMarker, TypeDef};
 
@@ -105,10 +104,7 @@ impl Builder<'_> {
             if is_required {
                 node.required.insert(field.name.clone());
             } else if field.comment.find(Role::Immutable).is_some() {
-                // A rule on the field itself does not run once the field is gone.
-                let name = cel_name(&field.name);
-                let message = format!("field {} is immutable once set", field.name);
-                node.push(RULES, json!({ "rule": format!("!has(oldSelf.{name}) || has(self.{name})"), "message": message }));
+                node.push(RULES, stays_set(&field.name));
             }
             node.properties.insert(field.name.clone(), Box::new(property));
         }

@@ -2,6 +2,7 @@
 //!
 //! A later layer replaces a single value and adds to a list. Paths are made whole as they are read.
 
+mod account;
 mod artifact;
 mod cargo_toml;
 mod file_name;
@@ -16,6 +17,7 @@ use crdgen_check::{Checks, KubernetesVersion};
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(crate) use self::account::ServiceAccount;
 pub use self::artifact::Artifact;
 pub(crate) use self::file_name::FileName;
 pub use self::format::Format;
@@ -52,6 +54,7 @@ settings! {
         docs_output: PathBuf,
         schema_output: PathBuf,
         role_name: String,
+        service_account: ServiceAccount,
         helm: Helm,
         header_year: String,
         explicit_pruning: bool,
@@ -115,12 +118,20 @@ impl TryFrom<String> for Advice {
     }
 }
 
-/// The lines that stand round each document of a Helm template.
+/// What makes each manifest a Helm template.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Helm {
+    /// The lines that stand round it.
     pub header: String,
     pub footer: String,
+    /// Template text for the operator's own namespace.
+    pub namespace: Option<String>,
+    /// Template text for generated names.
+    pub names: BTreeMap<String, String>,
+    /// Pipelines that give a YAML map.
+    pub labels: Option<String>,
+    pub annotations: Option<String>,
 }
 
 impl Settings {
@@ -142,6 +153,12 @@ impl Settings {
             kubernetes: self.kubernetes_version.unwrap_or_default(),
             advises_on_conventions: self.warn.contains(&Advice::Conventions),
         }
+    }
+
+    /// The namespace that the operator runs in.
+    pub fn own_namespace(&self) -> &str {
+        let account = self.service_account.as_ref();
+        account.map_or(account::DEFAULT_NAMESPACE, |account| &account.namespace.0)
     }
 
     /// The output that is set for just this artifact.
@@ -171,7 +188,11 @@ impl Settings {
         match (&self.generators, artifact) {
             (Some(generators), _) => generators.contains(&artifact),
             (None, Artifact::Crd) => true,
-            (None, Artifact::Rbac) => self.rbac_output.is_some() || self.role_name.is_some(),
+            (None, Artifact::Rbac) => {
+                let is_implied = self.role_name.is_some() || self.service_account.is_some();
+                let is_elsewhere = self.outputs.iter().any(|output| output.stated().makes(artifact));
+                self.rbac_output.is_some() || (is_implied && !is_elsewhere)
+            }
             (None, Artifact::Webhook) => self.webhook_output.is_some(),
             (None, Artifact::Docs) => self.docs_output.is_some(),
             (None, Artifact::Schema) => self.schema_output.is_some(),

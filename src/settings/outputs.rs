@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Artifact, FileName, Format, Helm, Settings};
+use super::{Artifact, FileName, Format, Helm, ServiceAccount, Settings};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -21,6 +21,7 @@ pub(crate) struct OutputSettings {
     file_name: Option<FileName>,
     header_file: Option<PathBuf>,
     helm: Option<Helm>,
+    service_account: Option<ServiceAccount>,
     #[serde(default)]
     overrides: Vec<PathBuf>,
     max_desc_len: Option<usize>,
@@ -54,8 +55,10 @@ impl OutputSettings {
     /// Just what this output states, as a layer of settings.
     pub fn stated(&self) -> Settings {
         let stated = self.clone();
+        let rbac = stated.service_account.as_ref().map(|_| Artifact::Rbac);
+        let implied = || [Artifact::Crd].into_iter().chain(rbac).collect();
         Settings {
-            generators: Some(stated.generators.unwrap_or_else(|| vec![Artifact::Crd])),
+            generators: Some(stated.generators.unwrap_or_else(implied)),
             kinds: stated.kinds,
             groups: stated.groups,
             exclude_kinds: stated.exclude_kinds,
@@ -64,6 +67,7 @@ impl OutputSettings {
             file_name: stated.file_name,
             header_file: stated.header_file,
             helm: stated.helm,
+            service_account: stated.service_account,
             overrides: stated.overrides,
             max_desc_len: stated.max_desc_len,
             in_place: stated.in_place,

@@ -61,6 +61,11 @@ pub trait Origins {
         false
     }
 
+    /// The start of `path`, up to the last field on it that can take markers.
+    fn own_field<'p>(&self, _: &'p [Step<'p>]) -> Option<&'p [Step<'p>]> {
+        None
+    }
+
     /// The Rust type that gave the schema at `path`.
     fn type_at(&self, _: &[Step<'_>]) -> Option<&TypeInfo> {
         None

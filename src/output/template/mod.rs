@@ -150,6 +150,21 @@ impl Template {
         &self.masked
     }
 
+    /// Puts the actions back in the strings of a value that was read from the masked text.
+    #[cfg(feature = "cli")]
+    pub fn reveal(&self, value: &mut Value) {
+        match value {
+            Value::String(text) if text.contains(&self.prefix) => {
+                for (number, piece) in self.pieces.iter().enumerate() {
+                    *text = text.replace(&format!("{}{number}_", self.prefix), &piece.text);
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.reveal(item)),
+            Value::Object(entries) => entries.values_mut().for_each(|inner| self.reveal(inner)),
+            _ => {}
+        }
+    }
+
     fn push_mask(&mut self, text: &str, is_line: bool, effects: Vec<Effect>) {
         let sign = if is_line { "#" } else { "" };
         self.masked += &format!("{sign}{}{}_", self.prefix, self.pieces.len());

@@ -12,7 +12,7 @@ use super::copies::{self, CommittedCopy, Reason};
 use super::draft::{CargoToml, Draft};
 use super::places::{self, Place};
 use super::tuning::{self, Tuning, generated_kinds, setting_name};
-use super::{Findings, InitMode, left};
+use super::{Findings, InitMode, left, roles};
 use crate::output::GroupKind;
 use crate::output::committed::{self, CommittedFile};
 use crate::run::load::{Loading, load_source};
@@ -92,7 +92,10 @@ pub(super) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     if mode == InitMode::Write {
         cargo_toml.write(&draft)?;
     }
-    let text = summary(&cargo_toml, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
+    let mut text = summary(&cargo_toml, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
+    if !generates_roles(&generator)? {
+        text += &roles::markers_for(committed::repository_of(&dir));
+    }
     Ok(Findings { diagnostics, text: printable_lines(&text) })
 }
 
@@ -129,6 +132,12 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
     };
     let message = format!("`{}` has no `Cargo.toml` to hold the settings", path.display());
     Err(Diagnostic::new(Code::Usage, message).with_help(help).into())
+}
+
+fn generates_roles(generator: &Generator) -> Result<bool, Error> {
+    let units = unit::find(generator, &Rc::new(Files::default()))?;
+    let passes = passes::divide(generator, &units.all)?;
+    Ok(passes.iter().flat_map(|pass| &pass.units).any(|unit| unit.settings.makes(Artifact::Rbac)))
 }
 
 /// What git ignores is some build's output, and so no concern of the settings.

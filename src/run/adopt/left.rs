@@ -105,7 +105,7 @@ pub(super) fn mismatches(copy: &CommittedCopy<'_>, repository: &Path) -> Vec<Dia
             }
             Some(0) | None => fault.with_help(remedy(difference)),
             Some(own) => fault.at(&spans[own]).with_help(format!(
-                "it is inside a dependency's type, where no marker reaches, so {OVERRIDES}"
+                "it is inside a dependency's type, so reach it with `+crdgen:at`, or {OVERRIDES}"
             )),
         }
     };

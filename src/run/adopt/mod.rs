@@ -11,6 +11,7 @@ mod left;
 mod places;
 mod printed;
 mod remedy;
+mod roles;
 mod tuning;
 mod verify;
 

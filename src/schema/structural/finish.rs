@@ -46,13 +46,24 @@ pub(in crate::schema) fn finish(node: &mut Node, max_desc_len: Option<usize>) {
     if node.values.as_deref() == Some(&Node::default()) {
         node.values = Some(Box::new(Node::anything().with("nullable", true)));
     }
-    if let Some(limit) = max_desc_len
-        && let Some(description) = node.keywords.remove("description")
-    {
-        node.set_description(&shorten(description.as_str().unwrap_or_default(), limit));
+    if let Some(limit) = max_desc_len {
+        shorten_description(node, limit);
     }
     node.parts_mut().for_each(|part| finish(part, max_desc_len));
     node.not.iter_mut().for_each(|negated| keep_value_keywords(negated));
+}
+
+pub(super) fn shorten_below(node: &mut Node, limit: usize) {
+    for part in node.parts_mut() {
+        shorten_description(part, limit);
+        shorten_below(part, limit);
+    }
+}
+
+fn shorten_description(node: &mut Node, limit: usize) {
+    if let Some(description) = node.keywords.remove("description") {
+        node.set_description(&shorten(description.as_str().unwrap_or_default(), limit));
+    }
 }
 
 fn keep_value_keywords(node: &mut Node) {

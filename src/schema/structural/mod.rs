@@ -10,26 +10,41 @@ mod unite;
 
 pub(super) use constraint::is_value_keyword;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_markers::Role;
 pub(super) use finish::finish;
+use finish::shorten_below;
 use junctor::Junctor;
 
 use super::agreement::disagreements;
-use super::markers;
-use super::node::{INT_OR_STRING, Node, PRESERVE};
+use super::columns::Column;
+use super::node::{INT_OR_STRING, Layer, Node, PRESERVE};
+use super::reach::Step;
+use super::{Options, markers, reach};
 use crate::model::{Conventions, Quirk};
 
 /// Where the pass is, and what it has found.
 struct Pass<'a> {
     conventions: Conventions,
+    keeps_descriptions: bool,
+    /// Each with the path from the node that was last left.
+    columns: Vec<Column>,
     path: String,
     origin: Option<Span>,
     faults: &'a mut Vec<Diagnostic>,
 }
 
-pub(super) fn convert(root: &mut Node, conventions: Conventions, faults: &mut Vec<Diagnostic>) {
-    let mut pass = Pass { conventions, path: String::new(), origin: None, faults };
+/// Gives the printer columns that markers ask for.
+pub(super) fn convert(
+    root: &mut Node,
+    conventions: Conventions,
+    options: &Options,
+    faults: &mut Vec<Diagnostic>,
+) -> Vec<Column> {
+    let (keeps_descriptions, columns, path) = (options.notes_types, Vec::new(), String::new());
+    let mut pass = Pass { conventions, keeps_descriptions, columns, path, origin: None, faults };
     pass.visit(root, "");
     pass.compare_with_serde(root, "", true);
+    pass.columns
 }
 
 impl Pass<'_> {
@@ -47,6 +62,7 @@ impl Pass<'_> {
 
     fn visit(&mut self, node: &mut Node, step: &str) {
         let (length, outer) = (self.path.len(), self.origin.clone());
+        let known_columns = self.columns.len();
         self.path.push_str(step);
         self.origin = node.provenance.origin.clone().or(outer.clone());
         std::mem::take(&mut node.provenance.faults)
@@ -87,12 +103,49 @@ impl Pass<'_> {
             }
         }
         for layer in std::mem::take(&mut node.provenance.layers) {
-            let mut faults = Vec::new();
-            markers::apply(node, &layer, self.conventions, &mut faults);
-            faults.into_iter().for_each(|fault| self.report(fault));
+            self.apply_below(node, &layer);
+            self.apply(node, &layer, &[]);
+        }
+        for column in self.columns[known_columns..].iter_mut().filter(|_| !step.is_empty()) {
+            let step = step.strip_prefix('.').map_or(Step::Each, |name| Step::Field(name.into()));
+            column.path.insert(0, step);
         }
         self.path.truncate(length);
         self.origin = outer;
+    }
+
+    /// The markers of `+crdgen:at`. They go first, for a default is read by their result.
+    fn apply_below(&mut self, node: &mut Node, layer: &Layer) {
+        for (path, markers) in reach::by_path(&layer.markers) {
+            let length = self.path.len();
+            match reach::enter(node, &path, &markers) {
+                Ok(Some(target)) => {
+                    self.path.extend(path.iter().map(Step::to_string));
+                    self.apply(target, &Layer { markers, is_over_named: false }, &path);
+                }
+                Ok(None) => {}
+                Err(faults) => faults.into_iter().for_each(|fault| self.report(fault)),
+            }
+            self.path.truncate(length);
+        }
+    }
+
+    /// `path` leads to `node` from the one that is being visited.
+    fn apply(&mut self, node: &mut Node, layer: &Layer, path: &[Step]) {
+        let mut faults = Vec::new();
+        markers::apply(node, layer, self.conventions, &mut faults);
+        faults.into_iter().for_each(|fault| self.report(fault));
+        for spanned in &layer.markers {
+            match (spanned.marker.role(), spanned.marker.value().as_u64()) {
+                (Role::MaxDescLen, Some(limit)) if !self.keeps_descriptions => {
+                    shorten_below(node, usize::try_from(limit).unwrap_or(usize::MAX));
+                }
+                (Role::Column, _) => {
+                    self.columns.push(Column { path: path.to_vec(), marker: spanned.clone() });
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Once all markers are applied, holds each part against what serde does with it.

@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
+use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::checker::Checked;
 use super::cost::{estimate, sum};
 use super::decl::{Decl, REQUEST_BYTES};
-use crate::Check;
-use crate::cursor::JsonCursor;
+use crate::cursor::{JsonCursor, field_at};
 use crate::releases::Release;
 use crate::schema::{JsonType, Keyword};
+use crate::{Check, Origins};
 
 const PER_EXPRESSION: u64 = 10_000_000;
 const PER_SCHEMA: u64 = 100_000_000;
@@ -42,8 +43,19 @@ impl SizeLimit<'_> {
         std::ptr::eq(self.at.value, other.at.value)
     }
 
-    fn marker(&self) -> String {
-        format!("M{}", &self.keyword.name()[1..])
+    /// The marker that sets it, and the field that takes that marker.
+    fn advice(&self, limit: u64, origins: &dyn Origins) -> String {
+        let marker = format!("M{}={limit}", &self.keyword.name()[1..]);
+        let (path, field) = (self.at.path(), self.at.field());
+        match origins.own_field(&path) {
+            // The `items:` form of a marker reaches the items of a list.
+            Some(own) if !matches!(path[own.len()..], [] | [Step::Key("items")]) => {
+                let own = field_at(own);
+                let below = field[own.len()..].trim_start_matches('.');
+                format!("`+crdgen:at=\"{below}\" +kubebuilder:validation:{marker}` on `{own}`")
+            }
+            _ => format!("`{marker}` on `{field}`"),
+        }
     }
 }
 
@@ -94,6 +106,7 @@ fn largest(fits: impl Fn(u64) -> bool) -> Option<u64> {
 fn advise<'a>(
     finding: Diagnostic,
     budget: u64,
+    origins: &dyn Origins,
     cost: impl Fn(Limits<'_, 'a>) -> u64,
 ) -> Diagnostic {
     let asked: RefCell<Vec<SizeLimit<'a>>> = RefCell::default();
@@ -124,7 +137,7 @@ fn advise<'a>(
     let name = |size: &SizeLimit<'a>| format!("`{}`", size.at.field());
     let alone = |size: &SizeLimit<'a>| {
         let limit = largest(|limit| with(std::slice::from_ref(size), limit) <= budget)?;
-        Some(format!("`{}={limit}` on {}", size.marker(), name(size)))
+        Some(size.advice(limit, origins))
     };
     let mut choices: Vec<String> = open.iter().filter_map(alone).take(2).collect();
     if let Some(limit) =
@@ -132,7 +145,7 @@ fn advise<'a>(
     {
         let each: Vec<String> = open
             .iter()
-            .map(|size| format!("`{}={limit}` on {}", size.marker(), name(size)))
+            .map(|size| size.advice(limit, origins))
             .collect();
         choices.push(each.join(" with "));
     }
@@ -169,7 +182,7 @@ impl Check<'_> {
             let what = if rule.collections.is_some() { "this rule" } else { "this message" };
             let finding = over(what, *cost, PER_EXPRESSION);
             let finding =
-                advise(finding, PER_EXPRESSION, |limits| rule.cost(&self.release, limits));
+                advise(finding, PER_EXPRESSION, self.origins, |limits| rule.cost(&self.release, limits));
             self.add(&rule.at, None, finding);
         }
         // Once each rule fits, the total is worth a report of its own.
@@ -185,7 +198,7 @@ impl Check<'_> {
                 .with_note(format!("the dearest are on {}", costliest.join(", ")));
             let (dear, cheap) = costs.split_at(costs.len().min(12));
             let room = PER_SCHEMA.saturating_sub(sum(cheap.iter().map(|(cost, _)| *cost)));
-            let finding = advise(finding, room, |limits| {
+            let finding = advise(finding, room, self.origins, |limits| {
                 sum(dear.iter().map(|(_, rule)| rule.cost(&self.release, limits)))
             });
             self.add(root, None, finding);

@@ -63,6 +63,8 @@ impl Operation {
         }
         open.close(tree)?;
         match (&self.target, self.operator) {
+            (Target::Image(component), _) => self.change_images(tree, path, *component),
+            (Target::Words { container, key }, _) => self.change_words(tree, path, container, key),
             (Target::Metadata, Operator::Add) => tree.set(path, &self.value, &[]),
             (Target::Metadata, _) if tree.find(path).is_err() => Ok(()),
             _ => self.patch(tree, path),

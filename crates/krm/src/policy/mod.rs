@@ -2,14 +2,18 @@
 
 mod advice;
 mod apply;
+mod clusters;
+mod image;
 mod orchestrator;
 mod read;
 mod select;
+mod workload;
 
+use clusters::{Cluster, Clusters};
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::{Error, ErrorExt};
 use orchestrator::Tracking;
-use select::{Clusters, Selector};
+use select::Selector;
 
 use super::data::Data;
 use super::{Document, Node, Stream};
@@ -31,6 +35,7 @@ use crate::NodeExt;
 pub struct Overrides {
     policies: Vec<Policy>,
     cluster: Option<String>,
+    known_clusters: Vec<Cluster>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +73,13 @@ enum Target {
         is_json: bool,
     },
     Object,
+    /// The image at the path, or with an empty path those of all containers.
+    Image(image::Component),
+    /// A container's `command` or `args`.
+    Words {
+        container: String,
+        key: &'static str,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,13 +95,13 @@ impl Overrides {
         Self::default()
     }
 
-    /// Adds one policy, such as a function's config. An overrider or a selector that crdgen does not apply is an error.
+    /// Adds one policy, such as a function's config. A key that Karmada does not have is an error.
     pub fn add_policy(mut self, policy: &Node<'_>) -> Result<Self, Error> {
         self.policies.push(read::policy(policy)?);
         Ok(self)
     }
 
-    /// Adds every policy of a stream, which must have one.
+    /// Adds every policy of a stream, and the `Cluster` objects that selectors are held against.
     pub fn add_all(self, policies: &Stream) -> Result<Self, Error> {
         let roots: Vec<Node<'_>> = policies.documents().iter().map(Document::root).collect();
         let objects: Vec<Node<'_>> = roots.iter().flat_map(Node::objects).collect();
@@ -102,7 +114,13 @@ impl Overrides {
                 )
                 .into());
         }
-        objects.iter().try_fold(self, Self::add_policy)
+        objects.iter().try_fold(self, |mut all, object| {
+            if object.object_kind() != Some("Cluster") {
+                return all.add_policy(object);
+            }
+            all.known_clusters.push(read::typed(object)?);
+            Ok(all)
+        })
     }
 
     /// The cluster that `targetCluster` is held against.
@@ -122,6 +140,10 @@ impl Overrides {
         &self,
         documents: impl IntoIterator<Item = &'a mut Document>,
     ) -> Result<Vec<Diagnostic>, Error> {
+        if self.policies.is_empty() && !self.known_clusters.is_empty() {
+            let fault = Diagnostic::new(Code::Policy, "clusters are given, but no policy");
+            return Err(fault.with_help("give an `OverridePolicy` too").into());
+        }
         let (mut faults, mut used) = (Vec::new(), vec![false; self.policies.len()]);
         let operations =
             self.policies.iter().flat_map(|policy| &policy.rules).flat_map(|(_, rule)| rule);
@@ -188,7 +210,7 @@ impl Overrides {
         for (clusters, rule) in chosen.iter().flat_map(|(.., policy)| &policy.rules) {
             if clusters
                 .as_ref()
-                .map_or(Ok(true), |clusters| clusters.contain(self.cluster.as_deref()))?
+                .map_or(Ok(true), |clusters| clusters.contain(self.cluster.as_deref(), &self.known_clusters))?
             {
                 operations.extend(rule);
             }

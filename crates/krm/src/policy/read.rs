@@ -4,29 +4,24 @@ use crdgen_base::diagnostic::{Code, DiagnosticExt, Span};
 use crdgen_base::{Error, ErrorExt};
 use serde::de::DeserializeOwned;
 
-use super::select::Clusters;
+use super::clusters::Clusters;
+use super::select::Labels;
 use super::{Operation, Operator, Policy, Scope, Target};
 use crate::data::Data;
 use crate::{Node, NodeExt, pointer};
 
-const OVERRIDERS: &[&str] =
-    &["labelsOverrider", "annotationsOverrider", "fieldOverrider", "plaintext"];
-
-/// Karmada has these, but they need a cluster's object or a workload's layout.
-const UNSUPPORTED: &[(&str, &str)] = &[
-    ("imageOverrider", "set the image with a `plaintext` overrider"),
-    ("commandOverrider", "change the command with a `plaintext` overrider"),
-    ("argsOverrider", "change the arguments with a `plaintext` overrider"),
-    ("labelSelector", "choose clusters by `clusterNames` or `exclude`"),
-    ("fieldSelector", "choose clusters by `clusterNames` or `exclude`"),
+const OVERRIDERS: &[&str] = &[
+    "imageOverrider",
+    "commandOverrider",
+    "argsOverrider",
+    "labelsOverrider",
+    "annotationsOverrider",
+    "fieldOverrider",
+    "plaintext",
 ];
 
 fn refuse(node: &Node<'_>, message: String, help: impl Into<String>) -> Error {
     node.report(Code::Policy, message, help).into()
-}
-
-fn is_empty(node: &Node<'_>) -> bool {
-    matches!(node.description(), "null" | "a list") && node.items().is_empty()
 }
 
 fn require_keys(node: &Node<'_>, known: &[&str]) -> Result<(), Error> {
@@ -37,15 +32,10 @@ fn require_keys(node: &Node<'_>, known: &[&str]) -> Result<(), Error> {
             format!("give it the keys {}", known.join(", ")),
         ));
     }
-    for (key, value) in node.fields().iter().filter(|(key, _)| !known.contains(key)) {
-        let help = match (
-            UNSUPPORTED.iter().find(|(name, _)| name == key),
-            crdgen_markers::closest(key, known.iter().copied()),
-        ) {
-            (Some(_), _) if is_empty(value) => continue,
-            (Some((_, help)), _) => (*help).to_owned(),
-            (_, Some(meant)) => format!("did you mean `{meant}`?"),
-            _ => format!("the keys here are {}", known.join(", ")),
+    if let Some((key, value)) = node.fields().iter().find(|(key, _)| !known.contains(key)) {
+        let help = match crdgen_markers::closest(key, known.iter().copied()) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("the keys here are {}", known.join(", ")),
         };
         return Err(refuse(value, format!("crdgen does not apply `{key}`"), help));
     }
@@ -68,7 +58,7 @@ fn required<'a>(node: &Node<'a>, key: &str) -> Result<Node<'a>, Error> {
         .ok_or_else(|| refuse(node, format!("`{key}` is missing"), "add it"))
 }
 
-fn typed<T: DeserializeOwned>(node: &Node<'_>) -> Result<T, Error> {
+pub(super) fn typed<T: DeserializeOwned>(node: &Node<'_>) -> Result<T, Error> {
     node.read().map_err(|error| {
         error.map(|fault| {
             fault.with_help(
@@ -76,6 +66,12 @@ fn typed<T: DeserializeOwned>(node: &Node<'_>) -> Result<T, Error> {
             )
         })
     })
+}
+
+/// A key that is absent or null gives the default.
+fn optional<T: DeserializeOwned + Default>(node: &Node<'_>, key: &str) -> Result<T, Error> {
+    let value = node.at(&pointer::join("", key)).map(|value| typed::<Option<T>>(&value));
+    Ok(value.transpose()?.flatten().unwrap_or_default())
 }
 
 fn path(node: &Node<'_>, key: &str) -> Result<String, Error> {
@@ -151,12 +147,19 @@ impl Reader {
     ) -> Result<(Option<Clusters>, Vec<Operation>), Error> {
         require_keys(rule, &[&["targetCluster", "overriders"], beside].concat())?;
         let clusters = |target: Node<'_>| -> Result<Clusters, Error> {
-            require_keys(&target, &["clusterNames", "exclude"])?;
+            require_keys(&target, &["clusterNames", "exclude", "labelSelector", "fieldSelector"])?;
+            let labels: Labels = optional(&target, "labelSelector")?;
+            if !labels.is_valid() {
+                let help = "`In` and `NotIn` need `values`, and the other operators take none";
+                return Err(refuse(&target, "this `labelSelector` is not valid".into(), help));
+            }
             let names = |key| list(&target, key)?.iter().map(typed).collect::<Result<_, _>>();
             Ok(Clusters {
                 span: target.span_in(&self.0),
                 names: names("clusterNames")?,
                 excluded: names("exclude")?,
+                labels,
+                fields: optional(&target, "fieldSelector")?,
             })
         };
         let operations =
@@ -168,6 +171,14 @@ impl Reader {
     fn overriders(&self, overriders: &Node<'_>) -> Result<Vec<Operation>, Error> {
         require_keys(overriders, OVERRIDERS)?;
         let mut operations = Vec::new();
+        for item in list(overriders, "imageOverrider")? {
+            operations.push(self.image(&item)?);
+        }
+        for (overrider, key) in [("commandOverrider", "command"), ("argsOverrider", "args")] {
+            for item in list(overriders, overrider)? {
+                operations.push(self.words(&item, key)?);
+            }
+        }
         for (key, map) in [
             ("labelsOverrider", "/metadata/labels"),
             ("annotationsOverrider", "/metadata/annotations"),
@@ -208,6 +219,38 @@ impl Reader {
             operations.push(self.operation(&item, "path", Target::Object)?);
         }
         Ok(operations)
+    }
+
+    fn image(&self, item: &Node<'_>) -> Result<Operation, Error> {
+        require_keys(item, &["predicate", "component", "operator", "value"])?;
+        let path = match item.at("/predicate").filter(|predicate| predicate.description() != "null") {
+            Some(predicate) => require_keys(&predicate, &["path"]).and_then(|()| path(&predicate, "path"))?,
+            None => String::new(),
+        };
+        Ok(Operation {
+            span: item.span_in(&self.0),
+            target: Target::Image(typed(&required(item, "component")?)?),
+            path,
+            operator: operator(item)?,
+            value: Data::scalar(optional::<String>(item, "value")?),
+        })
+    }
+
+    fn words(&self, item: &Node<'_>, key: &'static str) -> Result<Operation, Error> {
+        require_keys(item, &["containerName", "operator", "value"])?;
+        let operator = operator(item)?;
+        if operator == Operator::Replace {
+            let cause = format!("an overrider of `{key}` has no `replace`");
+            return Err(refuse(item, cause, "give `remove` and then `add`, or use `plaintext`"));
+        }
+        let words: Vec<String> = optional(item, "value")?;
+        Ok(Operation {
+            span: item.span_in(&self.0),
+            target: Target::Words { container: typed(&required(item, "containerName")?)?, key },
+            path: String::new(),
+            operator,
+            value: Data::List(words.into_iter().map(Data::scalar).collect()),
+        })
     }
 
     fn operation(

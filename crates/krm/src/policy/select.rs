@@ -1,8 +1,7 @@
-//! Which objects and clusters a policy is for.
+//! Which objects a policy is for.
 
 use std::collections::BTreeMap;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use serde::Deserialize;
 
 use super::{Policy, Scope};
@@ -22,7 +21,7 @@ pub(super) struct Selector {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-struct Labels {
+pub(super) struct Labels {
     match_labels: BTreeMap<String, String>,
     match_expressions: Vec<Requirement>,
 }
@@ -79,15 +78,27 @@ impl Selector {
             _ if !self.name.is_empty() => {
                 has("/metadata/name", &self.name).then_some(Priority::ByName)
             }
-            Some(labels) => labels.select(object).then_some(Priority::ByLabels),
+            Some(labels) => {
+                let label = |key: &str| object.str_at(&pointer::join("/metadata/labels", key));
+                labels.select(label).then_some(Priority::ByLabels)
+            }
             None => Some(Priority::All),
         }
     }
 }
 
 impl Labels {
-    fn select(&self, object: &Node<'_>) -> bool {
-        let label = |key: &str| object.str_at(&pointer::join("/metadata/labels", key));
+    pub fn is_empty(&self) -> bool {
+        self.match_labels.is_empty() && self.match_expressions.is_empty()
+    }
+
+    /// Whether Kubernetes takes it: `In` and `NotIn` have values, and the others none.
+    pub fn is_valid(&self) -> bool {
+        let compares = |wanted: &Requirement| matches!(wanted.operator, Test::In | Test::NotIn);
+        self.match_expressions.iter().all(|wanted| compares(wanted) != wanted.values.is_empty())
+    }
+
+    pub fn select<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
         let holds = |Requirement { key, operator, values }: &Requirement| {
             let is_among =
                 label(key).is_some_and(|present| values.iter().any(|value| value == present));
@@ -100,28 +111,5 @@ impl Labels {
         };
         self.match_labels.iter().all(|(key, value)| label(key) == Some(value))
             && self.match_expressions.iter().all(holds)
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Clusters {
-    pub span: Span,
-    pub names: Vec<String>,
-    pub excluded: Vec<String>,
-}
-
-impl Clusters {
-    pub fn contain(&self, cluster: Option<&str>) -> Result<bool, Diagnostic> {
-        match cluster.map(str::to_owned) {
-            _ if self.names.is_empty() && self.excluded.is_empty() => Ok(true),
-            Some(name) => Ok(!self.excluded.contains(&name)
-                && (self.names.is_empty() || self.names.contains(&name))),
-            None => Err(Diagnostic::new(
-                Code::Policy,
-                "this rule has a `targetCluster`, and no cluster is named",
-            )
-            .at(&self.span)
-            .with_help("name one with `crdgen override --cluster`")),
-        }
     }
 }

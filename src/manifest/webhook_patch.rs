@@ -1,0 +1,182 @@
+//! A webhook's `patch`: JSON for all that no other argument gives.
+//!
+//! The server drops a misspelt key, and the webhook then reaches objects that it was to spare.
+//! So the patch is read as the API's own types before it is merged.
+
+#![expect(dead_code, reason = "the types are read only to find faults")]
+
+use std::collections::BTreeMap;
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::names::{is_label_value, is_qualified_name, is_subdomain};
+use crdgen_check::client_faults;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::arguments::Arguments;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Patch {
+    name: Option<String>,
+    admission_review_versions: Option<Vec<String>>,
+    client_config: Option<Client>,
+    failure_policy: Option<FailurePolicy>,
+    match_conditions: Option<Vec<Condition>>,
+    match_policy: Option<MatchPolicy>,
+    namespace_selector: Option<Selector>,
+    object_selector: Option<Selector>,
+    reinvocation_policy: Option<ReinvocationPolicy>,
+    rules: Option<Vec<Rule>>,
+    side_effects: Option<SideEffects>,
+    timeout_seconds: Option<i64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Client {
+    url: Option<String>,
+    ca_bundle: Option<String>,
+    service: Option<Service>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Service {
+    name: Option<String>,
+    namespace: Option<String>,
+    path: Option<String>,
+    port: Option<u16>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Condition {
+    name: String,
+    expression: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+struct Selector {
+    match_labels: BTreeMap<String, String>,
+    match_expressions: Vec<Requirement>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Requirement {
+    key: String,
+    operator: Operator,
+    #[serde(default)]
+    values: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+struct Rule {
+    api_groups: Vec<String>,
+    api_versions: Vec<String>,
+    operations: Vec<Operation>,
+    resources: Vec<String>,
+    scope: Option<Scope>,
+}
+
+macro_rules! words {
+    ($($name:ident: $($(#[$attribute:meta])* $word:ident)*;)*) => {
+        $(#[derive(Deserialize)] enum $name { $($(#[$attribute])* $word),* })*
+    };
+}
+
+words! {
+    FailurePolicy: Fail Ignore;
+    MatchPolicy: Exact Equivalent;
+    ReinvocationPolicy: Never IfNeeded;
+    SideEffects: None NoneOnDryRun;
+    Operator: In NotIn Exists DoesNotExist;
+    Scope: Cluster Namespaced #[serde(rename = "*")] Any;
+    Operation: #[serde(rename = "CREATE")] Create #[serde(rename = "UPDATE")] Update
+        #[serde(rename = "DELETE")] Delete #[serde(rename = "CONNECT")] Connect #[serde(rename = "*")] Any;
+}
+
+pub(super) fn apply(arguments: Arguments<'_>, webhook: &mut Value, faults: &mut Vec<Diagnostic>) {
+    let Some(text) = arguments.get("patch").as_str().filter(|text| !text.is_empty()) else { return };
+    let refuse = |cause: &str| {
+        Diagnostic::new(Code::BadMarker, format!("this `patch` cannot be used: {cause}"))
+            .or_at(arguments.span("patch", text).as_ref())
+            .with_help("give a JSON object in backticks, with the keys and values of a webhook")
+    };
+    let read = serde_json::from_str(text).and_then(|json| Ok((Patch::deserialize(&json)?, json)));
+    let (patch, json): (Patch, Value) = match read {
+        Ok(both) => both,
+        Err(error) => return faults.push(refuse(&error.to_string())),
+    };
+    faults.extend(patch.fault(*arguments.get("mutating") == true).as_deref().map(refuse));
+    merge(webhook, json);
+    if patch.client_config.is_some() {
+        let found = client_faults(&webhook["clientConfig"]);
+        faults.extend(found.iter().map(|fault| refuse(fault.message())));
+    }
+}
+
+/// Maps merge and all else is replaced. As in controller-gen, a null removes nothing.
+fn merge(base: &mut Value, patch: Value) {
+    let Value::Object(entries) = patch else { return *base = patch };
+    if !base.is_object() {
+        *base = Value::Object(Default::default());
+    }
+    for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
+        merge(&mut base[key], value);
+    }
+}
+
+impl Patch {
+    /// What the server would refuse, though it has the right type.
+    fn fault(&self, is_mutating: bool) -> Option<String> {
+        let is_domain = |name: &String| is_subdomain(name) && name.matches('.').count() >= 2;
+        let is_known = |version: &String| version == "v1" || version == "v1beta1";
+        let conditions = self.match_conditions.as_deref().unwrap_or_default();
+        let is_sound = |(index, condition): (usize, &Condition)| {
+            is_qualified_name(&condition.name)
+                && !condition.expression.trim().is_empty()
+                && conditions[..index].iter().all(|other| other.name != condition.name)
+        };
+        let demands = [
+            (self.timeout_seconds.is_none_or(|seconds| (1..=30).contains(&seconds)), "`timeoutSeconds` must be 1 to 30"),
+            (self.name.iter().all(is_domain), "`name` must be a domain of three parts or more"),
+            (self.admission_review_versions.iter().all(|all| all.iter().any(is_known)), "`admissionReviewVersions` must have `v1` or `v1beta1`"),
+            (is_mutating || self.reinvocation_policy.is_none(), "only a mutating webhook has a `reinvocationPolicy`"),
+            (self.rules.iter().flatten().all(Rule::is_whole), "a rule has an empty list"),
+            (conditions.iter().enumerate().all(is_sound), "each of `matchConditions` needs a name of its own, and an expression"),
+        ];
+        let unmet = demands.into_iter().find(|(holds, _)| !holds).map(|(_, cause)| cause.to_owned());
+        let mut selectors = self.namespace_selector.iter().chain(&self.object_selector);
+        unmet.or_else(|| selectors.find_map(Selector::fault))
+    }
+}
+
+impl Rule {
+    fn is_whole(&self) -> bool {
+        let lists = [&self.api_groups, &self.api_versions, &self.resources];
+        !self.operations.is_empty() && lists.iter().all(|list| !list.is_empty())
+    }
+}
+
+impl Selector {
+    fn fault(&self) -> Option<String> {
+        let expressions = || self.match_expressions.iter();
+        let mut keys = self.match_labels.keys().chain(expressions().map(|wanted| &wanted.key));
+        let mut values = self.match_labels.values().chain(expressions().flat_map(|wanted| &wanted.values));
+        let is_amiss = |wanted: &&Requirement| {
+            matches!(wanted.operator, Operator::In | Operator::NotIn) == wanted.values.is_empty()
+        };
+        if let Some(key) = keys.find(|key| !is_qualified_name(key)) {
+            Some(format!("`{key}` cannot be the key of a label"))
+        } else if let Some(value) = values.find(|value| !is_label_value(value)) {
+            Some(format!("`{value}` cannot be the value of a label"))
+        } else {
+            let key = &expressions().find(is_amiss)?.key;
+            Some(format!("at `{key}`, `In` and `NotIn` need `values`, and the other operators take none"))
+        }
+    }
+}
