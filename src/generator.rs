@@ -107,7 +107,8 @@ impl Generator {
 
     /// Makes each manifest a Helm template between these two lines, either of which may be empty.
     pub fn helm(mut self, header: impl Into<String>, footer: impl Into<String>) -> Self {
-        self.settings.helm = Some(Helm { header: header.into(), footer: footer.into(), ..Helm::default() });
+        self.settings.helm =
+            Some(Helm { header: header.into(), footer: footer.into(), ..Helm::default() });
         self
     }
 

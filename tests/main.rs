@@ -4,6 +4,7 @@
 mod adoption;
 mod base_revision;
 mod cargo_graph;
+mod charts;
 mod command;
 mod controller_gen;
 #[cfg(unix)]
@@ -29,6 +30,7 @@ mod objects;
 mod output;
 mod outputs;
 mod overrides;
+mod own_markers;
 mod ownership;
 mod public_api;
 mod random_edits;
@@ -46,3 +48,4 @@ mod tutorial;
 mod users_text;
 mod validate;
 mod ways_in;
+mod workloads;

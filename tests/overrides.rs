@@ -141,8 +141,8 @@ fn target_cluster_needs_a_name() {
 #[test]
 fn what_is_not_applied_is_refused_by_name() {
     for (text, part) in [
-        ("imageOverrider: [{component: Tag}]", "does not apply `imageOverrider`"),
-        ("targetCluster: {labelSelector: {}}\noverriders: {}", "does not apply `labelSelector`"),
+        ("argsOverrider: [{containerName: a, operator: replace}]", "no `replace`"),
+        ("targetCluster: {labelSelecter: {}}\noverriders: {}", "did you mean `labelSelector`?"),
         ("plainText: []", "did you mean `plaintext`?"),
         ("plaintext: [{path: /a, operator: move}]", "`move` is no operator"),
         ("plaintext: [{path: /a, operator: add}]", "`value` is missing"),

@@ -165,3 +165,14 @@ fn a_json_schema_is_not_written_outside_its_folder() {
         .run("schema crd.json -o schemas")
         .says(1, &["cannot name a file"]);
 }
+
+#[test]
+fn a_placeholder_makes_a_template_of_yaml_but_not_of_json() {
+    let object = "{\"apiVersion\": \"example.com/v1\", \"kind\": \"Thing\", \"metadata\": {\"name\": \"a\"}, \"spec\": {\"a\": \"${A}\"}}";
+    let project = Project::with_settings("", &marked("a: Option<Vec<String>>,"));
+    project.write("a.json", object);
+    project.run("validate a.json").says(1, &["spec.a"]);
+    let block = serde_yaml::to_string(&yaml(object)).unwrap();
+    project.write("a.yaml", &format!("{block}---\n{}", block.replace("${A}", "[a]")));
+    project.run("validate a.yaml").says(0, &["1 template"]);
+}

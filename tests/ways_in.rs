@@ -99,9 +99,9 @@ fn scripted(last: &str) -> Project {
         "metadata.crdgen.output = \"crds\"\n[workspace]\n[build-dependencies]\ncrdgen = {{ path = {:?}, default-features = false }}\n[profile.dev]\ndebug = false",
         repository("")
     );
-    let script = std::fs::read_to_string(repository("examples/operator/build.rs"))
-        .unwrap()
-        .replace("write()", last);
+    let script = format!(
+        "fn main() -> Result<(), crdgen::Error> {{ crdgen::Generator::from_build_script()?.generate()?.{last} }}"
+    );
     let lock = std::fs::read_to_string(repository("examples/operator/Cargo.lock")).unwrap();
     Project::new(&[
         ("Cargo.toml", &manifest("api", &rest)),

@@ -1,3 +1,5 @@
-fn main() -> Result<(), crdgen::Error> {
-    crdgen::Generator::from_build_script()?.generate()?.write()
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // This copy is compiled in. The committed files are left to the xtask.
+    let generator = crdgen::Generator::from_build_script()?.output(std::env::var("OUT_DIR")?);
+    Ok(generator.generate()?.write()?)
 }

@@ -176,7 +176,8 @@ fn parse_among(line: &str, standalone: bool) -> Result<Option<Marker>, MarkerErr
             ..error
         })?;
         let inner = inner.filter(|inner| inner.definition.shapes_a_schema());
-        let inner = inner.ok_or_else(|| unreadable(format!("`{rest}` is no marker for a field")))?;
+        let inner =
+            inner.ok_or_else(|| unreadable(format!("`{rest}` is no marker for a field")))?;
         let (value, inner) = (path.into(), Some(inner.into()));
         return Ok(Some(Marker { definition, for_items, value, literal: None, inner }));
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::settings::ServiceAccount;
+use super::ServiceAccount;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 

@@ -1,5 +1,6 @@
 //! The objects that crdgen makes: CRDs, roles with their bindings, and webhook configurations.
 
+mod account;
 mod arguments;
 mod bindings;
 mod conversion;
@@ -9,6 +10,7 @@ mod supplied;
 mod webhook;
 mod webhook_patch;
 
+pub(crate) use account::{DEFAULT_NAMESPACE, ServiceAccount};
 pub(crate) use bindings::{account, binding};
 pub(crate) use conversion::Conversion;
 pub(crate) use crd::{Crd, Version, VersionOrigins, crd};

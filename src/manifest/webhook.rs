@@ -51,8 +51,10 @@ pub(crate) fn configurations(
             || format!("{}-webhook-configuration", kind.to_lowercase()),
             |named| named.text("name").to_owned(),
         );
-        let webhooks: Vec<Value> =
-            hooks.into_iter().map(|arguments| Hook { arguments, own_namespace, faults }.webhook()).collect();
+        let webhooks: Vec<Value> = hooks
+            .into_iter()
+            .map(|arguments| Hook { arguments, own_namespace, faults }.webhook())
+            .collect();
         if !webhooks.is_empty() {
             objects.push(json!({
             "apiVersion": "admissionregistration.k8s.io/v1", "kind": format!("{kind}WebhookConfiguration"),

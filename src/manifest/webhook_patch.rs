@@ -100,7 +100,9 @@ words! {
 }
 
 pub(super) fn apply(arguments: Arguments<'_>, webhook: &mut Value, faults: &mut Vec<Diagnostic>) {
-    let Some(text) = arguments.get("patch").as_str().filter(|text| !text.is_empty()) else { return };
+    let Some(text) = arguments.get("patch").as_str().filter(|text| !text.is_empty()) else {
+        return;
+    };
     let refuse = |cause: &str| {
         Diagnostic::new(Code::BadMarker, format!("this `patch` cannot be used: {cause}"))
             .or_at(arguments.span("patch", text).as_ref())
@@ -142,14 +144,27 @@ impl Patch {
                 && conditions[..index].iter().all(|other| other.name != condition.name)
         };
         let demands = [
-            (self.timeout_seconds.is_none_or(|seconds| (1..=30).contains(&seconds)), "`timeoutSeconds` must be 1 to 30"),
+            (
+                self.timeout_seconds.is_none_or(|seconds| (1..=30).contains(&seconds)),
+                "`timeoutSeconds` must be 1 to 30",
+            ),
             (self.name.iter().all(is_domain), "`name` must be a domain of three parts or more"),
-            (self.admission_review_versions.iter().all(|all| all.iter().any(is_known)), "`admissionReviewVersions` must have `v1` or `v1beta1`"),
-            (is_mutating || self.reinvocation_policy.is_none(), "only a mutating webhook has a `reinvocationPolicy`"),
+            (
+                self.admission_review_versions.iter().all(|all| all.iter().any(is_known)),
+                "`admissionReviewVersions` must have `v1` or `v1beta1`",
+            ),
+            (
+                is_mutating || self.reinvocation_policy.is_none(),
+                "only a mutating webhook has a `reinvocationPolicy`",
+            ),
             (self.rules.iter().flatten().all(Rule::is_whole), "a rule has an empty list"),
-            (conditions.iter().enumerate().all(is_sound), "each of `matchConditions` needs a name of its own, and an expression"),
+            (
+                conditions.iter().enumerate().all(is_sound),
+                "each of `matchConditions` needs a name of its own, and an expression",
+            ),
         ];
-        let unmet = demands.into_iter().find(|(holds, _)| !holds).map(|(_, cause)| cause.to_owned());
+        let unmet =
+            demands.into_iter().find(|(holds, _)| !holds).map(|(_, cause)| cause.to_owned());
         let mut selectors = self.namespace_selector.iter().chain(&self.object_selector);
         unmet.or_else(|| selectors.find_map(Selector::fault))
     }
@@ -166,7 +181,8 @@ impl Selector {
     fn fault(&self) -> Option<String> {
         let expressions = || self.match_expressions.iter();
         let mut keys = self.match_labels.keys().chain(expressions().map(|wanted| &wanted.key));
-        let mut values = self.match_labels.values().chain(expressions().flat_map(|wanted| &wanted.values));
+        let mut values =
+            self.match_labels.values().chain(expressions().flat_map(|wanted| &wanted.values));
         let is_amiss = |wanted: &&Requirement| {
             matches!(wanted.operator, Operator::In | Operator::NotIn) == wanted.values.is_empty()
         };
@@ -176,7 +192,9 @@ impl Selector {
             Some(format!("`{value}` cannot be the value of a label"))
         } else {
             let key = &expressions().find(is_amiss)?.key;
-            Some(format!("at `{key}`, `In` and `NotIn` need `values`, and the other operators take none"))
+            Some(format!(
+                "at `{key}`, `In` and `NotIn` need `values`, and the other operators take none"
+            ))
         }
     }
 }

@@ -95,9 +95,13 @@ fn read(path: PathBuf) -> Option<CommittedFile> {
 #[cfg(feature = "cli")]
 pub(crate) fn roles_in(path: &Path) -> Vec<Value> {
     let may_have_roles = |text: &String| {
-        text.contains("Role") && text.contains("verbs") && text.lines().all(|line| stamped_crates(line).is_none())
+        text.contains("Role")
+            && text.contains("verbs")
+            && text.lines().all(|line| stamped_crates(line).is_none())
     };
-    let Some(text) = input::read_manifest(path).ok().filter(may_have_roles) else { return Vec::new() };
+    let Some(text) = input::read_manifest(path).ok().filter(may_have_roles) else {
+        return Vec::new();
+    };
     let template = text.contains("{{").then(|| Template::new(path, &text).ok()).flatten();
     let plain = template.as_ref().map_or(text.as_str(), Template::masked);
     // One document of a template may not parse, and the others still count.

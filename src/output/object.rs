@@ -64,7 +64,9 @@ impl ObjectId {
     pub fn artifact(&self) -> Option<Artifact> {
         match self.kind.as_str() {
             CRD if self.defines.is_some() => Some(Artifact::Crd),
-            "ClusterRole" | "Role" | "ClusterRoleBinding" | "RoleBinding" | "ServiceAccount" => Some(Artifact::Rbac),
+            "ClusterRole" | "Role" | "ClusterRoleBinding" | "RoleBinding" | "ServiceAccount" => {
+                Some(Artifact::Rbac)
+            }
             "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
                 Some(Artifact::Webhook)
             }

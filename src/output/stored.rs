@@ -46,8 +46,9 @@ impl<'a> StoredFile<'a> {
 
         let mut texts = documents(&text[..preamble_start], style);
         texts.extend(documents(&text[preamble_end..], style));
-        let documents =
-            texts.into_iter().map(|text| StoredDocument { text, objects: identify(&with_plain_values(text)) });
+        let documents = texts
+            .into_iter()
+            .map(|text| StoredDocument { text, objects: identify(&with_plain_values(text)) });
         Self {
             preamble: &text[preamble_start..preamble_end],
             crates,

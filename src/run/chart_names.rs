@@ -20,7 +20,9 @@ fn wanted(unit: &ConfiguredTarget) -> impl Iterator<Item = &String> {
 impl ChartNames {
     pub fn add(&mut self, read: &Read<'_>) {
         for (crd, owner) in &read.crds {
-            if let (CrdContent::Object(object), Some(_)) = (&crd.manifest, wanted(owner.unit).next()) {
+            if let (CrdContent::Object(object), Some(_)) =
+                (&crd.manifest, wanted(owner.unit).next())
+            {
                 self.0.extend(names_in(object));
             }
         }

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::report::Report;
 use super::unit::ConfiguredTarget;
 use crate::model::{KindVersion, SpannedMarker};
-use crate::settings::ServiceAccount;
+use crate::manifest::ServiceAccount;
 use crate::source::Sources;
 use crate::{Artifact, manifest};
 
@@ -79,7 +79,15 @@ impl<'a> Groups<'a> {
                     unit.settings.output_of(artifact).map(crdgen_base::paths::canonical),
                     name,
                 ))
-                .or_insert(Group { artifact, unit, origins, sharing, objects, markers: known, accounts });
+                .or_insert(Group {
+                    artifact,
+                    unit,
+                    origins,
+                    sharing,
+                    objects,
+                    markers: known,
+                    accounts,
+                });
             group.sharing.push(&unit.name);
             let account = unit.settings.service_account.as_ref();
             let is_new = |account: &&ServiceAccount| !group.accounts.contains(account);
@@ -102,7 +110,11 @@ impl<'a> Groups<'a> {
                 (Vec::new(), if group.artifact == Artifact::Rbac { "rbac" } else { "webhook" });
             group.objects = match group.artifact {
                 Artifact::Rbac => manifest::roles(&group.markers, role_name, &mut faults),
-                _ => manifest::configurations(&group.markers, group.unit.settings.own_namespace(), &mut faults),
+                _ => manifest::configurations(
+                    &group.markers,
+                    group.unit.settings.own_namespace(),
+                    &mut faults,
+                ),
             };
             if group.objects.is_empty() && !report.has_errors() {
                 let message = format!("no `+kubebuilder:{name}` marker was found");
@@ -126,7 +138,8 @@ impl<'a> Groups<'a> {
 fn bind(groups: &mut [Group<'_>]) {
     let mut created: Vec<Value> = Vec::new();
     for group in groups.iter_mut().filter(|group| !group.objects.is_empty()) {
-        let bindings = group.objects.iter().filter_map(|role| manifest::binding(role, &group.accounts));
+        let bindings =
+            group.objects.iter().filter_map(|role| manifest::binding(role, &group.accounts));
         let bindings = Vec::from_iter(bindings);
         for account in group.accounts.iter().filter(|account| account.create != Some(false)) {
             let account = manifest::account(account);

@@ -255,14 +255,7 @@ impl<'a> Assembly<'a, '_> {
         let (schema, origins) = self.builders[index].1.root(kind, &mut facts, &mut faults);
         let is_whole = faults.iter().all(|fault| fault.code().can_be_allowed());
         self.report.extend(faults, unit);
-        Version {
-            facts,
-            conventions: kind.conventions,
-            schema,
-            origins,
-            locator: None,
-            is_whole,
-        }
+        Version { facts, conventions: kind.conventions, schema, origins, locator: None, is_whole }
     }
 }
 

@@ -114,6 +114,7 @@ fn entry(fields: &Fields<'_>, arguments: &Value) -> Value {
 
 /// A name in Kubernetes' JSONPath, where a backslash keeps a character from ending it.
 fn path_step(name: &str) -> String {
-    let escaped = name.chars().flat_map(|c| ".,[]$@{} ".contains(c).then_some('\\').into_iter().chain([c]));
+    let escaped =
+        name.chars().flat_map(|c| ".,[]$@{} ".contains(c).then_some('\\').into_iter().chain([c]));
     ['.'].into_iter().chain(escaped).collect()
 }

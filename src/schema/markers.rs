@@ -379,7 +379,12 @@ impl<'a> Application<'a> {
         }
         self.applied.push((LIST_KEYS, spanned));
         // It may be given in both spellings, and the server refuses a key twice.
-        if !self.node.get(LIST_KEYS).and_then(Value::as_array).is_some_and(|keys| keys.contains(key)) {
+        if !self
+            .node
+            .get(LIST_KEYS)
+            .and_then(Value::as_array)
+            .is_some_and(|keys| keys.contains(key))
+        {
             self.node.push(LIST_KEYS, key.clone());
         }
         Ok(())

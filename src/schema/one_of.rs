@@ -40,7 +40,7 @@ impl<'a> OneOf<'a> {
 
     /// The server's estimate for one value.
     fn cost(&self) -> u64 {
-        23 + 16 * self.terms.len() as u64
+        23 + 15 * self.terms.len() as u64
     }
 
     fn cheaper(&self) -> String {
@@ -71,16 +71,16 @@ pub(super) fn fit_budget(root: &mut Node) {
 fn gather<'n>(node: &'n mut Node, count: Option<u64>, found: &mut Vec<(u64, &'n mut Value)>) {
     let within = |limit| Some(count?.saturating_mul(node.get(limit)?.as_u64()?));
     let (items, values) = (within("maxItems"), within("maxProperties"));
-        let fitting = || REQUEST_BYTES / (least_bytes(node).unwrap_or_default() + 1);
-        let times = if node.has(RULES) { count.unwrap_or_else(fitting) } else { 0 };
-        let rules = node.keywords.get_mut(RULES).and_then(Value::as_array_mut);
-        for rule in rules.into_iter().flatten().filter_map(|rule| rule.get_mut("rule")) {
-            let cost = rule.as_str().and_then(OneOf::read).map(|one_of| one_of.cost());
-            found.extend(cost.map(|cost| (cost.saturating_mul(times), rule)));
-        }
-        node.properties.values_mut().for_each(|property| gather(property, count, found));
-        node.items.iter_mut().for_each(|part| gather(part, items, found));
-        node.values.iter_mut().for_each(|part| gather(part, values, found));
+    let fitting = || REQUEST_BYTES / (least_bytes(node).unwrap_or_default() + 1);
+    let times = if node.has(RULES) { count.unwrap_or_else(fitting) } else { 0 };
+    let rules = node.keywords.get_mut(RULES).and_then(Value::as_array_mut);
+    for rule in rules.into_iter().flatten().filter_map(|rule| rule.get_mut("rule")) {
+        let cost = rule.as_str().and_then(OneOf::read).map(|one_of| one_of.cost());
+        found.extend(cost.map(|cost| (cost.saturating_mul(times), rule)));
+    }
+    node.properties.values_mut().for_each(|property| gather(property, count, found));
+    node.items.iter_mut().for_each(|part| gather(part, items, found));
+    node.values.iter_mut().for_each(|part| gather(part, values, found));
 }
 
 /// The bytes of a schema's shortest value in JSON. `None` for one that CEL cannot see.

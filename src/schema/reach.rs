@@ -57,7 +57,8 @@ pub(super) fn enter<'n>(
     let refuse = |cause: &str, help: &str| {
         let own = markers.iter().filter(|spanned| !spanned.is_foreign);
         let message = format!("`+crdgen:at` leads nowhere: {cause}");
-        own.map(|spanned| spanned.diagnose(Code::MisplacedMarker, &message).with_help(help)).collect()
+        own.map(|spanned| spanned.diagnose(Code::MisplacedMarker, &message).with_help(help))
+            .collect()
     };
     for (index, step) in path.iter().enumerate() {
         if node.has(UNKNOWN) {
@@ -83,7 +84,8 @@ pub(super) fn enter<'n>(
         };
         node = next.ok_or_else(|| refuse("`*` is for a list or a map", "name a field instead"))?;
     }
-    let has = |wanted: fn(Role) -> bool| markers.iter().any(|spanned| wanted(spanned.marker.role()));
+    let has =
+        |wanted: fn(Role) -> bool| markers.iter().any(|spanned| wanted(spanned.marker.role()));
     if path.last() == Some(&Step::Each) && has(|role| matches!(role, Role::Presence { .. })) {
         return Err(refuse("only a field can be required or optional", "end the path at one"));
     }

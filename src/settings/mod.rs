@@ -2,7 +2,6 @@
 //!
 //! A later layer replaces a single value and adds to a list. Paths are made whole as they are read.
 
-mod account;
 mod artifact;
 mod cargo_toml;
 mod file_name;
@@ -17,13 +16,12 @@ use crdgen_check::{Checks, KubernetesVersion};
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(crate) use self::account::ServiceAccount;
 pub use self::artifact::Artifact;
 pub(crate) use self::file_name::FileName;
 pub use self::format::Format;
 pub(crate) use self::format::names_file;
 pub(crate) use self::outputs::OutputSettings;
-use crate::manifest::Conversion;
+use crate::manifest::{Conversion, DEFAULT_NAMESPACE, ServiceAccount};
 
 macro_rules! settings {
     (replaced { $($one:ident: $one_type:ty,)* } merged { $($many:ident: $many_type:ty,)* }) => {
@@ -158,7 +156,7 @@ impl Settings {
     /// The namespace that the operator runs in.
     pub fn own_namespace(&self) -> &str {
         let account = self.service_account.as_ref();
-        account.map_or(account::DEFAULT_NAMESPACE, |account| &account.namespace.0)
+        account.map_or(DEFAULT_NAMESPACE, |account| &account.namespace.0)
     }
 
     /// The output that is set for just this artifact.
@@ -190,7 +188,8 @@ impl Settings {
             (None, Artifact::Crd) => true,
             (None, Artifact::Rbac) => {
                 let is_implied = self.role_name.is_some() || self.service_account.is_some();
-                let is_elsewhere = self.outputs.iter().any(|output| output.stated().makes(artifact));
+                let is_elsewhere =
+                    self.outputs.iter().any(|output| output.stated().makes(artifact));
                 self.rbac_output.is_some() || (is_implied && !is_elsewhere)
             }
             (None, Artifact::Webhook) => self.webhook_output.is_some(),

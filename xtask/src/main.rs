@@ -67,6 +67,5 @@ fn generate(generator: Generator) -> Result<Output> {
 }
 
 fn example() -> Result<Output> {
-    let root = repository("examples/operator");
-    generate(Generator::new().path(&root).output(root.join("crds")).prune(true))
+    generate(Generator::new().path(repository("examples/operator")).prune(true))
 }

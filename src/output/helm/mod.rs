@@ -39,7 +39,8 @@ pub(super) fn escape(text: &str) -> String {
 impl Chart {
     pub fn new(helm: &Helm, settings: &Settings) -> Result<Self, Diagnostic> {
         let chart = Self { helm: helm.clone(), own_namespace: settings.own_namespace().to_owned() };
-        let refuse = |cause: &str, help: &str| Err(Diagnostic::new(Code::Settings, cause).with_help(help));
+        let refuse =
+            |cause: &str, help: &str| Err(Diagnostic::new(Code::Settings, cause).with_help(help));
         if helm.header.trim_end().ends_with("-}}") || helm.footer.trim_end().ends_with("-}}") {
             return refuse(
                 "a Helm header or footer that ends in `-}}` would join two lines of YAML",
@@ -111,7 +112,9 @@ impl Chart {
         let (mut template, mut is_in_metadata) = (String::new(), false);
         for line in as_text(&text::yaml(&object).ok()?).split_terminator('\n') {
             match line.split_once(&mask) {
-                Some((key, number)) => template.extend([key, replacements.get(number.parse::<usize>().ok()?)?]),
+                Some((key, number)) => {
+                    template.extend([key, replacements.get(number.parse::<usize>().ok()?)?])
+                }
                 None => template += line,
             }
             template.push('\n');
@@ -127,8 +130,9 @@ impl Chart {
 
     fn text_for(&self, referent: Referent, plain: &str) -> Option<String> {
         let name = |name: &str| self.helm.names.get(name).cloned();
-        let namespace =
-            |namespace: &str| self.helm.namespace.clone().filter(|_| namespace == self.own_namespace);
+        let namespace = |namespace: &str| {
+            self.helm.namespace.clone().filter(|_| namespace == self.own_namespace)
+        };
         match referent {
             Referent::Name => name(plain),
             Referent::Namespace => namespace(plain),
@@ -136,7 +140,8 @@ impl Chart {
                 let (left, right) = plain.split_once('/')?;
                 let (new_left, new_right) = (namespace(left), name(right));
                 (new_left.is_some() || new_right.is_some()).then(|| {
-                    let or_plain = |text: Option<String>, plain| text.unwrap_or_else(|| escape(plain));
+                    let or_plain =
+                        |text: Option<String>, plain| text.unwrap_or_else(|| escape(plain));
                     format!("{}/{}", or_plain(new_left, left), or_plain(new_right, right))
                 })
             }
@@ -153,7 +158,9 @@ impl Chart {
                     "  {MERGE}{map} }}}}{{{{ toYaml (dict \"{key}\" .) | nindent 2 }}}}{{{{ end }}}}\n"
                 )),
                 Some(own) if line == format!("  {key}:") => {
-                    let keys = String::from_iter(own.keys().map(|key| format!(" {}", Value::from(key.as_str()))));
+                    let keys = String::from_iter(
+                        own.keys().map(|key| format!(" {}", Value::from(key.as_str()))),
+                    );
                     Some(format!(
                         "    {MERGE}omit ({map}){keys} }}}}{{{{ toYaml . | nindent 4 }}}}{{{{ end }}}}\n"
                     ))
@@ -170,7 +177,8 @@ impl Chart {
 fn scalar(text: &str, plain: &str) -> String {
     let comment = format!("{}{plain}{}", PLAIN_VALUE.0, PLAIN_VALUE.1);
     let mut words = text.split(|c: char| c.is_whitespace() || "|{}()".contains(c));
-    let quotes_itself = text.starts_with(['"', '\'']) || words.any(|word| word == "quote" || word == "squote");
+    let quotes_itself =
+        text.starts_with(['"', '\'']) || words.any(|word| word == "quote" || word == "squote");
     match quotes_itself {
         // `{{-` would eat the space after the colon.
         true => format!("{}{comment}", text.replacen("{{- ", "{{ ", 1)),
@@ -190,7 +198,9 @@ pub(super) fn with_plain_values(document: &str) -> Cow<'_, str> {
         Some(format!("{key}{}\n", Value::from(plain)))
     };
     let is_merge = |line: &str| {
-        line.starts_with(' ') && line.trim_start().starts_with(MERGE) && line.trim_end().ends_with("{{ end }}")
+        line.starts_with(' ')
+            && line.trim_start().starts_with(MERGE)
+            && line.trim_end().ends_with("{{ end }}")
     };
     let lines = document.split_inclusive('\n').filter(|line| !is_merge(line));
     lines.map(|line| plain_line(line).unwrap_or_else(|| line.to_owned())).collect()

@@ -18,7 +18,10 @@ const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
 const PLACES: &[(Referent, &[&str])] = &[
     (Referent::Namespace, &["metadata", "namespace"]),
     (Referent::NamespacedName, &["metadata", "annotations", "cert-manager.io/inject-ca-from"]),
-    (Referent::NamespacedName, &["metadata", "annotations", "cert-manager.io/inject-ca-from-secret"]),
+    (
+        Referent::NamespacedName,
+        &["metadata", "annotations", "cert-manager.io/inject-ca-from-secret"],
+    ),
     (Referent::Name, &["rules", "*", "resourceNames", "*"]),
     (Referent::Name, &["roleRef", "name"]),
     (Referent::Name, &["subjects", "*", "name"]),
@@ -27,7 +30,10 @@ const PLACES: &[(Referent, &[&str])] = &[
     (Referent::Namespace, &["webhooks", "*", "clientConfig", "service", "namespace"]),
     (Referent::Namespace, &["webhooks", "*", "namespaceSelector", "matchLabels", NAMESPACE_LABEL]),
     (Referent::Name, &["spec", "conversion", "webhook", "clientConfig", "service", "name"]),
-    (Referent::Namespace, &["spec", "conversion", "webhook", "clientConfig", "service", "namespace"]),
+    (
+        Referent::Namespace,
+        &["spec", "conversion", "webhook", "clientConfig", "service", "namespace"],
+    ),
 ];
 
 pub(super) fn each_reference(object: &mut Value, visit: &mut dyn FnMut(Referent, &mut String)) {
@@ -55,7 +61,9 @@ pub(crate) fn names_in(object: &Value) -> Vec<String> {
     let mut names = Vec::new();
     each_reference(&mut object.clone(), &mut |referent, text| match referent {
         Referent::Name => names.push(text.clone()),
-        Referent::NamespacedName => names.extend(text.split_once('/').map(|(_, name)| name.to_owned())),
+        Referent::NamespacedName => {
+            names.extend(text.split_once('/').map(|(_, name)| name.to_owned()))
+        }
         Referent::Namespace => {}
     });
     names

@@ -36,13 +36,16 @@ pub(super) fn markers_for(repository: &Path) -> String {
         for role in committed::roles_in(&path) {
             // A bundle often repeats a chart's role.
             let rules = list(&role["rules"]);
-            if rules.is_empty() || !seen.insert((role["kind"].to_string(), role["rules"].to_string())) {
+            if rules.is_empty()
+                || !seen.insert((role["kind"].to_string(), role["rules"].to_string()))
+            {
                 continue;
             }
             let kind = role["kind"].as_str().unwrap_or_default();
             let mut place = format!(",roleName={}", word(&names.plain(&role, &path)));
             if kind == "Role" {
-                let namespace = role["metadata"]["namespace"].as_str().filter(|text| !is_template(text));
+                let namespace =
+                    role["metadata"]["namespace"].as_str().filter(|text| !is_template(text));
                 place += &format!(",namespace={}", word(namespace.unwrap_or("system")));
             }
             text += &format!("\n  // The {kind} in {}\n", shown(&path).display());
@@ -100,7 +103,9 @@ fn marker(rule: &Value, place: &str) -> String {
     let arguments = Vec::from_iter(PARTS.iter().filter_map(argument)).join(",");
     let is_whole = |key: &str| rule.get(key).is_none_or(Value::is_array);
     match is_template(&arguments) || !PARTS.iter().all(|(_, key)| is_whole(key)) {
-        true => format!("  // The chart's values decide this rule, so write it yourself: {arguments}\n"),
+        true => {
+            format!("  // The chart's values decide this rule, so write it yourself: {arguments}\n")
+        }
         false => format!("  // +kubebuilder:rbac:{arguments}{place}\n"),
     }
 }

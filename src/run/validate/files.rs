@@ -263,8 +263,11 @@ impl Judge<'_> {
             findings.push(fault.at(&document.in_file(&key)).with_help("remove one"));
         }
 
+        // JSON is what a program sends, so its strings mean what they say.
+        let is_json = excerpt.trim_start().starts_with('{');
         let is_on_placeholder = |finding: &Diagnostic| {
             finding.is_error()
+                && !is_json
                 && finding.span().is_some_and(|span| has_placeholder(span.text(), document.setting))
         };
         let fate = match old {

@@ -1,6 +1,7 @@
 //! Proves the goldens against the real things: controller-gen, kube's derive and kube-apiserver.
 
 mod breaks;
+mod chart;
 mod compare;
 mod compiled;
 mod derive;
@@ -43,6 +44,7 @@ const PARTS: &[(&str, Part)] = &[
     ("shapes", derive::shapes_round_trip),
     ("manifests", manifests::agree),
     ("helm", manifests::helm_gives_them_back),
+    ("chart", chart::can_be_installed),
     ("breaks", breaks::are_real),
     ("pages", pages::examples_pass),
     ("kustomize", function::runs_under_kustomize),

@@ -143,10 +143,7 @@ fn advise<'a>(
     if let Some(limit) =
         (open.len() > 1).then(|| largest(|limit| with(&open, limit) <= budget)).flatten()
     {
-        let each: Vec<String> = open
-            .iter()
-            .map(|size| size.advice(limit, origins))
-            .collect();
+        let each: Vec<String> = open.iter().map(|size| size.advice(limit, origins)).collect();
         choices.push(each.join(" with "));
     }
     if choices.is_empty() {
@@ -181,8 +178,9 @@ impl Check<'_> {
         for (cost, rule) in costs.iter().filter(|(cost, _)| *cost > PER_EXPRESSION) {
             let what = if rule.collections.is_some() { "this rule" } else { "this message" };
             let finding = over(what, *cost, PER_EXPRESSION);
-            let finding =
-                advise(finding, PER_EXPRESSION, self.origins, |limits| rule.cost(&self.release, limits));
+            let finding = advise(finding, PER_EXPRESSION, self.origins, |limits| {
+                rule.cost(&self.release, limits)
+            });
             self.add(&rule.at, None, finding);
         }
         // Once each rule fits, the total is worth a report of its own.

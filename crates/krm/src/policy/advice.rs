@@ -9,7 +9,9 @@ use crate::{Node, NodeExt, pointer};
 impl Operation {
     /// One warning for each label or annotation that it sets and the server would refuse.
     pub(super) fn invalid_labels(&self) -> Vec<Diagnostic> {
-        if self.operator == Operator::Remove || !matches!(self.target, Target::Metadata | Target::Object) {
+        if self.operator == Operator::Remove
+            || !matches!(self.target, Target::Metadata | Target::Object)
+        {
             return Vec::new();
         }
         // The value, put under its path, is a part of an object.

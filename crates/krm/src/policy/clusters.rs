@@ -95,20 +95,26 @@ impl Clusters {
             let cause = "this rule has a `targetCluster`, and no cluster is named";
             refuse(cause.into(), "name one with `crdgen override --cluster`".into())
         })?;
-        let is_named = !self.excluded.contains(&name) && (self.names.is_empty() || self.names.contains(&name));
+        let is_named =
+            !self.excluded.contains(&name) && (self.names.is_empty() || self.names.contains(&name));
         if !has_selector {
             return Ok(is_named);
         }
-        let cluster = known.iter().rfind(|cluster| cluster.metadata.name == name).ok_or_else(|| {
-            let names = known.iter().map(|cluster| cluster.metadata.name.as_str());
-            let help = match crdgen_markers::closest(&name, names) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => "give Karmada's `Cluster` object with one more `-f`".to_owned(),
-            };
-            refuse(format!("this rule selects clusters, and there is no `Cluster` named `{name}`"), help)
-        })?;
+        let cluster =
+            known.iter().rfind(|cluster| cluster.metadata.name == name).ok_or_else(|| {
+                let names = known.iter().map(|cluster| cluster.metadata.name.as_str());
+                let help = match crdgen_markers::closest(&name, names) {
+                    Some(meant) => format!("did you mean `{meant}`?"),
+                    None => "give Karmada's `Cluster` object with one more `-f`".to_owned(),
+                };
+                refuse(
+                    format!("this rule selects clusters, and there is no `Cluster` named `{name}`"),
+                    help,
+                )
+            })?;
         let label = |key: &str| cluster.metadata.labels.as_ref()?.get(key).map(String::as_str);
-        let has_fields = self.fields.match_expressions.iter().all(|wanted| wanted.holds(&cluster.spec));
+        let has_fields =
+            self.fields.match_expressions.iter().all(|wanted| wanted.holds(&cluster.spec));
         Ok(is_named && self.labels.select(label) && has_fields)
     }
 }

@@ -37,11 +37,13 @@ struct Image {
 impl Image {
     fn parse(text: &str) -> Option<Self> {
         let groups = REFERENCE.as_ref()?.captures(text)?;
-        let [name, tag, digest] = [1, 2, 3].map(|at| groups.get(at).map_or("", |part| part.as_str()));
+        let [name, tag, digest] =
+            [1, 2, 3].map(|at| groups.get(at).map_or("", |part| part.as_str()));
         let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
         let parts = name.split_once('/').filter(|(first, _)| is_host(first));
         let (registry, repository) = parts.unwrap_or(("", name));
-        let [registry, repository, tag, digest] = [registry, repository, tag, digest].map(str::to_owned);
+        let [registry, repository, tag, digest] =
+            [registry, repository, tag, digest].map(str::to_owned);
         Some(Self { registry, repository, tag, digest })
     }
 }

@@ -208,10 +208,9 @@ impl Overrides {
         });
         let mut operations = Vec::new();
         for (clusters, rule) in chosen.iter().flat_map(|(.., policy)| &policy.rules) {
-            if clusters
-                .as_ref()
-                .map_or(Ok(true), |clusters| clusters.contain(self.cluster.as_deref(), &self.known_clusters))?
-            {
+            if clusters.as_ref().map_or(Ok(true), |clusters| {
+                clusters.contain(self.cluster.as_deref(), &self.known_clusters)
+            })? {
                 operations.extend(rule);
             }
         }

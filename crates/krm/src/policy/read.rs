@@ -223,8 +223,11 @@ impl Reader {
 
     fn image(&self, item: &Node<'_>) -> Result<Operation, Error> {
         require_keys(item, &["predicate", "component", "operator", "value"])?;
-        let path = match item.at("/predicate").filter(|predicate| predicate.description() != "null") {
-            Some(predicate) => require_keys(&predicate, &["path"]).and_then(|()| path(&predicate, "path"))?,
+        let path = match item.at("/predicate").filter(|predicate| predicate.description() != "null")
+        {
+            Some(predicate) => {
+                require_keys(&predicate, &["path"]).and_then(|()| path(&predicate, "path"))?
+            }
             None => String::new(),
         };
         Ok(Operation {

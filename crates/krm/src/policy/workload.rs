@@ -56,14 +56,19 @@ impl Operation {
         let mut changes = Vec::new();
         for image in images {
             let id = tree.find(&image)?;
-            let refuse = |cause| tree.fault(id, cause, "mend the image or the policy, or use `plaintext`");
+            let refuse =
+                |cause| tree.fault(id, cause, "mend the image or the policy, or use `plaintext`");
             let old = tree.string_at(&image);
-            let old = old.ok_or_else(|| refuse(format!("this is {}, not an image", tree.describe(id))))?;
+            let old =
+                old.ok_or_else(|| refuse(format!("this is {}, not an image", tree.describe(id))))?;
             let value = self.value.to_json();
-            let new = image::change(&old, component, self.operator, value.as_str().unwrap_or_default());
+            let new =
+                image::change(&old, component, self.operator, value.as_str().unwrap_or_default());
             changes.push((new.map_err(refuse)?, image));
         }
-        changes.into_iter().try_for_each(|(new, image)| tree.assign(&image, &Data::scalar(new), &[]))
+        changes
+            .into_iter()
+            .try_for_each(|(new, image)| tree.assign(&image, &Data::scalar(new), &[]))
     }
 
     /// Edits `command` or `args` of the containers of one name.
@@ -80,7 +85,8 @@ impl Operation {
                 continue;
             }
             let list = below(&found, &[key]);
-            let is_absent = tree.find(&list).and_then(|id| tree.data(id)).ok().is_none_or(|old| old.is_null());
+            let is_absent =
+                tree.find(&list).and_then(|id| tree.data(id)).ok().is_none_or(|old| old.is_null());
             match self.operator {
                 Operator::Add if is_absent => tree.add(&list, &self.value, &[])?,
                 Operator::Add => {

@@ -39,3 +39,22 @@ rules:
   - greetings/status
   verbs:
   - patch
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: greeter
+  namespace: greetings
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: greeting-operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: greeting-operator
+subjects:
+- kind: ServiceAccount
+  name: greeter
+  namespace: greetings

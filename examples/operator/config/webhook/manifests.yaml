@@ -10,7 +10,7 @@ webhooks:
   clientConfig:
     service:
       name: webhook-service
-      namespace: system
+      namespace: greetings
       path: /validate-greeting
   failurePolicy: Ignore
   name: vgreeting.example.com

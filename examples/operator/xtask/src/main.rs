@@ -10,8 +10,7 @@ fn main() -> Result<(), crdgen::Error> {
         std::process::exit(2);
     }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let output =
-        crdgen::Generator::new().path(&root).output(root.join("crds")).prune(true).generate()?;
+    let output = crdgen::Generator::new().path(root).prune(true).generate()?;
     for warning in output.warnings() {
         eprintln!("{warning}\n");
     }

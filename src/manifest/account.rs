@@ -4,7 +4,7 @@ use crdgen_base::names::{is_dns_label, is_subdomain};
 use serde::Deserialize;
 
 /// controller-gen's stand-in for the operator's namespace, which kustomize replaces.
-pub(super) const DEFAULT_NAMESPACE: &str = "system";
+pub(crate) const DEFAULT_NAMESPACE: &str = "system";
 
 /// The account that the operator runs as.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -52,6 +52,8 @@ impl TryFrom<String> for Namespace {
 fn refusal(name: &str, helm_key: &str) -> String {
     match name.contains("{{") {
         true => format!("give a plain name here, and put template text in `helm.{helm_key}`"),
-        false => format!("the server refuses the name `{name}`: use lower-case letters, digits and `-`"),
+        false => {
+            format!("the server refuses the name `{name}`: use lower-case letters, digits and `-`")
+        }
     }
 }
