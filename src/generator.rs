@@ -28,6 +28,8 @@ pub struct Generator {
     pub(crate) build_script: Option<BuildScript>,
     /// Calls that could not be followed. `generate` reports them.
     pub(crate) faults: Vec<Diagnostic>,
+    /// The process ends after this run.
+    pub(crate) ends_process: bool,
 }
 
 /// How a run takes the Rust source.
@@ -43,6 +45,12 @@ pub(crate) enum Reading {
 }
 
 impl Generator {
+    /// Lets the run leave its memory to the end of the process.
+    #[doc(hidden)]
+    pub fn last_of_process(self) -> Self {
+        Self { ends_process: true, ..self }
+    }
+
     /// A generator for the current folder, until [`path`](Self::path) names another.
     pub fn new() -> Self {
         Self::default()

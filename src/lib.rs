@@ -51,6 +51,9 @@ pub use output::Output;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use run::adopt::{Findings, InitMode};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use run::editor;
 #[cfg(feature = "validate")]
 pub use run::validate::{Stored, Validator};
 pub use settings::{Artifact, Format};

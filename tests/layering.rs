@@ -22,8 +22,8 @@ const LIBRARY: &[&str] = &[
 ];
 const SOURCE: &[&str] = &[
     "lookup",
-    "files",
     "syntax",
+    "files",
     "cfg",
     "cargo",
     "project",

@@ -65,8 +65,8 @@ fn advice_on_cost_gives_a_marker_that_works() {
     };
     let generate = |source: &str| {
         let project = Project::copy_of("golden");
-        project.write("kubernetes/src/lib.rs", source);
-        project.run("generate kubernetes -o -")
+        project.write("markers-kubernetes/src/lib.rs", source);
+        project.run("generate markers-kubernetes -o -")
     };
     let advice = generate(&source("")).says(1, &["` on `spec.a`"]).err;
     let marker =

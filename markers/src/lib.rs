@@ -29,5 +29,6 @@ pub use suggest::closest_marker;
 // Only for crdgen itself, which pins this crate's version. They may change in any release.
 #[doc(hidden)]
 pub use {
-    definition::Applies, definition::Role, literal::Literal, suggest::closest, suggest::distance,
+    definition::Applies, definition::Role, literal::Literal, marker::certain_fix, suggest::closest,
+    suggest::distance,
 };

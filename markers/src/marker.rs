@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use crate::definition::{Argument, Definition, Role, Shape, ValueType};
 use crate::literal::{Literal, Reader};
 use crate::registry::lookup;
-use crate::suggest::{closest, closest_marker, is_ours};
+use crate::suggest::{closest, closest_marker, is_ours, only_near_name};
 
 /// A marker whose arguments have the types that its definition asks for.
 #[derive(Clone, Debug, PartialEq)]
@@ -197,6 +197,21 @@ fn parse_among(line: &str, standalone: bool) -> Result<Option<Marker>, MarkerErr
     };
     let (value, literal) = parsed.map_err(unreadable)?;
     Ok(Some(Marker { definition, for_items, value, literal, inner: None }))
+}
+
+/// The bytes of a line that misspell a marker's name, and the name that is certain to be meant.
+pub fn certain_fix(line: &str, error: &MarkerError) -> Option<(Range<usize>, String)> {
+    let written =
+        line.get(error.range.clone()).filter(|_| error.kind == MarkerErrorKind::Unknown)?;
+    let (misspelt, meant) = only_near_name(written.strip_prefix('+')?)?;
+    let range = error.range.start + 1..error.range.start + 1 + misspelt.len();
+    let mended = format!("{}{meant}{}", &line[..range.start], &line[range.end..]);
+    // A marker that would not take these arguments is likely not the one.
+    let is_sound = |parsed: Result<Option<Marker>, MarkerError>| match parsed {
+        Ok(marker) => marker.is_some(),
+        Err(later) => later.kind == MarkerErrorKind::Unknown && later.range.start > range.start,
+    };
+    (is_sound(parse(&mended)) || is_sound(parse_standalone(&mended))).then_some((range, meant))
 }
 
 /// The path of `+crdgen:at`, and the marker after it.

@@ -52,6 +52,25 @@ pub fn closest_marker(name: &str) -> Option<String> {
     })
 }
 
+/// The name in a misspelt marker, and what is certain to be meant: the only name that differs
+/// in just its last part, by two edits at most. `name` may end in the marker's first argument.
+pub(crate) fn only_near_name(name: &str) -> Option<(&str, String)> {
+    let prefix = |name: &str| name[..name.len() - last_segment(name).len()].to_owned();
+    let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)];
+    let mut near = Vec::new();
+    for stem in stems.into_iter().flatten() {
+        let names =
+            definitions().iter().flat_map(|d| [Some(d.name.to_owned()), d.items_name()]).flatten();
+        let is_near = |known: &String| {
+            known.len().abs_diff(stem.len()) <= 2
+                && prefix(known) == prefix(stem)
+                && distance(known, stem) <= 2
+        };
+        near.extend(names.filter(is_near).map(|known| (stem, known)));
+    }
+    near.pop().filter(|_| near.is_empty())
+}
+
 /// Whether a name that the registry lacks was still meant for it.
 pub(crate) fn is_ours(name: &str) -> bool {
     let owned_by = |other: &&str| {

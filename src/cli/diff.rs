@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use crdgen::{Code, Generator};
 use crdgen_check::diff::ChangesExt;
 
-use crate::report::{Failure, Reporting, print};
+use crate::report::{Failure, MessageFormat, Reporting, print};
 use crate::source::{Source, With};
 
 #[derive(Args)]
@@ -60,11 +60,16 @@ impl Diff {
             }
         };
         reporting.show(changes.warnings());
-        print(&match self.format.unwrap_or(if reporting.is_json() {
-            Format::Json
-        } else {
-            Format::Text
-        }) {
+        let implied = match reporting.message_format {
+            MessageFormat::Human => Format::Text,
+            MessageFormat::Json => Format::Json,
+            // These put each finding at its line, and a break is one.
+            MessageFormat::Short | MessageFormat::Github | MessageFormat::Sarif => {
+                reporting.show(&changes.breaks());
+                Format::Text
+            }
+        };
+        print(&match self.format.unwrap_or(implied) {
             Format::Text => changes.render(reporting.colour(&std::io::stdout())),
             Format::Markdown => changes.to_markdown(),
             Format::Json => changes.to_json(),

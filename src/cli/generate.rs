@@ -73,7 +73,7 @@ impl Generate {
             Format::Json => crdgen::Format::Json,
         });
         let generator = match &self.from {
-            Some(printed) => reporting.generator().printed_crds(printed)?,
+            Some(printed) => reporting.generator().last_of_process().printed_crds(printed)?,
             None => reporting.generator(),
         };
         let output = (self.source.configure(generator))

@@ -13,6 +13,9 @@ pub struct Lint {
     /// Rust source, CRD YAML or JSON, a folder of either, or `-` for standard input [default: .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Mend the misspelt markers whose right name is certain
+    #[arg(long)]
+    fix: bool,
     #[command(flatten)]
     source: Source,
 }
@@ -20,7 +23,18 @@ pub struct Lint {
 impl Lint {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator = self.source.configure(reporting.generator());
-        reporting.show(&generator.with(self.paths, Generator::path).lint()?);
+        let generator = generator.with(self.paths, Generator::path);
+        let mut outcome = generator.lint();
+        // A mended marker may bring more of the source into view. Each round leaves fewer to mend.
+        while let (true, Err(error)) = (self.fix, &outcome) {
+            let fixed = crate::fix::apply(error.diagnostics()).map_err(crdgen::Error::from)?;
+            if fixed.is_empty() {
+                break;
+            }
+            reporting.show(&reporting.generator().review(fixed)?);
+            outcome = generator.lint();
+        }
+        reporting.show(&outcome?);
         Ok(())
     }
 }

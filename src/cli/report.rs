@@ -1,12 +1,14 @@
 //! The flags that every command takes, and all printing.
 
+use std::cell::RefCell;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
 use clap::{Args, ColorChoice, ValueEnum};
-use crdgen::{Code, Diagnostic, Generator, Location, Output, Severity, printable_lines};
+use crdgen::{Code, Diagnostic, Generator, Output, Severity, printable_lines};
 use crdgen_base::diagnostic::{Colour, DiagnosticExt};
-use serde_json::{Value, json};
+
+use crate::formats;
 
 const MOST_SHOWN: usize = 500;
 
@@ -24,16 +26,22 @@ pub struct Reporting {
     deny: Option<String>,
     /// How diagnostics are printed, on standard error
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
-    message_format: MessageFormat,
+    pub message_format: MessageFormat,
     /// Whether diagnostics have colour; `auto` means on a terminal, unless NO_COLOR is set
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
+    /// What goes in the one SARIF log, at the end.
+    #[arg(skip)]
+    logged: RefCell<Vec<Diagnostic>>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum MessageFormat {
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum MessageFormat {
     Human,
     Json,
+    Short,
+    Github,
+    Sarif,
 }
 
 pub enum Failure {
@@ -73,8 +81,8 @@ impl Reporting {
     }
 
     pub fn show(&self, diagnostics: &[Diagnostic]) {
-        let shown =
-            if self.is_json() { diagnostics.len() } else { diagnostics.len().min(MOST_SHOWN) };
+        let is_human = self.message_format == MessageFormat::Human;
+        let shown = if is_human { diagnostics.len().min(MOST_SHOWN) } else { diagnostics.len() };
         // Errors come first when some must be left out.
         let mut diagnostics = Vec::from_iter(diagnostics);
         if shown < diagnostics.len() {
@@ -97,10 +105,6 @@ impl Reporting {
             choice => choice == ColorChoice::Always,
         };
         if has_colour { Colour::On } else { Colour::Off }
-    }
-
-    pub fn is_json(&self) -> bool {
-        matches!(self.message_format, MessageFormat::Json)
     }
 
     pub fn note(&self, code: Code, message: &str) {
@@ -126,8 +130,20 @@ impl Reporting {
                 let gap = if text.contains('\n') { "\n" } else { "" };
                 write_error(&format!("{text}\n{gap}"));
             }
-            MessageFormat::Json => write_error(&format!("{}\n", as_json(diagnostic))),
+            MessageFormat::Json => write_error(&format!("{}\n", formats::json(diagnostic))),
+            MessageFormat::Short => write_error(&format!("{}\n", formats::short(diagnostic))),
+            MessageFormat::Github => write_error(&format!("{}\n", formats::github(diagnostic))),
+            MessageFormat::Sarif => self.logged.borrow_mut().push(diagnostic.clone()),
         }
+    }
+
+    /// Says what is left to say, and gives the exit status.
+    pub fn finish(&self, outcome: Result<(), Failure>) -> ExitCode {
+        let status = outcome.map_or_else(|failure| self.fail(&failure), |()| ExitCode::SUCCESS);
+        if self.message_format == MessageFormat::Sarif {
+            write_error(&format!("{:#}\n", formats::sarif(&self.logged.take())));
+        }
+        status
     }
 
     pub fn fail(&self, failure: &Failure) -> ExitCode {
@@ -151,22 +167,4 @@ impl Reporting {
 fn write_error(text: &str) {
     // With standard error gone, the exit status is all that is left to say it.
     io::stderr().write_all(text.as_bytes()).ok();
-}
-
-fn as_json(diagnostic: &Diagnostic) -> Value {
-    let place = |at: Location| json!({ "file": at.path.to_string_lossy(), "line": at.line, "column": at.column, "length": at.length });
-    let related =
-        diagnostic.related().map(|(at, label)| json!({ "location": place(at), "label": label }));
-    json!({
-        "severity": diagnostic.severity().to_string(),
-        "code": diagnostic.code().name(),
-        "message": diagnostic.message(),
-        "location": diagnostic.location().map(place),
-        "field": diagnostic.field(),
-        "crd_path": diagnostic.crd_path(),
-        "related": related.collect::<Value>(),
-        "notes": diagnostic.notes().collect::<Value>(),
-        "help": diagnostic.help(),
-    "rendered": diagnostic.to_string(),
-    })
 }

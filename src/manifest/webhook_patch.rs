@@ -116,6 +116,12 @@ pub(super) fn apply(arguments: Arguments<'_>, webhook: &mut Value, faults: &mut 
     faults.extend(patch.fault(*arguments.get("mutating") == true).as_deref().map(refuse));
     merge(webhook, json);
     if patch.client_config.is_some() {
+        if webhook["clientConfig"]
+            .as_object()
+            .is_some_and(|client| client.contains_key("url") && client.contains_key("service"))
+        {
+            faults.push(refuse("a webhook has either a `url` or a service"));
+        }
         let found = client_faults(&webhook["clientConfig"]);
         faults.extend(found.iter().map(|fault| refuse(fault.message())));
     }

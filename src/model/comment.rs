@@ -1,6 +1,6 @@
 //! A comment, split into its description and its markers.
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Fix, Span};
 use crdgen_markers::{LineKind, Marker, MarkerError, MarkerErrorKind, Role, Target};
 
 use super::{Conventions, Quirk};
@@ -36,6 +36,14 @@ pub(crate) struct Comment {
 impl CommentLine {
     pub fn plain(text: &str, span: Option<Span>) -> Self {
         Self { raw: text.to_owned(), text: text.to_owned(), span }
+    }
+
+    /// Text that a macro made, or that has escapes in the source, cannot be mended by its offsets.
+    fn fix(&self, error: &MarkerError) -> Option<Fix> {
+        let (range, text) = crdgen_markers::certain_fix(&self.text, error)?;
+        let span = self.span.as_ref()?.part(range.clone());
+        (span.file.expanded_from.is_none() && span.text() == &self.text[range])
+            .then_some(Fix { span, text })
     }
 
     fn diagnose(&self, code: Code, message: impl Into<String>) -> Diagnostic {
@@ -154,8 +162,10 @@ impl Comment {
                     MarkerErrorKind::Unknown => Code::UnknownMarker,
                     _ => Code::BadMarker,
                 };
+                let fix = line.fix(&error);
                 let span = line.span.as_ref().map(|span| span.part(error.range));
                 let fault = Diagnostic::new(code, error.message).or_at(span.as_ref());
+                let fault = fix.into_iter().fold(fault, Diagnostic::with_fix);
                 self.report(fault.with_help(error.help));
             }
         }

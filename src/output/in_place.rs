@@ -1,6 +1,6 @@
 //! Updates objects in the files that hold them already, and keeps what people added there.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
@@ -47,6 +47,8 @@ struct File {
 pub(crate) struct Editable {
     stream: Stream,
     template: Option<Template>,
+    /// The documents that hold an object of each name, of those that were read.
+    by_name: HashMap<String, Vec<usize>>,
 }
 
 impl File {
@@ -61,13 +63,26 @@ impl Editable {
         let is_template = is_template || Template::is_likely(&canonical(path), text);
         let template = is_template.then(|| Template::new(path, text)).transpose()?;
         let stream = Stream::named(path, template.as_ref().map_or(text, Template::masked))?;
-        Ok(Self { stream, template })
+        let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+        for (index, document) in stream.documents().iter().enumerate() {
+            for name in document
+                .root()
+                .objects()
+                .iter()
+                .filter_map(|object| object.str_at("/metadata/name"))
+            {
+                let places = by_name.entry(name.to_owned()).or_default();
+                places.extend((places.last() != Some(&index)).then_some(index));
+            }
+        }
+        Ok(Self { stream, template, by_name })
     }
 
     /// Updates each copy of an object, and gives whether there is one.
     pub fn update(&mut self, object: &Value) -> Result<bool, Error> {
         let (id, mut is_found) = (ObjectId::of(object).unwrap_or_default(), false);
-        for document in self.stream.documents_mut() {
+        for index in self.by_name.get(&id.name).into_iter().flatten() {
+            let document = &mut self.stream.documents_mut()[*index];
             let copies =
                 document.root().objects().into_iter().filter(|stored| is_copy(stored, &id));
             for pointer in Vec::from_iter(copies.map(|copy| copy.pointer().to_owned())) {
@@ -118,9 +133,11 @@ impl Existing {
                 || file.target.parent().is_some_and(|folder| canonical(folder).starts_with(&output))
         };
         for (path, file) in &mut self.files {
-            if !(file.text.contains(&id.name) || file.text.contains('\0'))
-                || !is_in_output(path, file)
-            {
+            let may_hold_it = match &file.editable {
+                Ok(editable) => editable.by_name.contains_key(&id.name),
+                Err(_) => file.text.contains(&id.name) || file.text.contains('\0'),
+            };
+            if !may_hold_it || !is_in_output(path, file) {
                 continue;
             }
             if file.editable.as_mut().map_err(|error| error.clone())?.update(object)? {

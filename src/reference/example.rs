@@ -1,6 +1,6 @@
 //! Searches for a small object that passes a schema and its rules.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crdgen_check::object::ValueValidator;
 use crdgen_check::schema::{JsonType, Keyword, OBJECT_FIELDS, StructuralSchema, ValidationRule};
@@ -244,14 +244,20 @@ impl Search {
 
         // A rule may want other values, or fields that are optional: one change, then two.
         let rules = rules(schema);
-        let mut changes: Vec<(&str, Value)> = Vec::new();
+        let (mut changes, mut literals): (Vec<(&str, Value)>, _) = (Vec::new(), literals(&rules));
+        let mut seen = HashSet::new();
+        literals.retain(|value| seen.len() < MOST_TRIES && seen.insert(value.to_string()));
         for (name, field) in all
             .into_iter()
             .filter(|(name, _)| rules.contains(name) && !OBJECT_FIELDS.contains(name))
         {
-            let named = literals(&rules)
-                .into_iter()
+            if changes.len() >= MOST_TRIES {
+                break;
+            }
+            let named = literals
+                .iter()
                 .filter(|value| field.has(Keyword::Type) && self.validator.accepts(field, value))
+                .cloned()
                 .collect::<Vec<_>>();
             changes.extend(self.values(field).into_iter().chain(named).map(|value| (name, value)));
         }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::unit::{ConfiguredTarget, Units};
+use crate::Generator;
 use crate::output::committed::{self, CommittedFile};
 use crate::source::{CrdCall, Files, Found, Outside, Sources};
 
@@ -25,6 +26,13 @@ struct Answers {
 
 impl<'a> Catalog<'a> {
     pub fn new(units: &'a Units, files: &Rc<Files>) -> Self {
+        let whole =
+            units.all.iter().map(|unit| &unit.target).filter(|target| target.part.is_none());
+        if units.all.len() > 1 {
+            files.read_ahead(
+                whole.filter_map(|target| Some(target.package.as_ref()?.dir.as_path())),
+            );
+        }
         let batches = units.batches.iter();
         Self {
             units,
@@ -33,6 +41,13 @@ impl<'a> Catalog<'a> {
                 .collect(),
             answers: units.all.iter().map(|_| Answers::default()).collect(),
             committed: OnceCell::new(),
+        }
+    }
+
+    /// Freeing all that was read takes a tenth of a run, and the end of the process does it at once.
+    pub fn dispose(self, generator: &Generator) {
+        if generator.ends_process {
+            std::mem::forget(self);
         }
     }
 

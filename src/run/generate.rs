@@ -35,7 +35,9 @@ pub(super) fn generate(generator: &Generator, files: &Rc<Files>) -> Result<Outpu
         names.report_unused(passes.iter().flat_map(|pass| &pass.units), &mut report);
     }
     let settings = units.all.first().map_or(&generator.settings, |unit| &unit.settings);
-    finish(layouts, report, generator, files, settings)
+    let output = finish(layouts, report, generator, files, settings);
+    catalog.dispose(generator);
+    output
 }
 
 /// `places` has the outputs of all passes.

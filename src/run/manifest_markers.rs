@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::report::Report;
 use super::unit::ConfiguredTarget;
-use crate::model::{KindVersion, SpannedMarker};
 use crate::manifest::ServiceAccount;
+use crate::model::{KindVersion, SpannedMarker};
 use crate::source::Sources;
 use crate::{Artifact, manifest};
 

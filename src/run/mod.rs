@@ -9,6 +9,8 @@ mod commands;
 mod diff;
 #[cfg(feature = "docs")]
 mod docs;
+#[cfg(feature = "cli")]
+pub mod editor;
 mod find;
 mod generate;
 #[cfg(feature = "yaml")]

@@ -1,6 +1,6 @@
 //! Reads the Rust source of a run into objects, a pass at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crdgen_base::diagnostic::Diagnostic;
 use crdgen_check::Checks;
@@ -18,7 +18,7 @@ use crate::generator::Reading;
 use crate::manifest::{self, Crd, Version};
 use crate::model::KindVersion;
 use crate::output::{self, CrdContent, GroupKind, Sighting};
-use crate::schema::Builder;
+use crate::schema::{Builder, RememberedSchemas};
 use crate::source::Files;
 use crate::{Artifact, Generator};
 
@@ -79,6 +79,9 @@ pub(super) struct Reader<'a> {
     files: &'a Files,
     pub review: Review<'a>,
     pub report: Report,
+    /// For an editor: the kinds that an edit cannot have changed, and what earlier runs have made.
+    pub unchanged: BTreeSet<GroupKind>,
+    pub remembered: Option<&'a RememberedSchemas>,
 }
 
 impl<'a> Reader<'a> {
@@ -90,7 +93,13 @@ impl<'a> Reader<'a> {
             seen: Vec::new(),
             is_one_of_several: false,
         };
-        Self { files, review, report: Report::default() }
+        Self {
+            files,
+            review,
+            report: Report::default(),
+            unchanged: BTreeSet::new(),
+            remembered: None,
+        }
     }
 
     pub fn read(&mut self, units: &'a [ConfiguredTarget], purpose: Purpose) -> Read<'a> {
@@ -117,7 +126,10 @@ impl<'a> Reader<'a> {
         self.review.is_one_of_several |=
             !groups.is_empty() || (generator.settings.generators.is_some() && purpose.is_checked());
 
-        let crds = self.make_crds(chosen.kinds.into_values().collect(), purpose);
+        let kinds = chosen.kinds.into_iter().filter_map(|((group, kind), selected)| {
+            (!self.unchanged.contains(&GroupKind { group, kind })).then_some(selected)
+        });
+        let crds = self.make_crds(kinds.collect(), purpose);
         Read { crds, groups, sightings }
     }
 
@@ -144,6 +156,7 @@ impl<'a> Reader<'a> {
                     purpose,
                     catalog,
                     builders: Vec::new(),
+                    remembered: self.remembered,
                     report: &mut self.report,
                 };
                 assembly.run(kinds, |job, owner| {
@@ -190,6 +203,7 @@ struct Assembly<'a, 'r> {
     catalog: &'a Catalog<'a>,
     /// Each with the number of its batch.
     builders: Vec<(usize, Builder<'a>)>,
+    remembered: Option<&'a RememberedSchemas>,
     report: &'r mut Report,
 }
 
@@ -245,10 +259,9 @@ impl<'a> Assembly<'a, '_> {
             *served == unit.batch && builder.serves(kind.conventions, &options)
         });
         let index = known.unwrap_or_else(|| {
-            self.builders.push((
-                unit.batch,
-                Builder::new(self.catalog.sources(unit), kind.conventions, options),
-            ));
+            let mut builder = Builder::new(self.catalog.sources(unit), kind.conventions, options);
+            builder.remembered = self.remembered;
+            self.builders.push((unit.batch, builder));
             self.builders.len() - 1
         });
         let (mut facts, mut faults) = (kind.facts.clone(), kind.faults.clone());

@@ -178,9 +178,12 @@ fn units(
         }
         let redirected = redirected(&settings, &configured);
         // One who names the CRDs' place expects no CRD elsewhere.
-        if generator.settings.output.is_some()
-            && (redirected.contains(&Artifact::Crd) || settings.output_of(Artifact::Crd).is_none())
-        {
+        let moves_crds = generator.settings.output.is_some()
+            && (redirected.contains(&Artifact::Crd) || settings.output_of(Artifact::Crd).is_none());
+        // A run gives either one text or files.
+        let asked = &generator.settings;
+        let places = [&asked.rbac_output, &asked.webhook_output, &asked.docs_output];
+        if moves_crds || places.into_iter().flatten().any(|place| place.as_os_str() == "-") {
             settings.outputs.clear();
         }
         settings.require_features()?;

@@ -11,6 +11,7 @@ use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
+use super::remembered::{Key, RememberedSchemas};
 use super::structs::Attributes;
 use super::{Options, builtin, exact, json};
 use crate::model::{
@@ -22,6 +23,7 @@ pub(crate) struct Builder<'a> {
     pub(super) source: &'a dyn Definitions,
     pub(super) conventions: Conventions,
     pub(super) options: Options,
+    pub remembered: Option<&'a RememberedSchemas>,
     /// A type's node is kept once a second use shows that the copy pays.
     built: RefCell<HashMap<Named, Option<(Node, usize)>>>,
     /// The size of the finished parts of the types being built.
@@ -44,6 +46,7 @@ impl<'a> Builder<'a> {
             source,
             conventions,
             options,
+            remembered: None,
             built,
             held,
             stack,
@@ -185,6 +188,16 @@ impl<'a> Builder<'a> {
         if let Some(fault) = self.check_recursion(ty, &def) {
             return self.unknown(fault);
         }
+        // Only the outermost of Kubernetes' types is asked for again.
+        let is_inner =
+            self.stack.borrow().last().is_some_and(|(_, outer)| outer.kubernetes_path.is_some());
+        let remembered = self.remembered.filter(|_| !is_inner);
+        let remembered =
+            remembered.and_then(|all| Some((all, Key::of(&def, self.conventions, &self.options)?)));
+        if let Some((node, size)) = remembered.as_ref().and_then(|(all, key)| all.get(key)) {
+            self.held.set(held + size);
+            return node;
+        }
         let unknowns = self.unknowns.get();
         self.held.set(held);
         self.stack.borrow_mut().push((*ty, Rc::clone(&def)));
@@ -199,6 +212,7 @@ impl<'a> Builder<'a> {
         }
         // A cycle's fault depends on where the cycle was entered.
         if self.unknowns.get() == unknowns {
+            remembered.into_iter().for_each(|(all, key)| all.insert(key, &node, size));
             let is_worth_keeping =
                 matches!(def.body, Body::Computed(_)) || self.built.borrow().contains_key(ty);
             self.built.borrow_mut().insert(

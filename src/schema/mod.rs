@@ -17,6 +17,7 @@ mod node;
 mod one_of;
 mod origins;
 mod reach;
+mod remembered;
 mod structs;
 mod structural;
 
@@ -26,6 +27,7 @@ pub(crate) use build::Builder;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use node::Node;
 pub(crate) use origins::SchemaOrigins;
+pub(crate) use remembered::RememberedSchemas;
 use serde_json::Value;
 
 use crate::model::{Conventions, Kind, KindVersion};

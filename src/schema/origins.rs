@@ -34,6 +34,36 @@ impl SchemaOrigins {
         nodes.last().filter(|_| rest.is_empty())?.provenance.info.as_deref()
     }
 
+    /// Visits the fields and types behind each part of the schema, with the JSON pointer of that
+    /// part in the schema, and its path in an object. Kubernetes' own types are not entered.
+    #[cfg(feature = "cli")]
+    pub fn each_declaration(&self, visit: &mut dyn FnMut(&Span, &str, &str)) {
+        let mut pending = vec![(&*self.0, String::new(), String::new())];
+        while let Some((node, pointer, field)) = pending.pop() {
+            for span in node.provenance.origin.iter().chain(&node.provenance.inner_origins) {
+                visit(span.visible(), &pointer, field.trim_start_matches('.'));
+            }
+            if node.provenance.is_of_kubernetes {
+                continue;
+            }
+            for (name, property) in node.properties.iter().rev() {
+                let step = name.replace('~', "~0").replace('/', "~1");
+                pending.push((
+                    property,
+                    format!("{pointer}/properties/{step}"),
+                    format!("{field}.{name}"),
+                ));
+            }
+            for (keyword, part) in [("items", &node.items), ("additionalProperties", &node.values)]
+            {
+                pending.extend(
+                    part.as_deref()
+                        .map(|part| (part, format!("{pointer}/{keyword}"), format!("{field}[*]"))),
+                );
+            }
+        }
+    }
+
     pub fn is_inside_kubernetes_type(&self, path: &[Step<'_>]) -> bool {
         self.follow(path).0.iter().rev().skip(1).any(|node| node.provenance.is_of_kubernetes)
     }

@@ -1,6 +1,6 @@
 //! Reads Rust source into the model. This is the only part that knows syn.
 //!
-//! Each layer uses only those before it: `cargo` and `syntax`, then `names` for what a path
+//! Each layer uses only those before it: `syntax`, `files` and `cargo`, then `names` for what a path
 //! means, `ir` for types and checked bodies, `eval` to run those, and `lower` for the model.
 //! Every lookup in them is a [`lookup::Lookup`], which tells "absent" from "cannot tell".
 
@@ -23,7 +23,7 @@ use std::path::PathBuf;
 pub(crate) use cargo::FeatureChoice;
 pub(crate) use declarations::Declarations;
 #[cfg(feature = "cli")]
-pub(crate) use files::{Disk, FileSystem};
+pub(crate) use files::{Disk, FileSystem, Lifetime, Shelf};
 pub(crate) use files::{Files, Manifest};
 pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources};
 pub(crate) use project::{Project, Target};

@@ -38,6 +38,8 @@ mod versions;
 
 use std::ops::Range;
 
+#[cfg(feature = "cel")]
+pub use cel::{RuleCost, rule_costs};
 pub use cel_name::cel_name;
 use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};

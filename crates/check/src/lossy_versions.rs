@@ -42,6 +42,12 @@ fn find_pruned<'a>(
     }
 }
 
+fn pruned<'a>(source: &JsonCursor<'a>, target: &JsonCursor<'_>) -> Vec<JsonCursor<'a>> {
+    let mut pruned = Vec::new();
+    find_pruned(&schema_of(source), schema_of(target).view(), &mut pruned);
+    pruned
+}
+
 impl Check<'_> {
     pub(super) fn lossy_versions(&mut self, spec: &JsonCursor<'_>) {
         if spec.value["conversion"]["strategy"] == "Webhook" {
@@ -52,10 +58,12 @@ impl Check<'_> {
             let is_used = version.sets("served") || version.sets("storage");
             is_used && schema_of(version).view().exists()
         });
+        // Of a run of versions with the same fields, one stands for all.
+        let mut targets = versions.clone();
+        targets.dedup_by(|a, b| pruned(a, b).is_empty() && pruned(b, a).is_empty());
         for source in &versions {
-            for target in &versions {
-                let mut pruned = Vec::new();
-                find_pruned(&schema_of(source), schema_of(target).view(), &mut pruned);
+            for target in &targets {
+                let pruned = pruned(source, target);
                 if let Some((first, others)) = pruned.split_first() {
                     self.add(first, None, finding(source, target, first, others));
                     break;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::data::Data;
 use super::fault::Fault;
 use super::spelling::is_date;
-use super::tree::{Id, Kind, NewScalar, Node, Properties, ROOT, State, Tree, hash};
+use super::tree::{Id, Kind, NewScalar, Node, Properties, ROOT, SMALL_MAP, State, Tree, hash};
 
 impl Tree {
     pub fn find(&self, path: &[String]) -> Result<Id, Fault> {
@@ -138,6 +138,9 @@ impl Tree {
         }
         if let Some((hashes, key)) = self.key_hashes.get_mut(&parent).zip(key) {
             hashes.insert(index, hash(key));
+        } else if key.is_some() && self[parent].children().len() > SMALL_MAP {
+            let keys = self[parent].children().iter().map(|child| hash(self.key_of(*child)));
+            self.key_hashes.insert(parent, keys.collect());
         }
         id
     }

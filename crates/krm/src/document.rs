@@ -28,8 +28,10 @@ pub(super) struct Origin {
 
 impl Origin {
     pub fn span(&self, text: &str, range: Range<usize>) -> Span {
-        let file = SourceFile::new(self.path.to_path_buf(), "\n".repeat(self.lines_above) + text);
-        Span::new(&file, self.lines_above + range.start..self.lines_above + range.end)
+        Span::new(
+            &SourceFile::excerpt(self.path.to_path_buf(), text.to_owned(), self.lines_above),
+            range,
+        )
     }
 
     pub fn report(&self, text: &str, fault: Fault) -> Diagnostic {

@@ -129,11 +129,7 @@ impl<'a> Node<'a> {
 
     /// As `span`, without another copy of the text that `sibling` has.
     pub(super) fn span_in(&self, sibling: &Span) -> Span {
-        let (range, above) = (
-            self.document.tree.range(self.id).unwrap_or_default(),
-            self.document.origin.lines_above,
-        );
-        Span::new(&sibling.file, above + range.start..above + range.end)
+        Span::new(&sibling.file, self.document.tree.range(self.id).unwrap_or_default())
     }
 
     pub(super) fn data(&self) -> Result<Data, Error> {

@@ -89,7 +89,7 @@ pub(super) fn read(path: &Path, take: &mut dyn FnMut(Result<Document, Diagnostic
     }
 }
 
-fn split(file: &Arc<SourceFile>, setting: Setting, take: &mut dyn FnMut(Document)) {
+pub(super) fn split(file: &Arc<SourceFile>, setting: Setting, take: &mut dyn FnMut(Document)) {
     if !is_markdown(&file.path) {
         return split_stream(file, std::iter::once(0..file.text.len()), setting, take);
     }

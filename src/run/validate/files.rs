@@ -128,6 +128,16 @@ pub(super) fn validate(
     report.into_warnings()
 }
 
+#[cfg(feature = "cli")]
+pub(super) fn buffer(validator: &Validator, path: &std::path::Path, text: &str) -> Vec<Diagnostic> {
+    let (judge, mut tally) = (Judge { validator, old: OldObjects::default() }, Tally::default());
+    let file = crdgen_base::diagnostic::SourceFile::normalized(path.to_owned(), text.to_owned());
+    documents::split(&file, Setting::FoundFile, &mut |document| {
+        judge.document(&document, &mut tally)
+    });
+    tally.findings
+}
+
 fn summary(tally: &Tally, expects_updates: bool) -> Vec<Diagnostic> {
     let amount = |count: usize, one: &str, many: &str| {
         format!("{count} {}", if count == 1 { one } else { many })

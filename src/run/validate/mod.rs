@@ -22,6 +22,7 @@ use super::read::Purpose;
 use super::report::Report;
 use crate::Generator;
 use crate::settings::Settings;
+use crate::source::Files;
 
 /// Gives the API server's verdict on objects, with no cluster: their schema, defaults and CEL rules.
 ///
@@ -80,33 +81,41 @@ impl Validator {
     }
 
     pub(super) fn load(generator: &Generator) -> Result<Self, Error> {
-        on_large_stack(|| {
-            let Loading { crds, mut report, seen, .. } =
-                load(generator, &Rc::default(), Purpose::Compare)?;
-            report.retain(|found| {
-                found.is_error() || matches!(found.code(), Code::SkippedFile | Code::UnknownDefault)
-            });
-            for Loaded { settings, .. } in &crds {
-                report.judge(
-                    settings.kubernetes_version.unwrap_or_default().note_if_unknown(),
-                    settings,
-                );
-            }
-            let warnings = require_some(&crds, report, generator)?;
-            let settings = crds.first().map_or(&generator.settings, |crd| &crd.settings).clone();
-            let kind = |Loaded { object, origins, settings, .. }| Kind {
-                definition: Definition::new(
-                    object,
-                    origins,
-                    settings.kubernetes_version.unwrap_or_default(),
-                ),
-                settings,
-            };
-            let kinds = require_distinct(crds)?.into_iter().map(kind).collect();
-            let left_out =
-                seen.into_iter().map(|seen| (seen.facts.group, seen.facts.kind)).collect();
-            Ok(Self { kinds, left_out, settings, warnings })
-        })
+        on_large_stack(|| Self::read(generator, &Rc::default()))
+    }
+
+    pub(super) fn read(generator: &Generator, files: &Rc<Files>) -> Result<Self, Error> {
+        let Loading { crds, mut report, seen, .. } = load(generator, files, Purpose::Compare)?;
+        report.retain(|found| {
+            found.is_error() || matches!(found.code(), Code::SkippedFile | Code::UnknownDefault)
+        });
+        for Loaded { settings, .. } in &crds {
+            report
+                .judge(settings.kubernetes_version.unwrap_or_default().note_if_unknown(), settings);
+        }
+        let warnings = require_some(&crds, report, generator)?;
+        let settings = crds.first().map_or(&generator.settings, |crd| &crd.settings).clone();
+        let kind = |Loaded { object, origins, settings, .. }| Kind {
+            definition: Definition::new(
+                object,
+                origins,
+                settings.kubernetes_version.unwrap_or_default(),
+            ),
+            settings,
+        };
+        let kinds = require_distinct(crds)?.into_iter().map(kind).collect();
+        let left_out = seen.into_iter().map(|seen| (seen.facts.group, seen.facts.kind)).collect();
+        Ok(Self { kinds, left_out, settings, warnings })
+    }
+
+    /// The findings in a text that need not be on disk. Other APIs' documents have none.
+    #[cfg(feature = "cli")]
+    pub(super) fn buffer(
+        &self,
+        path: &std::path::Path,
+        text: &str,
+    ) -> Result<Vec<Diagnostic>, Error> {
+        on_large_stack(|| Ok(files::buffer(self, path, text)))
     }
 
     /// The verdict of a create with strict field validation. The object needs its `apiVersion` and `kind`.

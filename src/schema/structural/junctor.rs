@@ -1,7 +1,7 @@
 //! Splits `oneOf`, `anyOf` and `allOf` into the structure that their branches share
 //! and what each branch asks beyond it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::Value;
@@ -201,8 +201,9 @@ fn merge_enums(node: &mut Node, junctor: Junctor, branches: &[Node]) -> bool {
     };
     node.set("type", json_type);
     if branches.iter().all(|branch| branch.has("enum")) {
+        let mut listed = BTreeSet::new();
         for value in branches.iter().filter_map(Node::enum_values).flatten() {
-            if node.enum_values().is_none_or(|listed| !listed.contains(value)) {
+            if listed.insert(value.to_string()) {
                 node.push("enum", value.clone());
             }
         }
@@ -212,11 +213,13 @@ fn merge_enums(node: &mut Node, junctor: Junctor, branches: &[Node]) -> bool {
 
 /// A junctor cannot hold a description, so that of a variant goes to its one key.
 fn describe_variants(branches: &mut [Node]) {
-    let all_names: Vec<String> =
-        branches.iter().flat_map(|branch| branch.properties.keys().cloned()).collect();
+    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+    for name in branches.iter().flat_map(|branch| branch.properties.keys()) {
+        *uses.entry(name.clone()).or_default() += 1;
+    }
     for branch in branches.iter_mut().filter(|branch| branch.properties.len() == 1) {
         for (name, property) in &mut branch.properties {
-            let is_own = all_names.iter().filter(|other| *other == name).count() == 1;
+            let is_own = uses[name] == 1;
             property
                 .keywords
                 .extend(branch.keywords.remove_entry("description").filter(|_| is_own));

@@ -1,9 +1,10 @@
 //! Reads files, each once, and remembers which: build scripts and depfiles list them.
 
+mod shelf;
 mod toml;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,7 +12,10 @@ use std::sync::Arc;
 use crdgen_base::diagnostic::{Diagnostic, SourceFile};
 use crdgen_base::paths::canonical;
 
+pub(crate) use self::shelf::{Lifetime, ModuleFile, Shelf};
 pub(crate) use self::toml::{Manifest, parse_toml};
+use super::syntax::lex::LexError;
+use super::syntax::skim::Skimmed;
 
 /// Where source comes from. An editor lays its unsaved buffers over the disk by this.
 pub(crate) trait FileSystem: Send + Sync {
@@ -49,29 +53,39 @@ impl Default for Files {
 }
 
 pub(crate) struct Files {
-    system: Arc<dyn FileSystem>,
-    texts: RefCell<BTreeMap<PathBuf, Arc<SourceFile>>>,
+    shelf: Arc<Shelf>,
+    texts: RefCell<HashMap<PathBuf, Arc<SourceFile>>>,
     read_elsewhere: RefCell<BTreeSet<PathBuf>>,
     watched: RefCell<BTreeSet<PathBuf>>,
     tomls: RefCell<HashMap<PathBuf, Rc<Manifest>>>,
 }
 
+impl Drop for Files {
+    fn drop(&mut self) {
+        self.shelf.end_run();
+    }
+}
+
 impl Files {
     pub fn new(system: Arc<dyn FileSystem>) -> Self {
+        Self::on(Shelf::new(system, Lifetime::OneRun))
+    }
+
+    pub fn on(shelf: Arc<Shelf>) -> Self {
         let (texts, read_elsewhere, watched, tomls) = Default::default();
-        Self { system, texts, read_elsewhere, watched, tomls }
+        Self { shelf, texts, read_elsewhere, watched, tomls }
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        self.system.is_file(path)
+        self.shelf.system.is_file(path)
     }
 
     pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        self.system.list(folder)
+        self.shelf.system.list(folder)
     }
 
     pub fn canonical(&self, path: &Path) -> PathBuf {
-        self.system.canonical(path)
+        self.shelf.system.canonical(path)
     }
 
     pub fn read(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
@@ -79,9 +93,29 @@ impl Files {
         if let Some(file) = self.texts.borrow().get(&path) {
             return Ok(Arc::clone(file));
         }
-        let file = SourceFile::normalized(path.clone(), self.system.read(&path)?);
+        let file = SourceFile::normalized(path.clone(), self.shelf.system.read(&path)?);
         self.texts.borrow_mut().insert(path, Arc::clone(&file));
         Ok(file)
+    }
+
+    /// A module's file, with its items.
+    pub fn read_module(
+        &self,
+        wanted: &ModuleFile,
+    ) -> Result<(Arc<SourceFile>, Result<Skimmed, LexError>), Diagnostic> {
+        let (file, items) = self.shelf.take(wanted)?;
+        self.texts.borrow_mut().insert(file.path.clone(), Arc::clone(&file));
+        Ok((file, items))
+    }
+
+    /// Has other threads read the crates in these folders, which are about to be wanted.
+    pub fn read_ahead<'a>(&self, packages: impl DoubleEndedIterator<Item = &'a Path>) {
+        let roots = |package: &Path| {
+            let src = package.join("src");
+            ["lib.rs", "main.rs"]
+                .map(|name| ModuleFile { path: src.join(name), children: Some(src.clone()) })
+        };
+        self.shelf.read_ahead(packages.flat_map(roots));
     }
 
     pub fn toml(&self, path: &Path) -> Result<Rc<Manifest>, Diagnostic> {

@@ -173,7 +173,8 @@ impl Sources {
             }
             return;
         }
-        if !(has_markers || above.contains("kube") || mentions_kind(item.text()))
+        let names_kube = above.contains("kubebuilder") || has_word(item.attribute_text(), "kube");
+        if !(has_markers || names_kube || mentions_kind(item.text()))
             || !self.names().is_enabled(item)
         {
             return;

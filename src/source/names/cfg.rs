@@ -40,7 +40,22 @@ impl Names {
         {
             return false;
         }
-        !attributes.text().contains("cfg") || self.attributes_in(attributes, module).is_some()
+        if !attributes.text().contains("cfg") {
+            return true;
+        }
+        // A crate repeats a few conditions many times.
+        let (krate, faults) =
+            (self.module(module).krate, || self.module(module).faults.borrow().len());
+        let key = (krate, attributes.text().to_owned());
+        if let Some(known) = self.conditions.borrow().get(&key) {
+            return *known;
+        }
+        let faults_before = faults();
+        let passes = self.assumptions.collect(|| self.attributes_in(attributes, module).is_some());
+        if passes.warnings.is_empty() && faults() == faults_before {
+            self.conditions.borrow_mut().insert(key, passes.value);
+        }
+        self.assumptions.accept(passes)
     }
 
     /// The attributes that hold, or `None` if a `cfg` among them does not.

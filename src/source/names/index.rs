@@ -45,7 +45,7 @@ impl ByWord {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
@@ -88,6 +88,14 @@ impl Index {
 
     pub fn named(&self, module: ModId, name: &str) -> Vec<Rc<Item>> {
         self.named.borrow().get(&module).map(|names| names.get(name).to_vec()).unwrap_or_default()
+    }
+
+    pub fn names(&self, module: ModId) -> Vec<Box<str>> {
+        self.named
+            .borrow()
+            .get(&module)
+            .map(|names| names.0.keys().cloned().collect())
+            .unwrap_or_default()
     }
 
     pub fn imports(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {

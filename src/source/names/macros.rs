@@ -8,6 +8,7 @@ use crdgen_base::limits;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::parse::Parser as _;
 
+use super::index::words;
 use super::{DefId, Extern, Item, KnownMacro, MacroIdentity, ModId, Names, Namespace, Res};
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::syntax::args::comma_separated;
@@ -155,8 +156,14 @@ impl Names {
         if !self.module(module).is_expanded.replace(true) {
             // A copy, or adding each made item would copy them all.
             let written = self.written_items(module).to_vec();
-            self.assumptions.collect(|| self.expand_all(&written, 0));
+            self.while_expanding(|| self.expand_all(&written, 0));
         }
+    }
+
+    fn while_expanding(&self, work: impl FnOnce()) {
+        self.expanding.update(|depth| depth + 1);
+        self.assumptions.collect(work);
+        self.expanding.update(|depth| depth - 1);
     }
 
     fn expand_all(&self, items: &[Rc<Item>], depth: usize) {
@@ -201,7 +208,7 @@ impl Names {
         let due: Vec<Rc<Item>> =
             self.module(module).deferred.borrow_mut().extract_if(.., |call| is_due(call)).collect();
         for call in &due {
-            self.assumptions.collect(|| self.expand_call(call, 0));
+            self.while_expanding(|| self.expand_call(call, 0));
         }
         !due.is_empty()
     }
@@ -430,19 +437,21 @@ fn is_absolute(call: &Item) -> bool {
 
 /// Whether a name stands in a call as a definition would: first, in a list of names, or after a keyword.
 fn seems_to_define(call: &Item, name: &str) -> bool {
-    let Some(body) = call.raw.body.clone().map(|body| &call.file.text[body]) else { return false };
-    body.match_indices(name).any(|(at, _)| {
-        let (before, after) = (body[..at].trim_end(), &body[at + name.len()..]);
-        let is_whole_word = !body[..at].ends_with(is_in_word) && !after.starts_with(is_in_word);
+    let body = call.raw.body.clone().map_or("", |body| &call.file.text[body]);
+    let is_definition = |word: &&str| {
+        let at = word.as_ptr().addr() - body.as_ptr().addr();
+        let before = body[..at].trim_end();
         let keywords = ["struct", "enum", "type", "fn", "const", "static", "ref", "mod", "pub"];
-        is_whole_word
-            && (before.is_empty()
-                || before.ends_with([',', ';', ']', '}'])
-                || keywords.iter().any(|keyword| before.ends_with(keyword))
-                || body[before.len()..at].contains('\n'))
-    })
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
+        before.is_empty()
+            || before.ends_with([',', ';', ']', '}'])
+            || keywords.iter().any(|keyword| before.ends_with(keyword))
+            || body[before.len()..at].contains('\n')
+    };
+    let list = || {
+        let mut names = Vec::from_iter(words(body).filter(is_definition));
+        names.sort_unstable();
+        names.dedup();
+        names.into_iter().map(Box::from).collect()
+    };
+    call.defined_names.get_or_init(list).binary_search_by(|known| (**known).cmp(name)).is_ok()
 }

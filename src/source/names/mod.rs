@@ -8,6 +8,7 @@ mod built_in;
 mod cfg;
 mod derived;
 mod externs;
+mod globs;
 mod identity;
 mod imports;
 mod index;
@@ -47,6 +48,11 @@ pub(super) struct Names {
     modules: Arena<Module>,
     items: Arena<Item>,
     index: index::Index,
+    import_indexes: RefCell<FxHashMap<ModId, Rc<globs::ImportIndex>>>,
+    /// Whether attributes of some text pass in a crate, where that is certain.
+    conditions: RefCell<FxHashMap<(CrateId, String), bool>>,
+    /// How many modules are having their macros expanded.
+    expanding: Cell<usize>,
     by_root_file: RefCell<FxHashMap<PathBuf, CrateId>>,
     built_in: RefCell<FxHashMap<BuiltIn, ModId>>,
     blocks: RefCell<FxHashMap<blocks::BlockKey, blocks::Block>>,
@@ -77,6 +83,9 @@ impl Names {
             modules: Arena::default(),
             items: Arena::default(),
             index: index::Index::default(),
+            import_indexes: RefCell::default(),
+            conditions: RefCell::default(),
+            expanding: Cell::default(),
             by_root_file: RefCell::default(),
             built_in: RefCell::default(),
             blocks: RefCell::default(),

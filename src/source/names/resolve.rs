@@ -182,12 +182,10 @@ impl Names {
     /// `extern crate a as b` in the root puts `b` in scope everywhere.
     fn renamed_crate(&self, name: &str, module: ModId) -> Lookup<Res> {
         let root = self.crate_of(module).root;
-        let items = self.index.imports(root);
-        let declarations = items.iter().filter(|item| {
-            item.raw.kind == ItemKind::ExternCrate
-                && item.text().contains(name)
-                && self.is_enabled(item)
-        });
+        let items = self.imports_with(root, name);
+        let declarations = items
+            .iter()
+            .filter(|item| item.raw.kind == ItemKind::ExternCrate && self.is_enabled(item));
         Lookup::first(declarations.map(|item| self.imported(item, name, Namespace::Type)))
     }
 
@@ -291,7 +289,6 @@ impl Names {
                 Res::Item(item.id)
             });
         }
-        let imports = self.index.imports(module);
         let key = (module, namespace, name.to_owned());
         if self.resolving.borrow().contains(&key) {
             // `use name;` gives a path to the macro that is defined above it.
@@ -305,9 +302,8 @@ impl Names {
             );
         }
         self.resolving.borrow_mut().push(key);
-        let named = imports.iter().filter(|item| {
-            item.text().contains(name) && self.names_import(item, name) && is_usable(item)
-        });
+        let imports = self.imports_with(module, name);
+        let named = imports.iter().filter(|item| self.names_import(item, name) && is_usable(item));
         let mut answer = Lookup::first(named.map(|item| self.imported(item, name, namespace)));
         self.resolving.borrow_mut().pop();
         if matches!(answer, Lookup::Absent)
@@ -317,11 +313,12 @@ impl Names {
             return self.member(module, search);
         }
 
-        let mut globs = imports
-            .iter()
-            .filter(|item| item.text().contains('*') && self.is_visible(item, viewer))
-            .peekable();
-        if matches!(answer, Lookup::Absent) && globs.peek().is_some() {
+        if !matches!(answer, Lookup::Absent) {
+            return answer;
+        }
+        let globs = self.globs_for(module, name);
+        let mut globs = globs.iter().filter(|item| self.is_visible(item, viewer)).peekable();
+        if globs.peek().is_some() {
             self.resolving.borrow_mut().push((module, namespace, name.to_owned()));
             answer = Lookup::first(globs.map(|item| self.through_globs(item, search)));
             self.resolving.borrow_mut().pop();
@@ -390,14 +387,15 @@ impl Names {
         Lookup::Absent
     }
 
-    fn glob_source(&self, glob: &Import, module: ModId) -> Lookup<Res> {
+    pub(super) fn glob_source(&self, glob: &Import, module: ModId) -> Lookup<Res> {
         // A dependency's name needs no search through the globs themselves.
         let is_dependency = glob.path.first().is_some_and(|first| {
             let is_shadowed = || {
                 !self.index.named(module, first).is_empty()
-                    || self.index.imports(module).iter().any(|item| {
-                        item.text().contains(first.as_str()) && self.names_import(item, first)
-                    })
+                    || self
+                        .imports_with(module, first)
+                        .iter()
+                        .any(|item| self.names_import(item, first))
             };
             self.edition(module) == Edition::Later
                 && self.dependency_named(first, module).is_some()

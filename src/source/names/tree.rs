@@ -12,10 +12,12 @@ use crdgen_base::limits;
 use super::imports::Import;
 use super::{BuiltIn, Names, Site};
 use crate::source::cargo::Package;
+use crate::source::files::ModuleFile;
 use crate::source::lookup::Assumed;
 use crate::source::syntax::args::string_literal;
+use crate::source::syntax::lex::LexError;
 use crate::source::syntax::parser::not_rust;
-use crate::source::syntax::skim::{ItemKind, RawItem, skim};
+use crate::source::syntax::skim::{ItemKind, RawItem, Skimmed, skim};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::source) struct CrateId(pub usize);
@@ -85,6 +87,8 @@ pub(in crate::source) struct Item {
     syntax_fault: OnceCell<Option<Diagnostic>>,
     pub(super) imports: OnceCell<Vec<Import>>,
     pub(super) is_enabled: OnceCell<Assumed<bool>>,
+    /// For a macro call, the words that stand in it as definitions would, sorted.
+    pub(super) defined_names: OnceCell<Box<[Box<str>]>>,
     parsed: OnceCell<Result<Rc<syn::Item>, Diagnostic>>,
     members: OnceCell<Rc<[Rc<Item>]>>,
     child: OnceCell<ModId>,
@@ -180,7 +184,7 @@ impl Names {
         let root = self.new_crate(name, package, None, file.parent().unwrap_or(file));
         self.by_root_file.borrow_mut().insert(file.to_owned(), self.module(root).krate);
         if self.files.is_file(file) {
-            self.add_file(root, file);
+            self.add_file(root, file, None);
         }
         root
     }
@@ -242,13 +246,21 @@ impl Names {
         self.module(module).faults.borrow_mut().push(fault);
     }
 
-    fn add_file(&self, module: ModId, path: &Path) {
-        match self.files.read(path) {
-            Ok(file) => {
-                let has_shebang = file.text.starts_with("#!/");
-                let start = if has_shebang { file.text.find('\n').unwrap_or(0) } else { 0 };
-                self.module(module).file.replace(Some(Arc::clone(&file)));
-                self.add_items(module, &file, start..file.text.len(), None);
+    fn add_file(&self, module: ModId, path: &Path, declaration: Option<&Span>) {
+        let target = self.module(module);
+        // Of a dependency, only the files that a kind reaches are read.
+        let children = self.krate(target.krate).is_local().then(|| target.dirs.children.clone());
+        match self.files.read_module(&ModuleFile { path: path.to_owned(), children }) {
+            Ok((file, _))
+                if target.parent().is_some_and(|parent| self.is_inside(parent, &file.path)) =>
+            {
+                let message = format!("module `{}` contains itself", target.name);
+                let fault = Diagnostic::new(Code::MissingModule, message).or_at(declaration);
+                self.report(module, fault.with_help("point `#[path]` at another file"));
+            }
+            Ok((file, skimmed)) => {
+                target.file.replace(Some(Arc::clone(&file)));
+                self.add_skimmed(module, &file, skimmed, None);
             }
             Err(fault) => self.report(module, fault),
         }
@@ -262,7 +274,17 @@ impl Names {
         range: Range<usize>,
         made_at: Option<usize>,
     ) -> Vec<Rc<Item>> {
-        let skimmed = match skim(&file.text, range) {
+        self.add_skimmed(id, file, skim(&file.text, range), made_at)
+    }
+
+    fn add_skimmed(
+        &self,
+        id: ModId,
+        file: &Arc<SourceFile>,
+        skimmed: Result<Skimmed, LexError>,
+        made_at: Option<usize>,
+    ) -> Vec<Rc<Item>> {
+        let skimmed = match skimmed {
             Ok(skimmed) => skimmed,
             Err((cause, range)) => {
                 self.report(id, not_rust(&cause, &Span::new(file, range)));
@@ -319,8 +341,16 @@ impl Names {
         file: &Arc<SourceFile>,
         raw: RawItem,
     ) -> Rc<Item> {
-        let (derived_from, syntax_fault, imports, is_enabled, parsed, members, child) =
-            Default::default();
+        let (
+            derived_from,
+            syntax_fault,
+            imports,
+            is_enabled,
+            defined_names,
+            parsed,
+            members,
+            child,
+        ) = Default::default();
         self.items.get(self.items.add(Item {
             id: DefId(self.items.len()),
             module: site.module,
@@ -332,6 +362,7 @@ impl Names {
             syntax_fault,
             imports,
             is_enabled,
+            defined_names,
             parsed,
             members,
             child,
@@ -436,11 +467,7 @@ impl Names {
                 "create the file, or remove the `mod` line",
             );
         }
-        if self.is_inside(item.module, &self.files.canonical(&file)) {
-            let message = format!("module `{}` contains itself", item.name());
-            return faulty(id, Code::MissingModule, message, "point `#[path]` at another file");
-        }
-        self.add_file(id, &file);
+        self.add_file(id, &file, Some(&item.name_span()));
         id
     }
 

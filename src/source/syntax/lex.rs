@@ -35,6 +35,14 @@ fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
 }
 
+const IS_STRUCTURE: [bool; 256] = {
+    let (mut table, mut signs) = ([false; 256], b"()[]{}\"'/#".as_slice());
+    while let [sign, rest @ ..] = signs {
+        (table[*sign as usize], signs) = (true, rest);
+    }
+    table
+};
+
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, range: Range<usize>) -> Self {
         Self { bytes: &text.as_bytes()[..range.end], at: range.start }
@@ -87,6 +95,7 @@ impl<'a> Lexer<'a> {
         while let Some(&top) = stack.last() {
             let name = char::from(self.bytes[top.start]);
             let unclosed = || (format!("this `{name}` is never closed"), top.start..top.end);
+            self.skip_plain_code();
             let token = self.token()?.ok_or_else(unclosed)?;
             match (token.kind, name) {
                 (Tok::Open(_), _) => stack.push(token),
@@ -100,6 +109,20 @@ impl<'a> Lexer<'a> {
         Ok(self.at)
     }
 
+    /// Passes over code that has no bracket, and starts nothing that could hide one.
+    fn skip_plain_code(&mut self) {
+        let start = self.at;
+        self.skip_while(|byte| !IS_STRUCTURE[usize::from(byte)]);
+        // The word before these may be the `r` of a raw string.
+        if matches!(self.peek(0), b'"' | b'#') {
+            self.at -= self.bytes[start..self.at]
+                .iter()
+                .rev()
+                .take_while(|byte| is_word_byte(**byte))
+                .count();
+        }
+    }
+
     fn comment(&mut self) -> Result<Tok, LexError> {
         let (start, sign) = (self.at, self.peek(1));
         let kind = match (self.peek(2), self.peek(3)) {
@@ -108,7 +131,8 @@ impl<'a> Lexer<'a> {
             _ => Tok::Comment,
         };
         if sign == b'/' {
-            self.skip_while(|byte| byte != b'\n');
+            let rest = &self.bytes[self.at..];
+            self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
             return Ok(kind);
         }
         let mut depth = 0;

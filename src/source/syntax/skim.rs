@@ -46,6 +46,7 @@ pub(crate) struct RawItem {
     pub body: Option<Range<usize>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Skimmed {
     /// The `//!` comments and `#![...]` attributes.
     pub inner: Range<usize>,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::render::{Colour, Rendered};
-use super::{Code, Diagnostic, Parts, Severity, Span, shown};
+use super::{Code, Diagnostic, Fix, Parts, Severity, Span, shown};
 
 /// How crdgen's crates make a diagnostic. `crdgen` does not export it, so users do not come to rely on it.
 #[doc(hidden)]
@@ -18,6 +18,10 @@ pub trait DiagnosticExt {
     fn or_at(self, span: Option<&Span>) -> Self;
     fn also(self, span: &Span, label: impl Into<String>) -> Self;
     fn span(&self) -> Option<&Span>;
+    fn related_spans(&self) -> &[(Span, String)];
+    /// Adds a change to the source that is certain to be what the author meant.
+    fn with_fix(self, fix: Fix) -> Self;
+    fn fix(&self) -> Option<&Fix>;
     /// Gives it another code, and that code's severity.
     fn with_code(self, code: Code) -> Self;
     fn with_message(self, message: String) -> Self;
@@ -29,7 +33,7 @@ pub trait DiagnosticExt {
     fn is_error(&self) -> bool;
     fn render(&self, colour: Colour) -> String;
     /// What makes two reports the same one, as when two fields share a faulty type.
-    fn identity(&self) -> (Option<(PathBuf, usize)>, String);
+    fn identity(&self) -> (Option<(PathBuf, (usize, usize))>, String);
 }
 
 impl DiagnosticExt for Diagnostic {
@@ -44,6 +48,7 @@ impl DiagnosticExt for Diagnostic {
             help: None,
             field: None,
             crd_path: None,
+            fix: None,
         }))
     }
 
@@ -83,6 +88,19 @@ impl DiagnosticExt for Diagnostic {
 
     fn span(&self) -> Option<&Span> {
         self.0.span.as_ref()
+    }
+
+    fn related_spans(&self) -> &[(Span, String)] {
+        &self.0.related
+    }
+
+    fn with_fix(mut self, fix: Fix) -> Self {
+        self.0.fix = Some(fix);
+        self
+    }
+
+    fn fix(&self) -> Option<&Fix> {
+        self.0.fix.as_ref()
     }
 
     fn with_code(mut self, code: Code) -> Self {
@@ -128,8 +146,8 @@ impl DiagnosticExt for Diagnostic {
         self.0.severity == Severity::Error
     }
 
-    fn identity(&self) -> (Option<(PathBuf, usize)>, String) {
+    fn identity(&self) -> (Option<(PathBuf, (usize, usize))>, String) {
         let place = self.0.span.as_ref().map(Span::visible);
-        (place.map(|span| (span.file.path.clone(), span.range.start)), self.0.message.clone())
+        (place.map(|span| (span.file.path.clone(), span.rank())), self.0.message.clone())
     }
 }

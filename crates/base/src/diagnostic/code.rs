@@ -145,6 +145,7 @@ codes! {
     AlwaysWritten "always-written" Warning "serde always writes a field of a one-of marker, so the server counts it as set."
     UnknownResource "unknown-resource" Warning "An RBAC rule just misses the plural of one of the project's kinds."
     Conventions "conventions" Warning "Advice from the Kubernetes API conventions. It is given only with `--warn conventions`."
+    Fixed "fixed" Note "`lint --fix` changed the source."
     UnusedSetting "unused-setting" Warning "A setting names a role or an object that is not generated."
 }
 

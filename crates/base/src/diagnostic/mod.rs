@@ -40,6 +40,14 @@ struct Parts {
     help: Option<String>,
     field: Option<String>,
     crd_path: Option<String>,
+    fix: Option<Fix>,
+}
+
+/// New text for a part of one line.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub span: Span,
+    pub text: String,
 }
 
 impl Diagnostic {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Diagnostic, Location, Severity};
+use super::{Diagnostic, Severity, Span};
 
 /// A longer source line is cut down to the part round the carets.
 const WIDEST_LINE: usize = 160;
@@ -77,14 +77,14 @@ impl Display for Rendered<'_> {
         write!(f, "{level}{}[{}]{level:#}", diagnostic.severity(), diagnostic.code())?;
         write!(f, "{bold}: {}{bold:#}", printable(diagnostic.message()))?;
 
-        let primary = diagnostic.location().map(|location| (location, Role::Primary));
+        let primary = diagnostic.0.span.iter().map(|span| (span, Role::Primary));
         let related =
-            diagnostic.related().map(|(location, label)| (location, Role::Related { label }));
-        let excerpts: Vec<(Location, Role<'_>)> = primary.into_iter().chain(related).collect();
-        let width =
-            excerpts.iter().map(|(location, _)| location.line.to_string().len()).max().unwrap_or(1);
-        for (location, role) in &excerpts {
-            self.excerpt(f, width, location, *role)?;
+            diagnostic.0.related.iter().map(|(span, label)| (span, Role::Related { label }));
+        let excerpts: Vec<(&Span, Role<'_>)> = primary.chain(related).collect();
+        let digits = |span: &Span| span.locate_in_line().0.line.to_string().len();
+        let width = excerpts.iter().map(|(span, _)| digits(span)).max().unwrap_or(1);
+        for (span, role) in excerpts {
+            self.excerpt(f, width, span, role)?;
         }
 
         let gutter = self.gutter_style();
@@ -131,7 +131,7 @@ impl Rendered<'_> {
         &self,
         f: &mut Formatter<'_>,
         width: usize,
-        location: &Location,
+        span: &Span,
         role: Role<'_>,
     ) -> fmt::Result {
         let (arrow, mark, label, style) = match role {
@@ -139,11 +139,14 @@ impl Rendered<'_> {
             Role::Related { label } => (":::", "-", label, Style::new()),
         };
         // A line may be a whole JSON file.
-        let line = || location.source_line.chars();
-        let is_cut = line().nth(WIDEST_LINE).is_some() && location.column > WIDEST_LINE / 2 + 1;
-        let skipped = if is_cut { location.column - 1 - CONTEXT_BEFORE } else { 0 };
-        let shown: Vec<char> = line().skip(skipped).take(WIDEST_LINE).collect();
-        let column = (location.column - 1 - skipped).min(shown.len());
+        let (location, before, rest) = span.locate_in_line();
+        let is_long = before.chars().chain(rest.chars()).nth(WIDEST_LINE).is_some();
+        let is_cut = is_long && location.column > WIDEST_LINE / 2 + 1;
+        let kept = if is_cut { CONTEXT_BEFORE } else { WIDEST_LINE };
+        let mut shown: Vec<char> = before.chars().rev().take(kept).collect();
+        shown.reverse();
+        let column = shown.len();
+        shown.extend(rest.chars().take(WIDEST_LINE - column));
 
         let expand = |chars: &[char]| printable(&String::from_iter(chars)).replace('\t', "    ");
         let indent = " ".repeat(expand(&shown[..column]).chars().count());

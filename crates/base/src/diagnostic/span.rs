@@ -11,13 +11,48 @@ pub struct SourceFile {
     pub text: String,
     /// For an expansion, the call that reports point at in its stead.
     pub expanded_from: Option<Span>,
-    /// Where its line breaks are, once a report needs them.
-    breaks: OnceLock<Vec<usize>>,
+    /// For one document of a stream, the lines of the file that are above it.
+    lines_above: usize,
+    /// Made once a report needs it.
+    index: OnceLock<LineIndex>,
+}
+
+/// Finds lines and columns in a time that does not grow with a line, which may be a whole JSON file.
+struct LineIndex {
+    breaks: Vec<usize>,
+    /// The characters before each block.
+    characters: Vec<usize>,
+}
+
+const BLOCK_BYTES: usize = 512;
+
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|byte| *byte & 0xc0 != 0x80).count()
+}
+
+impl LineIndex {
+    fn new(text: &str) -> Self {
+        let mut characters = vec![0];
+        for block in text.as_bytes().chunks(BLOCK_BYTES) {
+            characters.push(characters[characters.len() - 1] + count_characters(block));
+        }
+        Self { breaks: text.match_indices('\n').map(|(at, _)| at).collect(), characters }
+    }
+
+    fn characters_before(&self, text: &str, offset: usize) -> usize {
+        let block = offset / BLOCK_BYTES;
+        self.characters[block] + count_characters(&text.as_bytes()[block * BLOCK_BYTES..offset])
+    }
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, text: String) -> Arc<Self> {
-        Arc::new(Self { path, text, expanded_from: None, breaks: OnceLock::new() })
+        Self::excerpt(path, text, 0)
+    }
+
+    /// Whole lines from further down in a file.
+    pub fn excerpt(path: PathBuf, text: String, lines_above: usize) -> Arc<Self> {
+        Arc::new(Self { path, text, expanded_from: None, lines_above, index: OnceLock::new() })
     }
 
     /// With no byte order mark and with Unix's line ends, as rustc reads files, so that a
@@ -38,7 +73,8 @@ impl SourceFile {
             path,
             text,
             expanded_from: Some(call.visible().clone()),
-            breaks: OnceLock::new(),
+            lines_above: 0,
+            index: OnceLock::new(),
         })
     }
 }
@@ -74,21 +110,36 @@ impl Span {
         self.file.expanded_from.as_ref().unwrap_or(self)
     }
 
+    /// A number that orders the spans of a file, also those of its excerpts.
+    pub(super) fn rank(&self) -> (usize, usize) {
+        (self.file.lines_above, self.range.start)
+    }
+
     pub fn locate(&self) -> Location {
+        let (location, before, rest) = self.locate_in_line();
+        Location { source_line: [before, rest].concat(), ..location }
+    }
+
+    /// Its location with no `source_line`, the text of the line before it, and the rest of that line.
+    pub fn locate_in_line(&self) -> (Location, &str, &str) {
         let Self { file, range } = self.visible();
-        let start = file.text.floor_char_boundary(range.start);
-        let line_start = file.text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let source_line = file.text[line_start..].lines().next().unwrap_or_default();
-        let end = file.text.floor_char_boundary(range.end.min(line_start + source_line.len()));
-        let breaks =
-            file.breaks.get_or_init(|| file.text.match_indices('\n').map(|(at, _)| at).collect());
-        Location {
+        let (text, index) = (&file.text, file.index.get_or_init(|| LineIndex::new(&file.text)));
+        let start = text.floor_char_boundary(range.start);
+        let line = index.breaks.partition_point(|at| *at < start);
+        let line_start = line.checked_sub(1).map_or(0, |above| index.breaks[above] + 1);
+        let line_end = index.breaks.get(line).copied().unwrap_or(text.len());
+        let rest = &text[start..line_end];
+        let rest = rest.strip_suffix('\r').unwrap_or(rest);
+        let end = text.floor_char_boundary(range.end.clamp(start, start + rest.len()));
+        let characters = |offset| index.characters_before(text, offset);
+        let location = Location {
             path: file.path.clone(),
-            line: breaks.partition_point(|at| *at < start) + 1,
-            column: file.text[line_start..start].chars().count() + 1,
-            length: file.text[start..end.max(start)].chars().count().max(1),
-            source_line: source_line.to_owned(),
-        }
+            line: file.lines_above + line + 1,
+            column: characters(start) - characters(line_start) + 1,
+            length: (characters(end) - characters(start)).max(1),
+            source_line: String::new(),
+        };
+        (location, &text[line_start..start], rest)
     }
 }
 
@@ -101,7 +152,7 @@ impl fmt::Debug for Span {
 impl PartialEq for Span {
     fn eq(&self, other: &Self) -> bool {
         let (a, b) = (self.visible(), other.visible());
-        a.range == b.range && a.file.path == b.file.path
+        a.range == b.range && a.file.path == b.file.path && a.file.lines_above == b.file.lines_above
     }
 }
 

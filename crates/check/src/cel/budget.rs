@@ -162,6 +162,26 @@ fn advise<'a>(
     })
 }
 
+/// What the server estimates for one rule, over all the values that it runs on.
+pub struct RuleCost {
+    pub field: String,
+    pub rule: String,
+    pub cost: u64,
+    pub budget: u64,
+}
+
+impl CompiledRule<'_> {
+    pub fn stated_cost(&self, release: &Release) -> RuleCost {
+        let cost = self.cost(release, &|size| size.stated());
+        RuleCost {
+            field: self.at.field(),
+            rule: self.at.text().to_owned(),
+            cost,
+            budget: PER_EXPRESSION,
+        }
+    }
+}
+
 impl Check<'_> {
     pub(super) fn budget(&mut self, root: &JsonCursor<'_>, all: &[CompiledRule<'_>]) {
         let over = |what: &str, cost, budget| {

@@ -1,11 +1,12 @@
 //! A schema as CEL sees it: a type, fields under escaped names, and a greatest size.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
 use super::types::Type;
-use crate::cel_name;
+use crate::cel_name::{cel_name, json_name};
 use crate::cursor::JsonCursor;
 use crate::schema::{JsonType, Keyword, OBJECT_FIELDS};
 
@@ -114,10 +115,18 @@ impl<'a> Decl<'a> {
 
     /// The property that a rule spells so.
     pub fn field(&self, escaped: &str) -> Option<(&'a str, Self)> {
-        let (name, decl) = self
-            .properties()
-            .into_iter()
-            .find(|(name, _)| is_reachable(name) && cel_name(name) == escaped)?;
+        let is_it = |name: &str| is_reachable(name) && cel_name(name) == escaped;
+        let declared = self.at.value[Keyword::Properties.name()].as_object();
+        let entry = declared.and_then(|all| all.get_key_value(&*json_name(escaped)));
+        // Most names are found at once, which a struct with many rules needs.
+        if let Some((name, _)) =
+            entry.filter(|(name, _)| is_it(name) && !OBJECT_FIELDS.contains(&name.as_str()))
+            && self.is_a(JsonType::Object)
+            && !self.is_map()
+        {
+            return Some((name, Self::part(&self.at.property(name))?));
+        }
+        let (name, decl) = self.properties().into_iter().find(|(name, _)| is_it(name))?;
         Some((name, decl?))
     }
 
@@ -149,8 +158,9 @@ impl<'a> Decl<'a> {
             Type::Timestamp if self.at.view().format() == "date" => 12,
             Type::Timestamp => 21,
             _ => {
+                let required: HashSet<&str> = self.at.view().required().collect();
                 let needed =
-                    self.properties().into_iter().filter(|(name, _)| self.at.view().requires(name));
+                    self.properties().into_iter().filter(|(name, _)| required.contains(name));
                 let bytes = |(name, decl): (&str, Option<Self>)| {
                     Some(
                         name.len() as u64

@@ -15,6 +15,7 @@ mod types;
 use std::ops::Range;
 
 use budget::CompiledRule;
+pub use budget::RuleCost;
 use checker::Checked;
 pub(crate) use compile::{Parsed, Rule};
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
@@ -50,6 +51,17 @@ struct Place<'a> {
     collections: Vec<JsonCursor<'a>>,
     /// The outermost part whose contents the server cannot pair with their old values.
     uncorrelated: Option<JsonCursor<'a>>,
+}
+
+/// The costs of the rules that compile, in one entry of a CRD's `versions`.
+pub fn rule_costs(
+    version: &serde_json::Value,
+    kubernetes: crate::KubernetesVersion,
+) -> Vec<RuleCost> {
+    let (mut check, mut rules) = (Check::new(&crate::Nowhere, kubernetes), Vec::new());
+    let root = crate::versions::schema_of(&JsonCursor::root(version));
+    check.expressions_from(&root, true, &Place::default(), &mut rules);
+    rules.iter().map(|rule| rule.stated_cost(&check.release)).collect()
 }
 
 impl Check<'_> {

@@ -68,15 +68,11 @@ fn keys<'a>(old: &'a Value, new: &'a Value) -> std::collections::BTreeSet<&'a st
 }
 
 pub fn compare(old: &[Side<'_>], new: &[Side<'_>], warnings: Vec<Diagnostic>) -> Changes {
-    let mut names: Vec<&str> = old.iter().chain(new).map(Side::name).collect();
-    names.sort_unstable();
-    names.dedup();
+    let mut pairs: std::collections::BTreeMap<&str, [Option<&Side<'_>>; 2]> = Default::default();
+    old.iter().for_each(|side| _ = pairs.entry(side.name()).or_default()[0].get_or_insert(side));
+    new.iter().for_each(|side| _ = pairs.entry(side.name()).or_default()[1].get_or_insert(side));
     let mut changes = Vec::new();
-    for name in names {
-        let (was, now) = (
-            old.iter().find(|side| side.name() == name),
-            new.iter().find(|side| side.name() == name),
-        );
+    for (name, [was, now]) in pairs {
         let Some(any) = now.or(was) else { continue };
         let (kind, policy) =
             (text(&any.crd["spec"]["names"]["kind"]), now.or(new.first()).unwrap_or(any));

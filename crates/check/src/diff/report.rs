@@ -127,9 +127,14 @@ impl Change {
 pub trait ChangesExt {
     fn rename_files(&mut self, name: impl Fn(&Path) -> Option<PathBuf>);
     fn render(&self, colour: Colour) -> String;
+    fn breaks(&self) -> Vec<Diagnostic>;
 }
 
 impl ChangesExt for Changes {
+    fn breaks(&self) -> Vec<Diagnostic> {
+        self.of(Verdict::Breaking).map(Change::to_diagnostic).collect()
+    }
+
     fn render(&self, colour: Colour) -> String {
         let mut out = String::new();
         for change in self.of(Verdict::Breaking) {

@@ -1,0 +1,225 @@
+//! A project as an editor has it: unsaved buffers over the disk, and the last schemas that were whole.
+//!
+//! Only the command uses this, so it is no part of the library's promise.
+
+mod buffers;
+mod declaration;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use buffers::Buffers;
+use crdgen_base::Error;
+use crdgen_base::diagnostic::Diagnostic;
+use crdgen_check::{KubernetesVersion, RuleCost, rule_costs};
+pub use declaration::Declaration;
+use serde_json::Value;
+
+use super::catalog::Catalog;
+use super::origins::SourceOrigins;
+use super::read::{Purpose, Reader};
+use super::{on_large_stack, passes, unit};
+use crate::output::{CrdContent, GroupKind};
+use crate::schema::RememberedSchemas;
+use crate::source::{Files, Lifetime, Shelf};
+use crate::{Generator, Validator};
+
+/// The source that an editor has open. All paths are canonical.
+pub struct Workspace {
+    generator: Generator,
+    buffers: Arc<Buffers>,
+    shelf: Arc<Shelf>,
+    remembered: RememberedSchemas,
+    kinds: BTreeMap<GroupKind, KnownKind>,
+    validator: Option<Validator>,
+    is_validator_current: bool,
+    is_unread: bool,
+}
+
+/// A kind as it last was when all of its schema could be made.
+struct KnownKind {
+    crd: Value,
+    origins: SourceOrigins,
+    kubernetes: KubernetesVersion,
+    /// The folder of its package.
+    home: Option<PathBuf>,
+    /// Those that declare its types.
+    files: BTreeSet<PathBuf>,
+}
+
+/// What a field or a type is in a CRD.
+pub struct Part<'a> {
+    /// Its path in an object.
+    pub field: String,
+    /// Its schema.
+    pub schema: &'a Value,
+    version: &'a Value,
+    kubernetes: KubernetesVersion,
+}
+
+impl Part<'_> {
+    /// The costs of the rules on it.
+    pub fn costs(&self) -> Vec<RuleCost> {
+        let mut costs = rule_costs(self.version, self.kubernetes);
+        costs.retain(|cost| cost.field == self.field);
+        costs
+    }
+}
+
+fn either(outcome: Result<Vec<Diagnostic>, Error>) -> Vec<Diagnostic> {
+    outcome.unwrap_or_else(|error| error.diagnostics().to_vec())
+}
+
+impl Workspace {
+    /// It reads the generator's paths.
+    pub fn new(generator: Generator) -> Self {
+        let buffers = Arc::new(Buffers::default());
+        Self {
+            // A download would hold up every answer, and rust-analyzer fetches the same crates.
+            generator: generator.offline(true),
+            shelf: Shelf::new(buffers.clone(), Lifetime::ManyRuns),
+            buffers,
+            remembered: RememberedSchemas::default(),
+            kinds: BTreeMap::new(),
+            validator: None,
+            is_validator_current: false,
+            is_unread: true,
+        }
+    }
+
+    /// With `None`, the file on disk counts again.
+    pub fn set_buffer(&mut self, path: &Path, text: Option<String>) {
+        self.buffers.set(path, text);
+        self.shelf.forget(path);
+    }
+
+    /// Whether `lint` has yet to run.
+    pub fn is_unread(&self) -> bool {
+        self.is_unread
+    }
+
+    /// All that `lint` would say.
+    pub fn lint(&mut self) -> Vec<Diagnostic> {
+        self.is_unread = false;
+        self.shelf.forget_changed_files();
+        self.is_validator_current = false;
+        let (diagnostics, seen) = self.read(self.generator.clone(), BTreeSet::new());
+        // In half-typed code a kind may only seem to be gone.
+        if diagnostics.iter().all(|found| found.severity() != crate::Severity::Error) {
+            self.kinds.retain(|kind, _| seen.contains(kind));
+        }
+        diagnostics
+    }
+
+    /// A quick part of `lint`: just the kinds that had a type in this file, and their packages.
+    /// `None` if there are none.
+    pub fn lint_kinds_of(&mut self, file: &Path) -> Option<Vec<Diagnostic>> {
+        let (touched, unchanged): (Vec<_>, Vec<_>) =
+            self.kinds.iter().partition(|(_, kind)| kind.files.contains(file));
+        let homes: Option<BTreeSet<PathBuf>> =
+            touched.iter().map(|(_, kind)| kind.home.clone()).collect();
+        if touched.is_empty() {
+            return None;
+        }
+        let paths = homes.map_or_else(|| self.generator.paths.clone(), Vec::from_iter);
+        let unchanged = unchanged.into_iter().map(|(name, _)| name.clone()).collect();
+        Some(self.read(Generator { paths, ..self.generator.clone() }, unchanged).0)
+    }
+
+    /// Gives the diagnostics, and the kinds that it has renewed.
+    fn read(
+        &mut self,
+        generator: Generator,
+        unchanged: BTreeSet<GroupKind>,
+    ) -> (Vec<Diagnostic>, BTreeSet<GroupKind>) {
+        let (shelf, remembered, mut made) = (&self.shelf, &self.remembered, BTreeMap::new());
+        let outcome = on_large_stack(|| {
+            let files = Rc::new(Files::on(Arc::clone(shelf)));
+            let units = unit::find(&generator, &files)?;
+            let passes = passes::divide(&generator, &units.all)?;
+            let catalog = Catalog::new(&units, &files);
+            let mut reader = Reader::new(&generator, &catalog, &files);
+            (reader.unchanged, reader.remembered) = (unchanged, Some(remembered));
+            for pass in &passes {
+                for (crd, owner) in reader.read(&pass.units, Purpose::Lint).crds {
+                    let (CrdContent::Object(object), Some(origins)) = (crd.manifest, crd.origins)
+                    else {
+                        continue;
+                    };
+                    let home =
+                        owner.unit.target.package.as_ref().map(|package| package.dir.clone());
+                    let kubernetes = owner.unit.settings.checks().kubernetes;
+                    made.entry(GroupKind::of(&crd.names))
+                        .or_insert_with(|| KnownKind::new(object, origins, kubernetes, home));
+                }
+            }
+            reader.finish().into_warnings()
+        });
+        let renewed = made.keys().cloned().collect();
+        self.kinds.extend(made);
+        (either(outcome), renewed)
+    }
+
+    /// What `validate` would say of a text, by the last API that had no error.
+    pub fn validate(&mut self, path: &Path, text: &str) -> Vec<Diagnostic> {
+        if !std::mem::replace(&mut self.is_validator_current, true) {
+            let (generator, shelf) = (&self.generator, &self.shelf);
+            let read = on_large_stack(|| {
+                Validator::read(generator, &Rc::new(Files::on(Arc::clone(shelf))))
+            });
+            self.validator = read.ok().or(self.validator.take());
+        }
+        self.validator
+            .as_ref()
+            .map(|validator| either(validator.buffer(path, text)))
+            .unwrap_or_default()
+    }
+
+    /// The first use of a field or a type of this file in a CRD.
+    pub fn part(&self, file: &Path, wanted: &Declaration<'_>) -> Option<Part<'_>> {
+        let kinds = self.kinds.values().filter(|kind| kind.files.contains(file));
+        kinds
+            .flat_map(|kind| kind.origins.0.iter().enumerate().map(move |version| (kind, version)))
+            .find_map(|(kind, (index, origins))| {
+                let version = &kind.crd["spec"]["versions"][index];
+                let mut places = Vec::new();
+                origins.schema.each_declaration(&mut |span, pointer, field| {
+                    let is_it = || {
+                        Declaration::at(&span.file.text, span.range.start).as_ref() == Some(wanted)
+                    };
+                    if span.file.path == file && span.text().ends_with(wanted.name()) && is_it() {
+                        places.push((pointer.to_owned(), field.to_owned()));
+                    }
+                });
+                // What kube's derive makes round a spec has the spec's place too.
+                let is_root = |(pointer, _): &(String, String)| pointer.is_empty();
+                let spec = places.iter().position(|(pointer, _)| pointer == "/properties/spec");
+                let index =
+                    spec.or_else(|| places.iter().position(|place| !is_root(place))).unwrap_or(0);
+                let (pointer, field) = places.into_iter().nth(index)?;
+                let schema = version["schema"]["openAPIV3Schema"].pointer(&pointer)?;
+                Some(Part { field, schema, version, kubernetes: kind.kubernetes })
+            })
+    }
+}
+
+impl KnownKind {
+    fn new(
+        crd: Value,
+        origins: SourceOrigins,
+        kubernetes: KubernetesVersion,
+        home: Option<PathBuf>,
+    ) -> Self {
+        let mut files = BTreeSet::new();
+        for version in &origins.0 {
+            version.schema.each_declaration(&mut |span, _, _| {
+                if !files.contains(&span.file.path) {
+                    files.insert(span.file.path.clone());
+                }
+            });
+        }
+        Self { crd, origins, kubernetes, home, files }
+    }
+}
