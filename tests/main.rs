@@ -15,6 +15,7 @@ mod editor;
 mod errors;
 mod evaluation;
 mod first_run;
+mod fixes;
 mod in_place;
 mod kinds;
 mod layering;
@@ -23,6 +24,7 @@ mod library;
 mod limits;
 mod lint;
 #[cfg(unix)]
+mod lsp;
 mod manifest_files;
 mod manifests;
 mod markers;

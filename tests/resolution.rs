@@ -180,3 +180,25 @@ fn k8s_openapi_is_read_at_the_version_of_its_feature() {
     assert!(has_field("\"v1_34\"", "") && has_field("", ""));
     assert!(!has_field("\"earliest\"", "") && !has_field("", "kubernetes-version = \"1.33\""));
 }
+
+#[test]
+fn many_globs_give_what_few_do() {
+    let module = |number: usize| {
+        format!(
+            "pub use m{number}::*;\nmod m{number} {{ use super::*; pub struct T{number}(pub bool); }}\n"
+        )
+    };
+    let others = "pub use outer::*;\nmod outer { pub use inner::*; pub use inner::A as B; mod inner { pub struct A(pub String); } }\n\
+        #[cfg(windows)] pub use off::*;\nmod off { pub struct Made(pub bool); }\n\
+        pub use made::*;\nmod made { macro_rules! make { () => { pub struct Made(pub i32); } } make!(); }\n";
+    for count in [2, 50] {
+        let source = marked("t: T1, a: A, b: B, made: Made,")
+            + &String::from_iter((0..count).map(module))
+            + others;
+        let fields = generate(&source).ok().fields();
+        assert_eq!(
+            ["t", "a", "b", "made"].map(|name| &fields[name]["type"]),
+            ["boolean", "string", "string", "integer"]
+        );
+    }
+}

@@ -144,14 +144,18 @@ fn cel(text: &str) {
 /// The text as a file of each sort, and as the value of every string that a format or a rule parses.
 fn objects(text: &str) {
     static VALIDATOR: LazyLock<Validator> = LazyLock::new(|| {
-        Validator::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../golden/objects/expected")).expect("the goldens")
+        Validator::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../golden/objects/expected"))
+            .expect("the goldens")
     });
     let dir = tempfile::tempdir().expect("a temporary folder");
     let files = ["a.md", "a.yaml"].map(|name| dir.path().join(name));
     files.iter().for_each(|file| std::fs::write(file, text).expect("a writable folder"));
     show(VALIDATOR.files(&files, &files[1..]));
     let kinds = [
-        ("Form", "byte cidr creditcard date dateTime duration email hostname ipv4 isbn mac rgbcolor ssn uri uuid4"),
+        (
+            "Form",
+            "byte cidr creditcard date dateTime duration email hostname ipv4 isbn mac rgbcolor ssn uri uuid4",
+        ),
         ("Library", "quantity url address range release name text"),
         ("Library", "since"),
         ("Library", "wait"),

@@ -95,7 +95,7 @@ pub(super) fn is_separator(line: &str) -> bool {
 fn is_lead(line: &str, style: &Style) -> bool {
     let is_among =
         |lines: &str| lines.lines().any(|candidate| candidate.trim_end() == line.trim_end());
-    if let Some(Chart { helm, .. }) = &style.chart {
+    if let Some(Chart { helm, .. }) = style.chart.as_deref() {
         if is_among(&helm.footer) {
             return false;
         }

@@ -18,7 +18,7 @@ const STAMP_END: &str = ". Do not edit.";
 pub(super) struct Style {
     pub format: Format,
     header: String,
-    pub chart: Option<Chart>,
+    pub chart: Option<Box<Chart>>,
 }
 
 impl Style {
@@ -30,7 +30,11 @@ impl Style {
         if let Some(year) = &settings.header_year {
             header = header.replace(" YEAR", &format!(" {}", year.replace(char::is_control, " ")));
         }
-        let chart = settings.helm.as_ref().map(|helm| Chart::new(helm, settings)).transpose()?;
+        let chart = settings
+            .helm
+            .as_ref()
+            .map(|helm| Chart::new(helm, settings).map(Box::new))
+            .transpose()?;
         Ok(Self { format, header, chart })
     }
 

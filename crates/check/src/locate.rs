@@ -7,6 +7,11 @@ use crdgen_base::diagnostic::Span;
 use super::Origins;
 use super::cursor::JsonCursor;
 
+/// How far from a span a string is looked for, and round how many of the likeliest spans.
+/// Without these, each finding would cost a search of whole files.
+const NEAR_BYTES: usize = 32 << 10;
+const NEAR_SPANS: usize = 12;
+
 /// The narrowest source of a value, or of a part of it if it is a string.
 pub(super) fn best(
     origins: &dyn Origins,
@@ -19,7 +24,10 @@ pub(super) fn best(
     let within = |span: &Span| occurrences(span, text, &part).next();
     let near = |span: &Span| {
         let span = span.visible();
-        let whole = Span::new(&span.file, 0..span.file.text.len());
+        let source = &span.file.text;
+        let start = source.floor_char_boundary(span.range.start.saturating_sub(NEAR_BYTES));
+        let whole =
+            Span::new(&span.file, start..source.floor_char_boundary(span.range.end + NEAR_BYTES));
         let (above, below): (Vec<_>, Vec<_>) =
             occurrences(&whole, text, &part).partition(|found| found.range.start < span.range.end);
         // Schema code may stand anywhere, but a short word below is likelier another field's.
@@ -27,7 +35,9 @@ pub(super) fn best(
     };
     let exact = spans.iter().find_map(within);
     exact
-        .or_else(|| spans.iter().filter(|_| origins.is_approximate()).find_map(near))
+        .or_else(|| {
+            spans.iter().take(NEAR_SPANS).filter(|_| origins.is_approximate()).find_map(near)
+        })
         .or(spans.first().cloned())
 }
 
@@ -37,13 +47,15 @@ fn occurrences<'a>(
     text: &'a str,
     part: &'a Range<usize>,
 ) -> impl Iterator<Item = Span> + 'a {
-    let source = span.text();
+    let (source, first) = (span.text(), text.chars().next());
     let starts = source.char_indices().filter(move |(at, c)| {
-        let is_opened = *at == 0
-            || source[..*at]
-                .trim_end_matches([' ', '\t'])
-                .ends_with(['"', '\'', '`', '=', ';', ',', '{', '\n']);
-        (text.starts_with(*c) || *c == '\\') && !text.is_empty() && is_opened
+        let is_opened = || {
+            *at == 0
+                || source[..*at]
+                    .trim_end_matches([' ', '\t'])
+                    .ends_with(['"', '\'', '`', '=', ';', ',', '{', '\n'])
+        };
+        first.is_some_and(|first| first == *c || *c == '\\') && is_opened()
     });
     starts.filter_map(move |(start, _)| {
         let offsets = [false, true]

@@ -301,7 +301,7 @@ mod tests {
 
     #[test]
     fn brackets_in_strings_and_comments_do_not_count() {
-        let text = r###"fn a<'x>() { "}\""; '}'; '\''; b'{'; r##"}"#"##; /* } /* } */ */ 'é'; } // }
+        let text = r###"fn a<'x>() { "}\""; '}'; '\''; b'{'; r##"}"#"##; x(br"\"); r#fn; /* } /* } */ */ 'é'; } // }
             struct r#B;"###;
         assert_eq!(names(text), [(ItemKind::Fn, "a"), (ItemKind::Struct, "r#B")]);
     }

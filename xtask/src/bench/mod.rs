@@ -1,7 +1,10 @@
 //! `cargo xtask bench`. Each figure is a ratio of whole processes that ran in turns.
 
+mod growth;
+mod keystrokes;
 mod measure;
 mod objects;
+mod operator;
 mod workload;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +24,8 @@ const PARTS: &[(&str, Part)] = &[
     ("controller-gen", Bench::controller_gen),
     ("syn", Bench::syn),
     ("scale", Bench::scale),
+    ("growth", Bench::growth),
+    ("lsp", Bench::keystrokes),
     ("editor", Bench::editor),
     ("validate", Bench::validate),
     ("derive", Bench::derive),
@@ -29,7 +34,6 @@ const PARTS: &[(&str, Part)] = &[
 
 struct Bench {
     crdgen: PathBuf,
-    baseline: PathBuf,
     dir: tempfile::TempDir,
 }
 
@@ -59,11 +63,7 @@ fn row(what: &str, ours: Cost, theirs: Cost, ratio: String) {
 
 impl Bench {
     fn new() -> Result<Self> {
-        let bench = Self {
-            crdgen: tools::build("crdgen", "release")?,
-            baseline: tools::build("baseline", "release")?,
-            dir: tempfile::tempdir()?,
-        };
+        let bench = Self { crdgen: tools::build("crdgen", "dist")?, dir: tempfile::tempdir()? };
         println!("| measure | crdgen | the other | ratio |\n|---|---|---|---|");
         Ok(bench)
     }
@@ -133,7 +133,7 @@ impl Bench {
     }
 
     fn syn(&self) -> Result<()> {
-        let mut parse = Command::new(&self.baseline);
+        let mut parse = Command::new(tools::build("baseline", "dist")?);
         parse.args(HUNDRED.write(&self.path("100"))?);
         let [ours, theirs] =
             side_by_side(3 * ROUNDS, [self.generate(&self.path("100")), parse], || self.clear())?;
@@ -194,7 +194,7 @@ impl Bench {
             command.args(["override", "-f"]).args([&policy, &manifest]);
             Ok(command)
         };
-        let mut parse = Command::new(&self.baseline);
+        let mut parse = Command::new(tools::build("baseline", "dist")?);
         parse.arg(&manifest);
         let [parse, one, many] = side_by_side(ROUNDS, [parse, edit(1)?, edit(1000)?], || Ok(()))?;
         row(

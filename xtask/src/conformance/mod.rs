@@ -5,6 +5,7 @@ mod chart;
 mod compare;
 mod compiled;
 mod derive;
+mod editors;
 mod example;
 mod function;
 mod goldens;
@@ -49,6 +50,9 @@ const PARTS: &[(&str, Part)] = &[
     ("pages", pages::examples_pass),
     ("kustomize", function::runs_under_kustomize),
     ("pre-commit", hooks::run_under_pre_commit),
+    ("neovim", editors::neovim_gets_answers),
+    ("sarif", editors::sarif_fits_its_schema),
+    ("workflow", editors::workflow_is_sound),
     ("example", example::works),
     ("install", install::works),
     ("random", random::kinds_agree),

@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 use super::render::{Colour, Rendered};
 use super::{Code, Diagnostic, Fix, Parts, Severity, Span, shown};
 
+/// A file, and a rank in it.
+type Place = (PathBuf, (usize, usize));
+
 /// How crdgen's crates make a diagnostic. `crdgen` does not export it, so users do not come to rely on it.
 #[doc(hidden)]
 pub trait DiagnosticExt {
@@ -33,7 +36,7 @@ pub trait DiagnosticExt {
     fn is_error(&self) -> bool;
     fn render(&self, colour: Colour) -> String;
     /// What makes two reports the same one, as when two fields share a faulty type.
-    fn identity(&self) -> (Option<(PathBuf, (usize, usize))>, String);
+    fn identity(&self) -> (Option<Place>, String);
 }
 
 impl DiagnosticExt for Diagnostic {
@@ -146,7 +149,7 @@ impl DiagnosticExt for Diagnostic {
         self.0.severity == Severity::Error
     }
 
-    fn identity(&self) -> (Option<(PathBuf, (usize, usize))>, String) {
+    fn identity(&self) -> (Option<Place>, String) {
         let place = self.0.span.as_ref().map(Span::visible);
         (place.map(|span| (span.file.path.clone(), span.rank())), self.0.message.clone())
     }

@@ -260,7 +260,8 @@ pub(crate) fn check_embedded(
 pub(crate) fn check_resource(object: &Value, at: &Place<'_>, refusals: &mut Vec<Refusal>) {
     let is_version = |text: &str| !text.is_empty() && split_api_version(text).is_some();
     let is_kind = |text: &str| names::is_label(&text.to_lowercase());
-    let fields: [(&str, &dyn Fn(&str) -> bool, &str); 2] =
+    type Test<'t> = &'t dyn Fn(&str) -> bool;
+    let fields: [(&str, Test<'_>, &str); 2] =
         [("apiVersion", &is_version, "apps/v1"), ("kind", &is_kind, "Deployment")];
     for (key, is_valid, example) in fields {
         let cause = match object.get(key) {

@@ -94,6 +94,10 @@ impl<'a> List<'a> {
 
     /// A set gains only new items, and in a map list an item replaces the one with its keys.
     pub fn concatenate(self, other: &Self) -> Result<Self, Stop> {
+        #[expect(
+            clippy::mutable_key_type,
+            reason = "keys are ordered by their values, not by their schemas"
+        )]
         let mut places = BTreeMap::new();
         let (list_type, added) = (self.list_type(), other.to_vec()?);
         let mut identities = Vec::new();

@@ -81,6 +81,10 @@ fn lists<'a>(a: &List<'a>, b: &List<'a>) -> Result<bool, Stop> {
         }
         return Ok(true);
     }
+    #[expect(
+        clippy::mutable_key_type,
+        reason = "keys are ordered by their values, not by their schemas"
+    )]
     let mut by_identity = BTreeMap::new();
     for item in a.to_vec()? {
         by_identity.insert(a.identity(&item)?, item);
