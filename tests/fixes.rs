@@ -11,7 +11,7 @@ fn with_marker(marker: &str) -> Project {
 #[test]
 fn a_name_with_one_near_neighbour_is_mended() {
     for (wrong, right) in [
-        ("+kubebuilder:validation:maxitem=1", "+kubebuilder:validation:MaxItems=1"),
+        ("+kubebuilder:validation:maxitmes=1", "+kubebuilder:validation:MaxItems=1"),
         (
             "+kubebuilder:validation:items:XValidaton:rule=true",
             "+kubebuilder:validation:items:XValidation:rule=true",
@@ -34,7 +34,7 @@ fn a_name_that_is_in_doubt_stays() {
     for marker in [
         "+kubebuilder:validation:MixItems=1",
         "+kubebuilder:MaxItems=1",
-        "+kubebuilder:validation:MaxItem=many",
+        "+kubebuilder:validation:MaxItmes=many",
     ] {
         let project = with_marker(marker);
         let before = project.read("api.rs");

@@ -6,13 +6,14 @@ mod buffers;
 mod declaration;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use buffers::Buffers;
 use crdgen_base::Error;
-use crdgen_base::diagnostic::Diagnostic;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 use crdgen_check::{KubernetesVersion, RuleCost, rule_costs};
 pub use declaration::Declaration;
 use serde_json::Value;
@@ -72,6 +73,17 @@ fn either(outcome: Result<Vec<Diagnostic>, Error>) -> Vec<Diagnostic> {
     outcome.unwrap_or_else(|error| error.diagnostics().to_vec())
 }
 
+/// A bug that some half-typed text meets must not end the editor's server.
+fn guarded<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    std::panic::catch_unwind(AssertUnwindSafe(|| on_large_stack(work))).unwrap_or_else(|_| {
+        let fault = Diagnostic::new(Code::Unchecked, "crdgen met a bug of its own in this text");
+        Err(fault
+            .with_severity(Severity::Error)
+            .with_help("please report it, with what `crdgen lint` prints")
+            .into())
+    })
+}
+
 impl Workspace {
     /// It reads the generator's paths.
     pub fn new(generator: Generator) -> Self {
@@ -107,7 +119,7 @@ impl Workspace {
         self.is_validator_current = false;
         let (diagnostics, seen) = self.read(self.generator.clone(), BTreeSet::new());
         // In half-typed code a kind may only seem to be gone.
-        if diagnostics.iter().all(|found| found.severity() != crate::Severity::Error) {
+        if diagnostics.iter().all(|found| !found.is_error()) {
             self.kinds.retain(|kind, _| seen.contains(kind));
         }
         diagnostics
@@ -135,7 +147,7 @@ impl Workspace {
         unchanged: BTreeSet<GroupKind>,
     ) -> (Vec<Diagnostic>, BTreeSet<GroupKind>) {
         let (shelf, remembered, mut made) = (&self.shelf, &self.remembered, BTreeMap::new());
-        let outcome = on_large_stack(|| {
+        let outcome = guarded(|| {
             let files = Rc::new(Files::on(Arc::clone(shelf)));
             let units = unit::find(&generator, &files)?;
             let passes = passes::divide(&generator, &units.all)?;
@@ -166,9 +178,8 @@ impl Workspace {
     pub fn validate(&mut self, path: &Path, text: &str) -> Vec<Diagnostic> {
         if !std::mem::replace(&mut self.is_validator_current, true) {
             let (generator, shelf) = (&self.generator, &self.shelf);
-            let read = on_large_stack(|| {
-                Validator::read(generator, &Rc::new(Files::on(Arc::clone(shelf))))
-            });
+            let read =
+                guarded(|| Validator::read(generator, &Rc::new(Files::on(Arc::clone(shelf)))));
             self.validator = read.ok().or(self.validator.take());
         }
         self.validator
