@@ -1,4 +1,4 @@
-//! The library as release 870e604 has it. A program that was written against that must still compile.
+//! The library as it has been released. A program that was written against that must still compile.
 //!
 //! The compiler holds this listing: each function is called through its released signature. A
 //! tool that reads rustdoc's output could not, for it does not follow re-exports into other crates.
@@ -562,5 +562,42 @@ impl OutputApi {
     }
     fn check(this: &Output) -> Result<(), Error> {
         Output::check(this)
+    }
+}
+
+/// What came after 870e604.
+mod validation {
+    use crdgen::{Stored, Validator};
+
+    use super::*;
+
+    implements! {
+        Stored: Clone;
+        Validator: Sized;
+    }
+
+    const SCHEMA: Artifact = Artifact::Schema;
+
+    fn generator(this: Generator, on: bool, advice: &str) -> Result<(Output, Validator), Error> {
+        let this = this.locked_conventions(on).exact_types(on).warn(advice);
+        Ok((this.json_schemas()?, this.validator()?))
+    }
+    fn write_changes(this: &Output) -> Result<Vec<PathBuf>, Error> {
+        Output::write_changes(this)
+    }
+    fn custom(cause: impl Display) -> Error {
+        Error::custom(cause)
+    }
+    fn new(api: impl Into<PathBuf>) -> Result<Validator, Error> {
+        Validator::new(api)
+    }
+    fn writes(this: &Validator, object: &(impl Serialize + ?Sized)) -> [Result<Stored, Error>; 3] {
+        [this.create(object), this.update(object, object), this.update_status(object, object)]
+    }
+    fn files<P: AsRef<Path>>(this: &Validator, paths: &[P]) -> Result<Vec<Diagnostic>, Error> {
+        Validator::files(this, paths, paths)
+    }
+    fn warnings(this: &Stored) -> &[Diagnostic] {
+        Stored::warnings(this)
     }
 }

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use crdgen::krm::{Comment, Stream};
+use crdgen::krm::{Comment, Overrides, Stream};
 use crdgen::{Generator, Validator};
 use serde_json::{Value, json};
 
@@ -21,6 +21,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         "editor" => editor(text),
         "cel" => cel(text),
         "objects" => objects(text),
+        "shipping" => shipping(text),
         other => panic!("there is no target `{other}`"),
     }
 });
@@ -165,4 +166,33 @@ fn objects(text: &str) {
         let object = json!({ "apiVersion": "objects.example.com/v1", "kind": kind, "metadata": { "generateName": text }, "spec": spec });
         show(VALIDATOR.create(&object));
     }
+}
+
+/// The text as a policy, an image, a webhook's patch, a path of `+crdgen:at`, and a chart's old file.
+fn shipping(text: &str) {
+    let pod = json!({ "kind": "Pod", "spec": { "containers": [{ "name": "a", "image": text, "args": ["b"] }] } });
+    let image =
+        json!({ "imageOverrider": [{ "component": "Tag", "operator": "add", "value": "1" }] });
+    for policy in [text, &image.to_string()] {
+        let overrides =
+            Stream::parse(policy).and_then(|policy| Overrides::new().cluster("a").add_all(&policy));
+        show(
+            overrides
+                .and_then(|overrides| overrides.apply(&mut [Stream::parse(&pod.to_string())?])),
+        );
+    }
+    let line = text.lines().next().unwrap_or_default();
+    let source = format!(
+        "{ROOT}struct A {{\n/// +crdgen:at={line}\nspec: Option<B> }}\nstruct B {{ all: Vec<C>, one: C }}\nstruct C {{ name: String }}\n\
+         // +kubebuilder:rbac:groups=a,resources=b,verbs=get,namespace=system\n\
+         // +kubebuilder:webhook:name=a.b.c,path=/a,mutating=true,failurePolicy=fail,sideEffects=None,groups=a,\
+         versions=v1,resources=b,verbs=create,admissionReviewVersions=v1,patch=`{line}`"
+    );
+    let artifacts = [crdgen::Artifact::Crd, crdgen::Artifact::Rbac, crdgen::Artifact::Webhook];
+    show(reading("api.rs", &source).generators(artifacts).generate());
+
+    let old = tempfile::Builder::new().suffix(".yaml").tempfile().expect("a temporary file");
+    std::fs::write(&old, text).expect("a writable file");
+    let role = reading("api.rs", "// +kubebuilder:rbac:groups=a,resources=b,verbs=get");
+    show(role.generators([crdgen::Artifact::Rbac]).helm("", "").output(old.path()).generate());
 }

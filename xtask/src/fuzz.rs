@@ -29,6 +29,13 @@ https://user@example.com:8443/a?b=c#d
 const OBJECT: &str = "```yaml\napiVersion: objects.example.com/v1\nkind: Fleet\nmetadata: {name: a}\n\
     spec: {replicas: 1, zone: north, tags: [a], disks: [{name: d, size: 1}]}\n```\n";
 
+const SHIPPING: &str = r#"a.example:5000/b/c:1@sha256:00112233445566778899aabbccddeeff
+"all[*].name" +crdgen:column:name=A,priority=1
+one.name +kubebuilder:validation:Enum={a:b,c}
+{"objectSelector":{"matchExpressions":[{"key":"a","operator":"In","values":["b"]}]},"clientConfig":{"service":{"port":1}}}
+{targetCluster: {labelSelector: {matchLabels: {a: b}}}, overriders: {argsOverrider: [{containerName: a, operator: remove, value: [b]}]}}
+imageOverrider: [{component: Registry, operator: replace, value: a.b, predicate: {path: /spec/containers/0/image}}]"#;
+
 fn texts(dir: &str, extension: &str) -> Vec<String> {
     let files = walkdir::WalkDir::new(repository(dir)).sort_by_file_name().into_iter().flatten();
     files
@@ -74,7 +81,12 @@ fn seeds(target: &str) -> Result<Vec<String>> {
             .collect(),
         "cel" => RULES.lines().map(str::to_owned).collect(),
         "objects" => VALUES.lines().map(str::to_owned).chain([OBJECT.to_owned()]).collect(),
-        _ => bail!("the targets are markers, descriptions, evaluator, editor, cel and objects"),
+        "shipping" => SHIPPING
+            .lines()
+            .map(str::to_owned)
+            .chain(texts("examples/operator/chart", "yaml"))
+            .collect(),
+        _ => bail!("there is no such target; `cargo xtask` lists them"),
     })
 }
 

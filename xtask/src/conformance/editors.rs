@@ -84,7 +84,7 @@ pub fn sarif_fits_its_schema(_: &Server) -> Result<String> {
 
     let twice = SOURCE
         .replace("MaxItems", "MaxItmes")
-        .replace("pub spec", "#[serde(rename = \"spec\")] a: u8, pub spec");
+        .replace("Ferry {", "Ferry {\n#[serde(rename = \"spec\")] a: u8,");
     for (findings, source) in [(0, SOURCE), (1, ""), (2, &twice)] {
         let dir = project(source)?;
         let mut lint = Command::new(tools::build("crdgen", "dev")?);
