@@ -23,12 +23,11 @@ mod suggest;
 pub use definition::{Argument, Definition, Shape, Target, ValueType};
 pub use doc::{LineKind, classify, is_marker};
 pub use marker::{Marker, MarkerError, MarkerErrorKind, parse, parse_standalone};
-pub use near_miss::near_miss;
 pub use registry::{definitions, lookup};
 pub use suggest::closest_marker;
 // Only for crdgen itself, which pins this crate's version. They may change in any release.
 #[doc(hidden)]
 pub use {
-    definition::Applies, definition::Role, literal::Literal, marker::certain_fix, suggest::closest,
-    suggest::distance,
+    definition::Applies, definition::Role, literal::Literal, marker::certain_fix,
+    near_miss::near_miss, suggest::closest, suggest::distance,
 };
