@@ -80,6 +80,8 @@ pub fn sarif_fits_its_schema(_: &Server) -> Result<String> {
     let manifest =
         package.and_then(|package| package["manifest_path"].as_str()).context("no schema")?;
     let mut validator = Command::new(tools::from_conda("check-jsonschema", "check-jsonschema")?);
+    // One of the schema's own patterns has a stray bracket, which a Unicode expression may not.
+    validator.arg("--regex-variant=nonunicode");
     validator.arg("--schemafile").arg(Path::new(manifest).with_file_name("src/schema.json"));
 
     let twice = SOURCE

@@ -11,6 +11,7 @@ use crate::{repository, tools};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const SOURCE: &str = "//! +groupName=example.com\n//! +versionName=v1\n/// +kubebuilder:object:root=true\npub struct Thing { pub spec: u8 }\n";
+const BUILD_SCRIPT: &str = "fn main() -> Result<(), crdgen::Error> { crdgen::Generator::from_build_script()?.generate()?.write() }";
 
 fn cargo(dir: &Path, arguments: &[&str]) -> Command {
     let mut command = tools::cargo();
@@ -23,7 +24,7 @@ pub fn works(_: &Server) -> Result<String> {
     let (dir, operator) = (scratch.path(), scratch.path().join("operator"));
     std::fs::create_dir_all(operator.join("src"))?;
     std::fs::write(operator.join("src/lib.rs"), SOURCE)?;
-    std::fs::copy(repository("examples/operator/build.rs"), operator.join("build.rs"))?;
+    std::fs::write(operator.join("build.rs"), BUILD_SCRIPT)?;
     let manifest = "[package]\nname = \"outside\"\nedition = \"2024\"\nmetadata.crdgen.output = \"crds\"\n[build-dependencies]\n";
     std::fs::write(
         operator.join("Cargo.toml"),

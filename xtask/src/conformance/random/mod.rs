@@ -15,6 +15,7 @@ use super::{compare, generated, require_none, run_crate, write_if_changed};
 use crate::repository;
 use crate::server::{Server, text};
 
+/// `SHAPES` sets another number.
 const KINDS: u64 = 400;
 
 const MAIN: &str = r#"
@@ -28,7 +29,7 @@ fn main() {
 "#;
 
 /// Writes the crate. Gives, for each kind, whether it has a shape on which the docs say crdgen departs.
-fn write_crate(dir: &Path, first_seed: u64) -> Result<Vec<bool>> {
+fn write_crate(dir: &Path, first_seed: u64, kinds: u64) -> Result<Vec<bool>> {
     let write = |name: &str, text: &str| write_if_changed(&dir.join(name), text);
     let golden = std::fs::read_to_string(repository("golden/Cargo.toml"))?;
     let dependencies = golden.split("[workspace.dependencies]").nth(1).unwrap_or_default();
@@ -40,7 +41,7 @@ fn write_crate(dir: &Path, first_seed: u64) -> Result<Vec<bool>> {
     )?;
     std::fs::copy(repository("golden/Cargo.lock"), dir.join("Cargo.lock"))?;
     let (mut modules, mut calls, mut departs) = (String::new(), String::new(), Vec::new());
-    for index in 0..KINDS {
+    for index in 0..kinds {
         let module = Module::with_kind(first_seed + index, &format!("K{index}"));
         write(&format!("src/k{index}.rs"), &module.source)?;
         writeln!(modules, "mod k{index};")?;
@@ -59,7 +60,8 @@ fn write_crate(dir: &Path, first_seed: u64) -> Result<Vec<bool>> {
 pub fn kinds_agree(server: &Server) -> Result<String> {
     let seed: u64 = std::env::var("SEED").map_or(Ok(0), |seed| seed.parse())?;
     let dir = repository("target/conformance/random");
-    let departs = write_crate(&dir, seed * KINDS)?;
+    let kinds = super::number_from_env("SHAPES", KINDS)?;
+    let departs = write_crate(&dir, seed * kinds, kinds)?;
     let reference = run_crate(&dir)?;
     let output = Generator::new()
         .path(&dir)
@@ -68,7 +70,7 @@ pub fn kinds_agree(server: &Server) -> Result<String> {
         .allow("unknown-format")
         .deny_warnings(true);
     let crds = generated(output)?;
-    ensure!(crds.len() == departs.len(), "crdgen found {} kinds of {KINDS}", crds.len());
+    ensure!(crds.len() == departs.len(), "crdgen found {} kinds of {kinds}", crds.len());
 
     let mut faults = Vec::new();
     let (mut equal, mut panics, mut refused, mut listed, mut stored) = (0, 0, 0, 0, 0);
@@ -103,7 +105,7 @@ pub fn kinds_agree(server: &Server) -> Result<String> {
     }
     require_none(&faults)?;
     Ok(format!(
-        "of {KINDS} kinds, {equal} equal kube's, kube panics on {panics}, the server refuses kube's CRD for {refused}, \
+        "of {kinds} kinds, {equal} equal kube's, kube panics on {panics}, the server refuses kube's CRD for {refused}, \
          and {listed} have a listed departure; all of crdgen's are accepted, and keep all {stored} specs that serde wrote"
     ))
 }
