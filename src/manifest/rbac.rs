@@ -31,7 +31,7 @@ const VERBS: &[&str] = &[
 const URL_VERBS: &[&str] = &["*", "get", "post", "put", "patch", "delete", "head", "options"];
 
 /// The marker's name for each part of a rule, and Kubernetes' name.
-const PARTS: [(&str, &str); 5] = [
+pub(crate) const RULE_PARTS: [(&str, &str); 5] = [
     ("groups", "apiGroups"),
     ("resources", "resources"),
     ("resourceNames", "resourceNames"),
@@ -53,8 +53,8 @@ pub(crate) fn roles(
     let mut by_role: BTreeMap<(&str, &str), Vec<Rule>> = BTreeMap::new();
     for spanned in markers {
         let arguments = Arguments(spanned);
-        let mut rule: Rule =
-            PARTS.map(|(name, _)| arguments.list(name).into_iter().map(str::to_owned).collect());
+        let mut rule: Rule = RULE_PARTS
+            .map(|(name, _)| arguments.list(name).into_iter().map(str::to_owned).collect());
         rule[GROUPS] = arguments.groups().into_iter().map(str::to_owned).collect();
         let (namespace, name) = (
             arguments.text("namespace"),
@@ -112,7 +112,7 @@ fn merged(rules: Vec<Rule>) -> Vec<Value> {
         if rule[ACTIONS].contains("*") {
             rule[ACTIONS].retain(|verb| verb == "*");
         }
-        PARTS
+        RULE_PARTS
             .iter()
             .zip(rule)
             .filter(|(_, values)| !values.is_empty())

@@ -37,6 +37,8 @@ use leftovers::{Leftover, Status, Sweep};
 pub(crate) use object::CRD;
 pub(crate) use object::GroupKind;
 pub(crate) use ownership::{Sighting, Survey};
+#[cfg(feature = "validate")]
+pub(crate) use stored::is_separator;
 use target::Target;
 pub(crate) use text::yaml;
 

@@ -86,7 +86,7 @@ fn is_comment(line: &str) -> bool {
     line.starts_with('#')
 }
 
-pub(super) fn is_separator(line: &str) -> bool {
+pub(crate) fn is_separator(line: &str) -> bool {
     line.strip_prefix("---")
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
 }

@@ -20,6 +20,7 @@ use crate::run::read::Purpose;
 use crate::run::selection::Verdict;
 use crate::run::stubs::domain;
 use crate::run::{git, passes, unit};
+use crate::settings::Settings;
 use crate::source::{Files, Manifest};
 use crate::{Artifact, Generator};
 
@@ -31,7 +32,8 @@ pub(super) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     let generator = generator.clone().path(&dir);
     let cargo_toml = CargoToml::new(&generator, &dir)?;
     let committed = committed_files(&dir);
-    let configured = configured_outputs(&generator)?;
+    let settings = settings_of_passes(&generator)?;
+    let configured = configured_outputs(&settings);
 
     let mut tuning = Tuning::new(&cargo_toml, &committed)?;
     let is_covered = |copy: &CommittedCopy<'_>| {
@@ -93,7 +95,7 @@ pub(super) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
         cargo_toml.write(&draft)?;
     }
     let mut text = summary(&cargo_toml, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
-    if !generates_roles(&generator)? {
+    if !settings.iter().any(|settings| settings.makes(Artifact::Rbac)) {
         text += &roles::markers_for(committed::repository_of(&dir));
     }
     Ok(Findings { diagnostics, text: printable_lines(&text) })
@@ -134,12 +136,6 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
     Err(Diagnostic::new(Code::Usage, message).with_help(help).into())
 }
 
-fn generates_roles(generator: &Generator) -> Result<bool, Error> {
-    let units = unit::find(generator, &Rc::new(Files::default()))?;
-    let passes = passes::divide(generator, &units.all)?;
-    Ok(passes.iter().flat_map(|pass| &pass.units).any(|unit| unit.settings.makes(Artifact::Rbac)))
-}
-
 /// What git ignores is some build's output, and so no concern of the settings.
 fn committed_files(dir: &Path) -> Vec<CommittedFile> {
     let root = committed::repository_of(dir);
@@ -149,13 +145,16 @@ fn committed_files(dir: &Path) -> Vec<CommittedFile> {
     files
 }
 
-/// The canonical paths that the settings send CRDs to already.
-fn configured_outputs(generator: &Generator) -> Result<Vec<PathBuf>, Error> {
+fn settings_of_passes(generator: &Generator) -> Result<Vec<Settings>, Error> {
     let units = unit::find(generator, &Files::default())?;
     let passes = passes::divide(generator, &units.all)?;
-    let settings = passes.iter().flat_map(|pass| &pass.units).map(|unit| &unit.settings);
-    let with_crds = settings.filter(|settings| settings.makes(Artifact::Crd));
-    Ok(with_crds.filter_map(|settings| settings.output_of(Artifact::Crd)).map(canonical).collect())
+    Ok(passes.into_iter().flat_map(|pass| pass.units).map(|unit| unit.settings).collect())
+}
+
+/// The canonical paths that the settings send CRDs to already.
+fn configured_outputs(settings: &[Settings]) -> Vec<PathBuf> {
+    let with_crds = settings.iter().filter(|settings| settings.makes(Artifact::Crd));
+    with_crds.filter_map(|settings| settings.output_of(Artifact::Crd)).map(canonical).collect()
 }
 
 /// Makes the settings choose just `selected`. `is_proven` says that committed CRDs show these to be the project's.

@@ -7,21 +7,13 @@ use crdgen_base::diagnostic::shown;
 use crdgen_check::json::list;
 use serde_json::Value;
 
+use crate::manifest::{DEFAULT_NAMESPACE, RULE_PARTS};
 use crate::output::committed;
 use crate::run::git;
 
 /// The roles in such folders are not the operator's own.
 const ELSEWHERE: [&str; 8] =
     ["test", "tests", "e2e", "testdata", "fixtures", "example", "examples", "samples"];
-
-/// The marker's name for each part of a rule, and Kubernetes' name.
-const PARTS: [(&str, &str); 5] = [
-    ("groups", "apiGroups"),
-    ("resources", "resources"),
-    ("resourceNames", "resourceNames"),
-    ("urls", "nonResourceURLs"),
-    ("verbs", "verbs"),
-];
 
 /// Text for the user. It is empty if the repository has no role.
 pub(super) fn markers_for(repository: &Path) -> String {
@@ -46,7 +38,7 @@ pub(super) fn markers_for(repository: &Path) -> String {
             if kind == "Role" {
                 let namespace =
                     role["metadata"]["namespace"].as_str().filter(|text| !is_template(text));
-                place += &format!(",namespace={}", word(namespace.unwrap_or("system")));
+                place += &format!(",namespace={}", word(namespace.unwrap_or(DEFAULT_NAMESPACE)));
             }
             text += &format!("\n  // The {kind} in {}\n", shown(&path).display());
             text.extend(rules.iter().map(|rule| marker(rule, &place)));
@@ -100,9 +92,9 @@ fn marker(rule: &Value, place: &str) -> String {
         let values = Vec::from_iter(list(&rule[key]).iter().filter_map(Value::as_str).map(word));
         (!values.is_empty()).then(|| format!("{name}={}", values.join(";")))
     };
-    let arguments = Vec::from_iter(PARTS.iter().filter_map(argument)).join(",");
+    let arguments = Vec::from_iter(RULE_PARTS.iter().filter_map(argument)).join(",");
     let is_whole = |key: &str| rule.get(key).is_none_or(Value::is_array);
-    match is_template(&arguments) || !PARTS.iter().all(|(_, key)| is_whole(key)) {
+    match is_template(&arguments) || !RULE_PARTS.iter().all(|(_, key)| is_whole(key)) {
         true => {
             format!("  // The chart's values decide this rule, so write it yourself: {arguments}\n")
         }

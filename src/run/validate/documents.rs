@@ -12,6 +12,7 @@ use crdgen_krm::manifest::{self, Manifest};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
 use crate::Format;
+use crate::output::is_separator;
 
 /// How a document came to be read, which decides how much is expected of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -131,10 +132,7 @@ fn split_stream(
     for range in stream {
         let mut start = range.start;
         for line in file.text[range].split_inclusive('\n') {
-            let is_separator = line
-                .strip_prefix("---")
-                .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace));
-            if is_separator && !std::mem::take(&mut has_directive) {
+            if is_separator(line) && !std::mem::take(&mut has_directive) {
                 end_document(&mut pieces);
             }
             has_directive |= line.starts_with('%');
