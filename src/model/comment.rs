@@ -1,5 +1,7 @@
 //! A comment, split into its description and its markers.
 
+use std::borrow::Cow;
+
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Fix, Span};
 use crdgen_markers::{LineKind, Marker, MarkerError, MarkerErrorKind, Role, Target};
 
@@ -8,8 +10,8 @@ use super::{Conventions, Quirk};
 /// One line of a comment.
 #[derive(Clone)]
 pub(crate) struct CommentLine {
-    /// As schemars has it, with the stars of a block comment.
-    pub raw: String,
+    /// As schemars has it, with the stars of a block comment, where that differs from `text`.
+    pub raw: Option<String>,
     /// Without that decoration.
     pub text: String,
     /// Where `text` is, if it came from a file.
@@ -35,7 +37,7 @@ pub(crate) struct Comment {
 
 impl CommentLine {
     pub fn plain(text: &str, span: Option<Span>) -> Self {
-        Self { raw: text.to_owned(), text: text.to_owned(), span }
+        Self { raw: None, text: text.to_owned(), span }
     }
 
     /// Text that a macro made, or that has escapes in the source, cannot be mended by its offsets.
@@ -228,17 +230,17 @@ impl Comment {
     /// The text for users: no markers, and nothing from the separator on.
     pub fn description(&self, conventions: Conventions, keep_separators: bool) -> String {
         let tidy = conventions == Conventions::ControllerGen;
-        let mut kept: Vec<String> = Vec::new();
+        let mut kept: Vec<Cow<'_, str>> = Vec::new();
         for (line, kind) in &self.lines {
-            let text = if tidy { line.text.trim_end() } else { line.raw.as_str() };
-            let after_blank = kept.last().is_some_and(String::is_empty);
+            let text = if tidy { line.text.trim_end() } else { line.raw.as_ref().unwrap_or(&line.text) };
+            let after_blank = kept.last().is_some_and(|last| last.is_empty());
             match kind {
                 LineKind::Separator if !keep_separators => break,
                 LineKind::Marker => {}
                 LineKind::Todo if tidy => {}
                 LineKind::Text if tidy && text.is_empty() && after_blank => {}
-                LineKind::EscapedSeparator => kept.push(text.replacen('\\', "", 1)),
-                _ => kept.push(text.to_owned()),
+                LineKind::EscapedSeparator => kept.push(text.replacen('\\', "", 1).into()),
+                _ => kept.push(text.into()),
             }
         }
         if conventions.has(Quirk::JoinedDocLines) {
@@ -269,7 +271,7 @@ impl Comment {
 }
 
 /// Each line trimmed, and without its star if all have one, as in a block comment.
-fn without_margins(lines: &[String]) -> String {
+fn without_margins(lines: &[Cow<'_, str>]) -> String {
     let text = Vec::from_iter(lines.iter().map(|line| line.trim())).join("\n");
     let lines = || text.trim().lines();
     let starless: Option<Vec<&str>> =

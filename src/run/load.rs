@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crdgen_check::Cleared;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::input::files_under;
 use crdgen_base::paths::canonical;
@@ -155,7 +156,7 @@ impl Loading {
             let is_v1 = object["apiVersion"] == "apiextensions.k8s.io/v1"
                 && object["spec"]["versions"].is_array();
             if purpose.is_checked() {
-                let mut found = settings.checks().run(&object, &origins);
+                let mut found = settings.checks().run(&object, &origins, &Cleared::default());
                 found.extend(origins.0.misread_scalars());
                 self.report.judge(found, &settings);
             } else if !is_v1 {

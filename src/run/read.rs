@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crdgen_base::diagnostic::Diagnostic;
-use crdgen_check::Checks;
+use crdgen_check::{Checks, Cleared};
 
 use super::catalog::Catalog;
 use super::find::{self, Owner, SelectedKind, SelectedVersion};
@@ -141,10 +141,10 @@ impl<'a> Reader<'a> {
         let Review { generator, catalog, .. } = self.review;
         // Overrides see all the CRDs at once, to tell which policy selects none.
         let has_overrides = kinds.iter().any(|kind| !kind.owner.unit.settings.overrides.is_empty());
-        let mut owners = Vec::new();
+        let (mut owners, cleared) = (Vec::new(), Cleared::default());
         let done = pipeline(
             kinds.len() > 2,
-            |job: Job| job.finish(purpose),
+            |job: Job| job.finish(purpose, &cleared),
             |hand_over| {
                 let mut hand_over = |job, owner| {
                     owners.push(owner);
@@ -183,10 +183,10 @@ impl<'a> Reader<'a> {
 }
 
 impl Job {
-    fn finish(self, purpose: Purpose) -> (GeneratedCrd, Vec<Diagnostic>) {
+    fn finish(self, purpose: Purpose, cleared: &Cleared) -> (GeneratedCrd, Vec<Diagnostic>) {
         let Self { crd: Crd { names, object }, origins, checks, becomes_yaml } = self;
         let checked = origins.as_ref().filter(|_| purpose.is_checked());
-        let findings = checked.map(|origins| checks.run(&object, origins)).unwrap_or_default();
+        let findings = checked.map(|origins| checks.run(&object, origins, cleared)).unwrap_or_default();
         let made = match becomes_yaml.then(|| output::yaml(&object)) {
             Some(Ok(text)) => {
                 GeneratedCrd { names, manifest: CrdContent::Yaml(text), origins: None }

@@ -1,13 +1,13 @@
 //! Plain JSON Schema for any type of the model.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, Span};
 use crdgen_base::limits::{SCHEMA_DEPTH, SCHEMA_NODES};
 use crdgen_check::TypeInfo;
 use crdgen_markers::Role;
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
@@ -25,7 +25,8 @@ pub(crate) struct Builder<'a> {
     pub(super) options: Options,
     pub remembered: Option<&'a RememberedSchemas>,
     /// A type's node is kept once a second use shows that the copy pays.
-    built: RefCell<HashMap<Named, Option<(Node, usize)>>>,
+    built: RefCell<FxHashMap<Named, Option<(Node, usize)>>>,
+    is_keeping: Cell<bool>,
     /// The size of the finished parts of the types being built.
     held: Cell<usize>,
     /// The types being built, outermost first.
@@ -48,6 +49,7 @@ impl<'a> Builder<'a> {
             options,
             remembered: None,
             built,
+            is_keeping: Cell::new(false),
             held,
             stack,
             unknowns,
@@ -199,11 +201,18 @@ impl<'a> Builder<'a> {
             return node;
         }
         let unknowns = self.unknowns.get();
+        // A copy of its parts would not pay while the whole is about to be kept.
+        let is_second_use = self.built.borrow().contains_key(ty) && !self.is_keeping.get();
+        let is_code = matches!(def.body, Body::Computed(_)) && def.kubernetes_path.is_none();
         self.held.set(held);
         self.stack.borrow_mut().push((*ty, Rc::clone(&def)));
+        let was_keeping = self.is_keeping.replace(self.is_keeping.get() || is_second_use);
         let mut node = self.definition(&def);
+        self.is_keeping.set(was_keeping);
         self.stack.borrow_mut().pop();
-        let size = node.size();
+        let is_known = self.unknowns.get() == unknowns;
+        // Kubernetes' types are of a bounded size, so it is enough to measure the outermost.
+        let size = if is_inner && is_known && !is_second_use { 0 } else { node.size() };
         self.held.set(held + size);
         if size > SCHEMA_NODES {
             node = self.unknown(too_many_nodes(
@@ -213,12 +222,8 @@ impl<'a> Builder<'a> {
         // A cycle's fault depends on where the cycle was entered.
         if self.unknowns.get() == unknowns {
             remembered.into_iter().for_each(|(all, key)| all.insert(key, &node, size));
-            let is_worth_keeping =
-                matches!(def.body, Body::Computed(_)) || self.built.borrow().contains_key(ty);
-            self.built.borrow_mut().insert(
-                *ty,
-                (is_worth_keeping && size < SCHEMA_NODES / 8).then(|| (node.clone(), size)),
-            );
+            let is_worth_keeping = (is_code || is_second_use) && size < SCHEMA_NODES / 8;
+            self.built.borrow_mut().insert(*ty, is_worth_keeping.then(|| (node.clone(), size)));
         } else {
             self.wasted.set(self.wasted.get() + size);
         }
@@ -365,7 +370,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(super) fn compute(&self, code: CodeId, input: Option<&Node>) -> Node {
+    pub(super) fn compute(&self, code: CodeId, input: Option<Node>) -> Node {
         let before = self.lent_errors.borrow().len();
         let made = self.source.run(
             code,
@@ -415,7 +420,7 @@ impl<'a> Builder<'a> {
                 }
                 // The keyword may hold schemas, or be in another dialect.
                 Edit::Set { keyword, value, only_on: None } => {
-                    let mut schema = json::to_tagged_json(node, &self.trails, Dialect::JsonSchema);
+                    let mut schema = json::to_tagged_json(std::mem::take(node), &self.trails, Dialect::JsonSchema);
                     schema[keyword] = value.clone();
                     *node = json::read_computed(schema, &self.options, &self.trails);
                 }
@@ -425,7 +430,7 @@ impl<'a> Builder<'a> {
                 Edit::Rule(rule) => node.push(RULES, rule.clone()),
                 Edit::Transform(code) => {
                     self.remember_errors(node);
-                    *node = self.compute(*code, Some(node));
+                    *node = self.compute(*code, Some(std::mem::take(node)));
                     node.provenance.faults.extend(self.lent_errors.take());
                 }
             }
@@ -472,7 +477,7 @@ impl Schemas for Builder<'_> {
             return json::to_placeholder(node, &self.trails);
         }
         self.remember_errors(&node);
-        json::to_tagged_json(&node, &self.trails, dialect)
+        json::to_tagged_json(node, &self.trails, dialect)
     }
 }
 

@@ -205,13 +205,14 @@ fn malformed(mut node: Node, cause: String) -> Node {
     node
 }
 
-pub(super) fn write(node: &Node) -> Value {
-    write_with(node, None, Dialect::OpenApi)
+/// The node as JSON. Its keywords are moved there, and its provenance stays.
+pub(super) fn take(node: &mut Node) -> Value {
+    write(node, None, Dialect::OpenApi)
 }
 
 /// Writes a node so that [`read_computed`] can give it its trail back.
-pub(super) fn to_tagged_json(node: &Node, trails: &Trails, dialect: Dialect) -> Value {
-    write_with(node, Some(trails), dialect)
+pub(super) fn to_tagged_json(mut node: Node, trails: &Trails, dialect: Dialect) -> Value {
+    write(&mut node, Some(trails), dialect)
 }
 
 /// Stands for a node in code that will not look into it, which saves writing and reading all its parts.
@@ -221,64 +222,57 @@ pub(super) fn to_placeholder(node: Node, trails: &Trails) -> Value {
     Value::from_iter([(SEALED, sealed.len() - 1)])
 }
 
-fn as_json_schema(keywords: &mut Map<String, Value>, node: &Node) {
-    if let Some(name) = node
-        .json_type()
-        .filter(|name| *name != "null" && keywords.get("nullable") == Some(&Value::Bool(true)))
-    {
-        keywords.remove("nullable");
-        keywords.insert("type".into(), vec![name, "null"].into());
+fn as_json_schema(node: &mut Node) {
+    if let Some(name) = node.json_type().filter(|name| *name != "null" && node.is("nullable")) {
+        node.set("type", vec![name.to_owned(), "null".to_owned()]);
+        node.keywords.remove("nullable");
     }
     if let Some([only]) =
         node.enum_values().map(Vec::as_slice).filter(|_| node.provenance.is_constant)
     {
-        keywords.remove("enum");
-        keywords.insert("const".into(), only.clone());
+        node.set("const", only.clone());
+        node.keywords.remove("enum");
     }
 }
 
-fn write_with(node: &Node, trails: Option<&Trails>, dialect: Dialect) -> Value {
-    let child = |child: &Node| write_with(child, trails, dialect);
-    let mut out: Map<String, Value> = node.keywords.clone();
+fn write(node: &mut Node, trails: Option<&Trails>, dialect: Dialect) -> Value {
+    let child = |child: &mut Node| write(child, trails, dialect);
     if dialect == Dialect::JsonSchema {
-        as_json_schema(&mut out, node);
+        as_json_schema(node);
     }
+    let mut out: Map<String, Value> = std::mem::take(&mut node.keywords);
     let mut put = |keyword: &str, value: Value| out.insert(keyword.to_owned(), value);
     if !node.properties.is_empty() {
-        put(
-            "properties",
-            node.properties
-                .iter()
-                .map(|(name, property)| (name.clone(), child(property)))
-                .collect(),
-        );
+        let properties = node.properties.iter_mut();
+        put("properties", properties.map(|(name, field)| (name.clone(), child(field))).collect());
     }
     if !node.required.is_empty() {
-        put("required", node.required.iter().map(String::as_str).collect());
+        put("required", std::mem::take(&mut node.required).into_iter().collect());
     }
-    match node.values.as_deref() {
-        Some(values) if *values == Node::default() && trails.is_none() => {
+    match node.values.as_deref_mut() {
+        Some(values) if trails.is_none() && *values == Node::default() => {
             put("additionalProperties", true.into())
         }
         Some(values) => put("additionalProperties", child(values)),
         None => node.is_closed.then(|| put("additionalProperties", false.into())).flatten(),
     };
-    for (keyword, single) in [("items", &node.items), ("not", &node.not)] {
-        single.as_deref().and_then(|single| put(keyword, child(single)));
+    for (keyword, single) in [("items", &mut node.items), ("not", &mut node.not)] {
+        single.as_deref_mut().and_then(|single| put(keyword, child(single)));
     }
     for (keyword, list) in [
-        ("prefixItems", &node.tuple),
-        ("allOf", &node.all_of),
-        ("anyOf", &node.any_of),
-        ("oneOf", &node.one_of),
+        ("prefixItems", &mut node.tuple),
+        ("allOf", &mut node.all_of),
+        ("anyOf", &mut node.any_of),
+        ("oneOf", &mut node.one_of),
     ] {
         if !list.is_empty() {
-            put(keyword, list.iter().map(child).collect());
+            put(keyword, list.iter_mut().map(child).collect());
         }
     }
-    if let Some(Trails { lent: trails, .. }) = trails {
-        put(TRAIL, trails.borrow().len().into());
-        trails.borrow_mut().push((node.provenance.clone(), node.get("description").cloned()));
+    if let Some(Trails { lent, .. }) = trails {
+        put(TRAIL, lent.borrow().len().into());
+        let description = out.get("description").cloned();
+        lent.borrow_mut().push((std::mem::take(&mut node.provenance), description));
     }
     Value::Object(out)
 }

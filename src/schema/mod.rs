@@ -81,7 +81,7 @@ impl Builder<'_> {
         }
         structural::finish(&mut node, self.options.max_desc_len);
         one_of::fit_budget(&mut node);
-        (json::write(&node), SchemaOrigins(Box::new(node)))
+        (json::take(&mut node), SchemaOrigins(Box::new(node)))
     }
 }
 
@@ -97,5 +97,5 @@ pub(crate) fn adopt(
     columns::add(facts, &node, columns, faults);
     structural::finish(&mut node, options.max_desc_len);
     one_of::fit_budget(&mut node);
-    json::write(&node)
+    json::take(&mut node)
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::Check;
 use super::cursor::JsonCursor;
+use super::shared::Pass;
 use crate::object::{
     Ground, Node, Place, Refusal, Scope, Segment, Subject, ValueCheck, decode, metadata,
 };
@@ -32,6 +33,13 @@ impl Check<'_> {
 
     /// The server does not look at the defaults under a map's values.
     fn defaults_from(&mut self, schema: &JsonCursor<'_>, is_metadata: bool) {
+        if is_metadata {
+            return self.defaults_anew(schema, true);
+        }
+        self.unless_cleared(Pass::Defaults, schema, |check| check.defaults_anew(schema, false));
+    }
+
+    fn defaults_anew(&mut self, schema: &JsonCursor<'_>, is_metadata: bool) {
         if schema.has(Keyword::Default) {
             self.default(schema, is_metadata);
         }

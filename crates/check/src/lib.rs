@@ -31,6 +31,7 @@ mod releases;
 mod rules;
 pub mod schema;
 mod shape;
+mod shared;
 mod size;
 mod structural;
 mod traps;
@@ -49,6 +50,8 @@ pub use json_schema::json_schema;
 use releases::Release;
 pub use releases::{Feature, KubernetesVersion};
 use serde_json::Value;
+pub use shared::Cleared;
+use shared::Subschemas;
 
 /// Where the parts of a CRD came from.
 pub trait Origins {
@@ -102,6 +105,8 @@ struct Check<'a> {
     origins: &'a dyn Origins,
     release: Release,
     compiler: object::Compiler,
+    subschemas: Subschemas,
+    cleared: Option<&'a Cleared>,
     found: Vec<Diagnostic>,
 }
 
@@ -114,15 +119,19 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub fn run(self, crd: &Value, origins: &dyn Origins) -> Vec<Diagnostic> {
-        let mut check = Check::new(origins, self.kubernetes).crd(crd);
+    pub fn run(self, crd: &Value, origins: &dyn Origins, cleared: &Cleared) -> Vec<Diagnostic> {
+        let on = |version| {
+            let (subschemas, cleared) = (Subschemas::of(crd), Some(cleared));
+            Check { subschemas, cleared, ..Check::new(origins, version) }.crd(crd)
+        };
+        let mut check = on(self.kubernetes);
         if self.advises_on_conventions {
             for version in JsonCursor::root(crd).key("spec").list("versions") {
                 check.conventions(&versions::schema_of(&version));
             }
         }
         let Check { release, mut found, .. } = check;
-        release.add_later_refusals(&mut found, |later| Check::new(origins, later).crd(crd).found);
+        release.add_later_refusals(&mut found, |later| on(later).found);
         found.extend(self.kubernetes.note_if_unknown());
         found
     }
@@ -143,7 +152,8 @@ pub fn client_faults(client: &Value) -> Vec<Diagnostic> {
 impl<'a> Check<'a> {
     fn new(origins: &'a dyn Origins, version: KubernetesVersion) -> Self {
         let (release, compiler) = (Release::new(version), object::Compiler::new(version));
-        Self { origins, release, compiler, found: Vec::new() }
+        let (subschemas, cleared, found) = Default::default();
+        Self { origins, release, compiler, subschemas, cleared, found }
     }
 
     fn crd(mut self, crd: &Value) -> Self {
@@ -174,10 +184,6 @@ impl<'a> Check<'a> {
         let span = locate::best(self.origins, at, part);
         self.found
             .push(finding.or_at(span.as_ref()).in_field(&at.field()).in_crd(at.server_path()));
-    }
-
-    fn error_count(&self) -> usize {
-        self.found.iter().filter(|finding| finding.is_error()).count()
     }
 
     /// Refuses a string that is not among `allowed`.

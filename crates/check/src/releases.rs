@@ -69,7 +69,7 @@ features! {
 }
 
 /// The minor version of the oldest cluster that must accept the CRDs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct KubernetesVersion(pub u32);
 
@@ -123,11 +123,12 @@ pub(crate) struct Release {
     pub version: KubernetesVersion,
     /// A bit for each minor version.
     stricter: Cell<u64>,
+    doubts: Cell<usize>,
 }
 
 impl Release {
     pub fn new(version: KubernetesVersion) -> Self {
-        Self { version, stricter: Cell::new(0) }
+        Self { version, stricter: Cell::new(0), doubts: Cell::new(0) }
     }
 
     pub fn has(&self, feature: Feature) -> bool {
@@ -138,8 +139,14 @@ impl Release {
     pub fn enforces(&self, feature: Feature) -> bool {
         if !self.has(feature) {
             self.stricter.set(self.stricter.get() | 1 << feature.since().0);
+            self.doubts.update(|count| count + 1);
         }
         self.has(feature)
+    }
+
+    /// How often the input has met something that a later release may refuse.
+    pub fn doubts(&self) -> usize {
+        self.doubts.get()
     }
 
     /// Adds what only a later release refuses, as warnings. `check` gives all that a release finds.

@@ -35,6 +35,9 @@ impl Check<'_> {
 
     /// Gives the first rule, if there is any.
     fn rules_from<'a>(&mut self, schema: &JsonCursor<'a>) -> Option<JsonCursor<'a>> {
+        if !self.subschemas.may_have_rules(schema) {
+            return None;
+        }
         let rules = schema.list(Keyword::Validations);
         rules.iter().for_each(|rule| self.rule(rule, schema));
         schema.parts().fold(rules.first().map(|rule| rule.key("rule")), |first, part| {

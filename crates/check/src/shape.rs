@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Check;
 use super::cursor::JsonCursor;
+use super::shared::Pass;
 
 /// Each row is a struct and its fields. A field is a string unless a type follows it:
 /// `[T` is a list, `{T` a map, and `A|B` either.
@@ -103,6 +104,11 @@ impl Check<'_> {
 
     /// The server decodes `items` and `additionalProperties` on their own, and overlooks unknown keys there.
     fn typed(&mut self, at: &JsonCursor<'_>, types: &str, is_strict: bool) -> bool {
+        self.unless_cleared(Pass::Shape, at, |check| check.typed_anew(at, types, is_strict))
+            .unwrap_or(true)
+    }
+
+    fn typed_anew(&mut self, at: &JsonCursor<'_>, types: &str, is_strict: bool) -> bool {
         let Some(ty) = types.split('|').find(|ty| at.value.is_null() || fits(at.value, ty)) else {
             self.wrong_type(at, types);
             return false;
@@ -119,11 +125,13 @@ impl Check<'_> {
         }
         let fields =
             FIELDS.iter().find(|(name, _)| *name == ty).map(|(_, fields)| fields.iter().copied());
-        for key in at.value.as_object().into_iter().flat_map(|entries| entries.keys()) {
+        for (key, value) in at.value.as_object().into_iter().flatten() {
             if let Some(item) = ty.strip_prefix('{') {
                 is_readable &= self.typed(&at.entry(key), item, is_strict);
             } else if let Some(fields) = &fields {
                 match fields.clone().find(|(name, _)| name == key) {
+                    // The commonest by far, and it needs no cursor.
+                    Some((_, "string")) if value.is_string() => {}
                     Some((_, ty)) => {
                         is_readable &= self.typed(&at.key(key.as_str()), ty, is_strict)
                     }

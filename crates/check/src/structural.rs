@@ -4,6 +4,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::json;
 
 use super::cursor::JsonCursor;
+use super::shared::Pass;
 use super::{Check, Feature, pattern};
 use crate::schema::{JsonType, Keyword};
 
@@ -73,7 +74,7 @@ impl Check<'_> {
     }
 
     fn part(&mut self, schema: &JsonCursor<'_>) -> bool {
-        let before = self.error_count();
+        let before = self.found.len();
         let type_name = schema.view().type_name();
         if type_name.is_empty()
             && !schema.sets(Keyword::IntOrString)
@@ -96,7 +97,7 @@ impl Check<'_> {
                 "give it `items`",
             );
         }
-        let is_typed = self.error_count() == before;
+        let is_typed = !self.found[before..].iter().any(Diagnostic::is_error);
         if schema.sets(Keyword::Properties)
             && schema.has(Keyword::AdditionalProperties)
             && *schema.view().get(Keyword::AdditionalProperties) != true
@@ -127,7 +128,10 @@ impl Check<'_> {
         self.keywords(schema);
         self.topology(schema);
         self.junctors(schema, is_typed_pair(schema), true);
-        schema.parts().fold(is_typed, |is_typed, part| self.part(&part) && is_typed)
+        schema.parts().fold(is_typed, |is_typed, part| {
+            let checked = self.unless_cleared(Pass::Structure, &part, |check| check.part(&part));
+            checked.unwrap_or(true) && is_typed
+        })
     }
 
     /// What holds both in and out of junctors.

@@ -47,6 +47,9 @@ impl Check<'_> {
         schema: &JsonCursor<'a>,
         above: &mut Vec<ValidationRule<'a>>,
     ) {
+        if !self.subschemas.may_have_rules(schema) {
+            return;
+        }
         let outer = above.len();
         above.extend(schema.view().rules().filter(|rule| rule.expression().contains("oldSelf")));
         for (name, property) in schema.entries(Keyword::Properties) {

@@ -84,7 +84,7 @@ fn anonymous_types<'a>(ty: &'a syn::Type, found: &mut Vec<&'a syn::TypeImplTrait
 
 impl Program {
     /// What an impl or a trait has under a name.
-    pub(super) fn member(
+    pub fn member(
         &self,
         owner: DefId,
         name: &str,

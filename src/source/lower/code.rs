@@ -6,13 +6,13 @@ use crdgen_base::diagnostic::{Code, DiagnosticExt};
 use serde_json::Value as Json;
 use syn::parse_quote;
 
-use super::Sources;
+use super::{Sources, generated_schema};
 use crate::model::{CodeId, Computed, Dialect, STATE_SCHEMA_HELP, Schemas};
 use crate::source::eval::{Interpreter, Slot, Value};
 use crate::source::ir::body::Body;
 use crate::source::ir::{Head, Implementation, Instance, Mutability, Scope, TraitRef, Ty};
 use crate::source::lookup::{Cause, Lookup};
-use crate::source::names::{BuiltIn, DefId, ModId};
+use crate::source::names::{BuiltIn, DefId, ModId, Namespace};
 
 /// Schema code that has not run yet.
 pub(super) struct SchemaCode {
@@ -84,6 +84,20 @@ impl Sources {
         }
     }
 
+    /// The schema of one of k8s-openapi's types, if it can be had without running code.
+    fn generated_schema(&self, block: DefId, schemas: &dyn Schemas) -> Option<Json> {
+        let block = self.names().item(block);
+        if !self.names().crate_of(block.module).is_k8s_openapi() {
+            return None;
+        }
+        let function = self.program.member(block.id, "json_schema", Namespace::Value)?;
+        let scope = Scope::at(block.site());
+        generated_schema::read(function.body()?.text(), &|path| {
+            let ty = self.written_type(&syn::parse_str(path).ok()?, &scope);
+            Some(schemas.schema_of(&ty, Dialect::OpenApi))
+        })
+    }
+
     /// What a hand-written `JsonSchema` calls its schema.
     pub(super) fn schema_name(&self, ty: &Ty, module: ModId) -> Result<String, Cause> {
         let Implementation::Written { item, args, .. } =
@@ -130,6 +144,12 @@ impl Sources {
         // The generator has no state.
         let generator = || vec![Slot::new(Value::unit()).reference()];
         let outcome = self.names().assumptions.collect(|| match &code.entry {
+            Entry::Impl { block, args }
+                if args.is_empty()
+                    && let Some(schema) = self.generated_schema(*block, schemas) =>
+            {
+                Ok(schema)
+            }
             Entry::Maker(body) => machine.run_to_json(&body.clone()?, generator()),
             Entry::Impl { block, args } => {
                 let made = self

@@ -7,6 +7,7 @@ mod defaults;
 mod definition;
 mod edits;
 mod field;
+mod generated_schema;
 mod kinds;
 mod known;
 mod locked;

@@ -162,6 +162,10 @@ impl Names {
             if feature == "schemars" || feature == "std" {
                 return Cfg::On;
             }
+            // It adds only requests and responses, and to learn its state may take runs of cargo.
+            if feature == "api" {
+                return Cfg::On;
+            }
             if feature == "schemars08" {
                 return Cfg::Off;
             }

@@ -246,11 +246,10 @@ impl Names {
             // No manifest says, so the code must.
             None => self.ancestors(path.from).any(|id| {
                 let module = self.module(id);
-                let file = module.file.borrow();
-                file.as_ref().is_some_and(|file| {
-                    ["SchemaObject", "schema::Schema", "gen::Schema", "schema::*"]
-                        .iter()
-                        .any(|sign| file.text.contains(sign))
+                let signs = ["SchemaObject", "schema::Schema", "gen::Schema", "schema::*"];
+                module.file.borrow().as_ref().is_some_and(|file| {
+                    let has_sign = || signs.iter().any(|sign| file.text.contains(sign));
+                    *module.names_old_schemars.get_or_init(has_sign)
                 })
             }),
         };

@@ -17,7 +17,9 @@ const PATHS: &[&str] = &[
 ];
 
 fn path_of(name: &str) -> Option<&'static str> {
-    PATHS.iter().copied().find(|path| path.rsplit("::").next() == Some(name))
+    PATHS.iter().copied().find(|path| {
+        path.strip_suffix(name).is_some_and(|module| module.is_empty() || module.ends_with(':'))
+    })
 }
 
 impl Names {
@@ -25,9 +27,9 @@ impl Names {
     /// Only the item's own module sees the item itself.
     pub fn stand_in(&self, id: DefId, viewer: ModId) -> DefId {
         let item = self.item(id);
-        if path_of(item.name()).is_none()
-            || item.module == viewer
+        if item.module == viewer
             || !self.crate_of(item.module).is_k8s_openapi()
+            || path_of(item.name()).is_none()
         {
             return id;
         }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, shown};
 use crdgen_base::limits;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use rustc_hash::FxHashSet;
 use syn::parse::Parser as _;
 
 use super::index::words;
@@ -447,11 +448,6 @@ fn seems_to_define(call: &Item, name: &str) -> bool {
             || keywords.iter().any(|keyword| before.ends_with(keyword))
             || body[before.len()..at].contains('\n')
     };
-    let list = || {
-        let mut names = Vec::from_iter(words(body).filter(is_definition));
-        names.sort_unstable();
-        names.dedup();
-        names.into_iter().map(Box::from).collect()
-    };
-    call.defined_names.get_or_init(list).binary_search_by(|known| (**known).cmp(name)).is_ok()
+    let list = || Box::new(FxHashSet::from_iter(words(body).filter(is_definition).map(Box::from)));
+    call.defined_names.get_or_init(list).contains(name)
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span, shown};
 use crdgen_base::limits;
+use rustc_hash::FxHashSet;
 
 use super::imports::Import;
 use super::{BuiltIn, Names, Site};
@@ -70,6 +71,8 @@ pub(in crate::source) struct Module {
     pub faults: RefCell<Vec<Diagnostic>>,
     /// Whether a search for an impl passed it, so that its faults may have hidden one.
     pub is_searched: Cell<bool>,
+    /// Whether its file names a part of schemars 0.8.
+    pub(super) names_old_schemars: OnceCell<bool>,
 }
 
 pub(in crate::source) struct Item {
@@ -87,8 +90,8 @@ pub(in crate::source) struct Item {
     syntax_fault: OnceCell<Option<Diagnostic>>,
     pub(super) imports: OnceCell<Vec<Import>>,
     pub(super) is_enabled: OnceCell<Assumed<bool>>,
-    /// For a macro call, the words that stand in it as definitions would, sorted.
-    pub(super) defined_names: OnceCell<Box<[Box<str>]>>,
+    /// For a macro call, the words that stand in it as definitions would.
+    pub(super) defined_names: OnceCell<Box<FxHashSet<Box<str>>>>,
     parsed: OnceCell<Result<Rc<syn::Item>, Diagnostic>>,
     members: OnceCell<Rc<[Rc<Item>]>>,
     child: OnceCell<ModId>,
@@ -239,6 +242,7 @@ impl Names {
             opaque,
             faults,
             is_searched,
+            names_old_schemars: OnceCell::new(),
         }))
     }
 

@@ -131,7 +131,8 @@ pub(crate) fn last_name(path: &syn::Path) -> String {
 
 /// An identifier without its `r#`.
 pub(crate) fn name_of(ident: &Ident) -> String {
-    ident.unraw().to_string()
+    let name = ident.to_string();
+    name.strip_prefix("r#").map(str::to_owned).unwrap_or(name)
 }
 
 pub(crate) fn as_expr(path: impl Into<syn::Path>) -> syn::ExprPath {

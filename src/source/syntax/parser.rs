@@ -1,12 +1,12 @@
 //! Parses pieces of files with syn, and maps syn's spans back to those files.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::limits::{ITEM_BYTES, RUST_DEPTH};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use rustc_hash::FxHashMap;
 use syn::parse::Parser as _;
 
 use super::lex::{too_deep, without_doc_text};
@@ -14,7 +14,7 @@ use super::lex::{too_deep, without_doc_text};
 #[derive(Default)]
 pub(crate) struct Parser {
     /// proc-macro2 gives each string that it lexes a name of its own.
-    pieces: RefCell<HashMap<String, Span>>,
+    pieces: RefCell<FxHashMap<String, Span>>,
 }
 
 impl Parser {

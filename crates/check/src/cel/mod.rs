@@ -78,6 +78,9 @@ impl Check<'_> {
         place: &Place<'a>,
         rules: &mut Vec<CompiledRule<'a>>,
     ) {
+        if !self.subschemas.may_have_rules(schema) {
+            return;
+        }
         if schema.sets(Keyword::Validations) {
             match Decl::of(schema, is_root || schema.sets(Keyword::EmbeddedResource)) {
                 Some(decl) => schema

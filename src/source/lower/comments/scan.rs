@@ -93,7 +93,7 @@ pub(super) fn attribute_lines(
             if opener.starts_with('/') { span.part(end - text.len()..end) } else { span.clone() }
         };
         CommentLine {
-            raw: (*raw).to_owned(),
+            raw: Some((*raw).to_owned()),
             text: text.to_owned(),
             span: span.as_ref().map(place),
         }
