@@ -232,7 +232,8 @@ impl Comment {
         let tidy = conventions == Conventions::ControllerGen;
         let mut kept: Vec<Cow<'_, str>> = Vec::new();
         for (line, kind) in &self.lines {
-            let text = if tidy { line.text.trim_end() } else { line.raw.as_ref().unwrap_or(&line.text) };
+            let text =
+                if tidy { line.text.trim_end() } else { line.raw.as_ref().unwrap_or(&line.text) };
             let after_blank = kept.last().is_some_and(|last| last.is_empty());
             match kind {
                 LineKind::Separator if !keep_separators => break,

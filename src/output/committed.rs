@@ -2,6 +2,7 @@
 //!
 //! It only informs guesses, so it passes over a file that it cannot read.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use crdgen_base::input;
@@ -12,6 +13,7 @@ use super::object::CRD;
 use super::stored::objects_in;
 use super::style::stamped_crates;
 use super::template::Template;
+use crate::model::KindVersion;
 use crate::settings::Format;
 
 /// These hold other projects' files, or a build's.
@@ -32,14 +34,38 @@ pub(crate) struct CommittedFile {
     pub is_broken: bool,
 }
 
+pub(crate) struct UnparsedFile {
+    path: PathBuf,
+    text: String,
+    parsed: OnceCell<Option<CommittedFile>>,
+}
+
+impl UnparsedFile {
+    /// `None` if the file cannot have the CRD of this kind.
+    pub fn parsed_for(&self, kind: &KindVersion) -> Option<&CommittedFile> {
+        let parse = || read(self.path.clone(), self.text.clone());
+        let names_it = self.text.contains(&kind.group) && self.text.contains(&kind.kind);
+        names_it.then(|| self.parsed.get_or_init(parse))?.as_ref()
+    }
+}
+
 /// The root of the git repository that a folder is in, or else the folder.
 pub(crate) fn repository_of(dir: &Path) -> &Path {
     dir.ancestors().find(|above| above.join(".git").exists()).unwrap_or(dir)
 }
 
 /// Each file that names the kind `CustomResourceDefinition`, whether or not it holds one.
+#[cfg(feature = "cli")]
 pub(crate) fn find(root: &Path) -> Vec<CommittedFile> {
-    manifest_paths(root).filter_map(read).collect()
+    unparsed(root).filter_map(|file| read(file.path, file.text)).collect()
+}
+
+/// As `find`, for a caller that needs few of them.
+pub(crate) fn unparsed(root: &Path) -> impl Iterator<Item = UnparsedFile> + use<> {
+    manifest_paths(root).filter_map(|path| {
+        let text = input::read_manifest(&path).ok().filter(|text| text.contains(CRD))?;
+        Some(UnparsedFile { path, text, parsed: OnceCell::new() })
+    })
 }
 
 /// Each YAML or JSON file of a repository's own.
@@ -58,8 +84,7 @@ pub(crate) fn manifest_paths(root: &Path) -> impl Iterator<Item = PathBuf> + use
     files.map(walkdir::DirEntry::into_path)
 }
 
-fn read(path: PathBuf) -> Option<CommittedFile> {
-    let text = input::read_manifest(&path).ok().filter(|text| text.contains(CRD))?;
+fn read(path: PathBuf, text: String) -> Option<CommittedFile> {
     let is_template = Template::is_likely(&path, &text);
     let template = is_template.then(|| Template::new(&path, &text).ok()).flatten();
     let plain =

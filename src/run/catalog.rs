@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::unit::{ConfiguredTarget, Units};
 use crate::Generator;
-use crate::output::committed::{self, CommittedFile};
+use crate::output::committed::{self, UnparsedFile};
 use crate::source::{CrdCall, Files, Found, Outside, Sources};
 
 pub(super) struct Catalog<'a> {
@@ -14,7 +14,7 @@ pub(super) struct Catalog<'a> {
     sources: Vec<Sources>,
     /// By unit.
     answers: Vec<Answers>,
-    committed: OnceCell<Vec<CommittedFile>>,
+    committed: OnceCell<Vec<UnparsedFile>>,
 }
 
 #[derive(Default)]
@@ -88,11 +88,11 @@ impl<'a> Catalog<'a> {
     }
 
     /// The files of CRDs in the repository.
-    pub fn committed(&self) -> &[CommittedFile] {
+    pub fn committed(&self) -> &[UnparsedFile] {
         self.committed.get_or_init(|| {
             let workspace = self.units.batches.iter().find_map(|batch| batch.workspace.as_ref());
             workspace
-                .map(|root| committed::find(committed::repository_of(&root.dir)))
+                .map(|root| committed::unparsed(committed::repository_of(&root.dir)).collect())
                 .unwrap_or_default()
         })
     }

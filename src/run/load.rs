@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crdgen_check::Cleared;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::input::files_under;
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, Step};
+use crdgen_check::Cleared;
 use crdgen_check::Origins;
 use crdgen_check::json::text;
 use crdgen_krm::manifest::{self, ManifestSource};

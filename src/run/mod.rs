@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod adopt;
+mod assembly;
 mod catalog;
 mod chart_names;
 mod commands;
@@ -33,11 +34,13 @@ mod read;
 mod report;
 mod review;
 mod selection;
+mod shards;
 mod stubs;
 mod survey;
 mod unit;
 #[cfg(feature = "validate")]
 pub(crate) mod validate;
+mod versions;
 mod workers;
 
 use crdgen_base::Error;

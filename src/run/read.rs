@@ -5,20 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use crdgen_base::diagnostic::Diagnostic;
 use crdgen_check::{Checks, Cleared};
 
+use super::assembly::Assembly;
 use super::catalog::Catalog;
-use super::find::{self, Owner, SelectedKind, SelectedVersion};
+use super::find::{self, Owner, SelectedKind};
 use super::manifest_markers::{Group, Groups};
 use super::origins::SourceOrigins;
 use super::report::Report;
 use super::review::Review;
-use super::selection::{self, is_named};
+use super::selection;
 use super::unit::ConfiguredTarget;
+use super::versions::Builders;
 use super::workers::pipeline;
 use crate::generator::Reading;
-use crate::manifest::{self, Crd, Version};
+use crate::manifest::Crd;
 use crate::model::KindVersion;
 use crate::output::{self, CrdContent, GroupKind, Sighting};
-use crate::schema::{Builder, RememberedSchemas};
+use crate::schema::RememberedSchemas;
 use crate::source::Files;
 use crate::{Artifact, Generator};
 
@@ -70,8 +72,8 @@ pub(super) struct GeneratedCrd {
 pub(super) struct Job {
     pub crd: Crd,
     pub origins: Option<SourceOrigins>,
-    checks: Checks,
-    becomes_yaml: bool,
+    pub checks: Checks,
+    pub becomes_yaml: bool,
 }
 
 pub(super) struct Reader<'a> {
@@ -142,6 +144,14 @@ impl<'a> Reader<'a> {
         // Overrides see all the CRDs at once, to tell which policy selects none.
         let has_overrides = kinds.iter().any(|kind| !kind.owner.unit.settings.overrides.is_empty());
         let (mut owners, cleared) = (Vec::new(), Cleared::default());
+        // Each batch has builders of its own, and they need not all read Kubernetes' types.
+        let of_batches = (catalog.units.batches.len() > 1).then(RememberedSchemas::default);
+        let assembly = Assembly {
+            generator,
+            purpose,
+            catalog,
+            builders: Builders::new(self.remembered.or(of_batches.as_ref())),
+        };
         let done = pipeline(
             kinds.len() > 2,
             |job: Job| job.finish(purpose, &cleared),
@@ -151,15 +161,7 @@ impl<'a> Reader<'a> {
                     hand_over(job);
                 };
                 let mut held = Vec::new();
-                let assembly = Assembly {
-                    generator,
-                    purpose,
-                    catalog,
-                    builders: Vec::new(),
-                    remembered: self.remembered,
-                    report: &mut self.report,
-                };
-                assembly.run(kinds, |job, owner| {
+                assembly.run(kinds, &mut self.report, |job, owner| {
                     if has_overrides { held.push((job, owner)) } else { hand_over(job, owner) }
                 });
                 #[cfg(feature = "yaml")]
@@ -186,7 +188,8 @@ impl Job {
     fn finish(self, purpose: Purpose, cleared: &Cleared) -> (GeneratedCrd, Vec<Diagnostic>) {
         let Self { crd: Crd { names, object }, origins, checks, becomes_yaml } = self;
         let checked = origins.as_ref().filter(|_| purpose.is_checked());
-        let findings = checked.map(|origins| checks.run(&object, origins, cleared)).unwrap_or_default();
+        let findings =
+            checked.map(|origins| checks.run(&object, origins, cleared)).unwrap_or_default();
         let made = match becomes_yaml.then(|| output::yaml(&object)) {
             Some(Ok(text)) => {
                 GeneratedCrd { names, manifest: CrdContent::Yaml(text), origins: None }
@@ -195,84 +198,4 @@ impl Job {
         };
         (made, findings)
     }
-}
-
-struct Assembly<'a, 'r> {
-    generator: &'a Generator,
-    purpose: Purpose,
-    catalog: &'a Catalog<'a>,
-    /// Each with the number of its batch.
-    builders: Vec<(usize, Builder<'a>)>,
-    remembered: Option<&'a RememberedSchemas>,
-    report: &'r mut Report,
-}
-
-impl<'a> Assembly<'a, '_> {
-    fn run(mut self, kinds: Vec<SelectedKind<'a>>, mut hand_over: impl FnMut(Job, Owner<'a>)) {
-        let mut by_plural: BTreeMap<(String, String), KindVersion> = BTreeMap::new();
-        for SelectedKind { owner, versions: wanted } in kinds {
-            let unit = owner.unit;
-            let versions: Vec<Version> =
-                wanted.into_iter().map(|wanted| self.version(wanted)).collect();
-            let (facts, settings) = (&versions[0].facts, &unit.settings);
-            let has =
-                |name: &&String| versions.iter().any(|version| version.facts.version == **name);
-            let storage = (for_kind(&self.generator.settings.storage_versions, facts))
-                .or_else(|| self.generator.storage_versions.iter().rfind(has))
-                .or_else(|| for_kind(&settings.storage_versions, facts));
-            let (conversion, is_whole) = (
-                for_kind(&settings.conversion, facts),
-                versions.iter().all(|version| version.is_whole),
-            );
-            let made = manifest::crd(versions, storage.map(String::as_str), conversion);
-            let Ok((mut crd, origins)) = made.map_err(|faults| self.report.extend(faults, unit))
-            else {
-                continue;
-            };
-            let other = by_plural
-                .insert((crd.names.group.clone(), crd.names.plural.clone()), crd.names.clone());
-            self.report.extend(other.map(|other| crd.clash(&other)), unit);
-            if settings.explicit_pruning == Some(true) {
-                crd.object["spec"]["preserveUnknownFields"] = false.into();
-            }
-            let becomes_yaml =
-                self.purpose == Purpose::Write && output::writes_crds_as_yaml(settings);
-            hand_over(
-                Job {
-                    crd,
-                    origins: is_whole.then_some(SourceOrigins(origins)),
-                    checks: settings.checks(),
-                    becomes_yaml,
-                },
-                owner,
-            );
-        }
-    }
-
-    fn version(&mut self, wanted: SelectedVersion<'_>) -> Version {
-        let (kind, unit) = match wanted {
-            SelectedVersion::Supplied(version) => return *version,
-            SelectedVersion::Source(kind, unit) => (kind, unit),
-        };
-        let options = unit.schema_options(self.purpose == Purpose::Document);
-        let known = self.builders.iter().position(|(served, builder)| {
-            *served == unit.batch && builder.serves(kind.conventions, &options)
-        });
-        let index = known.unwrap_or_else(|| {
-            let mut builder = Builder::new(self.catalog.sources(unit), kind.conventions, options);
-            builder.remembered = self.remembered;
-            self.builders.push((unit.batch, builder));
-            self.builders.len() - 1
-        });
-        let (mut facts, mut faults) = (kind.facts.clone(), kind.faults.clone());
-        let (schema, origins) = self.builders[index].1.root(kind, &mut facts, &mut faults);
-        let is_whole = faults.iter().all(|fault| fault.code().can_be_allowed());
-        self.report.extend(faults, unit);
-        Version { facts, conventions: kind.conventions, schema, origins, locator: None, is_whole }
-    }
-}
-
-/// The entry of a table whose keys are `KIND` or `KIND.GROUP`.
-fn for_kind<'t, T>(table: &'t BTreeMap<String, T>, facts: &KindVersion) -> Option<&'t T> {
-    table.iter().rfind(|(name, _)| is_named(facts, name)).map(|(_, value)| value)
 }

@@ -102,7 +102,7 @@ fn other_sign(candidate: &Candidate<'_>, catalog: &Catalog<'_>) -> Option<Sign> 
             .is_some_and(|version| has_same_fields(&derived, &version["schema"]["openAPIV3Schema"]))
     };
     let mut sign = None;
-    for file in catalog.committed() {
+    for file in catalog.committed().iter().filter_map(|file| file.parsed_for(&kind.facts)) {
         for crd in file.crds.iter().filter(|crd| kind.facts.is_defined_by(crd)) {
             if file.is_stamped {
                 sign = Some(Sign::Crdgen);

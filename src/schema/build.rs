@@ -420,7 +420,11 @@ impl<'a> Builder<'a> {
                 }
                 // The keyword may hold schemas, or be in another dialect.
                 Edit::Set { keyword, value, only_on: None } => {
-                    let mut schema = json::to_tagged_json(std::mem::take(node), &self.trails, Dialect::JsonSchema);
+                    let mut schema = json::to_tagged_json(
+                        std::mem::take(node),
+                        &self.trails,
+                        Dialect::JsonSchema,
+                    );
                     schema[keyword] = value.clone();
                     *node = json::read_computed(schema, &self.options, &self.trails);
                 }

@@ -25,8 +25,8 @@ pub(crate) use declarations::Declarations;
 #[cfg(feature = "cli")]
 pub(crate) use files::{Disk, FileSystem, Lifetime, Shelf};
 pub(crate) use files::{Files, Manifest};
-pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources};
-pub(crate) use project::{Project, Target};
+pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Replica, Sources, Traces};
+pub(crate) use project::{Project, Target, TargetPaths};
 
 /// The settings that bear on how source is read.
 #[derive(Clone, Default, PartialEq)]

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::Command;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde::Deserialize;
@@ -149,7 +150,7 @@ impl Packages {
         }
         // But the project's pinned toolchain need not be installed just to download a crate.
         if std::env::var_os("RUSTUP_TOOLCHAIN").is_none()
-            && let Some(toolchain) = default_toolchain()
+            && let Some(toolchain) = &*DEFAULT_TOOLCHAIN
         {
             cargo.env("RUSTUP_TOOLCHAIN", toolchain);
         }
@@ -166,11 +167,11 @@ impl Packages {
     }
 }
 
-fn default_toolchain() -> Option<String> {
+static DEFAULT_TOOLCHAIN: LazyLock<Option<String>> = LazyLock::new(|| {
     let output =
         Command::new("rustup").arg("default").output().ok().filter(|o| o.status.success())?;
     Some(String::from_utf8(output.stdout).ok()?.split_whitespace().next()?.to_owned())
-}
+});
 
 fn dependency_table(
     key: &str,

@@ -28,7 +28,7 @@ use super::files::{Files, Manifest};
 pub(crate) struct Packages {
     files: Rc<Files>,
     /// The workspace's manifest; `None` for source with no `Cargo.toml`.
-    root: Option<Rc<Manifest>>,
+    pub root: Option<Rc<Manifest>>,
     pub offline: bool,
     /// The lock file to go by, where it is not the workspace's own.
     pub lock_file: Option<PathBuf>,

@@ -76,6 +76,10 @@ impl Files {
         Self { shelf, texts, read_elsewhere, watched, tomls }
     }
 
+    pub fn shelf(&self) -> Arc<Shelf> {
+        Arc::clone(&self.shelf)
+    }
+
     pub fn is_file(&self, path: &Path) -> bool {
         self.shelf.system.is_file(path)
     }
@@ -138,6 +142,11 @@ impl Files {
         if !crdgen_base::input::is_standard(path) {
             self.read_elsewhere.borrow_mut().insert(canonical(path));
         }
+    }
+
+    /// The paths are canonical.
+    pub fn count_as_read(&self, paths: Vec<PathBuf>) {
+        self.read_elsewhere.borrow_mut().extend(paths);
     }
 
     pub fn paths(&self) -> BTreeSet<PathBuf> {

@@ -84,12 +84,7 @@ fn anonymous_types<'a>(ty: &'a syn::Type, found: &mut Vec<&'a syn::TypeImplTrait
 
 impl Program {
     /// What an impl or a trait has under a name.
-    pub fn member(
-        &self,
-        owner: DefId,
-        name: &str,
-        namespace: Namespace,
-    ) -> Option<Rc<Item>> {
+    pub fn member(&self, owner: DefId, name: &str, namespace: Namespace) -> Option<Rc<Item>> {
         let owner = self.names.item(owner);
         let is_in_namespace =
             |member: &Item| (member.raw.kind == ItemKind::Alias) == (namespace == Namespace::Type);

@@ -102,7 +102,8 @@ impl Sources {
         def.optional_by_default = presence == Some(false);
         let scope = self.program.scope_of(instance.def, &instance.args);
         let mut plain = PlainComments::of(item);
-        def.comment = self.type_comment(item, &plain, &scope);
+        let decl = self.program.decl(item);
+        def.comment = self.type_comment(item, decl.as_deref().ok(), &plain, &scope);
         std::mem::take(&mut plain.faults).into_iter().for_each(|fault| def.comment.report(fault));
         if def.is_alias {
             def.body = Body::Same(self.model_type(
@@ -111,7 +112,7 @@ impl Sources {
             ));
             return;
         }
-        let decl = match self.program.decl(item) {
+        let decl = match decl {
             Ok(decl) => decl,
             Err(fault) => return def.faults.push(fault),
         };
@@ -142,20 +143,21 @@ impl Sources {
     pub(super) fn type_comment(
         &self,
         item: &Item,
+        decl: Option<&Decl>,
         plain: &PlainComments,
         scope: &Scope,
     ) -> Comment {
-        let (plain, decl) = (plain.above(item.raw.attributes_end), self.program.decl(item));
-        let comment = match &decl {
-            Ok(decl) => self.comment(&decl.input.attrs, plain, scope),
-            Err(_) => self.comment(
+        let plain = plain.above(item.raw.attributes_end);
+        let comment = match decl {
+            Some(decl) => self.comment(&decl.input.attrs, plain, scope),
+            None => self.comment(
                 &self.names().attributes_in(&item.attributes(), item.module).unwrap_or_default(),
                 plain,
                 scope,
             ),
         };
         let is_kind = comment.find(Role::Root).is_some()
-            || decl.is_ok_and(|decl| decl.derives(KnownMacro::CustomResource));
+            || decl.is_some_and(|decl| decl.derives(KnownMacro::CustomResource));
         match is_kind {
             true => comment.keep_for(&[Target::Type, Target::Kind], "a type"),
             false => comment.keep_for(&[Target::Type], "a type that is not a kind"),

@@ -8,7 +8,7 @@ use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
 use super::comments::PlainComments;
-use crate::model::{Comment, Conventions, Kind, KindVersion, Quirk, SpannedMarker};
+use crate::model::{Comment, Conventions, Kind, KindPlace, KindVersion, Quirk, SpannedMarker};
 use crate::source::Target;
 use crate::source::ir::Scope;
 use crate::source::kube::{KubeAttributes, SchemaMode};
@@ -37,6 +37,12 @@ pub(crate) struct KindModules {
     /// A syntax error anywhere in one of these may have changed what was read.
     with_kinds: Vec<ModId>,
     with_faults: Vec<ModId>,
+}
+
+impl KindModules {
+    pub fn has_faults(&self) -> bool {
+        !self.with_faults.is_empty()
+    }
 }
 
 /// The markers of a module and of those round it, innermost first.
@@ -112,7 +118,7 @@ impl Sources {
     }
 
     /// An unknown `cfg` may hide a kind, or a module of them, and so delete a CRD.
-    fn inspect_if_on(&self, item: &Rc<Item>, found: &mut Found) {
+    pub(super) fn inspect_if_on(&self, item: &Rc<Item>, found: &mut Found) {
         let (names, before) = (self.names(), found.kinds.len());
         let inspected = names.assumptions.collect(|| match item.raw.kind {
             ItemKind::Mod => drop(names.is_enabled(item)),
@@ -173,25 +179,30 @@ impl Sources {
             }
             return;
         }
-        let names_kube = above.contains("kubebuilder") || has_word(item.attribute_text(), "kube");
-        if !(has_markers || names_kube || mentions_kind(item.text()))
+        let may_be_kind = has_word(item.attribute_text(), "kube") || mentions_kind(item.text());
+        if !(may_be_kind || has_markers || above.contains("kubebuilder"))
             || !self.names().is_enabled(item)
         {
             return;
         }
-        if let Some(fault) =
-            self.program.decl(item).err().and_then(|_| self.names().syntax_fault(item))
-        {
+        let (plain, scope) = (PlainComments::of(item), Scope::at(item.site()));
+        // Its fields are not parsed until a kind reaches them.
+        if !may_be_kind {
+            let comment = self.type_comment(item, None, &plain, &scope);
+            if comment.find(Role::Root).is_none() {
+                // A misspelt root marker must not pass as a type that no kind uses.
+                return found.faults.extend(comment.faults.into_iter().chain(plain.faults));
+            }
+        }
+        let decl = self.program.decl(item).ok();
+        if let Some(fault) = decl.is_none().then(|| self.names().syntax_fault(item)).flatten() {
             return found.faults.push(fault);
         }
-        let plain = PlainComments::of(item);
-        let comment = self.type_comment(item, &plain, &Scope::at(item.site()));
+        let comment = self.type_comment(item, decl.as_deref(), &plain, &scope);
         let is_root = comment.find(Role::Root).is_some_and(|root| root.marker.value() == true);
-        let derived =
-            self.program.decl(item).ok().filter(|decl| decl.derives(KnownMacro::CustomResource));
+        let derived = decl.filter(|decl| decl.derives(KnownMacro::CustomResource));
         if !is_root && derived.is_none() {
             found.faults.extend(self.doubtful_derive(item));
-            // A misspelt root marker must not pass as a type that no kind uses.
             found.faults.extend(comment.faults.into_iter().chain(plain.faults));
             return;
         }
@@ -356,6 +367,7 @@ impl Sources {
             _ => None,
         };
         Ok(Kind {
+            place: place_of(spec),
             conventions,
             root: self.model_type(&ty, spec.module),
             title: Some(title.unwrap_or_else(|| root.name().to_owned())),
@@ -439,6 +451,7 @@ impl Sources {
             item.module,
         );
         Some(Kind {
+            place: place_of(item),
             facts,
             conventions: Conventions::ControllerGen,
             root,
@@ -479,6 +492,10 @@ impl Sources {
             .with_help(ADD_CRD)
         })
     }
+}
+
+fn place_of(item: &Item) -> KindPlace {
+    KindPlace { item: item.span(), module: item.module.0 }
 }
 
 fn mentions_kind(text: &str) -> bool {

@@ -13,6 +13,7 @@ mod known;
 mod locked;
 mod manifest_markers;
 mod outside;
+mod replica;
 mod targets;
 mod types;
 
@@ -23,6 +24,7 @@ pub(crate) use calls::{Callee, CrdCall};
 use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use kinds::Found;
 pub(crate) use outside::{Home, Outside};
+pub(crate) use replica::{Replica, Traces};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 

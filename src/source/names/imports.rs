@@ -1,8 +1,10 @@
 //! The leaves of `use` trees.
 
+use std::cell::OnceCell;
+
 use syn::UseTree;
 
-use super::{Item, Names};
+use super::{Item, ModId, Names};
 use crate::source::syntax::args::name_of;
 
 pub(super) struct Import {
@@ -10,6 +12,18 @@ pub(super) struct Import {
     pub name: Option<String>,
     pub start: PathStart,
     pub path: Vec<String>,
+    /// For a glob, the module that it is certain to be of.
+    pub source: OnceCell<ModId>,
+}
+
+impl Import {
+    fn new(name: Option<String>, start: PathStart, path: Vec<String>) -> Self {
+        Self { name, start, path, source: OnceCell::new() }
+    }
+
+    pub fn is_relative(&self) -> bool {
+        self.path.first().is_some_and(|first| matches!(first.as_str(), "self" | "super" | "crate"))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +49,7 @@ fn flatten(tree: &UseTree, start: PathStart, prefix: &[String], imports: &mut Ve
         UseTree::Rename(leaf) => (Some(name_of(&leaf.rename)), extended(&leaf.ident)),
         UseTree::Glob(_) => (None, prefix.to_vec()),
     };
-    imports.push(Import { name, start, path });
+    imports.push(Import::new(name, start, path));
 }
 
 impl Names {
@@ -56,14 +70,8 @@ impl Names {
                         named.rename.as_ref().map_or(&named.ident, |(_, rename)| rename),
                     ));
                     imports.push(match named.ident == "self" {
-                        true => {
-                            Import { name, start: PathStart::InScope, path: vec!["crate".into()] }
-                        }
-                        false => Import {
-                            name,
-                            start: PathStart::Crate,
-                            path: vec![name_of(&named.ident)],
-                        },
+                        true => Import::new(name, PathStart::InScope, vec!["crate".into()]),
+                        false => Import::new(name, PathStart::Crate, vec![name_of(&named.ident)]),
                     });
                 }
                 Ok(_) => {}

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CrateId, Item, ModId};
 use crate::source::syntax::skim::ItemKind;
@@ -22,6 +22,11 @@ struct CrateIndex {
     /// By each word of their headers.
     impls: ByWord,
     traits: Vec<Rc<Item>>,
+    /// The names of its `macro_rules!`.
+    rules: FxHashSet<Box<str>>,
+    /// The names that follow an `as` in its imports.
+    renamed: FxHashSet<Box<str>>,
+    declared_modules: usize,
     /// The modules with a macro call that is not expanded.
     with_calls: Vec<ModId>,
     /// For each name, those that `as` or `type` may give to the same thing.
@@ -64,6 +69,7 @@ impl Index {
                         Vec::from_iter(words(code)).windows(3).filter(|triple| triple[1] == "as")
                     {
                         krate.aliases.entry(triple[0].into()).or_default().push(triple[2].into());
+                        krate.renamed.insert(triple[2].into());
                     }
                 }
                 return push(&self.imports);
@@ -74,7 +80,11 @@ impl Index {
                     .for_each(|word| krate.impls.add(word, item));
             }
             ItemKind::MacroCall | ItemKind::Other => return,
-            ItemKind::Mod => push(&self.modules),
+            ItemKind::Mod => {
+                krate.declared_modules += 1;
+                push(&self.modules);
+            }
+            ItemKind::MacroRules => drop(krate.rules.insert(item.name().into())),
             ItemKind::Trait => krate.traits.push(Rc::clone(item)),
             ItemKind::Alias => {
                 for word in words(code.split_once('=').map_or("", |(_, target)| target)) {
@@ -116,6 +126,21 @@ impl Index {
 
     pub fn modules_with_calls(&self, krate: CrateId) -> Vec<ModId> {
         self.crates.borrow().get(&krate).map(|index| index.with_calls.clone()).unwrap_or_default()
+    }
+
+    pub fn declared_modules(&self, krate: CrateId) -> usize {
+        self.crates.borrow().get(&krate).map_or(0, |index| index.declared_modules)
+    }
+
+    pub fn has_rules(&self, krate: CrateId, name: &str) -> bool {
+        self.crates.borrow().get(&krate).is_some_and(|index| index.rules.contains(name))
+    }
+
+    /// Whether any crate so far has a `macro_rules!` of this name, or gives the name to something by `as`.
+    pub fn may_name_rules(&self, name: &str) -> bool {
+        let has_it =
+            |index: &CrateIndex| index.rules.contains(name) || index.renamed.contains(name);
+        self.crates.borrow().values().any(has_it)
     }
 
     pub fn traits(&self, krate: CrateId) -> Vec<Rc<Item>> {

@@ -41,7 +41,10 @@ impl Names {
         is_absolute: bool,
         site: Site,
     ) -> Lookup<MacroTarget> {
-        let mut identity = found!(self.called_macro(path, is_absolute, site));
+        self.called_macro(path, is_absolute, site).and_then(|called| self.target_of(called))
+    }
+
+    fn target_of(&self, mut identity: MacroIdentity) -> Lookup<MacroTarget> {
         if let MacroIdentity::Foreign(foreign) = identity {
             let is_known = |path: &Extern| Self::known_macro(path).is_some();
             identity = found!(
@@ -56,6 +59,10 @@ impl Names {
             }
             MacroIdentity::Known(_) | MacroIdentity::Foreign(_) => Lookup::Absent,
         }
+    }
+
+    fn called_by(&self, call: &Item) -> Lookup<MacroIdentity> {
+        self.called_macro(&call_path(call), call.name().starts_with(':'), call.site())
     }
 
     fn called_macro(
@@ -131,8 +138,9 @@ impl Names {
             })
         };
         let anywhere = || {
-            let modules = self.assumptions.collect(|| self.walk(root, |_| ())).value;
-            modules.into_iter().find_map(exported_in)
+            let modules = self.modules_so_far(root);
+            let is_defined = self.index.has_rules(self.module(root).krate, name);
+            modules.iter().filter(|_| is_defined).find_map(|module| exported_in(*module))
         };
         let is_worth_a_walk =
             !self.crate_of(root).is_k8s_openapi() && name.starts_with(char::is_lowercase);
@@ -173,18 +181,15 @@ impl Names {
             .filter(|item| item.raw.kind == ItemKind::MacroCall && self.is_enabled(item))
         {
             // Most calls of a downloaded crate's macro have nothing to do with an API.
-            let is_foreign = matches!(
-                self.called_macro(&call_path(item), is_absolute(item), item.site()),
-                Lookup::Found(MacroIdentity::Foreign(_))
-            );
-            if is_foreign
+            let called = self.called_by(item);
+            if matches!(called, Lookup::Found(MacroIdentity::Foreign(_)))
                 && !["mod", "CustomResource"].iter().any(|word| has_word(item.text(), word))
                 && !item.text().contains("object:root")
             {
                 self.module(item.module).deferred.borrow_mut().push(Rc::clone(item));
                 self.index.note_call(self.module(item.module).krate, item.module);
             } else {
-                self.expand_call(item, depth);
+                self.expand_call(item, called, depth);
             }
         }
         // Last, since a macro may have made the import of a derive.
@@ -209,7 +214,7 @@ impl Names {
         let due: Vec<Rc<Item>> =
             self.module(module).deferred.borrow_mut().extract_if(.., |call| is_due(call)).collect();
         for call in &due {
-            self.while_expanding(|| self.expand_call(call, 0));
+            self.while_expanding(|| self.expand_call(call, self.called_by(call), 0));
         }
         !due.is_empty()
     }
@@ -221,14 +226,14 @@ impl Names {
             || seems_to_define(call, name)
     }
 
-    fn expand_call(&self, call: &Rc<Item>, depth: usize) {
+    fn expand_call(&self, call: &Rc<Item>, called: Lookup<MacroIdentity>, depth: usize) {
         // One recursion that is too deep is only left unexpanded. Several are taken for an endless one.
         let had_room = self.spend(if depth < DEEPEST {
             call.text().len()
         } else {
             limits::EXPANDED_BYTES / 16
         });
-        let added = (had_room && depth < DEEPEST).then(|| self.made_items(call)).flatten();
+        let added = (had_room && depth < DEEPEST).then(|| self.made_items(call, called)).flatten();
         if !self.may_expand() && !self.has_overspent.replace(true) {
             let fault = Diagnostic::new(
                 Code::TooLarge,
@@ -262,10 +267,8 @@ impl Names {
     }
 
     /// `None` for a call that cannot be expanded.
-    fn made_items(&self, call: &Item) -> Option<Vec<Rc<Item>>> {
-        let Lookup::Found(target) =
-            self.find_macro(&call_path(call), is_absolute(call), call.site())
-        else {
+    fn made_items(&self, call: &Item, called: Lookup<MacroIdentity>) -> Option<Vec<Rc<Item>>> {
+        let Lookup::Found(target) = called.and_then(|called| self.target_of(called)) else {
             return None;
         };
         let input = self.parser.tokens(&call.body()?).ok()?;
@@ -416,7 +419,10 @@ impl Names {
 
     /// The text of the `macro_rules!` that a call which was not expanded means.
     pub fn rules_text(&self, call: &Item) -> Option<String> {
-        match self.called_macro(&call_path(call), is_absolute(call), call.site()) {
+        if !self.index.may_name_rules(call.macro_name()) {
+            return None;
+        }
+        match self.called_by(call) {
             Lookup::Found(MacroIdentity::Rules(id)) => Some(self.item(id).text().to_owned()),
             _ => None,
         }
@@ -432,20 +438,19 @@ fn call_path(call: &Item) -> Vec<String> {
         .collect()
 }
 
-fn is_absolute(call: &Item) -> bool {
-    call.name().starts_with(':')
-}
-
 /// Whether a name stands in a call as a definition would: first, in a list of names, or after a keyword.
 fn seems_to_define(call: &Item, name: &str) -> bool {
     let body = call.raw.body.clone().map_or("", |body| &call.file.text[body]);
     let is_definition = |word: &&str| {
         let at = word.as_ptr().addr() - body.as_ptr().addr();
         let before = body[..at].trim_end();
-        let keywords = ["struct", "enum", "type", "fn", "const", "static", "ref", "mod", "pub"];
+        let last_word = before.rsplit(|c: char| !c.is_ascii_lowercase()).next().unwrap_or_default();
         before.is_empty()
             || before.ends_with([',', ';', ']', '}'])
-            || keywords.iter().any(|keyword| before.ends_with(keyword))
+            || matches!(
+                last_word,
+                "struct" | "enum" | "type" | "fn" | "const" | "static" | "ref" | "mod" | "pub"
+            )
             || body[before.len()..at].contains('\n')
     };
     let list = || Box::new(FxHashSet::from_iter(words(body).filter(is_definition).map(Box::from)));

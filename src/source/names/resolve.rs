@@ -115,16 +115,14 @@ impl Names {
     }
 
     fn resolve_import(&self, import: &Import, module: ModId, namespace: Namespace) -> Lookup<Res> {
-        let is_relative = import
-            .path
-            .first()
-            .is_some_and(|first| matches!(first.as_str(), "self" | "super" | "crate"));
         match import.start {
             PathStart::Crate if namespace == Namespace::Type => {
                 Lookup::Found(self.extern_crate(&import.path[0], module))
             }
             PathStart::Crate => Lookup::Absent,
-            PathStart::InScope if is_relative || self.edition(module) == Edition::Later => {
+            PathStart::InScope
+                if import.is_relative() || self.edition(module) == Edition::Later =>
+            {
                 self.resolve(&import.path, false, module, namespace)
             }
             PathStart::InScope | PathStart::Absolute => {
@@ -388,6 +386,21 @@ impl Names {
     }
 
     pub(super) fn glob_source(&self, glob: &Import, module: ModId) -> Lookup<Res> {
+        if let Some(source) = glob.source.get() {
+            return Lookup::Found(Res::Module(*source));
+        }
+        let found = self.assumptions.collect(|| self.find_glob_source(glob, module));
+        // No import that is still being looked up can change where such a path starts.
+        if let Lookup::Found(Res::Module(source)) = found.value
+            && glob.is_relative()
+            && found.warnings.is_empty()
+        {
+            glob.source.set(source).ok();
+        }
+        self.assumptions.accept(found)
+    }
+
+    fn find_glob_source(&self, glob: &Import, module: ModId) -> Lookup<Res> {
         // A dependency's name needs no search through the globs themselves.
         let is_dependency = glob.path.first().is_some_and(|first| {
             let is_shadowed = || {

@@ -39,6 +39,8 @@ pub(in crate::source) struct Crate {
     pub root: ModId,
     pub(super) kubernetes_version: OnceCell<Option<String>>,
     all_modules: OnceCell<Rc<[ModId]>>,
+    /// The last walk that expanded nothing, and how many modules were declared then.
+    last_walk: RefCell<Option<(usize, Rc<[ModId]>)>>,
     /// Whether the impls inside its functions and constants have been found.
     pub(super) has_indexed_blocks: Cell<bool>,
 }
@@ -156,6 +158,15 @@ impl Item {
         matches!(self.raw.kind, ItemKind::Struct | ItemKind::Enum | ItemKind::Alias)
     }
 
+    /// Whether it has been parsed, and without a fault.
+    pub fn is_sound(&self) -> bool {
+        matches!(self.syntax_fault.get(), Some(None))
+    }
+
+    pub fn take_as_sound(&self) {
+        self.syntax_fault.get_or_init(|| None);
+    }
+
     /// For a macro call, the macro's name without its path.
     pub fn macro_name(&self) -> &str {
         self.name().rsplit(':').next().unwrap_or_default().trim()
@@ -169,6 +180,11 @@ impl Names {
 
     pub fn item(&self, id: DefId) -> Rc<Item> {
         self.items.get(id.0)
+    }
+
+    /// Of all the modules that have been read so far.
+    pub fn all_items(&self) -> impl Iterator<Item = Rc<Item>> {
+        (0..self.items.len()).map(|index| self.items.get(index))
     }
 
     pub fn krate(&self, id: CrateId) -> Rc<Crate> {
@@ -200,7 +216,7 @@ impl Names {
         folder: &Path,
     ) -> ModId {
         let (id, root) = (CrateId(self.crates.len()), ModId(self.modules.len()));
-        let (kubernetes_version, all_modules, has_indexed_blocks) = Default::default();
+        let (kubernetes_version, all_modules, last_walk, has_indexed_blocks) = Default::default();
         self.crates.add(Crate {
             id,
             name: name.to_owned(),
@@ -209,6 +225,7 @@ impl Names {
             root,
             kubernetes_version,
             all_modules,
+            last_walk,
             has_indexed_blocks,
         });
         self.new_module(
@@ -507,6 +524,20 @@ impl Names {
             .value
             .into();
         Rc::clone(krate.all_modules.get_or_init(|| all))
+    }
+
+    /// As `all_modules`, without those that a macro has yet to declare.
+    pub(super) fn modules_so_far(&self, module: ModId) -> Rc<[ModId]> {
+        let krate = self.crate_of(module);
+        let declared = || self.index.declared_modules(krate.id);
+        if let Some((_, known)) =
+            krate.last_walk.borrow().as_ref().filter(|(n, _)| *n == declared())
+        {
+            return Rc::clone(known);
+        }
+        let walked = Rc::from(self.assumptions.collect(|| self.walk(krate.root, |_| ())).value);
+        krate.last_walk.replace(Some((declared(), Rc::clone(&walked))));
+        walked
     }
 
     /// `prepare` runs on each module before its children are looked for.

@@ -91,21 +91,27 @@ impl<'a> Lexer<'a> {
 
     /// Skips to the end of the group that `open` starts.
     pub fn close(&mut self, open: Token) -> Result<usize, LexError> {
-        let mut stack = vec![open];
-        while let Some(&top) = stack.last() {
-            let name = char::from(self.bytes[top.start]);
-            let unclosed = || (format!("this `{name}` is never closed"), top.start..top.end);
+        let (mut top, mut outer) = (open.start, Vec::new());
+        loop {
             self.skip_plain_code();
-            let token = self.token()?.ok_or_else(unclosed)?;
-            match (token.kind, name) {
-                (Tok::Open(_), _) => stack.push(token),
-                (Tok::Close(b')'), '(') | (Tok::Close(b']'), '[') | (Tok::Close(b'}'), '{') => {
-                    stack.pop();
+            let (opening, next) = (self.bytes[top], self.peek(0));
+            let unclosed =
+                || (format!("this `{}` is never closed", char::from(opening)), top..top + 1);
+            match (opening, next) {
+                (_, b'(' | b'[' | b'{') => outer.push(std::mem::replace(&mut top, self.at)),
+                (b'(', b')') | (b'[', b']') | (b'{', b'}') => match outer.pop() {
+                    Some(above) => top = above,
+                    None => break,
+                },
+                (_, b')' | b']' | b'}') => return Err(unclosed()),
+                _ => {
+                    self.token()?.ok_or_else(unclosed)?;
+                    continue;
                 }
-                (Tok::Close(_), _) => return Err(unclosed()),
-                _ => {}
             }
+            self.at += 1;
         }
+        self.at += 1;
         Ok(self.at)
     }
 
@@ -157,7 +163,8 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         self.at += 1;
         loop {
-            self.skip_while(|byte| byte != b'"' && byte != b'\\');
+            let rest = &self.bytes[self.at..];
+            self.at += memchr::memchr2(b'"', b'\\', rest).unwrap_or(rest.len());
             match self.peek(0) {
                 b'"' => break,
                 b'\\' if self.at + 2 <= self.bytes.len() => self.at += 2,
