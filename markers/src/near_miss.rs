@@ -1,8 +1,8 @@
 //! Lines that are almost markers, and that would otherwise pass as prose or as another tool's.
 
 use crate::definition::{Definition, Shape, VALIDATION};
-use crate::marker::{parse, parse_standalone};
-use crate::registry::definitions;
+use crate::marker::{parse, parse_standalone, split_name};
+use crate::registry::{definitions, lookup};
 
 /// What people put before a marker by mistake: a second plus or slash, a space, a pasted oddity.
 fn is_stray(c: char) -> bool {
@@ -23,6 +23,10 @@ pub fn near_miss(line: &str) -> Option<String> {
         return lacks_only_plus(body).then(|| format!("+{body}"));
     }
     // The parser has its own words for these, right or wrong.
+    let is_known = split_name(line).is_some_and(|(name, _)| lookup(name).is_some());
+    if is_known && !line.contains("ref(") {
+        return None;
+    }
     if crate::is_marker(line) && (parse(line) != Ok(None) || parse_standalone(line) != Ok(None)) {
         return None;
     }

@@ -44,9 +44,18 @@ impl UnparsedFile {
     /// `None` if the file cannot have the CRD of this kind.
     pub fn parsed_for(&self, kind: &KindVersion) -> Option<&CommittedFile> {
         let parse = || read(self.path.clone(), self.text.clone());
-        let names_it = self.text.contains(&kind.group) && self.text.contains(&kind.kind);
+        let names_it = has_scalar(&self.text, &kind.group) && has_scalar(&self.text, &kind.kind);
         names_it.then(|| self.parsed.get_or_init(parse))?.as_ref()
     }
+}
+
+/// Whether a word stands in YAML or JSON as a whole value may, and not only in prose or a URL.
+fn has_scalar(text: &str, word: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), word).any(|at| {
+        let after = text[at + word.len()..].trim_start_matches([' ', '\t']);
+        text[..at].ends_with([' ', '\t', '"', '\''])
+            && (after.is_empty() || after.starts_with(['\n', '\r', '"', '\'', ',', '}', '#']))
+    })
 }
 
 /// The root of the git repository that a folder is in, or else the folder.

@@ -45,13 +45,11 @@ mod workers;
 
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::limits::STACK_BYTES;
 #[cfg(feature = "docs")]
 use docs::docs;
 #[cfg(feature = "yaml")]
 use {diff::diff, diff::diff_from, lint::lint};
-
-/// syn and the schema passes recurse once for each level of nesting, within limits of their own.
-const STACK_BYTES: usize = 256 << 20;
 
 fn is_rust_file(path: &std::path::Path) -> bool {
     path.extension().is_some_and(|extension| extension == "rs")

@@ -7,7 +7,8 @@ use std::collections::HashSet;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use super::STACK_BYTES;
+use crdgen_base::limits::STACK_BYTES;
+
 use super::catalog::Catalog;
 use super::unit::ConfiguredTarget;
 use super::versions::{Builders, Built};

@@ -1,14 +1,13 @@
 //! Threads that check CRDs and write their text while the next are being read.
-//!
-//! Reading stays on one thread: syn's spans belong to the thread that made them.
 
 use std::sync::Mutex;
 use std::sync::mpsc::TrySendError::{Disconnected, Full};
 use std::sync::mpsc::{self, Receiver};
 
+use crdgen_base::limits::STACK_BYTES;
+
 /// Reading is the greater part of a run, so more would stand idle.
 const MOST_HELPERS: usize = 2;
-const STACK_BYTES: usize = 64 << 20;
 
 /// Does `work` on each job that `produce` hands over, and gives the results in the order of the jobs.
 pub(super) fn pipeline<Job: Send, Done: Send>(
@@ -22,16 +21,14 @@ pub(super) fn pipeline<Job: Send, Done: Send>(
         let next = || receiver.lock().ok()?.recv().ok();
         std::iter::from_fn(next).map(|(number, job)| (number, work(job))).collect::<Vec<_>>()
     };
-    let spare_cores = || {
-        std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1).min(MOST_HELPERS)
-    };
+    let helper_count =
+        if is_worth_a_thread { crdgen_base::spare_cores().min(MOST_HELPERS) } else { 0 };
     let mut done = std::thread::scope(|scope| {
         // Owned here, it hangs up on the helpers if this thread panics.
         let sender = sender;
         let start =
             |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain).ok();
-        let helpers: Vec<_> =
-            (0..if is_worth_a_thread { spare_cores() } else { 0 }).filter_map(start).collect();
+        let helpers: Vec<_> = (0..helper_count).filter_map(start).collect();
         // When the helpers are behind, this thread lends a hand, so that jobs do not pile up in memory.
         let (mut number, mut done_here) = (0, Vec::new());
         produce(&mut |job| {

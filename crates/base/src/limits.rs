@@ -36,3 +36,6 @@ pub const YAML_NODES: usize = 12_000_000;
 pub const ALIASED_NODES: usize = 300_000;
 /// Against that bound, a long string weighs as much as the nodes that would fill its room.
 pub const BYTES_PER_NODE: usize = 256;
+
+/// syn and the schema passes recurse once for each level of nesting, within the limits above.
+pub const STACK_BYTES: usize = 256 << 20;

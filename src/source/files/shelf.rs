@@ -117,9 +117,6 @@ impl Shelf {
 
     /// The files need not be there.
     pub(super) fn read_ahead(self: &Arc<Self>, files: impl DoubleEndedIterator<Item = ModuleFile>) {
-        static SPARE_CORES: OnceLock<usize> = OnceLock::new();
-        let spare_cores =
-            || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
         let mut queue = locked(&self.queue);
         if queue.is_closed {
             return;
@@ -127,7 +124,7 @@ impl Shelf {
         queue.wanted.extend(files.rev());
         // The reader will have taken the next file before a thread has started.
         while queue.helpers + 1 < queue.wanted.len()
-            && queue.helpers < MOST_HELPERS.min(*SPARE_CORES.get_or_init(spare_cores))
+            && queue.helpers < MOST_HELPERS.min(crdgen_base::spare_cores())
         {
             queue.helpers += 1;
             let shelf = Arc::clone(self);

@@ -1,5 +1,6 @@
 //! Runs the code that attributes name: values, schema functions and transforms.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Code, DiagnosticExt};
@@ -12,7 +13,7 @@ use crate::source::eval::{Interpreter, Slot, Value};
 use crate::source::ir::body::Body;
 use crate::source::ir::{Head, Implementation, Instance, Mutability, Scope, TraitRef, Ty};
 use crate::source::lookup::{Cause, Lookup};
-use crate::source::names::{BuiltIn, DefId, ModId, Namespace};
+use crate::source::names::{BuiltIn, DefId, Item, ModId, Namespace};
 
 /// Schema code that has not run yet.
 pub(super) struct SchemaCode {
@@ -70,6 +71,24 @@ impl Sources {
             Lookup::Found(found) => Lookup::Found(found),
             Lookup::Absent => of(other),
             Lookup::Unknown(cause) => of(other).or_else(|| Lookup::Unknown(cause)),
+        }
+    }
+
+    /// The code that gives the schema of one of k8s-openapi's types.
+    pub(super) fn kubernetes_schema(&self, item: &Item, ty: &Ty) -> Option<CodeId> {
+        // The usual header needs no parser.
+        let is_usual = |block: &&Rc<Item>| {
+            block.name().strip_prefix("impl crate::schemars::JsonSchema for ") == Some(item.name())
+                && self.names().is_enabled(block)
+        };
+        if let Some(block) = self.names().items_of(item.module).iter().find(is_usual) {
+            return Some(self.written_schema(block.id, Vec::new()));
+        }
+        match self.schema_implementation(ty, item.module) {
+            Lookup::Found(Implementation::Written { item, args, .. }) => {
+                Some(self.written_schema(item, args))
+            }
+            Lookup::Found(Implementation::Structural) | Lookup::Absent | Lookup::Unknown(_) => None,
         }
     }
 

@@ -87,10 +87,9 @@ impl Sources {
 
     fn fill(&self, def: &mut TypeDef, item: &Item, instance: &Instance, conventions: Conventions) {
         if def.kubernetes_path.is_some()
-            && let Lookup::Found(Implementation::Written { item: block, args, .. }) =
-                self.schema_implementation(&instance.ty(), item.module)
+            && let Some(code) = self.kubernetes_schema(item, &instance.ty())
         {
-            def.body = Body::Computed(self.written_schema(block, args));
+            def.body = Body::Computed(code);
             return;
         }
         let presence = self.module_markers(item.module).markers.iter().find_map(|spanned| {
@@ -170,7 +169,9 @@ impl Lowering<'_> {
         let sources = self.sources;
         def.faults.extend(self.decl.faults.iter().cloned());
         let mut doubt = None;
-        if !self.decl.derives_any(SCHEMA_DERIVES) {
+        let may_have_own_schema =
+            || self.conventions.is_kube() || sources.names().may_implement_traits(self.item);
+        if !self.decl.derives_any(SCHEMA_DERIVES) && may_have_own_schema() {
             match sources.schema_implementation(&self.ty, self.item.module) {
                 Lookup::Found(Implementation::Written { item, args, .. }) => {
                     def.is_hand_written = true;

@@ -1,5 +1,6 @@
 //! Finds the kinds in a target, and what might hide one.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 use std::rc::Rc;
 
@@ -13,6 +14,7 @@ use crate::source::Target;
 use crate::source::ir::Scope;
 use crate::source::kube::{KubeAttributes, SchemaMode};
 use crate::source::names::{Item, KnownMacro, ModId, Site};
+use crate::source::syntax::ahead::ParsedAhead;
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::skim::ItemKind;
 
@@ -37,6 +39,8 @@ pub(crate) struct KindModules {
     /// A syntax error anywhere in one of these may have changed what was read.
     with_kinds: Vec<ModId>,
     with_faults: Vec<ModId>,
+    /// The functions and impls of the former, which few schemas need.
+    ahead: Cell<Option<(Vec<Rc<Item>>, ParsedAhead)>>,
 }
 
 impl KindModules {
@@ -54,14 +58,27 @@ pub(super) struct ModuleMarkers {
 impl Sources {
     /// Called once the schemas are built, it parses only the items that they did not need.
     pub fn syntax_faults(&self, unread: &KindModules) -> Vec<Diagnostic> {
-        let items =
-            unread.with_kinds.iter().flat_map(|module| self.names().items_of(*module).to_vec());
-        items
-            .filter(|item| item.raw.kind != ItemKind::Mod && self.names().is_enabled(item))
+        if let Some((items, ahead)) = unread.ahead.take() {
+            let sound = items.iter().zip(ahead.finish()).filter(|(_, is_sound)| *is_sound);
+            sound.for_each(|(item, _)| item.take_as_sound());
+        }
+        self.items_beside_kinds(unread)
             .filter_map(|item| self.names().syntax_fault(&item))
             // A large table that no kind needs is no fault.
             .filter(|fault| fault.code() != Code::TooLarge)
             .collect()
+    }
+
+    fn items_beside_kinds(&self, unread: &KindModules) -> impl Iterator<Item = Rc<Item>> {
+        let items = unread.with_kinds.iter().flat_map(|id| self.names().items_of(*id).to_vec());
+        items.filter(|item| item.raw.kind != ItemKind::Mod && self.names().is_enabled(item))
+    }
+
+    fn parse_ahead(&self, unread: &KindModules) {
+        let is_code = |item: &Rc<Item>| matches!(item.raw.kind, ItemKind::Fn | ItemKind::Impl);
+        let code = Vec::from_iter(self.items_beside_kinds(unread).filter(is_code));
+        let ahead = ParsedAhead::start(code.iter().map(|item| item.span()).collect());
+        unread.ahead.set(ahead.map(|ahead| (code, ahead)));
     }
 
     /// Whether a fault is in a module that might have held an impl which a schema looked for.
@@ -82,6 +99,7 @@ impl Sources {
             Err(fault) => Found { faults: vec![fault], ..Found::default() },
         };
         found.faults.extend(target.warnings.iter().cloned());
+        self.parse_ahead(&found.unread);
         found
     }
 

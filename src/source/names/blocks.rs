@@ -72,6 +72,16 @@ impl Names {
         self.index.impls_naming(krate.id, &spellings)
     }
 
+    /// A quick test, by the text alone, for any impl of a trait that can be seen to be for a type.
+    pub fn may_implement_traits(&self, ty: &Item) -> bool {
+        let blocks = self.impls_naming(ty.module, ty.name());
+        let has_any = blocks.iter().any(|block| has_word(block.name(), "for"));
+        if !has_any {
+            self.rely_on_whole_crate(ty.module);
+        }
+        has_any
+    }
+
     /// The traits that a crate defines.
     pub fn traits_of(&self, module: ModId) -> Vec<Rc<Item>> {
         let krate = self.crate_of(module);

@@ -56,6 +56,8 @@ pub(super) struct Names {
     by_root_file: RefCell<FxHashMap<PathBuf, CrateId>>,
     built_in: RefCell<FxHashMap<BuiltIn, ModId>>,
     blocks: RefCell<FxHashMap<blocks::BlockKey, blocks::Block>>,
+    /// The types that a module has been found to have in scope, with nothing assumed.
+    types_in_scope: RefCell<FxHashMap<ModId, FxHashMap<String, Res>>>,
     derives: Cache<(ModId, String), Derive>,
     /// The lookups under way, since imports may form cycles.
     resolving: RefCell<Vec<(ModId, Namespace, String)>>,
@@ -89,6 +91,7 @@ impl Names {
             by_root_file: RefCell::default(),
             built_in: RefCell::default(),
             blocks: RefCell::default(),
+            types_in_scope: RefCell::default(),
             derives: RefCell::default(),
             resolving: RefCell::default(),
             kubernetes_user: Cell::default(),

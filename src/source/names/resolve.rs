@@ -1,8 +1,7 @@
 //! Name resolution: modules, imports and globs, as rustc has them.
 
-use std::collections::HashSet;
-
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use rustc_hash::FxHashSet;
 
 use super::imports::{Import, PathStart};
 use super::{BuiltIn, DefId, Extern, Item, ModId, Names};
@@ -40,7 +39,7 @@ pub(super) struct Search<'a> {
     /// Globs of other crates. They cost those crates' source, so they come last.
     foreign_globs: Vec<Extern>,
     /// Many ways may lead to one glob.
-    seen: HashSet<ModId>,
+    seen: FxHashSet<ModId>,
     /// Why a glob could not be searched. It counts only if no other has the name: two that had it would clash.
     unread_glob: Option<Cause>,
 }
@@ -52,7 +51,7 @@ impl<'a> Search<'a> {
             namespace,
             viewer,
             foreign_globs: Vec::new(),
-            seen: HashSet::new(),
+            seen: FxHashSet::default(),
             unread_glob: None,
         }
     }
@@ -142,6 +141,24 @@ impl Names {
     }
 
     fn in_scope(&self, name: &str, module: ModId, namespace: Namespace) -> Lookup<Res> {
+        // Amid an import or an expansion, a module does not show all its names.
+        let is_settled = self.expanding.get() == 0 && self.resolving.borrow().is_empty();
+        if namespace != Namespace::Type || !is_settled {
+            return self.search_scopes(name, module, namespace);
+        }
+        if let Some(known) = self.types_in_scope.borrow().get(&module).and_then(|all| all.get(name))
+        {
+            return Lookup::Found(known.clone());
+        }
+        let found = self.assumptions.collect(|| self.search_scopes(name, module, namespace));
+        if let (Lookup::Found(res), []) = (&found.value, &found.warnings[..]) {
+            let mut known = self.types_in_scope.borrow_mut();
+            known.entry(module).or_default().insert(name.to_owned(), res.clone());
+        }
+        self.assumptions.accept(found)
+    }
+
+    fn search_scopes(&self, name: &str, module: ModId, namespace: Namespace) -> Lookup<Res> {
         let mut search = Search::new(name, namespace, module);
         let in_modules =
             Lookup::first(self.scopes(module).map(|scope| self.member(scope, &mut search)));

@@ -226,24 +226,37 @@ pub(crate) fn doc_run(text: &str, mut start: usize) -> impl Iterator<Item = Rang
     })
 }
 
-/// `text` with each run of `///` lines cut to one empty line, and all else at its offset.
-/// Doc comments are most of an API's source, and syn is slow to make an attribute of each line.
-pub(crate) fn without_doc_text(text: &str) -> String {
-    let (mut lexer, mut out) =
-        (Lexer::new(text, 0..text.len()), String::with_capacity(text.len() + 1));
+/// Some Rust with each run of `///` lines cut to one empty line. Doc comments are most of an
+/// API's source, and syn is slow to make an attribute of each line.
+pub(crate) fn without_doc_text(text: &str) -> (String, Cuts) {
+    let (mut lexer, mut kept) = (Lexer::new(text, 0..text.len()), String::new());
+    let (mut cuts, mut copied) = (Vec::new(), 0);
     while let Ok(Some(token)) = lexer.token() {
         if let Some(last) =
             (token.kind == Tok::OuterDoc).then(|| doc_run(text, token.start).last()).flatten()
         {
-            out.push_str(&text[out.len()..token.start + 3]);
-            out.extend(
-                std::iter::once('\n').chain(std::iter::repeat(' ')).take(last.end - out.len()),
-            );
-            lexer.at = last.end;
+            kept.push_str(&text[copied..token.start + "///".len()]);
+            cuts.push((kept.len(), last.end - kept.len()));
+            (copied, lexer.at) = (last.end, last.end);
         }
     }
-    out.push_str(&text[out.len()..]);
-    out
+    kept.push_str(&text[copied..]);
+    (kept, Cuts(cuts))
+}
+
+/// Where text was cut out, each with all the bytes that were cut up to there.
+#[derive(Default)]
+pub(crate) struct Cuts(Vec<(usize, usize)>);
+
+impl Cuts {
+    /// Where some of the text that was kept stands in the whole.
+    pub fn restore(&self, kept: Range<usize>) -> Range<usize> {
+        let restore = |offset: usize| {
+            let before = &self.0[..self.0.partition_point(|(at, _)| *at < offset)];
+            offset + before.last().map_or(0, |(_, cut)| *cut)
+        };
+        restore(kept.start)..restore(kept.end)
+    }
 }
 
 /// Whether `word` stands as a token of its own in the code of `text`.

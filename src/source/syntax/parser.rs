@@ -9,21 +9,21 @@ use quote::ToTokens;
 use rustc_hash::FxHashMap;
 use syn::parse::Parser as _;
 
-use super::lex::{too_deep, without_doc_text};
+use super::lex::{Cuts, too_deep, without_doc_text};
 
 #[derive(Default)]
 pub(crate) struct Parser {
     /// proc-macro2 gives each string that it lexes a name of its own.
-    pieces: RefCell<FxHashMap<String, Span>>,
+    pieces: RefCell<FxHashMap<String, (Span, Cuts)>>,
 }
 
 impl Parser {
     pub fn tokens(&self, piece: &Span) -> Result<TokenStream, Diagnostic> {
-        self.lex(piece, piece.text())
+        self.lex(piece, piece.text(), Cuts::default())
     }
 
-    /// `text` stands for the piece, offset for offset.
-    fn lex(&self, piece: &Span, text: &str) -> Result<TokenStream, Diagnostic> {
+    /// `text` is that of the piece, less the cuts.
+    fn lex(&self, piece: &Span, text: &str, cuts: Cuts) -> Result<TokenStream, Diagnostic> {
         if text.len() > ITEM_BYTES && text.bytes().filter(|byte| *byte != b' ').count() > ITEM_BYTES
         {
             let message = format!("this item is larger than {} MiB", ITEM_BYTES >> 20);
@@ -36,15 +36,15 @@ impl Parser {
                 Code::Parse,
                 format!("this nests, or chains its operators, more than {RUST_DEPTH} deep"),
             )
-            .at(&piece.part(place))
+            .at(&piece.part(cuts.restore(place)))
             .with_help("split it into smaller definitions"));
         }
         let tokens: TokenStream = text.parse().map_err(|error: proc_macro2::LexError| {
             let start = error.span().byte_range().start;
-            not_rust("this is not a Rust token", &piece.part(start..start))
+            not_rust("this is not a Rust token", &piece.part(cuts.restore(start..start)))
         })?;
         if let Some(first) = tokens.clone().into_iter().next() {
-            self.pieces.borrow_mut().insert(first.span().file(), piece.clone());
+            self.pieces.borrow_mut().insert(first.span().file(), (piece.clone(), cuts));
         }
         Ok(tokens)
     }
@@ -55,14 +55,17 @@ impl Parser {
         piece: &Span,
         grammar: impl FnOnce(syn::parse::ParseStream<'_>) -> syn::Result<T>,
     ) -> Result<T, Diagnostic> {
-        grammar.parse2(self.lex(piece, &without_doc_text(piece.text()))?).map_err(|error| {
+        let (text, cuts) = without_doc_text(piece.text());
+        grammar.parse2(self.lex(piece, &text, cuts)?).map_err(|error| {
             not_rust(&error.to_string(), &self.span(error.span()).unwrap_or_else(|| piece.clone()))
         })
     }
 
     /// `None` for a token that no file holds.
     pub fn span(&self, span: proc_macro2::Span) -> Option<Span> {
-        Some(self.pieces.borrow().get(&span.file())?.part(span.byte_range()))
+        let pieces = self.pieces.borrow();
+        let (piece, cuts) = pieces.get(&span.file())?;
+        Some(piece.part(cuts.restore(span.byte_range())))
     }
 
     /// Which lexing a token came from. Each expansion lexes its macro anew, so this is its hygiene context.
