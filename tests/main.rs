@@ -18,6 +18,7 @@ mod first_run;
 mod fixes;
 mod in_place;
 mod kinds;
+mod large;
 mod layering;
 mod library;
 #[cfg(target_os = "linux")]

@@ -18,6 +18,10 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     scored.filter(|(d, _)| *d <= limit).min_by_key(|(d, _)| *d).map(|(_, c)| c)
 }
 
+fn all_names() -> impl Iterator<Item = String> {
+    definitions().iter().flat_map(|d| [Some(d.name.to_owned()), d.items_name()]).flatten()
+}
+
 fn last_segment(name: &str) -> &str {
     name.rsplit(':').next().unwrap_or(name)
 }
@@ -28,11 +32,7 @@ fn last_segment(name: &str) -> &str {
 /// assert_eq!(crdgen_markers::closest_marker("optinal").as_deref(), Some("optional"));
 /// ```
 pub fn closest_marker(name: &str) -> Option<String> {
-    let names: Vec<String> = definitions()
-        .iter()
-        .flat_map(|d| [Some(d.name.to_owned()), d.items_name()])
-        .flatten()
-        .collect();
+    let names: Vec<String> = all_names().collect();
     // The name may have swallowed the marker's first argument.
     let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)];
     let whole = stems.iter().flatten().find_map(|stem| {
@@ -59,14 +59,12 @@ pub(crate) fn only_near_name(name: &str) -> Option<(&str, String)> {
     let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)];
     let mut near = Vec::new();
     for stem in stems.into_iter().flatten() {
-        let names =
-            definitions().iter().flat_map(|d| [Some(d.name.to_owned()), d.items_name()]).flatten();
         let is_near = |known: &String| {
             known.len().abs_diff(stem.len()) <= 2
                 && prefix(known) == prefix(stem)
                 && distance(known, stem) <= 2
         };
-        near.extend(names.filter(is_near).map(|known| (stem, known)));
+        near.extend(all_names().filter(is_near).map(|known| (stem, known)));
     }
     near.pop().filter(|_| near.is_empty())
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
-use crdgen_base::names::is_subdomain;
+use crdgen_base::names::is_dns_label;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
@@ -146,14 +146,10 @@ fn fault(rule: &Rule, namespace: &str, name: &str) -> Option<(String, &'static s
         () if matches!(name, "" | "." | "..") || name.contains(['/', '%']) => {
             (format!("`{name}` cannot be a role's name"), "choose one with no `/` or `%`")
         }
-        () if !namespace.is_empty()
-            && (!is_subdomain(namespace) || namespace.contains('.') || namespace.len() > 63) =>
-        {
-            (
-                format!("`{namespace}` cannot be a namespace"),
-                "use lower-case letters, digits and `-`",
-            )
-        }
+        () if !namespace.is_empty() && !is_dns_label(namespace) => (
+            format!("`{namespace}` cannot be a namespace"),
+            "use lower-case letters, digits and `-`",
+        ),
         () => return None,
     })
 }

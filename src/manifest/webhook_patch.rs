@@ -5,10 +5,9 @@
 
 #![expect(dead_code, reason = "the types are read only to find faults")]
 
-use std::collections::BTreeMap;
-
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
-use crdgen_base::names::{is_label_value, is_qualified_name, is_subdomain};
+use crdgen_base::labels::LabelSelector;
+use crdgen_base::names::{is_qualified_name, is_subdomain};
 use crdgen_check::client_faults;
 use serde::Deserialize;
 use serde_json::Value;
@@ -24,8 +23,8 @@ struct Patch {
     failure_policy: Option<FailurePolicy>,
     match_conditions: Option<Vec<Condition>>,
     match_policy: Option<MatchPolicy>,
-    namespace_selector: Option<Selector>,
-    object_selector: Option<Selector>,
+    namespace_selector: Option<LabelSelector>,
+    object_selector: Option<LabelSelector>,
     reinvocation_policy: Option<ReinvocationPolicy>,
     rules: Option<Vec<Rule>>,
     side_effects: Option<SideEffects>,
@@ -56,22 +55,6 @@ struct Condition {
     expression: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-struct Selector {
-    match_labels: BTreeMap<String, String>,
-    match_expressions: Vec<Requirement>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Requirement {
-    key: String,
-    operator: Operator,
-    #[serde(default)]
-    values: Vec<String>,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Rule {
@@ -93,7 +76,6 @@ words! {
     MatchPolicy: Exact Equivalent;
     ReinvocationPolicy: Never IfNeeded;
     SideEffects: None NoneOnDryRun;
-    Operator: In NotIn Exists DoesNotExist;
     Scope: Cluster Namespaced #[serde(rename = "*")] Any;
     Operation: #[serde(rename = "CREATE")] Create #[serde(rename = "UPDATE")] Update
         #[serde(rename = "DELETE")] Delete #[serde(rename = "CONNECT")] Connect #[serde(rename = "*")] Any;
@@ -172,7 +154,7 @@ impl Patch {
         let unmet =
             demands.into_iter().find(|(holds, _)| !holds).map(|(_, cause)| cause.to_owned());
         let mut selectors = self.namespace_selector.iter().chain(&self.object_selector);
-        unmet.or_else(|| selectors.find_map(Selector::fault))
+        unmet.or_else(|| selectors.find_map(LabelSelector::fault))
     }
 }
 
@@ -180,27 +162,5 @@ impl Rule {
     fn is_whole(&self) -> bool {
         let lists = [&self.api_groups, &self.api_versions, &self.resources];
         !self.operations.is_empty() && lists.iter().all(|list| !list.is_empty())
-    }
-}
-
-impl Selector {
-    fn fault(&self) -> Option<String> {
-        let expressions = || self.match_expressions.iter();
-        let mut keys = self.match_labels.keys().chain(expressions().map(|wanted| &wanted.key));
-        let mut values =
-            self.match_labels.values().chain(expressions().flat_map(|wanted| &wanted.values));
-        let is_amiss = |wanted: &&Requirement| {
-            matches!(wanted.operator, Operator::In | Operator::NotIn) == wanted.values.is_empty()
-        };
-        if let Some(key) = keys.find(|key| !is_qualified_name(key)) {
-            Some(format!("`{key}` cannot be the key of a label"))
-        } else if let Some(value) = values.find(|value| !is_label_value(value)) {
-            Some(format!("`{value}` cannot be the value of a label"))
-        } else {
-            let key = &expressions().find(is_amiss)?.key;
-            Some(format!(
-                "at `{key}`, `In` and `NotIn` need `values`, and the other operators take none"
-            ))
-        }
     }
 }

@@ -4,15 +4,13 @@
 //! form takes its place only where the server would refuse it. The cost is worked out here, and
 //! not by the CEL checker, since a build without that feature must write the same file.
 
+use crdgen_check::budgets::{PER_EXPRESSION, PER_SCHEMA, REQUEST_BYTES};
 use crdgen_check::cel_name;
 use serde_json::Value;
 
 use super::node::{INT_OR_STRING, Node, RULES};
 
 const COUNT: &str = "].filter(x,x==true).size() ";
-const RULE_BUDGET: u64 = 10_000_000;
-const SCHEMA_BUDGET: u64 = 100_000_000;
-const REQUEST_BYTES: u64 = 3 << 20;
 
 /// `test` compares the number of fields that are set, as in `== 1`.
 pub(super) fn rule(fields: &[&str], test: &str) -> String {
@@ -59,7 +57,7 @@ pub(super) fn fit_budget(root: &mut Node) {
     let mut total: u64 = 0;
     for (cost, rule) in rules {
         total = total.saturating_add(cost);
-        if cost > RULE_BUDGET || total > SCHEMA_BUDGET {
+        if cost > PER_EXPRESSION || total > PER_SCHEMA {
             let cheaper = rule.as_str().and_then(OneOf::read).map(|one_of| one_of.cheaper());
             *rule = cheaper.into();
         }

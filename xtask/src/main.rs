@@ -23,7 +23,9 @@ const USAGE: &str = "usage: cargo xtask TASK
   kubernetes-table         renew the list and map types of Kubernetes' own types
   bench [PART...]          time crdgen against controller-gen, kube's derive and the bare parsers
   bench twin RUST GO PATTERN...
-                           time it on a crate against controller-gen on the same API in Go";
+                           time it on a crate against controller-gen on the same API in Go
+  bench versus CRDGEN PROJECT...
+                           time it on projects against another build of crdgen";
 
 fn main() -> ExitCode {
     run().map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
@@ -45,6 +47,7 @@ fn run() -> Result<()> {
         ["bench", "twin", rust, go, ref patterns @ ..] => {
             bench::twin(rust.as_ref(), go.as_ref(), patterns)
         }
+        ["bench", "versus", other, ref projects @ ..] => bench::versus(other.as_ref(), projects),
         ["bench", ref parts @ ..] => bench::run(parts),
         _ => {
             eprintln!("{USAGE}");

@@ -9,6 +9,8 @@ mod error;
 #[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
+pub mod labels;
+#[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
 pub mod markdown;
@@ -26,6 +28,7 @@ pub use error::Error;
 pub use {error::ErrorExt, step::Step};
 
 /// The cores beside the one that the caller runs on.
+#[doc(hidden)]
 pub fn spare_cores() -> usize {
     // Each query reads the process's control group.
     static SPARE: std::sync::OnceLock<usize> = std::sync::OnceLock::new();

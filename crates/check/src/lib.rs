@@ -8,6 +8,7 @@
 
 #![allow(missing_docs, reason = "most of what is public here is for crdgen's other crates alone")]
 
+pub mod budgets;
 #[cfg(feature = "cel")]
 mod cel;
 mod cel_name;

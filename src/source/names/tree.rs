@@ -362,16 +362,6 @@ impl Names {
         file: &Arc<SourceFile>,
         raw: RawItem,
     ) -> Rc<Item> {
-        let (
-            derived_from,
-            syntax_fault,
-            imports,
-            is_enabled,
-            defined_names,
-            parsed,
-            members,
-            child,
-        ) = Default::default();
         self.items.get(self.items.add(Item {
             id: DefId(self.items.len()),
             module: site.module,
@@ -379,14 +369,14 @@ impl Names {
             owner,
             file: Arc::clone(file),
             raw,
-            derived_from,
-            syntax_fault,
-            imports,
-            is_enabled,
-            defined_names,
-            parsed,
-            members,
-            child,
+            derived_from: Cell::new(None),
+            syntax_fault: OnceCell::new(),
+            imports: OnceCell::new(),
+            is_enabled: OnceCell::new(),
+            defined_names: OnceCell::new(),
+            parsed: OnceCell::new(),
+            members: OnceCell::new(),
+            child: OnceCell::new(),
         }))
     }
 

@@ -13,6 +13,13 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
+impl Cost {
+    pub fn against(self, other: Self) -> String {
+        let (speed, memory) = (other.seconds / self.seconds, self.megabytes / other.megabytes);
+        format!("{speed:.1} times as fast, {memory:.2} of the memory")
+    }
+}
+
 pub fn seconds(command: &mut Command) -> Result<f64> {
     let start = Instant::now();
     let output = command.stdout(Stdio::null()).output()?;

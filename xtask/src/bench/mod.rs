@@ -5,6 +5,7 @@ mod keystrokes;
 mod measure;
 mod objects;
 mod operator;
+mod projects;
 mod workload;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 use measure::{Cost, seconds, side_by_side};
+pub use projects::versus;
 use workload::{HUNDRED, MEDIUM, PODS, SMALL, THOUSAND};
 
 use crate::{repository, tools};
@@ -22,6 +24,7 @@ type Part = fn(&Bench) -> Result<()>;
 
 const PARTS: &[(&str, Part)] = &[
     ("controller-gen", Bench::controller_gen),
+    ("operator", Bench::operator),
     ("syn", Bench::syn),
     ("scale", Bench::scale),
     ("growth", Bench::growth),
@@ -110,12 +113,7 @@ impl Bench {
             counts.windows(2).all(|two| two[0] == two[1]),
             "the two tools wrote different numbers of CRDs"
         );
-        let ratio = format!(
-            "{:.0} times as fast, {:.2} of the memory",
-            theirs.seconds / ours.seconds,
-            ours.megabytes / theirs.megabytes
-        );
-        row(&format!("{name}, against controller-gen"), ours, theirs, ratio);
+        row(&format!("{name}, against controller-gen"), ours, theirs, ours.against(theirs));
         Ok(counts.pop().unwrap_or_default())
     }
 

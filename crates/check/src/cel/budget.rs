@@ -7,14 +7,12 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::checker::Checked;
 use super::cost::{estimate, sum};
-use super::decl::{Decl, REQUEST_BYTES};
+use super::decl::Decl;
+use crate::budgets::{PER_EXPRESSION, PER_SCHEMA, REQUEST_BYTES};
 use crate::cursor::{JsonCursor, field_at};
 use crate::releases::Release;
 use crate::schema::{JsonType, Keyword};
 use crate::{Check, Origins};
-
-const PER_EXPRESSION: u64 = 10_000_000;
-const PER_SCHEMA: u64 = 100_000_000;
 
 /// A rule or a message expression that compiled.
 pub(super) struct CompiledRule<'a> {

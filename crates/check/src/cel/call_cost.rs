@@ -16,8 +16,9 @@ pub(super) fn scale(size: u64, factor: f64) -> u64 {
     (size as f64 * factor).ceil() as u64
 }
 
-fn search(text: Size, regex: Size) -> u64 {
-    scale(text.most.saturating_add(1), PASS).saturating_mul(scale(regex.most, 0.25))
+/// By the lengths of the text and of the regular expression.
+pub(super) fn search(text: u64, regex: u64) -> u64 {
+    scale(text.saturating_add(1), PASS).saturating_mul(scale(regex, 0.25))
 }
 
 /// The size of `text` with each `old` replaced by `new`.
@@ -164,13 +165,13 @@ impl<'e> Estimator<'e, '_> {
             "matches"
                 if overload.is_method() || self.release.enforces(Feature::CostedGlobalMatches) =>
             {
-                search(size(0), size(1))
+                search(size(0).most, size(1).most)
             }
             "find" | "findAll" => {
                 if overload.function == "findAll" {
                     self.size_pieces(expr, size(0));
                 }
-                return (search(size(0), size(1)), Some(Size::up_to(size(0).most)));
+                return (search(size(0).most, size(1).most), Some(Size::up_to(size(0).most)));
             }
             "bytes" if takes(0, Type::String) => {
                 return (pass(0), Some(Size::up_to(size(0).most.wrapping_mul(4))));

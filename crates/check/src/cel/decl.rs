@@ -6,12 +6,10 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::types::Type;
+use crate::budgets::REQUEST_BYTES;
 use crate::cel_name::{cel_name, json_name};
 use crate::cursor::JsonCursor;
 use crate::schema::{JsonType, Keyword, OBJECT_FIELDS};
-
-/// No value is larger than a request.
-pub(super) const REQUEST_BYTES: u64 = 3 << 20;
 
 /// All that rules see of an object's own fields, unless its schema declares all of these.
 static OBJECT_SCHEMA: LazyLock<Value> = LazyLock::new(|| {

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::labels::LabelSelector;
 use serde::Deserialize;
-
-use super::select::Labels;
 
 /// What selectors read of Karmada's `Cluster`.
 #[derive(Clone, Debug, Deserialize)]
@@ -36,7 +35,7 @@ pub(super) struct Clusters {
     pub span: Span,
     pub names: Vec<String>,
     pub excluded: Vec<String>,
-    pub labels: Labels,
+    pub labels: LabelSelector,
     pub fields: Fields,
 }
 

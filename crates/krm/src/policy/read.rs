@@ -1,11 +1,11 @@
 //! Reads a policy, and refuses all in it that would not be applied.
 
 use crdgen_base::diagnostic::{Code, DiagnosticExt, Span};
+use crdgen_base::labels::LabelSelector;
 use crdgen_base::{Error, ErrorExt};
 use serde::de::DeserializeOwned;
 
 use super::clusters::Clusters;
-use super::select::Labels;
 use super::{Operation, Operator, Policy, Scope, Target};
 use crate::data::Data;
 use crate::{Node, NodeExt, pointer};
@@ -148,8 +148,8 @@ impl Reader {
         require_keys(rule, &[&["targetCluster", "overriders"], beside].concat())?;
         let clusters = |target: Node<'_>| -> Result<Clusters, Error> {
             require_keys(&target, &["clusterNames", "exclude", "labelSelector", "fieldSelector"])?;
-            let labels: Labels = optional(&target, "labelSelector")?;
-            if !labels.is_valid() {
+            let labels: LabelSelector = optional(&target, "labelSelector")?;
+            if labels.key_with_misfit_values().is_some() {
                 let help = "`In` and `NotIn` need `values`, and the other operators take none";
                 return Err(refuse(&target, "this `labelSelector` is not valid".into(), help));
             }

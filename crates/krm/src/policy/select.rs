@@ -1,7 +1,6 @@
 //! Which objects a policy is for.
 
-use std::collections::BTreeMap;
-
+use crdgen_base::labels::LabelSelector;
 use serde::Deserialize;
 
 use super::{Policy, Scope};
@@ -16,31 +15,7 @@ pub(super) struct Selector {
     namespace: String,
     #[serde(default)]
     name: String,
-    label_selector: Option<Labels>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Labels {
-    match_labels: BTreeMap<String, String>,
-    match_expressions: Vec<Requirement>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Requirement {
-    key: String,
-    operator: Test,
-    #[serde(default)]
-    values: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-enum Test {
-    In,
-    NotIn,
-    Exists,
-    DoesNotExist,
+    label_selector: Option<LabelSelector>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,32 +59,5 @@ impl Selector {
             }
             None => Some(Priority::All),
         }
-    }
-}
-
-impl Labels {
-    pub fn is_empty(&self) -> bool {
-        self.match_labels.is_empty() && self.match_expressions.is_empty()
-    }
-
-    /// Whether Kubernetes takes it: `In` and `NotIn` have values, and the others none.
-    pub fn is_valid(&self) -> bool {
-        let compares = |wanted: &Requirement| matches!(wanted.operator, Test::In | Test::NotIn);
-        self.match_expressions.iter().all(|wanted| compares(wanted) != wanted.values.is_empty())
-    }
-
-    pub fn select<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
-        let holds = |Requirement { key, operator, values }: &Requirement| {
-            let is_among =
-                label(key).is_some_and(|present| values.iter().any(|value| value == present));
-            match operator {
-                Test::In => is_among,
-                Test::NotIn => !is_among,
-                Test::Exists => label(key).is_some(),
-                Test::DoesNotExist => label(key).is_none(),
-            }
-        };
-        self.match_labels.iter().all(|(key, value)| label(key) == Some(value))
-            && self.match_expressions.iter().all(holds)
     }
 }

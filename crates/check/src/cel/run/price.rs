@@ -2,7 +2,7 @@
 
 use super::program::{Call, Pricing};
 use super::value::Val;
-use crate::cel::call_cost::{NEW_LIST, PASS, scale};
+use crate::cel::call_cost::{NEW_LIST, PASS, scale, search};
 
 fn size(value: &Val<'_>) -> u64 {
     match value {
@@ -12,10 +12,6 @@ fn size(value: &Val<'_>) -> u64 {
         Val::Cidr(cidr) => u64::from(cidr.length).div_ceil(8),
         _ => value.size().unwrap_or(1) as u64,
     }
-}
-
-fn search(text: u64, regex: u64) -> u64 {
-    scale(text + 1, PASS).saturating_mul(scale(regex, 0.25))
 }
 
 /// A pass over all that a value holds.
