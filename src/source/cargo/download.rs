@@ -12,11 +12,9 @@ use std::sync::LazyLock;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde::Deserialize;
 use serde_json::json;
-use tempfile::TempDir;
 
 use super::lock::{Lock, Locked};
 use super::{Dependency, Package, Packages};
-use crate::source::files::Files;
 
 #[derive(Deserialize)]
 pub(super) struct Resolved {
@@ -28,6 +26,13 @@ pub(super) struct Resolved {
 #[derive(Deserialize)]
 struct Metadata {
     packages: Vec<Resolved>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Question {
+    Metadata,
+    /// The lock file that cargo would write.
+    Lock,
 }
 
 impl Packages {
@@ -84,8 +89,8 @@ impl Packages {
     ) -> Result<Metadata, String> {
         let table =
             dependency_table(&dependency.package, dependency, locked, "default-features = false");
-        let (_, printed) = self.run_on_scratch(&table, &["metadata", "--format-version=1"])?;
-        serde_json::from_slice(&printed).map_err(|error| error.to_string())
+        serde_json::from_str(&self.answer(Question::Metadata, &table)?)
+            .map_err(|error| error.to_string())
     }
 
     /// The lock that cargo would write for the members' dependencies. Optional ones count too, as in any lock.
@@ -119,17 +124,18 @@ impl Packages {
             )
         };
         let tables: String = by_source.values().enumerate().map(table).collect();
-        let (scratch, _) = self.run_on_scratch(&tables, &["update", "--workspace"])?;
-        Lock::read(&Files::default(), &scratch.path().join("Cargo.lock"))
-            .map_err(|fault| fault.message().to_owned())
+        toml::from_str(&self.answer(Question::Lock, &tables)?).map_err(|error| error.to_string())
     }
 
-    /// Runs cargo on a package with these dependencies. Gives its folder, and what cargo printed.
-    fn run_on_scratch(
-        &self,
-        dependencies: &str,
-        arguments: &[&str],
-    ) -> Result<(TempDir, Vec<u8>), String> {
+    /// Members outside the default ones are each read apart, and often ask the same.
+    fn answer(&self, question: Question, dependencies: &str) -> Result<String, String> {
+        let root = self.root.as_ref().map(|root| &root.dir);
+        let key = format!("{:?}", (question, dependencies, root, &self.lock().path, self.offline));
+        self.files.answer(key, || self.run_on_scratch(question, dependencies))
+    }
+
+    /// Runs cargo on a package with these dependencies.
+    fn run_on_scratch(&self, question: Question, dependencies: &str) -> Result<String, String> {
         let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
         let manifest = scratch.path().join("Cargo.toml");
         let package = "[package]\nname = \"crdgen-scratch\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n";
@@ -142,7 +148,11 @@ impl Packages {
             copy.map_err(|error| error.to_string())?;
         }
         let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        cargo.args(arguments).args(["--quiet", "--manifest-path"]).arg(&manifest);
+        cargo.args(match question {
+            Question::Metadata => ["metadata", "--format-version=1"],
+            Question::Lock => ["update", "--workspace"],
+        });
+        cargo.args(["--quiet", "--manifest-path"]).arg(&manifest);
         cargo.args(self.offline.then_some("--offline"));
         // From the project's folder, cargo finds the project's configuration.
         if let Some(root) = &self.root {
@@ -163,7 +173,11 @@ impl Packages {
                 cause.unwrap_or(&report).lines().map(str::trim).find(|line| !line.is_empty());
             return Err(line.unwrap_or_default().trim_start_matches("error: ").to_owned());
         }
-        Ok((scratch, output.stdout))
+        match question {
+            Question::Metadata => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+            Question::Lock => std::fs::read_to_string(scratch.path().join("Cargo.lock"))
+                .map_err(|error| error.to_string()),
+        }
     }
 }
 

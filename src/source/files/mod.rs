@@ -58,6 +58,7 @@ pub(crate) struct Files {
     read_elsewhere: RefCell<BTreeSet<PathBuf>>,
     watched: RefCell<BTreeSet<PathBuf>>,
     tomls: RefCell<HashMap<PathBuf, Rc<Manifest>>>,
+    answers: RefCell<HashMap<String, Result<String, String>>>,
 }
 
 impl Drop for Files {
@@ -72,8 +73,8 @@ impl Files {
     }
 
     pub fn on(shelf: Arc<Shelf>) -> Self {
-        let (texts, read_elsewhere, watched, tomls) = Default::default();
-        Self { shelf, texts, read_elsewhere, watched, tomls }
+        let (texts, read_elsewhere, watched, tomls, answers) = Default::default();
+        Self { shelf, texts, read_elsewhere, watched, tomls, answers }
     }
 
     pub fn shelf(&self) -> Arc<Shelf> {
@@ -134,6 +135,15 @@ impl Files {
     /// The `Cargo.toml` in `dir`.
     pub fn manifest(&self, dir: &Path) -> Result<Rc<Manifest>, Diagnostic> {
         self.toml(&dir.join("Cargo.toml"))
+    }
+
+    /// What another program gives or why it fails. Like a file, it is asked for once in a run.
+    pub fn answer(
+        &self,
+        question: String,
+        ask: impl FnOnce() -> Result<String, String>,
+    ) -> Result<String, String> {
+        self.answers.borrow_mut().entry(question).or_insert_with(ask).clone()
     }
 
     /// Counts a file as an input, though its text is not kept here.

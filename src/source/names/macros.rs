@@ -19,6 +19,7 @@ use crate::source::syntax::skim::ItemKind;
 use crate::source::syntax::tokens::{lazy_statics, paste, stringify, to_source};
 
 const DEEPEST: usize = 64;
+const FEW_SEARCHES: u8 = 50;
 
 /// A place in a module. `macro_rules!` are in scope only below their definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -441,6 +442,12 @@ fn call_path(call: &Item) -> Vec<String> {
 /// Whether a name stands in a call as a definition would: first, in a list of names, or after a keyword.
 fn seems_to_define(call: &Item, name: &str) -> bool {
     let body = call.raw.body.clone().map_or("", |body| &call.file.text[body]);
+    // Most calls are asked about a name or two, and a search is quicker than listing all.
+    if call.searches.replace(call.searches.get().saturating_add(1)) < FEW_SEARCHES
+        && !body.contains(name)
+    {
+        return false;
+    }
     let is_definition = |word: &&str| {
         let at = word.as_ptr().addr() - body.as_ptr().addr();
         let before = body[..at].trim_end();

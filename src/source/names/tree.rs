@@ -94,6 +94,8 @@ pub(in crate::source) struct Item {
     pub(super) is_enabled: OnceCell<Assumed<bool>>,
     /// For a macro call, the words that stand in it as definitions would.
     pub(super) defined_names: OnceCell<Box<FxHashSet<Box<str>>>>,
+    /// How often a name has been looked for in that call.
+    pub(super) searches: Cell<u8>,
     parsed: OnceCell<Result<Rc<syn::Item>, Diagnostic>>,
     members: OnceCell<Rc<[Rc<Item>]>>,
     child: OnceCell<ModId>,
@@ -374,6 +376,7 @@ impl Names {
             imports: OnceCell::new(),
             is_enabled: OnceCell::new(),
             defined_names: OnceCell::new(),
+            searches: Cell::new(0),
             parsed: OnceCell::new(),
             members: OnceCell::new(),
             child: OnceCell::new(),
