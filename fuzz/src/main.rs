@@ -22,6 +22,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         "cel" => cel(text),
         "objects" => objects(text),
         "shipping" => shipping(text),
+        "kubernetes" => kubernetes(text),
         other => panic!("there is no target `{other}`"),
     }
 });
@@ -195,4 +196,39 @@ fn shipping(text: &str) {
     std::fs::write(&old, text).expect("a writable file");
     let role = reading("api.rs", "// +kubebuilder:rbac:groups=a,resources=b,verbs=get");
     show(role.generators([crdgen::Artifact::Rbac]).helm("", "").output(old.path()).generate());
+}
+
+/// The text as a schema function of k8s-openapi's. Bare, it is read from its text; in a block, it is run.
+fn kubernetes(text: &str) {
+    let dir = tempfile::tempdir().expect("a temporary folder");
+    let write = |name: &str, text: String| {
+        let path = dir.path().join(name);
+        std::fs::create_dir_all(path.with_file_name("")).expect("a writable folder");
+        std::fs::write(path, text).expect("a writable folder");
+    };
+    let (release, generator, schema) = match text.contains("json_schema!") {
+        true => ("1", "SchemaGenerator", "Schema"),
+        false => ("0.8", "gen::SchemaGenerator", "schema::Schema"),
+    };
+    let package = |name: &str| format!("[package]\nname = '{name}'\nedition = '2021'\n");
+    write("Cargo.toml", package("api") + "[dependencies]\nk8s-openapi.path = 'k'");
+    write("src/lib.rs", format!("{ROOT}struct A {{ spec: k8s_openapi::Jar }}"));
+    write(
+        "k/Cargo.toml",
+        package("k8s-openapi") + &format!("[dependencies]\nschemars = '{release}'"),
+    );
+    let crd = |body: String| {
+        let source = format!(
+            "pub use schemars;\npub struct Lid {{ a: u8 }}\npub struct Jar;\n\
+             impl crate::schemars::JsonSchema for Jar {{\n\
+             fn json_schema(__gen: &mut crate::schemars::{generator}) -> crate::schemars::{schema} {{\n{body}\n}} }}"
+        );
+        write("k/src/lib.rs", source);
+        let output = Generator::new().path(dir.path().join("src")).offline(true).generate();
+        output.map(|output| output.text().map(str::to_owned))
+    };
+    match (crd(text.to_owned()), crd(format!("{{\n{text}\n}}"))) {
+        (Ok(read), Ok(run)) => assert_eq!(read, run),
+        (read, _) => show(read),
+    }
 }

@@ -36,6 +36,12 @@ one.name +kubebuilder:validation:Enum={a:b,c}
 {targetCluster: {labelSelector: {matchLabels: {a: b}}}, overriders: {argsOverrider: [{containerName: a, operator: remove, value: [b]}]}}
 imageOverrider: [{component: Registry, operator: replace, value: a.b, predicate: {path: /spec/containers/0/image}}]"#;
 
+/// `@` stands for `crate::schemars::schema::`.
+const KUBERNETES: &str = r#"crate::schemars::json_schema!({"type": "object", "required": ["a"], "properties": {"a": {"type": "array", "items": (__gen.subschema_for::<crate::Lid>())}}})
+crate::schemars::json_schema!({"type": "object", "properties": {"a": ({let mut schema_obj = __gen.subschema_for::<crate::Lid>(); schema_obj.ensure_object().insert("description".into(), "A \"b\"\n".into()); schema_obj})}})
+@Schema::Object(@SchemaObject {instance_type: Some(@SingleOrVec::Single(Box::new(@InstanceType::String))), format: Some("byte".to_owned()), ..Default::default()})
+@Schema::Object(@SchemaObject {instance_type: Some(@SingleOrVec::Single(Box::new(@InstanceType::Object))), object: Some(Box::new(@ObjectValidation {required: ["a".into()].into(), properties: [("a".into(), {let mut schema_obj = __gen.subschema_for::<crate::Lid>().into_object(); schema_obj.metadata = Some(Box::new(@Metadata {description: Some("b".into()), ..Default::default()})); @Schema::Object(schema_obj)})].into(), ..Default::default()})), ..Default::default()})"#;
+
 fn texts(dir: &str, extension: &str) -> Vec<String> {
     let files = walkdir::WalkDir::new(repository(dir)).sort_by_file_name().into_iter().flatten();
     files
@@ -81,6 +87,9 @@ fn seeds(target: &str) -> Result<Vec<String>> {
             .collect(),
         "cel" => RULES.lines().map(str::to_owned).collect(),
         "objects" => VALUES.lines().map(str::to_owned).chain([OBJECT.to_owned()]).collect(),
+        "kubernetes" => {
+            KUBERNETES.lines().map(|body| body.replace('@', "crate::schemars::schema::")).collect()
+        }
         "shipping" => SHIPPING
             .lines()
             .map(str::to_owned)

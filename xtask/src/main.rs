@@ -19,7 +19,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   gen-crds [--check]       generate the example operator's CRDs
   bless [--check]          renew the goldens and the generated docs
   conformance [PART...]    prove the goldens against controller-gen, kube and a real API server
-  fuzz TARGET SECONDS      fuzz markers, descriptions, evaluator, editor, cel, objects or shipping
+  fuzz TARGET SECONDS      fuzz markers, descriptions, evaluator, editor, cel, objects, shipping or kubernetes
   kubernetes-table         renew the list and map types of Kubernetes' own types
   bench [PART...]          time crdgen against controller-gen, kube's derive and the bare parsers
   bench twin RUST GO PATTERN...
