@@ -212,7 +212,11 @@ impl<'a> Builder<'a> {
         self.stack.borrow_mut().pop();
         let is_known = self.unknowns.get() == unknowns;
         // Kubernetes' types are of a bounded size, so it is enough to measure the outermost.
-        let size = if is_inner && is_known && !is_second_use { 0 } else { node.size() };
+        let is_measured = !is_inner || !is_known || is_second_use;
+        if is_measured && def.kubernetes_path.is_some() {
+            node.provenance.size_below = Some(node.size_below());
+        }
+        let size = if is_measured { node.size() } else { 0 };
         self.held.set(held + size);
         if size > SCHEMA_NODES {
             node = self.unknown(too_many_nodes(

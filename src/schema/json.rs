@@ -272,6 +272,7 @@ fn write(node: &mut Node, trails: Option<&Trails>, dialect: Dialect) -> Value {
     if let Some(Trails { lent, .. }) = trails {
         put(TRAIL, lent.borrow().len().into());
         let description = out.get("description").cloned();
+        node.provenance.size_below = None;
         lent.borrow_mut().push((std::mem::take(&mut node.provenance), description));
     }
     Value::Object(out)

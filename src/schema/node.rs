@@ -54,6 +54,8 @@ pub(super) struct Provenance {
     pub is_named: bool,
     /// Whether that type is one of k8s-openapi's.
     pub is_of_kubernetes: bool,
+    /// For such a type, the size of its subschemas, for as long as no code can have changed them.
+    pub size_below: Option<usize>,
     /// Whether it is another project's, so that the user cannot put markers in it.
     pub is_foreign: bool,
     /// That type, if the API reference is being made.
@@ -226,7 +228,11 @@ impl Node {
         let provenance = self.provenance.faults.len()
             + self.provenance.inner_origins.len()
             + self.provenance.layers.len();
-        1 + keyword_bytes / 1024 + provenance / 16 + self.children().map(Self::size).sum::<usize>()
+        1 + keyword_bytes / 1024 + provenance / 16 + self.size_below()
+    }
+
+    pub fn size_below(&self) -> usize {
+        self.provenance.size_below.unwrap_or_else(|| self.children().map(Self::size).sum())
     }
 }
 

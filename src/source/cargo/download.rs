@@ -23,6 +23,12 @@ pub(super) struct Resolved {
     manifest_path: PathBuf,
 }
 
+impl Resolved {
+    fn is(&self, dependency: &Dependency) -> bool {
+        self.name == dependency.package && dependency.accepts(&self.version)
+    }
+}
+
 #[derive(Deserialize)]
 struct Metadata {
     packages: Vec<Resolved>,
@@ -44,8 +50,7 @@ impl Packages {
         let known = || {
             let resolved = self.resolved.borrow();
             let found = resolved.iter().find(|package| {
-                package.name == dependency.package
-                    && dependency.accepts(&package.version)
+                package.is(dependency)
                     && locked.is_none_or(|locked| locked.version == package.version)
             })?;
             Some(found.manifest_path.parent()?.to_owned())
@@ -59,7 +64,7 @@ impl Packages {
         if let Some(cause) = self.failed.borrow().get(&label) {
             return Err(cause.clone());
         }
-        let metadata = self.metadata(dependency, locked).map_err(|cause| {
+        let packages = self.resolve_alone(dependency, locked).map_err(|cause| {
             let cause = match self.offline {
                 true => format!(
                     "{label} is not on disk and this run is offline; run `cargo fetch` first"
@@ -69,7 +74,7 @@ impl Packages {
             self.failed.borrow_mut().insert(label.clone(), cause.clone());
             cause
         })?;
-        self.resolved.borrow_mut().extend(metadata.packages);
+        self.resolved.borrow_mut().extend(packages);
         if !self.offline {
             let message = match locked {
                 Some(_) => format!("cargo downloaded {label}"),
@@ -82,15 +87,33 @@ impl Packages {
         known().ok_or_else(|| format!("cargo did not resolve {label} as the lock file does"))
     }
 
-    fn metadata(
+    /// The packages that a build with just this dependency has.
+    fn resolve_alone(
         &self,
         dependency: &Dependency,
         locked: Option<&Locked>,
-    ) -> Result<Metadata, String> {
+    ) -> Result<Vec<Resolved>, String> {
         let table =
             dependency_table(&dependency.package, dependency, locked, "default-features = false");
-        serde_json::from_str(&self.answer(Question::Metadata, &table)?)
-            .map_err(|error| error.to_string())
+        // To choose releases is quicker than to describe them, and they may be on disk already.
+        if locked.is_none() {
+            let chosen = self.lock_for(&table)?;
+            let at_hand = |entry: &Locked| {
+                let manifest_path = self.on_disk(entry)?.join("Cargo.toml");
+                Some(Resolved {
+                    name: entry.name.clone(),
+                    version: entry.version.clone(),
+                    manifest_path,
+                })
+            };
+            let packages = Vec::from_iter(chosen.entries().filter_map(at_hand));
+            if packages.iter().any(|package| package.is(dependency)) {
+                return Ok(packages);
+            }
+        }
+        let printed = self.answer(Question::Metadata, &table)?;
+        let metadata = serde_json::from_str::<Metadata>(&printed);
+        metadata.map(|metadata| metadata.packages).map_err(|error| error.to_string())
     }
 
     /// The lock that cargo would write for the members' dependencies. Optional ones count too, as in any lock.
@@ -124,7 +147,12 @@ impl Packages {
             )
         };
         let tables: String = by_source.values().enumerate().map(table).collect();
-        toml::from_str(&self.answer(Question::Lock, &tables)?).map_err(|error| error.to_string())
+        self.lock_for(&tables)
+    }
+
+    fn lock_for(&self, dependencies: &str) -> Result<Lock, String> {
+        toml::from_str(&self.answer(Question::Lock, dependencies)?)
+            .map_err(|error| error.to_string())
     }
 
     /// Members outside the default ones are each read apart, and often ask the same.

@@ -65,6 +65,10 @@ impl Lock {
         of_same_source.or(choices.last()).copied()
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = &Locked> {
+        self.package.iter()
+    }
+
     fn entry_of(&self, package: &Package) -> Option<&Locked> {
         self.package
             .iter()
