@@ -1,6 +1,7 @@
 //! Reads the Rust source of a run into objects, a pass at a time.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use crdgen_base::diagnostic::Diagnostic;
 use crdgen_check::{Checks, Cleared};
@@ -84,6 +85,8 @@ pub(super) struct Reader<'a> {
     /// For an editor: the kinds that an edit cannot have changed, and what earlier runs have made.
     pub unchanged: BTreeSet<GroupKind>,
     pub remembered: Option<&'a RememberedSchemas>,
+    /// It serves all passes, and an editor's next runs too.
+    pub cleared: Arc<Cleared>,
 }
 
 impl<'a> Reader<'a> {
@@ -94,6 +97,7 @@ impl<'a> Reader<'a> {
             units: Vec::new(),
             seen: Vec::new(),
             is_one_of_several: false,
+            edited_file: None,
         };
         Self {
             files,
@@ -101,6 +105,7 @@ impl<'a> Reader<'a> {
             report: Report::default(),
             unchanged: BTreeSet::new(),
             remembered: None,
+            cleared: Arc::default(),
         }
     }
 
@@ -143,7 +148,7 @@ impl<'a> Reader<'a> {
         let Review { generator, catalog, .. } = self.review;
         // Overrides see all the CRDs at once, to tell which policy selects none.
         let has_overrides = kinds.iter().any(|kind| !kind.owner.unit.settings.overrides.is_empty());
-        let (mut owners, cleared) = (Vec::new(), Cleared::default());
+        let mut owners = Vec::new();
         // Each batch has builders of its own, and they need not all read Kubernetes' types.
         let of_batches = (catalog.units.batches.len() > 1).then(RememberedSchemas::default);
         let assembly = Assembly {
@@ -154,7 +159,7 @@ impl<'a> Reader<'a> {
         };
         let done = pipeline(
             kinds.len() > 2,
-            |job: Job| job.finish(purpose, &cleared),
+            |job: Job| job.finish(purpose, &self.cleared),
             |hand_over| {
                 let mut hand_over = |job, owner| {
                     owners.push(owner);

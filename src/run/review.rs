@@ -1,5 +1,7 @@
 //! Reports what is amiss outside the kinds, once all passes have chosen theirs.
 
+use std::path::Path;
+
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::catalog::Catalog;
@@ -18,6 +20,8 @@ pub(super) struct Review<'a> {
     pub seen: Vec<Seen>,
     /// Where generators are named, or others run too, one that finds nothing does not stop the rest.
     pub is_one_of_several: bool,
+    /// For an editor, the only file whose syntax is of interest.
+    pub edited_file: Option<&'a Path>,
 }
 
 impl Review<'_> {
@@ -49,7 +53,11 @@ impl Review<'_> {
             let sources = self.catalog.sources(unit);
             let matters =
                 |fault: &Diagnostic| lacks_a_kind || sources.may_hide_impl(fault, &found.unread);
-            let faults = found.faults.iter().cloned().chain(sources.syntax_faults(&found.unread));
+            let faults = found
+                .faults
+                .iter()
+                .cloned()
+                .chain(sources.syntax_faults(&found.unread, self.edited_file));
             report.extend(faults.filter(|fault| self.touches_asked(fault) || matters(fault)), unit);
             report.extend(
                 found.unrelated_faults.iter().filter(|fault| matters(fault)).cloned(),

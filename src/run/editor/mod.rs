@@ -14,7 +14,7 @@ use std::sync::Arc;
 use buffers::Buffers;
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
-use crdgen_check::{KubernetesVersion, RuleCost, rule_costs};
+use crdgen_check::{Cleared, KubernetesVersion, RuleCost, rule_costs};
 pub use declaration::Declaration;
 use serde_json::Value;
 
@@ -33,6 +33,7 @@ pub struct Workspace {
     buffers: Arc<Buffers>,
     shelf: Arc<Shelf>,
     remembered: RememberedSchemas,
+    cleared: Arc<Cleared>,
     kinds: BTreeMap<GroupKind, KnownKind>,
     validator: Option<Validator>,
     is_validator_current: bool,
@@ -48,6 +49,12 @@ struct KnownKind {
     home: Option<PathBuf>,
     /// Those that declare its types.
     files: BTreeSet<PathBuf>,
+}
+
+struct Edit<'a> {
+    file: &'a Path,
+    /// The kinds that have no type there.
+    unchanged: BTreeSet<GroupKind>,
 }
 
 /// What a field or a type is in a CRD.
@@ -94,6 +101,7 @@ impl Workspace {
             shelf: Shelf::new(buffers.clone(), Lifetime::ManyRuns),
             buffers,
             remembered: RememberedSchemas::default(),
+            cleared: Arc::default(),
             kinds: BTreeMap::new(),
             validator: None,
             is_validator_current: false,
@@ -117,7 +125,9 @@ impl Workspace {
         self.is_unread = false;
         self.shelf.forget_changed_files();
         self.is_validator_current = false;
-        let (diagnostics, seen) = self.read(self.generator.clone(), BTreeSet::new());
+        // It would grow with each edit.
+        self.cleared = Arc::default();
+        let (diagnostics, seen) = self.read(self.generator.clone(), None);
         // In half-typed code a kind may only seem to be gone.
         if diagnostics.iter().all(|found| !found.is_error()) {
             self.kinds.retain(|kind, _| seen.contains(kind));
@@ -137,14 +147,20 @@ impl Workspace {
         }
         let paths = homes.map_or_else(|| self.generator.paths.clone(), Vec::from_iter);
         let unchanged = unchanged.into_iter().map(|(name, _)| name.clone()).collect();
-        Some(self.read(Generator { paths, ..self.generator.clone() }, unchanged).0)
+        Some(
+            self.read(
+                Generator { paths, ..self.generator.clone() },
+                Some(Edit { file, unchanged }),
+            )
+            .0,
+        )
     }
 
     /// Gives the diagnostics, and the kinds that it has renewed.
     fn read(
         &mut self,
         generator: Generator,
-        unchanged: BTreeSet<GroupKind>,
+        edit: Option<Edit<'_>>,
     ) -> (Vec<Diagnostic>, BTreeSet<GroupKind>) {
         let (shelf, remembered, mut made) = (&self.shelf, &self.remembered, BTreeMap::new());
         let outcome = guarded(|| {
@@ -153,7 +169,10 @@ impl Workspace {
             let passes = passes::divide(&generator, &units.all)?;
             let catalog = Catalog::new(&units, &files);
             let mut reader = Reader::new(&generator, &catalog, &files);
-            (reader.unchanged, reader.remembered) = (unchanged, Some(remembered));
+            (reader.remembered, reader.cleared) = (Some(remembered), Arc::clone(&self.cleared));
+            if let Some(Edit { file, unchanged }) = edit {
+                (reader.review.edited_file, reader.unchanged) = (Some(file), unchanged);
+            }
             for pass in &passes {
                 for (crd, owner) in reader.read(&pass.units, Purpose::Lint).crds {
                     let (CrdContent::Object(object), Some(origins)) = (crd.manifest, crd.origins)
@@ -170,7 +189,10 @@ impl Workspace {
             reader.finish().into_warnings()
         });
         let renewed = made.keys().cloned().collect();
-        self.kinds.extend(made);
+        let replaced = made.into_iter().filter_map(|(name, kind)| self.kinds.insert(name, kind));
+        // A large schema takes milliseconds to free, and the answer need not wait for that.
+        let replaced = Vec::from_iter(replaced);
+        std::thread::Builder::new().spawn(move || drop(replaced)).ok();
         (either(outcome), renewed)
     }
 

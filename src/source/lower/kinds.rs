@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::collections::HashSet;
+use std::path::Path;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
@@ -57,12 +58,13 @@ pub(super) struct ModuleMarkers {
 
 impl Sources {
     /// Called once the schemas are built, it parses only the items that they did not need.
-    pub fn syntax_faults(&self, unread: &KindModules) -> Vec<Diagnostic> {
+    pub fn syntax_faults(&self, unread: &KindModules, only_in: Option<&Path>) -> Vec<Diagnostic> {
         if let Some((items, ahead)) = unread.ahead.take() {
             let sound = items.iter().zip(ahead.finish()).filter(|(_, is_sound)| *is_sound);
             sound.for_each(|(item, _)| item.take_as_sound());
         }
         self.items_beside_kinds(unread)
+            .filter(|item| only_in.is_none_or(|path| item.file.path == path))
             .filter_map(|item| self.names().syntax_fault(&item))
             // A large table that no kind needs is no fault.
             .filter(|fault| fault.code() != Code::TooLarge)

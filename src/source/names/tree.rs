@@ -16,7 +16,7 @@ use crate::source::cargo::Package;
 use crate::source::files::ModuleFile;
 use crate::source::lookup::Assumed;
 use crate::source::syntax::args::string_literal;
-use crate::source::syntax::lex::LexError;
+use crate::source::syntax::lex::{LexError, has_word};
 use crate::source::syntax::parser::not_rust;
 use crate::source::syntax::skim::{ItemKind, RawItem, Skimmed, skim};
 
@@ -328,7 +328,8 @@ impl Names {
             return Vec::new();
         }
         let inner = Span::new(file, skimmed.inner);
-        if !self.passes_cfg(&inner, id) {
+        // A crate's root often has a long comment, and only `cfg_attr`s for tools.
+        if has_word(inner.text(), "cfg") && !self.passes_cfg(&inner, id) {
             return Vec::new();
         }
         self.module(id).attributes.borrow_mut().push(inner);
