@@ -8,9 +8,8 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::input::files_under;
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, Step};
-use crdgen_check::Cleared;
-use crdgen_check::Origins;
 use crdgen_check::json::text;
+use crdgen_check::{Cleared, Origins};
 use crdgen_krm::manifest::{self, ManifestSource};
 use serde_json::Value;
 
@@ -149,6 +148,7 @@ impl Loading {
         let settings = configured.clone().under(&generator.settings);
         let redirected = unit::redirected(&settings, &configured);
         self.report.judge(file.fault, &settings);
+        let cleared = Cleared::default();
         for manifest::Manifest { value: object, source } in
             file.crds.into_iter().filter(|crd| is_selected(&crd.value, generator))
         {
@@ -156,7 +156,7 @@ impl Loading {
             let is_v1 = object["apiVersion"] == "apiextensions.k8s.io/v1"
                 && object["spec"]["versions"].is_array();
             if purpose.is_checked() {
-                let mut found = settings.checks().run(&object, &origins, &Cleared::default());
+                let mut found = settings.checks().run(&object, &origins, &cleared);
                 found.extend(origins.0.misread_scalars());
                 self.report.judge(found, &settings);
             } else if !is_v1 {

@@ -21,6 +21,8 @@ const TYPES_FOR_TWO: usize = 150;
 const TYPES_FOR_FOUR: usize = 1500;
 /// How many schemas a shard may have ready before they are wanted.
 const AHEAD: usize = 4;
+/// With fewer, each shard would lower most of the types again.
+const FEWEST_KINDS_EACH: usize = 4;
 
 /// One version of a kind, and how its schema is to be built.
 pub(super) struct Wanted<'a> {
@@ -61,8 +63,7 @@ fn shard_count(wanted: &[Wanted<'_>], catalog: &Catalog<'_>) -> usize {
         TYPES_FOR_TWO.. => 2,
         _ => 1,
     };
-    // With few kinds, each shard would lower most of the types again.
-    count.min(wanted.len() / AHEAD).max(1)
+    count.min(wanted.len() / FEWEST_KINDS_EACH).max(1)
 }
 
 impl<'scope, 'a> Shards<'scope, 'a> {

@@ -26,6 +26,7 @@ pub(crate) struct Builder<'a> {
     pub remembered: Option<&'a RememberedSchemas>,
     /// A type's node is kept once a second use shows that the copy pays.
     built: RefCell<FxHashMap<Named, Option<(Node, usize)>>>,
+    /// Whether a type round the one being built is at its second use.
     is_keeping: Cell<bool>,
     /// The size of the finished parts of the types being built.
     held: Cell<usize>,

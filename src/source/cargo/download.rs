@@ -61,19 +61,13 @@ impl Packages {
         let wanted = locked.map(|locked| &locked.version).or(dependency.requirement.as_ref());
         let label =
             format!("`{}` {}", dependency.package, wanted.map_or("from git", String::as_str));
-        if let Some(cause) = self.failed.borrow().get(&label) {
-            return Err(cause.clone());
-        }
-        let packages = self.resolve_alone(dependency, locked).map_err(|cause| {
-            let cause = match self.offline {
+        let packages =
+            self.resolve_alone(dependency, locked).map_err(|cause| match self.offline {
                 true => format!(
                     "{label} is not on disk and this run is offline; run `cargo fetch` first"
                 ),
                 false => format!("cargo cannot fetch {label}: {cause}"),
-            };
-            self.failed.borrow_mut().insert(label.clone(), cause.clone());
-            cause
-        })?;
+            })?;
         self.resolved.borrow_mut().extend(packages);
         if !self.offline {
             let message = match locked {

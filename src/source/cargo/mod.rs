@@ -41,7 +41,6 @@ pub(crate) struct Packages {
     by_dir: RefCell<HashMap<PathBuf, Rc<Package>>>,
     /// What cargo found when it was asked.
     resolved: RefCell<Vec<download::Resolved>>,
-    failed: RefCell<HashMap<String, String>>,
     resolutions: RefCell<HashMap<Extent, Rc<Resolution>>>,
     pub notes: RefCell<Vec<Diagnostic>>,
 }
@@ -59,7 +58,6 @@ impl Packages {
             lock: OnceCell::new(),
             by_dir: RefCell::default(),
             resolved: RefCell::default(),
-            failed: RefCell::default(),
             resolutions: RefCell::default(),
             notes: RefCell::default(),
         }
