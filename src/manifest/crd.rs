@@ -118,6 +118,11 @@ fn without_empty(mut object: Value) -> Value {
 
 fn entry(version: Version, is_stored: bool) -> Value {
     let mut entry = without_empty(version.facts.entries.into());
+    let columns = entry.get_mut("additionalPrinterColumns").and_then(Value::as_array_mut);
+    for column in columns.into_iter().flatten().filter_map(Value::as_object_mut) {
+        // The server drops these too.
+        column.retain(|_, value| *value != 0 && *value != "");
+    }
     entry["name"] = version.facts.version.into();
     entry["storage"] = is_stored.into();
     entry["schema"]["openAPIV3Schema"] = version.schema;

@@ -116,6 +116,9 @@ pub(crate) fn supplied_versions(
             return Vec::new();
         }
     };
+    let mut annotations = metadata.annotations.unwrap_or_default();
+    // A dump has it. In a manifest, it makes a server-side apply fail with a conflict.
+    annotations.remove("kubectl.kubernetes.io/last-applied-configuration");
     let shared = KindVersion {
         span,
         group: spec.group,
@@ -127,7 +130,7 @@ pub(crate) fn supplied_versions(
         categories: spec.names.categories.unwrap_or_default(),
         cluster_scoped: spec.scope == "Cluster",
         states_names: true,
-        annotations: metadata.annotations.unwrap_or_default(),
+        annotations,
         labels: metadata.labels.unwrap_or_default(),
         spec_entries: spec.rest,
         ..KindVersion::default()

@@ -3,7 +3,7 @@
 use crdgen_base::diagnostic::{Diagnostic, Span};
 use serde_json::Value;
 
-use super::{Comment, Type};
+use super::{Comment, OwnSerializer, SerdeUse, Type};
 
 /// The remedy for a type whose schema cannot be read from source.
 pub(crate) const STATE_SCHEMA_HELP: &str = "state its schema: with a marker on the field \
@@ -30,8 +30,9 @@ pub(crate) struct TypeDef {
     pub is_hand_written: bool,
     /// Whether kube's derive made it, as the object round a spec.
     pub is_derived_root: bool,
-    /// Where it is given a way of its own to serialize.
-    pub custom_serialization: Option<Span>,
+    pub own_serializer: Option<OwnSerializer>,
+    /// Whether `#[schemars]` tags or flattens it in another way than serde, which the body follows.
+    pub is_reshaped: bool,
     /// Why it may have a schema of its own. Markers that state its schema settle that.
     pub doubt: Option<Diagnostic>,
     pub faults: Vec<Diagnostic>,
@@ -75,6 +76,7 @@ pub(crate) struct Variant {
     pub untagged: bool,
     /// Whether it has no doc comment and no schemars attribute.
     pub is_bare: bool,
+    pub serde: SerdeUse,
     pub faults: Vec<Diagnostic>,
 }
 
@@ -88,23 +90,20 @@ pub(crate) struct Field {
     pub computed: Option<CodeId>,
     pub edits: Edits,
     pub flatten: bool,
-    /// Whether serde fills it in when it is absent.
+    /// Whether schemars takes it to have a default.
     pub has_default: bool,
     /// The default that schemars would state, or why it is not known.
     pub default: Option<Result<Value, Diagnostic>>,
-    /// Whether serde may leave it out when it writes.
-    pub may_be_skipped: bool,
-    /// Whether serde writes it at all, and whatever its value.
-    pub is_always_written: bool,
-    /// Whether serde reads it at all.
-    pub is_read: bool,
+    pub serde: SerdeUse,
     /// `deserialize_with`, or `with`.
     pub has_own_reader: bool,
+    /// Whether `ty` alone decides its form in JSON, with no function or attribute in between.
+    pub is_plain: bool,
     /// What serde fills in, if a marker gives a default too.
     pub serde_default: Option<Value>,
     /// `schemars(required)`.
     pub required: bool,
-    pub custom_serialization: Option<Span>,
+    pub own_serializer: Option<OwnSerializer>,
     pub faults: Vec<Diagnostic>,
 }
 

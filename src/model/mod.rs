@@ -6,6 +6,7 @@ mod kind;
 mod kind_markers;
 pub(crate) mod plural;
 mod releases;
+mod serde_use;
 mod ty;
 
 use std::rc::Rc;
@@ -19,6 +20,7 @@ pub(crate) use kind::{Conventions, Kind, KindPlace, KindVersion};
 pub(crate) use kind_markers::apply_kind_markers;
 pub(crate) use releases::{OLDEST_KUBE, Quirk, Quirks};
 use serde_json::Value;
+pub(crate) use serde_use::{OtherNames, OwnSerializer, Reads, SAMPLE_TEXT, SerdeUse, Writes};
 pub(crate) use ty::{ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};
 
 /// What the schema builder asks of the source, which is read only as far as it is asked.

@@ -30,6 +30,8 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::{self, Plan};
 use crdgen_base::{Error, ErrorExt};
 use depfile::Depfile;
+#[cfg(feature = "cli")]
+pub(crate) use helm::RESOURCE_POLICY;
 pub(crate) use helm::names_in;
 pub(crate) use layout::{CrdContent, Invocation, Layout, Origin, writes_crds_as_yaml};
 use leftovers::{Leftover, Status, Sweep};

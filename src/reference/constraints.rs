@@ -39,8 +39,8 @@ pub(super) fn of(schema: StructuralSchema<'_>, lists_values: bool) -> Vec<String
     if let Some(pattern) = schema.stated(Keyword::Pattern) {
         lines.push(format!("Pattern: {}", value(pattern)));
     }
-    if schema.has(Keyword::Enum) && !lists_values {
-        lines.push(format!("One of: {}", values(schema.enum_values(), ", ")));
+    if !schema.allowed_values().is_empty() && !lists_values {
+        lines.push(format!("One of: {}", values(schema.allowed_values(), ", ")));
     }
     match schema.list_type() {
         Some(ListType::Set) => lines.push("No duplicates".to_owned()),

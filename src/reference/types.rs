@@ -77,7 +77,7 @@ impl<'a> Types<'a> {
         let name = place.info().map(|info| info.name.as_str());
         let is_same = |other: &Place<'a>| {
             let values = |place: &Place<'a>| {
-                place.schema.enum_values().iter().filter(|value| !value.is_null())
+                place.schema.allowed_values().iter().filter(|value| !value.is_null())
             };
             let agree_on = |keyword| other.schema.get(keyword) == place.schema.get(keyword);
             agree_on(Keyword::Properties)
@@ -180,8 +180,8 @@ impl<'a> Types<'a> {
                 self.heading(&title) + &blocks(description) + &self.table(&place, &title, false);
             let variants = place.info().map_or(&[][..], |info| &info.variants);
             let is_listed = |name: &String| {
-                !place.schema.has(Keyword::Enum)
-                    || place.schema.enum_values().iter().any(|value| value == name)
+                place.schema.allowed_values().is_empty()
+                    || place.schema.allowed_values().iter().any(|value| value == name)
             };
             let rows: String = variants
                 .iter()
@@ -191,7 +191,7 @@ impl<'a> Types<'a> {
             if !rows.is_empty() {
                 section += &format!(
                     "\n| {} | Description |\n|---|---|\n{rows}",
-                    if !place.schema.has(Keyword::Enum) { "Variant" } else { "Value" }
+                    if place.schema.allowed_values().is_empty() { "Variant" } else { "Value" }
                 );
             }
             sections.insert(title, section);

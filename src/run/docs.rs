@@ -35,7 +35,7 @@ struct Page<'a> {
 /// A `.md` file has all groups. A folder has a page for each.
 pub(super) fn add_pages(layout: &mut Layout<'_>, crds: &[Loaded]) {
     let mut pages: BTreeMap<Option<PathBuf>, Page<'_>> = BTreeMap::new();
-    for Loaded { object, origins, settings, redirected } in
+    for Loaded { object, origins, settings, redirected, .. } in
         crds.iter().filter(|crd| crd.settings.makes(Artifact::Docs))
     {
         let group = object["spec"]["group"].as_str().unwrap_or_default().replace(['/', '\\'], "_");

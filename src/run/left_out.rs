@@ -42,7 +42,7 @@ pub(super) fn by_home<'a>(seen: impl Iterator<Item = &'a Seen>) -> Vec<String> {
     kinds.into_iter().map(|(place, kinds)| format!("{place} has {}", listed(kinds))).collect()
 }
 
-fn listed(names: BTreeSet<&str>) -> String {
+pub(super) fn listed(names: BTreeSet<&str>) -> String {
     let named: Vec<String> =
         names.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
     match names.len() - named.len() {

@@ -22,6 +22,7 @@ use super::selection::{Seen, is_named};
 use super::{passes, unit};
 use crate::model::KindVersion;
 use crate::output::{self, Survey};
+use crate::schema::RepairedField;
 use crate::settings::Settings;
 use crate::source::{Files, Manifest};
 use crate::{Artifact, Generator};
@@ -29,6 +30,9 @@ use crate::{Artifact, Generator};
 pub(super) struct Loaded {
     pub object: Value,
     pub origins: Box<dyn Origins + Send + Sync>,
+    /// Where it departs from its reference to agree with serde, by version.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub repairs: Vec<Vec<RepairedField>>,
     pub settings: Settings,
     /// The generators whose output the caller chose.
     #[cfg_attr(not(feature = "docs"), expect(dead_code))]
@@ -38,9 +42,12 @@ pub(super) struct Loaded {
 impl Loaded {
     pub fn of((made, Owner { unit, .. }): (GeneratedCrd, Owner<'_>)) -> Option<Self> {
         let output::CrdContent::Object(object) = made.manifest else { return None };
+        let mut origins = made.origins?;
+        let repairs = origins.0.iter_mut().map(|version| std::mem::take(&mut version.schema.repairs));
         Some(Self {
             object,
-            origins: Box::new(made.origins?),
+            repairs: repairs.collect(),
+            origins: Box::new(origins),
             settings: unit.settings.clone(),
             redirected: unit.redirected.clone(),
         })
@@ -126,6 +133,7 @@ pub(super) fn load_source(
     };
     let catalog = Catalog::new(&units, files);
     let mut reader = Reader::new(generator, &catalog, files);
+    reader.report.only_warns_of_losses = !purpose.is_checked();
     let (mut crds, mut sightings) = (Vec::new(), BTreeMap::new());
     for pass in &passes {
         let read = reader.read(&pass.units, purpose);
@@ -171,7 +179,7 @@ impl Loading {
                 continue;
             }
             let (settings, redirected) = (settings.clone(), redirected.clone());
-            self.crds.push(Loaded { object, origins: Box::new(origins), settings, redirected });
+            self.crds.push(Loaded { object, origins: Box::new(origins), repairs: Vec::new(), settings, redirected });
         }
         Ok(())
     }

@@ -9,11 +9,15 @@ use super::unit::ConfiguredTarget;
 use crate::settings::Settings;
 
 #[derive(Default)]
-pub(super) struct Report(Vec<Diagnostic>);
+pub(super) struct Report {
+    found: Vec<Diagnostic>,
+    /// A run that ships nothing, such as a diff, must work on source that would lose data.
+    pub only_warns_of_losses: bool,
+}
 
 impl From<Vec<Diagnostic>> for Report {
     fn from(judged: Vec<Diagnostic>) -> Self {
-        Self(judged)
+        Self { found: judged, ..Self::default() }
     }
 }
 
@@ -31,7 +35,12 @@ impl Report {
         diagnostics: impl IntoIterator<Item = Diagnostic>,
         settings: &Settings,
     ) {
-        self.0.extend(diagnostics.into_iter().filter_map(|found| settings.judge(found)));
+        for mut found in diagnostics {
+            if self.only_warns_of_losses && found.is_loss() {
+                found = found.with_severity(Severity::Warning);
+            }
+            self.found.extend(settings.judge(found));
+        }
     }
 
     /// Takes in the faults of a step that failed.
@@ -41,26 +50,26 @@ impl Report {
 
     #[cfg(feature = "yaml")]
     pub fn retain(&mut self, keep: impl FnMut(&Diagnostic) -> bool) {
-        self.0.retain(keep);
+        self.found.retain(keep);
     }
 
     #[cfg(feature = "yaml")]
     pub fn has(&self, code: Code) -> bool {
-        self.0.iter().any(|found| found.code() == code)
+        self.found.iter().any(|found| found.code() == code)
     }
 
     pub fn has_errors(&self) -> bool {
-        self.0.iter().any(Diagnostic::is_error)
+        self.found.iter().any(Diagnostic::is_error)
     }
 
     /// The warnings and notes in the order of the source, or the error if any is worse.
     pub fn into_warnings(mut self) -> Result<Vec<Diagnostic>, Error> {
-        self.0.sort_by_cached_key(|found| {
+        self.found.sort_by_cached_key(|found| {
             (found.severity() != Severity::Note, found.span().is_none(), found.identity())
         });
-        self.0.dedup_by_key(|found| found.identity());
-        self.0 = once_for_each_cause(self.0);
-        if self.has_errors() { Err(Error::new(self.0)) } else { Ok(self.0) }
+        self.found.dedup_by_key(|found| found.identity());
+        self.found = once_for_each_cause(self.found);
+        if self.has_errors() { Err(Error::new(self.found)) } else { Ok(self.found) }
     }
 }
 

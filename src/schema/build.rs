@@ -2,22 +2,25 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, Span};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::limits::{SCHEMA_DEPTH, SCHEMA_NODES};
 use crdgen_check::TypeInfo;
 use crdgen_markers::Role;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::agreement::{Nulls, OwnForm, Repair, Side};
 use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
 use super::remembered::{Key, RememberedSchemas};
 use super::structs::Attributes;
 use super::{Options, builtin, exact, json};
 use crate::model::{
-    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, Quirk,
-    STATE_SCHEMA_HELP, Schemas, Tagging, Type, TypeDef,
+    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, OwnSerializer, Quirk, Schemas, Tagging, Type, TypeDef,
 };
+
+type SizedNode = (Node, usize);
 
 pub(crate) struct Builder<'a> {
     pub(super) source: &'a dyn Definitions,
@@ -25,7 +28,9 @@ pub(crate) struct Builder<'a> {
     pub(super) options: Options,
     pub remembered: Option<&'a RememberedSchemas>,
     /// A type's node is kept once a second use shows that the copy pays.
-    built: RefCell<FxHashMap<Named, Option<(Node, usize)>>>,
+    built: RefCell<FxHashMap<(Named, Side), Option<SizedNode>>>,
+    /// The part of the object that is being built.
+    side: Cell<Side>,
     /// Whether a type round the one being built is at its second use.
     is_keeping: Cell<bool>,
     /// The size of the finished parts of the types being built.
@@ -50,6 +55,7 @@ impl<'a> Builder<'a> {
             options,
             remembered: None,
             built,
+            side: Cell::default(),
             is_keeping: Cell::new(false),
             held,
             stack,
@@ -69,6 +75,21 @@ impl<'a> Builder<'a> {
         self.conventions.is_kube()
     }
 
+    pub(super) fn side(&self) -> Side {
+        self.side.get()
+    }
+
+    /// Runs `build` on the side that a field of the type in hand leads to.
+    pub(super) fn within<T>(&self, field: &str, build: impl FnOnce() -> T) -> T {
+        if field != "status" || self.stack.borrow().len() != 1 {
+            return build();
+        }
+        let outer = self.side.replace(Side::Status);
+        let built = build();
+        self.side.set(outer);
+        built
+    }
+
     pub(super) fn build(&self, ty: &Type) -> Node {
         match ty {
             Type::Unit => Node::typed("null"),
@@ -77,10 +98,8 @@ impl<'a> Builder<'a> {
                 let mut node = builtin::integer(*integer, self.conventions);
                 if self.options.exact_types {
                     exact::bound_integer(&mut node, *integer);
-                } else if !self.is_kube() {
-                    // kube's derive gives each integer the bounds that matter most.
-                    node.provenance.serde.integer = Some(*integer);
                 }
+                node.provenance.serde.integer = Some(*integer);
                 node
             }
             Type::Float { bits } if self.is_kube() => {
@@ -97,6 +116,7 @@ impl<'a> Builder<'a> {
             Type::Json => Node::anything(),
             Type::Option(inner) => {
                 let mut node = self.build(inner);
+                let has_null_inside = node.provenance.serde.nulls.are_written();
                 if self.conventions.has(Quirk::PlainOptions) {
                     node.set("nullable", true);
                 } else if self.conventions.has(Quirk::IntOrStringNeverNull)
@@ -107,7 +127,7 @@ impl<'a> Builder<'a> {
                 } else if self.is_kube() {
                     node = allow_null(node);
                 }
-                node.provenance.serde.writes_null = true;
+                node.provenance.serde.nulls = if has_null_inside { Nulls::InsideSome } else { Nulls::ForNone };
                 node
             }
             Type::List { item, length: None, .. } => Node::list(self.build(item)),
@@ -183,11 +203,13 @@ impl<'a> Builder<'a> {
         if let Some(outermost) = outermost.filter(|_| held > SCHEMA_NODES) {
             return self.unknown(too_many_nodes(&outermost));
         }
-        if let Some(Some((node, size))) = self.built.borrow().get(ty) {
+        let def = self.source.definition(ty, self.conventions);
+        // Kubernetes' own types are alike on both sides.
+        let key = (*ty, if def.kubernetes_path.is_some() { Side::Spec } else { self.side() });
+        if let Some(Some((node, size))) = self.built.borrow().get(&key) {
             self.held.set(held + size);
             return node.clone();
         }
-        let def = self.source.definition(ty, self.conventions);
         if let Some(fault) = self.check_recursion(ty, &def) {
             return self.unknown(fault);
         }
@@ -203,7 +225,7 @@ impl<'a> Builder<'a> {
         }
         let unknowns = self.unknowns.get();
         // A copy of its parts would not pay while the whole is about to be kept.
-        let is_second_use = self.built.borrow().contains_key(ty) && !self.is_keeping.get();
+        let is_second_use = self.built.borrow().contains_key(&key) && !self.is_keeping.get();
         let is_code = matches!(def.body, Body::Computed(_)) && def.kubernetes_path.is_none();
         self.held.set(held);
         self.stack.borrow_mut().push((*ty, Rc::clone(&def)));
@@ -228,7 +250,7 @@ impl<'a> Builder<'a> {
         if self.unknowns.get() == unknowns {
             remembered.into_iter().for_each(|(all, key)| all.insert(key, &node, size));
             let is_worth_keeping = (is_code || is_second_use) && size < SCHEMA_NODES / 8;
-            self.built.borrow_mut().insert(*ty, is_worth_keeping.then(|| (node.clone(), size)));
+            self.built.borrow_mut().insert(key, is_worth_keeping.then(|| (node.clone(), size)));
         } else {
             self.wasted.set(self.wasted.get() + size);
         }
@@ -282,7 +304,10 @@ impl<'a> Builder<'a> {
             node
         };
         let mut node =
-            self.unless_stated(&def.comment, def.custom_serialization.as_ref(), &def.name, body);
+            self.unless_stated(&def.comment, def.own_serializer.as_ref(), &def.name, body);
+        if def.is_reshaped {
+ node.provenance.repairs.push(Repair::SerdeShape);
+}
         // Neither schemars nor its derive sees an alias, or the comment over a hand-written schema.
         let is_bare_wrapper =
             matches!(def.body, Body::Transparent(_)) && self.conventions.has(Quirk::BareWrappers);
@@ -342,37 +367,30 @@ impl<'a> Builder<'a> {
     pub(super) fn unless_stated(
         &self,
         comment: &Comment,
-        custom: Option<&Span>,
+        serializer: Option<&OwnSerializer>,
         name: &str,
         build: impl FnOnce() -> Node,
     ) -> Node {
         if comment.find(Role::Schemaless).is_some() {
             return Node::default();
         }
-        match (states_schema(comment), custom) {
-            (true, Some(_)) => Node::default(),
-            (true, None) => {
-                let unknowns = self.unknowns.get();
-                let node = build();
-                if self.unknowns.replace(unknowns) == unknowns { node } else { Node::default() }
-            }
-            (false, None) => build(),
-            (false, Some(span)) => {
-                let mut node = build();
-                let fault = Diagnostic::new(
-                    Code::CustomSerialization,
-                    format!(
-                        "`{name}` serializes in its own way, so its Rust type may not be its schema"
-                    ),
-                );
-                let severity = if self.is_kube() { Severity::Warning } else { Severity::Error };
-                node.provenance
-                    .faults
-                    .push(fault.at(span).with_severity(severity).with_help(STATE_SCHEMA_HELP));
-                self.unknowns.set(self.unknowns.get() + 1);
-                node
-            }
+        let is_in_doubt = serializer.is_some_and(|serializer| !serializer.is_schema_stated);
+        if states_schema(comment) {
+            let unknowns = self.unknowns.get();
+            let node = if is_in_doubt { Node::default() } else { build() };
+            return if self.unknowns.replace(unknowns) == unknowns { node } else { Node::default() };
         }
+
+        let mut node = build();
+        if let Some(serializer) = serializer.cloned() {
+            let form = OwnForm { name: name.to_owned(), serializer, side: self.side() };
+            node.provenance.serde.own_form = Some(Arc::new(form));
+        }
+        // So a marker on a field of this type replaces the schema, too.
+        if is_in_doubt {
+            self.unknowns.set(self.unknowns.get() + 1);
+        }
+        node
     }
 
     pub(super) fn compute(&self, code: CodeId, input: Option<Node>) -> Node {

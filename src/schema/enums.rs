@@ -2,6 +2,7 @@
 
 use crdgen_markers::Role;
 
+use super::agreement::Nulls;
 use super::build::{Builder, place};
 use super::node::Node;
 use super::structs::flatten;
@@ -14,13 +15,24 @@ impl Builder<'_> {
         variants: &[Variant],
         def: &TypeDef,
     ) -> Node {
+        // It gathers the faults and the repairs of the variants' names.
+        let mut whole = Node::default();
+        let mut named: Vec<(&Variant, &str)> = Vec::new();
+        for variant in variants {
+            let names = self.variant_names(variant, tagging, &mut whole);
+            if !names.is_empty() {
+                whole.provenance.faults.extend(variant.faults.iter().chain(&variant.comment.faults).cloned());
+            }
+            named.extend(names.into_iter().map(|name| (variant, name)));
+        }
+
         // schemars lists the unit variants that have nothing to say first, in one schema.
-        let is_listed = |variant: &&Variant| {
+        let is_listed = |(variant, _): &(&Variant, &str)| {
             let is_unit = matches!((tagging, &variant.fields), (Tagging::External, Fields::Unit));
             is_unit && !variant.untagged && (variant.is_bare || !self.is_kube())
         };
-        let (listed, others): (Vec<&Variant>, Vec<&Variant>) = variants.iter().partition(is_listed);
-        let mut names: Vec<&str> = listed.iter().map(|variant| variant.name.as_str()).collect();
+        let (listed, others): (Vec<_>, Vec<_>) = named.into_iter().partition(is_listed);
+        let mut names: Vec<&str> = listed.iter().map(|(_, name)| *name).collect();
         if def.comment.find(Role::SortedEnum).is_some() {
             names.sort_unstable();
         }
@@ -32,26 +44,25 @@ impl Builder<'_> {
             units => {
                 let branches = units
                     .into_iter()
-                    .chain(others.iter().map(|variant| self.variant(tagging, variant, def)))
+                    .chain(others.iter().map(|(variant, name)| self.variant(tagging, variant, name, def)))
                     .collect();
                 match matches!(tagging, Tagging::Untagged)
-                    || others.iter().any(|variant| variant.untagged)
+                    || others.iter().any(|(variant, _)| variant.untagged)
                 {
                     true => Node { any_of: branches, ..Node::default() },
                     false => Node { one_of: branches, ..Node::default() },
                 }
             }
         };
-        for variant in variants {
-            node.provenance
-                .faults
-                .extend(variant.faults.iter().chain(&variant.comment.faults).cloned());
+        node.provenance.absorb(whole.provenance);
+        // An untagged variant may be written as `null`, whether or not the enum is in an `Option`.
+        if node.any_of.iter().any(|it| it.is_null() || it.provenance.serde.nulls.are_written()) {
+            node.provenance.serde.nulls = Nulls::ForNone;
         }
         node
     }
 
-    fn variant(&self, tagging: &Tagging, variant: &Variant, def: &TypeDef) -> Node {
-        let name = variant.name.as_str();
+    fn variant(&self, tagging: &Tagging, variant: &Variant, name: &str, def: &TypeDef) -> Node {
         let is_unit = matches!(variant.fields, Fields::Unit);
         let content = || {
             let mut content = self

@@ -1,10 +1,11 @@
 //! Applies markers to a structural schema.
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 use crdgen_check::cel_name;
 use crdgen_markers::{Applies, Role};
 use serde_json::{Map, Value, json};
 
+use super::agreement::{Repair, Side};
 use super::node::{INT_OR_STRING, Layer, Node, PRESERVE, RULES};
 use super::{literal, one_of};
 use crate::model::{Conventions, SpannedMarker};
@@ -339,19 +340,42 @@ impl<'a> Application<'a> {
             })
         );
         }
-        let is_always_set =
-            |name: &&&str| self.node.properties[**name].provenance.serde.always_writes_a_value;
-        let always_set = Vec::from_iter(names.iter().filter(is_always_set).copied());
+        self.one_of_counts_only_what_is_set(spanned, &names)
+    }
+
+    /// The server fills in defaults before it runs a rule, and serde may write a field that is empty.
+    fn one_of_counts_only_what_is_set(&mut self, spanned: &SpannedMarker, names: &[&str]) -> Result<(), Diagnostic> {
+        let (mut defaulted, mut always_set, mut side) = (Vec::new(), Vec::new(), Side::Spec);
+        for name in names {
+            let Some(field) = self.node.properties.get_mut(*name) else { continue };
+            if field.provenance.has_marker_default {
+                defaulted.push(*name);
+            } else if field.keywords.remove("default").is_some() {
+                // serde fills it in by itself.
+                self.node.provenance.repairs.push(Repair::DefaultInOneOf((*name).to_owned()));
+            }
+            if field.provenance.serde.always_writes_a_value {
+                always_set.push(*name);
+                side = field.provenance.serde.side;
+            }
+        }
+
+        let (marker, limits_count) = (spanned.marker.name(), spanned.marker.role() != Role::AtLeastOneOf);
+        if defaulted.len() > 1 && limits_count {
+            let message = format!("no object can pass `+{marker}`, for the server sets `{}` by default", defaulted.join("` and `"));
+            return Err(spanned.diagnose(Code::AlwaysWritten, message).with_severity(Severity::Error).with_help("remove the defaults"));
+        }
         if always_set.is_empty() {
             return Ok(());
         }
         let message = format!(
-            "serde writes `{}` even when empty, and `+{}` then counts that as set",
+            "serde writes `{}` even when empty, and `+{marker}` then counts that as set",
             always_set.join("` and `"),
-            spanned.marker.name()
         );
+        let refuses_every_status = side == Side::Status && always_set.len() > 1 && limits_count;
         Err(spanned
             .diagnose(Code::AlwaysWritten, message)
+            .with_severity(if refuses_every_status { Severity::Error } else { Severity::Warning })
             .with_help("use an `Option`, or `#[serde(skip_serializing_if = ...)]`"))
     }
 

@@ -23,12 +23,16 @@ mod structural;
 
 use std::collections::BTreeMap;
 
+#[cfg(feature = "cli")]
+pub(crate) use agreement::Repair;
+pub(crate) use agreement::RepairedField;
 pub(crate) use build::Builder;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use node::Node;
 pub(crate) use origins::SchemaOrigins;
 pub(crate) use remembered::RememberedSchemas;
 use serde_json::Value;
+use structural::Converted;
 
 use crate::model::{Conventions, Kind, KindVersion};
 
@@ -59,7 +63,8 @@ impl Builder<'_> {
             node.keywords.remove(node::EMBEDDED);
         }
         let before = faults.len();
-        let columns = structural::convert(&mut node, kind.conventions, &self.options, faults);
+        agreement::declare_aliases(&mut node, facts);
+        let Converted { columns, repairs } = structural::convert(&mut node, kind.conventions, &self.options, faults);
         columns::add(facts, &node, columns, faults);
         if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error)
         {
@@ -81,7 +86,7 @@ impl Builder<'_> {
         }
         structural::finish(&mut node, self.options.max_desc_len);
         one_of::fit_budget(&mut node);
-        (json::take(&mut node), SchemaOrigins(Box::new(node)))
+        (json::take(&mut node), SchemaOrigins { root: Box::new(node), repairs })
     }
 }
 
@@ -93,7 +98,7 @@ pub(crate) fn adopt(
     faults: &mut Vec<Diagnostic>,
 ) -> Value {
     let mut node: Node = json::read_supplied(schema, options);
-    let columns = structural::convert(&mut node, Conventions::kube(), options, faults);
+    let columns = structural::convert(&mut node, Conventions::kube(), options, faults).columns;
     columns::add(facts, &node, columns, faults);
     structural::finish(&mut node, options.max_desc_len);
     one_of::fit_budget(&mut node);

@@ -8,7 +8,7 @@ use crdgen_check::TypeInfo;
 use crdgen_check::schema::Keyword;
 use serde_json::{Map, Value};
 
-use super::agreement::SerdeView;
+use super::agreement::{Repair, SerdeView};
 use crate::model::{Comment, SpannedMarker};
 
 pub(super) const EMBEDDED: &str = Keyword::EmbeddedResource.name();
@@ -46,6 +46,8 @@ pub(super) struct Provenance {
     /// The markers that were applied, each with the keyword that it set.
     pub markers: Vec<(&'static str, Span)>,
     pub serde: SerdeView,
+    /// They are recorded once the node's place in the object is known.
+    pub repairs: Vec<Repair>,
     /// They are reported once the node's place in the object is known.
     pub faults: Vec<Diagnostic>,
     /// They apply once the node is structural, innermost first.
@@ -82,6 +84,7 @@ impl Provenance {
     /// Takes in the trail of a node that is merged into this one.
     pub fn absorb(&mut self, other: Self) {
         self.faults.extend(other.faults);
+        self.repairs.extend(other.repairs);
         self.layers.extend(other.layers);
         self.inner_origins.extend(other.inner_origins);
     }
@@ -202,6 +205,13 @@ impl Node {
         let single = [&self.values, &self.items, &self.not].into_iter().flatten();
         let lists = [&self.tuple, &self.all_of, &self.any_of, &self.one_of].into_iter().flatten();
         self.properties.values().chain(single).map(|child| &**child).chain(lists)
+    }
+
+    pub fn children_mut(&mut self) -> impl Iterator<Item = &mut Self> {
+        let single = [&mut self.values, &mut self.items, &mut self.not].into_iter().flatten();
+        let lists = [&mut self.tuple, &mut self.all_of, &mut self.any_of, &mut self.one_of];
+        let boxed = self.properties.values_mut().chain(single).map(|child| &mut **child);
+        boxed.chain(lists.into_iter().flatten())
     }
 
     /// The subschemas that describe parts of the value, as opposed to those in junctors.

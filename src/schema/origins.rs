@@ -3,15 +3,20 @@
 use crdgen_base::Step;
 use crdgen_base::diagnostic::Span;
 
+use super::RepairedField;
 use super::node::Node;
 
 #[derive(Default)]
-pub(crate) struct SchemaOrigins(pub(super) Box<Node>);
+pub(crate) struct SchemaOrigins {
+    pub(super) root: Box<Node>,
+    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
+    pub repairs: Vec<RepairedField>,
+}
 
 impl SchemaOrigins {
     /// The nodes on a path from the schema's root, and the steps that are left.
     fn follow<'p>(&self, mut path: &'p [Step<'p>]) -> (Vec<&Node>, &'p [Step<'p>]) {
-        let mut nodes = vec![&*self.0];
+        let mut nodes = vec![&*self.root];
         while let Some(node) = nodes.last() {
             let (next, rest) = match path {
                 [Step::Key("properties"), Step::Name(name), rest @ ..] => {
@@ -38,7 +43,7 @@ impl SchemaOrigins {
     /// part in the schema, and its path in an object. Kubernetes' own types are not entered.
     #[cfg(feature = "cli")]
     pub fn each_declaration(&self, visit: &mut dyn FnMut(&Span, &str, &str)) {
-        let mut pending = vec![(&*self.0, String::new(), String::new())];
+        let mut pending = vec![(&*self.root, String::new(), String::new())];
         while let Some((node, pointer, field)) = pending.pop() {
             for span in node.provenance.origin.iter().chain(&node.provenance.inner_origins) {
                 visit(span.visible(), &pointer, field.trim_start_matches('.'));

@@ -6,10 +6,11 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::Role;
 use serde_json::Value;
 
+use super::agreement::{Member, Nulls, Repair, plain_json_type};
 use super::build::{Builder, place};
 use super::markers::{UNKNOWN, stays_set};
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
-use crate::model::{Field, Fields, Quirk, SpannedMarker, TypeDef};
+use crate::model::{Field, Fields, Quirk, SpannedMarker, TypeDef, Writes};
 
 /// Which of a field's comments and attributes reach its schema. Its markers always do.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -36,7 +37,7 @@ impl Builder<'_> {
     }
 
     fn bare_field(&self, field: &Field, without_option: bool) -> Node {
-        self.unless_stated(&field.comment, field.custom_serialization.as_ref(), &field.name, || {
+        self.unless_stated(&field.comment, field.own_serializer.as_ref(), &field.name, || {
             match field.computed {
                 Some(code) => self.compute(code, None),
                 None => self.build(
@@ -73,21 +74,29 @@ impl Builder<'_> {
         self.edit(&mut node, &field.edits.after_default);
         node.add_markers(&field.comment);
         node.provenance.faults.extend(field.faults.iter().cloned());
-        let may_be_none =
-            node.provenance.serde.writes_null || self.optional_part(&field.ty).is_some();
-        node.provenance.serde.writes_null = may_be_none && field.is_always_written;
-        node.provenance.serde.always_writes_a_value = !may_be_none && field.is_always_written;
-        node.provenance.serde.default.clone_from(&field.serde_default);
+        self.note_serde(field, &mut node);
         place(&mut node, &field.span);
         node
+    }
+
+    fn note_serde(&self, field: &Field, node: &mut Node) {
+        let nulls = self.nulls_of(field, node);
+        let serde = &mut node.provenance.serde;
+        serde.side = self.side();
+        serde.nulls = nulls;
+        serde.always_writes_a_value = nulls == Nulls::Never && field.serde.writes == Writes::Always;
+        serde.default.clone_from(&field.serde_default);
+        // Behind a newtype, the inner field has given it already.
+        serde.json_type = if field.is_plain { plain_json_type(&field.ty).or(serde.json_type) } else { None };
     }
 
     fn object(&self, fields: &[Field], def: &TypeDef) -> Node {
         let mut node =
             Node { is_closed: def.deny_unknown_fields && self.is_kube(), ..Node::typed("object") };
         let mut declared: BTreeMap<&str, &Span> = BTreeMap::new();
+        let fields = Vec::from_iter(fields.iter().filter(|field| self.is_declared(field, def, &mut node)));
         for field in fields.iter().filter(|field| !field.flatten) {
-            let mut property = self.field(field);
+            let mut property = self.within(&field.name, || self.field(field));
             if let Some(first) = declared.insert(&field.name, &field.span) {
                 property.provenance.faults.push(duplicate(
                     &field.name,
@@ -96,20 +105,24 @@ impl Builder<'_> {
                 ));
             }
             let is_required = self.is_required(field, def, &mut property);
-            // serde takes a missing key for `None`, unless a function of the user's reads the field.
-            let may_be_absent = field.has_default
-                || (self.optional_part(&field.ty).is_some() && !field.has_own_reader);
-            property.provenance.serde.needs_optional_key =
-                !is_required && !may_be_absent && field.is_read;
-            if is_required {
+            let mut member = Member { node: property, is_required };
+            if let Some((name, twin)) = self.agree_on_field(field, def, &mut member) {
+                node.properties.entry(name).or_insert(Box::new(twin));
+            }
+
+            if member.is_required {
                 node.required.insert(field.name.clone());
             } else if field.comment.find(Role::Immutable).is_some() {
                 node.push(RULES, stays_set(&field.name));
             }
-            node.properties.insert(field.name.clone(), Box::new(property));
+            node.properties.insert(field.name.clone(), Box::new(member.node));
         }
         for field in fields.iter().filter(|field| field.flatten) {
             let mut part = self.bare_field(field, true);
+            if field.serde.is_hidden {
+                make_optional(&mut part);
+                part.provenance.repairs.push(Repair::Written);
+            }
             part.add_markers(&field.comment);
             part.provenance.faults.extend(field.faults.iter().cloned());
             place(&mut part, &field.span);
@@ -174,10 +187,11 @@ impl Builder<'_> {
         // With `schema_with`, schemars no longer sees the `Option`.
         let sees_option = !field.required && (field.computed.is_none() || !self.is_kube());
         let is_option = sees_option && self.optional_part(&field.ty).is_some();
+        let may_be_skipped = matches!(field.serde.writes, Writes::Never | Writes::Sometimes { .. });
         !(is_option
             || field.has_default
             || def.optional_by_default
-            || (field.may_be_skipped && !self.is_kube()))
+            || (may_be_skipped && !self.is_kube()))
     }
 }
 
@@ -234,6 +248,10 @@ fn units_as_keys(part: &mut Node) {
 /// Adds the keys of `part` to those of `node`.
 pub(super) fn flatten(node: &mut Node, mut part: Node) {
     units_as_keys(&mut part);
+    // A flattened type has no node of its own to be compared with what its serializer writes.
+    if let Some(form) = part.provenance.serde.own_form.take() {
+        node.provenance.serde.own_form.get_or_insert(form);
+    }
     match part.json_type() {
         Some("null") => return node.provenance.absorb(part.provenance),
         Some("object") | None => {}

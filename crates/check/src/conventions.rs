@@ -41,7 +41,7 @@ impl Check<'_> {
                 Some(("map", Keyword::MaxProperties, "MaxProperties"))
             }
             Some(JsonType::String)
-                if view.enum_values().is_empty() && !SHORT_FORMATS.contains(&view.format()) =>
+                if view.allowed_values().is_empty() && !SHORT_FORMATS.contains(&view.format()) =>
             {
                 Some(("string", Keyword::MaxLength, "MaxLength"))
             }

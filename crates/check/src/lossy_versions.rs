@@ -1,9 +1,9 @@
-//! Warns of versions that prune each other's fields.
+//! Finds versions that prune each other's fields.
 //!
 //! With no webhook the server converts by changing `apiVersion` alone, and then drops each field
 //! that the other version's schema lacks. It accepts such a CRD without a word.
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 
 use super::Check;
 use super::cursor::JsonCursor;
@@ -61,11 +61,15 @@ impl Check<'_> {
         // Of a run of versions with the same fields, one stands for all.
         let mut targets = versions.clone();
         targets.dedup_by(|a, b| pruned(a, b).is_empty() && pruned(b, a).is_empty());
+        // What the stored version lacks is lost at once, so it goes first.
+        targets.splice(..0, versions.iter().find(|version| version.sets("storage")).cloned());
         for source in &versions {
             for target in &targets {
                 let pruned = pruned(source, target);
                 if let Some((first, others)) = pruned.split_first() {
-                    self.add(first, None, finding(source, target, first, others));
+                    // What another version lacks is lost only if a client writes it back through that.
+                    let severity = if target.sets("storage") { Severity::Error } else { Severity::Warning };
+                    self.add(first, None, finding(source, target, first, others).with_severity(severity));
                     break;
                 }
             }
@@ -86,7 +90,7 @@ fn finding(
         first.field()
     );
     let finding = Diagnostic::new(Code::LossyVersions, message).with_help(
-        "give the versions the same fields, or name a webhook in the `conversion` setting",
+        "give the versions the same fields, or name a webhook in the `conversion` setting; if a patch adds one later, allow `lossy-versions`",
     );
     if others.is_empty() {
         return finding;

@@ -16,6 +16,8 @@ use serde_json::Value;
 use super::text;
 use crate::settings::{Helm, Settings};
 
+/// With the value `keep`, `helm uninstall` spares a CRD, and so every object of its kind.
+pub(crate) const RESOURCE_POLICY: &str = "helm.sh/resource-policy";
 pub(super) const BRACES: &str = r#"{{ "{{" }}"#;
 /// Go's templates print this for a missing key, so Helm deletes it from all that it renders.
 const NO_VALUE: &str = "<no value>";

@@ -7,6 +7,7 @@ use crdgen_check::json::{list, text};
 use serde_json::Value;
 
 use super::difference::{self, Difference, Part};
+use super::repairs;
 use crate::model::KindVersion;
 use crate::output::committed::{CommittedFile, repository_of};
 use crate::output::in_place::Editable;
@@ -23,7 +24,10 @@ pub(super) struct CommittedCopy<'a> {
     pub kind: GroupKind,
     /// `None` if the kind has a fault.
     pub generated: Option<&'a Loaded>,
+    /// Those that no repair explains.
     pub differences: Vec<Difference>,
+    /// Each with its reason.
+    pub repairs: Vec<(Difference, &'static str)>,
 }
 
 /// Why crdgen will not keep some CRDs of a file current.
@@ -90,7 +94,13 @@ pub(super) fn find<'a>(files: &'a [CommittedFile], trial: &'a Loading) -> Vec<Co
             if lacks_descriptions(file) {
                 differences.retain(|difference| difference.keyword() != "description");
             }
-            copies.push(CommittedCopy { file, crd, kind, generated, differences });
+            let mut repairs = Vec::new();
+            differences.retain(|difference| {
+                let reason = generated.and_then(|ours| repairs::reason_for(difference, crd, ours));
+                repairs.extend(reason.map(|reason| (difference.clone(), reason)));
+                reason.is_none()
+            });
+            copies.push(CommittedCopy { file, crd, kind, generated, differences, repairs });
         }
     }
     copies

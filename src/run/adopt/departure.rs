@@ -4,7 +4,6 @@
 
 use std::collections::BTreeSet;
 
-use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, DiagnosticExt};
 use crdgen_check::json::list;
 use crdgen_check::{Checks, Cleared, Nowhere};
@@ -36,14 +35,7 @@ pub(super) fn is_departure(
     if !difference.keyword().is_empty() && !difference.is_in_docs() && refused.contains(&field) {
         return true;
     }
-    let steps = difference.steps(&ours.object);
-    let schema = steps.iter().take(steps.len().saturating_sub(1)).fold(
-        &ours.object,
-        |value, step| match step {
-            Step::Key(key) | Step::Name(key) => &value[*key],
-            Step::Index(index) => &value[*index],
-        },
-    );
+    let schema = difference.schema_in(&ours.object);
     let keeps_all = schema["x-kubernetes-preserve-unknown-fields"] == true;
     match (difference.keyword(), &difference.theirs, &difference.ours) {
         (

@@ -12,7 +12,7 @@ use super::copies::{self, CommittedCopy, Reason};
 use super::draft::{CargoToml, Draft};
 use super::places::{self, Place};
 use super::tuning::{self, Tuning, generated_kinds, setting_name};
-use super::{Findings, InitMode, left, roles};
+use super::{Findings, InitMode, left, losses, roles};
 use crate::output::GroupKind;
 use crate::output::committed::{self, CommittedFile};
 use crate::run::load::{Loading, load_source};
@@ -88,7 +88,14 @@ pub(super) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     diagnostics.extend(
         managed.iter().flat_map(|copy| left::mismatches(copy, committed::repository_of(&dir))),
     );
-    diagnostics.extend(left::rehearse(&cargo_toml, &draft, &managed)?);
+    diagnostics.extend(managed.iter().flat_map(|copy| left::repairs(copy)));
+    diagnostics.extend(left::deleted_by_uninstall(&managed));
+    let mut rehearsal = left::rehearse(&cargo_toml, &draft, &managed)?;
+    let allowed = losses::allow_committed(&rehearsal, &managed, &mut draft, &cargo_toml);
+    if !allowed.is_empty() {
+        rehearsal = left::rehearse(&cargo_toml, &draft, &managed)?;
+    }
+    diagnostics.extend(allowed.into_iter().chain(rehearsal));
     let diagnostics =
         generator.review(diagnostics).unwrap_or_else(|error| error.diagnostics().to_vec());
     if mode == InitMode::Write {

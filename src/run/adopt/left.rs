@@ -13,7 +13,8 @@ use super::difference::Difference;
 use super::draft::{CargoToml, Draft};
 use super::remedy::{OVERRIDES, remedy};
 use super::tuning::generated_kinds;
-use crate::output::GroupKind;
+use crate::output::{GroupKind, RESOURCE_POLICY};
+use crate::run::left_out::listed;
 use crate::output::committed::CommittedFile;
 use crate::run::generate;
 use crate::run::load::Loading;
@@ -103,7 +104,7 @@ pub(super) fn mismatches(copy: &CommittedCopy<'_>, repository: &Path) -> Vec<Dia
             _ if is_derived(copy.crd) && is_departure(difference, generated, &refused) => {
                 fault.with_help("kube's schema loses data or is refused here, as docs/differences.md lists; accept the change")
             }
-            Some(0) | None => fault.with_help(remedy(difference)),
+            Some(0) | None => fault.with_help(remedy(difference, &generated.object)),
             Some(own) => fault.at(&spans[own]).with_help(format!(
                 "it is inside a dependency's type, so reach it with `+crdgen:at`, or {OVERRIDES}"
             )),
@@ -116,6 +117,40 @@ pub(super) fn mismatches(copy: &CommittedCopy<'_>, repository: &Path) -> Vec<Dia
         count => first.with_note(format!("{count} descriptions differ in all")),
     }));
     faults
+}
+
+/// A note for each reason for which crdgen repairs a committed CRD.
+pub(super) fn repairs(copy: &CommittedCopy<'_>) -> Vec<Diagnostic> {
+    let Some(generated) = copy.generated else { return Vec::new() };
+    let mut by_reason: BTreeMap<&str, Vec<&Difference>> = BTreeMap::new();
+    for (difference, reason) in &copy.repairs {
+        by_reason.entry(reason).or_default().push(difference);
+    }
+
+    let path = shown(&copy.file.path).display();
+    let note = |(reason, differences): (&str, Vec<&Difference>)| {
+        let fields = BTreeSet::from_iter(differences.iter().map(|difference| difference.field()));
+        let fields = listed(fields.iter().map(String::as_str).collect());
+        Diagnostic::new(Code::Repaired, format!("`generate` will repair {fields} of `{}` in `{path}`", copy.kind.kind))
+            .or_at(differences[0].spans(generated).first())
+            .with_note(reason)
+            .with_help("commit the change; docs/differences.md lists each repair")
+    };
+    by_reason.into_iter().map(note).collect()
+}
+
+/// `in-place` keeps a template's annotations, and so does not add the one that spares a CRD.
+pub(super) fn deleted_by_uninstall(managed: &[&CommittedCopy<'_>]) -> Option<Diagnostic> {
+    let is_at_risk = |copy: &&&CommittedCopy<'_>| {
+        copy.file.template.is_some() && !copy.file.text.contains(RESOURCE_POLICY)
+    };
+    let kinds = BTreeSet::from_iter(managed.iter().filter(is_at_risk).map(|copy| copy.kind.kind.as_str()));
+    if kinds.is_empty() {
+        return None;
+    }
+    let message = format!("`helm uninstall` would delete every object of {}, with its CRD", listed(kinds));
+    let help = format!("give each CRD's template the annotation `{RESOURCE_POLICY}: keep`");
+    Some(Diagnostic::new(Code::AllowedLoss, message).with_help(help))
 }
 
 /// Runs `generate` in memory, and gives its errors and any change that has not been reported.
@@ -139,7 +174,7 @@ pub(super) fn rehearse(
     for (path, new) in output.files() {
         let is_reported = managed
             .iter()
-            .any(|copy| copy.file.path == canonical(path) && !copy.differences.is_empty());
+            .any(|copy| copy.file.path == canonical(path) && copy.differences.len() + copy.repairs.len() > 0);
         if !is_reported && plan::read(path)?.is_some_and(|old| !plan::is_same(&old, new)) {
             let note = Diagnostic::new(
                 Code::Unmanaged,

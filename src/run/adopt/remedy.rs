@@ -23,12 +23,13 @@ const VALIDATIONS: &[&str] = &[
     "minimum",
     "multipleOf",
     "pattern",
-    "type",
 ];
 
-pub(super) fn remedy(difference: &Difference) -> String {
+/// `generated` is the CRD that crdgen gives.
+pub(super) fn remedy(difference: &Difference, generated: &Value) -> String {
     let Difference { path, theirs, ours } = difference;
-    let markers = theirs.as_ref().map(|wanted| match difference.is_in_schema() {
+    let advisable = theirs.as_ref().filter(|_| fits_type(difference, generated));
+    let markers = advisable.map(|wanted| match difference.is_in_schema() {
         true => field_markers(difference, wanted),
         false => kind_markers(difference, wanted),
     });
@@ -49,6 +50,13 @@ pub(super) fn remedy(difference: &Difference) -> String {
         (_, "description", _) if difference.is_in_schema() => {
             "edit the doc comment, or accept the change"
         }
+        // A marker would only make the schema contradict what serde reads and writes.
+        (_, "type", _) if difference.is_in_schema() => {
+            "the CRD seems out of date; if so, accept the change, and if not, change the Rust type"
+        }
+        (_, "required", _) if theirs.as_ref().is_some_and(|required| *required == false) => {
+            "serde needs the field; make it an `Option`, add `#[serde(default)]`, or accept the change"
+        }
         (_, "storage", _) => "name the stored version in the `storage-versions` setting",
         (_, "preserveUnknownFields", _) => "set `explicit-pruning = true`",
         _ if path.contains(&Part::Key("conversion".into())) => {
@@ -57,6 +65,19 @@ pub(super) fn remedy(difference: &Difference) -> String {
         _ => OVERRIDES,
     }
     .to_owned()
+}
+
+/// Whether a marker for the keyword suits the type that the Rust field has.
+fn fits_type(difference: &Difference, generated: &Value) -> bool {
+    let schema = difference.schema_in(generated);
+    let suitable: &[&str] = match difference.keyword() {
+        "minLength" | "maxLength" | "pattern" => &["string", ""],
+        "minItems" | "maxItems" | "x-kubernetes-list-type" | "x-kubernetes-list-map-keys" => &["array"],
+        "minProperties" | "maxProperties" | "x-kubernetes-map-type" => &["object"],
+        keyword if keyword.ends_with("imum") || keyword == "multipleOf" => &["integer", "number"],
+        _ => return true,
+    };
+    suitable.contains(&text(&schema["type"]))
 }
 
 /// As a marker's argument.
@@ -115,6 +136,8 @@ fn field_markers(difference: &Difference, wanted: &Value) -> Vec<String> {
                 whole.unwrap_or_else(|| argument(wanted)),
             )
         }
+        // Under any other value, the server would store what serde cannot read.
+        "enum" if !is_narrower(wanted, difference.ours.as_ref()) => return Vec::new(),
         "enum" => validation("Enum", joined(wanted)),
         "x-kubernetes-validations" => {
             return for_each_missing(difference, wanted, &format!("validation:{items}XValidation"));
@@ -125,7 +148,6 @@ fn field_markers(difference: &Difference, wanted: &Value) -> Vec<String> {
         "x-kubernetes-embedded-resource" => {
             format!("+kubebuilder:validation:{items}XEmbeddedResource")
         }
-        "x-kubernetes-int-or-string" => format!("+kubebuilder:validation:{items}XIntOrString"),
         _ if !items.is_empty() => return Vec::new(),
         "x-kubernetes-list-type" => format!("+listType={}", text(wanted)),
         "x-kubernetes-map-type" => format!("+mapType={}", text(wanted)),
@@ -139,10 +161,13 @@ fn field_markers(difference: &Difference, wanted: &Value) -> Vec<String> {
         "title" => format!("+kubebuilder:title={}", argument(wanted)),
         "nullable" => "+nullable".to_owned(),
         "required" if *wanted == true => "+required".to_owned(),
-        "required" => "+optional".to_owned(),
         _ => return Vec::new(),
     };
     vec![marker]
+}
+
+fn is_narrower(wanted: &Value, ours: Option<&Value>) -> bool {
+    ours.is_none_or(|ours| list(wanted).iter().all(|value| list(ours).contains(value)))
 }
 
 fn kind_markers(difference: &Difference, wanted: &Value) -> Vec<String> {

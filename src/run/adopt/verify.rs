@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::copies::kind_of;
 use super::departure::{is_departure, refused_fields};
 use super::difference::{self, Difference, Part};
-use super::{Findings, printed};
+use super::{Findings, printed, repairs};
 use crate::Generator;
 use crate::generator::Reading;
 use crate::manifest::Supplied;
@@ -28,20 +28,24 @@ use crate::source::Files;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
+    /// With its reason.
+    Repair(&'static str),
     Departure,
     Release,
     MarkerOrSetting,
 }
 
 impl Cause {
-    fn heading(self) -> &'static str {
-        match self {
+    fn heading(self) -> String {
+        let heading = match self {
+            Self::Repair(reason) => return format!("repairs, for {reason}"),
             Self::Departure => "documented departures from kube",
             Self::Release => {
                 "changes since your kube and schemars, which `conventions = \"locked\"` undoes"
             }
             Self::MarkerOrSetting => "effects of markers and settings",
-        }
+        };
+        heading.to_owned()
     }
 }
 
@@ -182,10 +186,12 @@ impl Comparison<'_> {
         let (of_bare, of_compiled) = (self.differences(bare), self.differences(as_compiled));
         let refused = refused_fields(self.theirs);
         for difference in self.differences(self.ours) {
-            let unexplained: Vec<&Difference> =
-                of_compiled.iter().filter(|other| other.overlaps(&difference)).collect();
+            let is_repair = |other: &Difference| repairs::reason_for(other, self.theirs, as_compiled).is_some();
+            let overlapping = of_compiled.iter().filter(|other| other.overlaps(&difference));
+            let unexplained = Vec::from_iter(overlapping.filter(|other| !is_repair(other)));
             let is_departure = |other: &&Difference| is_departure(other, as_compiled, &refused);
             let cause = match &unexplained[..] {
+                [] if let Some(reason) = repairs::reason_for(&difference, self.theirs, self.ours) => Cause::Repair(reason),
                 [] if of_bare.iter().any(|other| {
                     other.path == difference.path && other.ours == difference.ours
                 }) =>

@@ -50,8 +50,8 @@ impl Pass<'_> {
         let mut union = Union::new(as_kube);
         absorb(node, union.of_branches(&branches));
         if union.dropped_marker_default {
-            self.widen(
-                "a default on one variant's field would apply to all variants, so it is left out",
+            self.lose_marker(
+                "a default on one variant's field would apply to all variants",
                 "use a serde default",
             );
         }
@@ -115,8 +115,8 @@ impl Pass<'_> {
 
     fn report_loss(&mut self, loss: &Loss) {
         if loss.rules {
-            self.widen(
-                "a CEL rule cannot hold for one variant alone, so it is left out",
+            self.lose_marker(
+                "a CEL rule cannot hold for one variant alone",
                 "put a rule on the enum that tests the variant",
             );
         }

@@ -9,13 +9,13 @@ mod junctor;
 mod unite;
 
 pub(super) use constraint::is_value_keyword;
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, Span};
 use crdgen_markers::Role;
 pub(super) use finish::finish;
 use finish::shorten_below;
 use junctor::Junctor;
 
-use super::agreement::disagreements;
+use super::agreement::{self, Repair, RepairedField};
 use super::columns::Column;
 use super::node::{INT_OR_STRING, Layer, Node, PRESERVE};
 use super::reach::Step;
@@ -28,23 +28,40 @@ struct Pass<'a> {
     keeps_descriptions: bool,
     /// Each with the path from the node that was last left.
     columns: Vec<Column>,
+    repairs: Vec<RepairedField>,
     path: String,
     origin: Option<Span>,
     faults: &'a mut Vec<Diagnostic>,
 }
 
-/// Gives the printer columns that markers ask for.
+/// What the pass finds on its way.
+pub(super) struct Converted {
+    /// The printer columns that markers ask for.
+    pub columns: Vec<Column>,
+    pub repairs: Vec<RepairedField>,
+}
+
 pub(super) fn convert(
     root: &mut Node,
     conventions: Conventions,
     options: &Options,
     faults: &mut Vec<Diagnostic>,
-) -> Vec<Column> {
-    let (keeps_descriptions, columns, path) = (options.notes_types, Vec::new(), String::new());
-    let mut pass = Pass { conventions, keeps_descriptions, columns, path, origin: None, faults };
+) -> Converted {
+    let mut pass = Pass {
+        conventions,
+        keeps_descriptions: options.notes_types,
+        columns: Vec::new(),
+        repairs: Vec::new(),
+        path: String::new(),
+        origin: None,
+        faults,
+    };
     pass.visit(root, "");
+    if pass.repairs.iter().any(|repaired| repaired.repair == Repair::NullBesideEnum) {
+        agreement::keep_rules_affordable(root);
+    }
     pass.compare_with_serde(root, "", true);
-    pass.columns
+    Converted { columns: pass.columns, repairs: pass.repairs }
 }
 
 impl Pass<'_> {
@@ -58,6 +75,22 @@ impl Pass<'_> {
             Diagnostic::new(Code::Widened, format!("this has no exact schema: {cause}"))
                 .with_help(help),
         );
+    }
+
+    /// The server would take what the author has ruled out.
+    fn lose_marker(&mut self, message: &str, help: &str) {
+        self.report(Diagnostic::new(Code::Widened, message).with_severity(Severity::Error).with_help(help));
+    }
+
+    /// Before its parent joins it with other variants, so that each is repaired by its own type.
+    fn reconcile(&mut self, node: &mut Node) {
+        for fault in agreement::reconcile(node, self.conventions) {
+            self.report(fault);
+        }
+        for repair in std::mem::take(&mut node.provenance.repairs) {
+            let field = self.path.trim_start_matches('.').to_owned();
+            self.repairs.push(RepairedField { field, repair });
+        }
     }
 
     fn visit(&mut self, node: &mut Node, step: &str) {
@@ -106,6 +139,7 @@ impl Pass<'_> {
             self.apply_below(node, &layer);
             self.apply(node, &layer, &[]);
         }
+        self.reconcile(node);
         for column in self.columns[known_columns..].iter_mut().filter(|_| !step.is_empty()) {
             let step = step.strip_prefix('.').map_or(Step::Each, |name| Step::Field(name.into()));
             column.path.insert(0, step);
@@ -122,6 +156,7 @@ impl Pass<'_> {
                 Ok(Some(target)) => {
                     self.path.extend(path.iter().map(Step::to_string));
                     self.apply(target, &Layer { markers, is_over_named: false }, &path);
+                    self.reconcile(target);
                 }
                 Ok(None) => {}
                 Err(faults) => faults.into_iter().for_each(|fault| self.report(fault)),
@@ -153,7 +188,9 @@ impl Pass<'_> {
         let (length, outer) = (self.path.len(), self.origin.clone());
         self.path.push_str(step);
         self.origin = node.provenance.origin.clone().or(outer.clone());
-        disagreements(node, is_required).into_iter().for_each(|warning| self.report(warning));
+        for fault in agreement::disagreements(node, is_required) {
+ self.report(fault);
+}
         for (name, property) in &node.properties {
             self.compare_with_serde(property, &format!(".{name}"), node.required.contains(name));
         }

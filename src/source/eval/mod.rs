@@ -9,6 +9,7 @@ mod format;
 mod native;
 mod number;
 mod pattern;
+mod samples;
 mod serialize;
 mod structural;
 mod text;

@@ -112,7 +112,7 @@ impl Value {
         Self::record_of(0, [Self::record_of(0, items).behind_reference()])
     }
 
-    pub(super) fn option(value: Option<Self>) -> Self {
+    pub fn option(value: Option<Self>) -> Self {
         Self::record_of(value.is_some().into(), value)
     }
 

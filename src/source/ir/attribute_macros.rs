@@ -12,7 +12,7 @@ use crate::source::names::{Item, KnownMacro, MacroIdentity, ModId};
 use crate::source::syntax::args::{Arg, args_of, last_name, name_of};
 
 impl Program {
-    /// Gives a warning for each macro that is not known.
+    /// Gives a fault for each macro that is not known.
     pub(super) fn apply_attribute_macros(
         &self,
         item: &Item,
@@ -24,7 +24,7 @@ impl Program {
             .iter()
             .rposition(|attr| attr.path().is_ident("derive"))
             .unwrap_or(input.attrs.len());
-        let mut warnings = Vec::new();
+        let mut faults = Vec::new();
         for index in 0..last_derive {
             let attr = &input.attrs[index];
             match self.names.attribute_macro(attr, item.module) {
@@ -45,16 +45,16 @@ impl Program {
                         "the attribute macro `{}` may change what it stands on",
                         last_name(attr.path())
                     );
-                    let warning = Diagnostic::new(Code::UnknownMacro, message)
+                    let fault = Diagnostic::new(Code::UnknownMacro, message)
                         .or_at(self.names.parser.span_of(attr.path()).as_ref());
-                    let help = "if the macro changes the fields, use `Generator::schema_for` or `Generator::add_crd` from an xtask";
-                    warnings.push(
-                        warning.with_note("the source is read as it is written").with_help(help),
+                    let help = "if it leaves the fields as they are, allow `unknown-macro`; if not, use `crdgen generate --from`, or `Generator::schema_for` from an xtask";
+                    faults.push(
+                        fault.with_note("the server would prune a field that it adds").with_help(help),
                     );
                 }
             }
         }
-        warnings
+        faults
     }
 
     fn is_above_serialize(&self, input: &DeriveInput, index: usize, module: ModId) -> bool {

@@ -12,10 +12,10 @@ use super::Sources;
 use super::comments::PlainComments;
 use super::defaults::Defaults;
 use super::edits::SchemaAttributes;
-use super::field::{bare_field, other_names};
+use super::field::bare_field;
 use super::types::Instance;
 use crate::model::{
-    Body, Comment, Conventions, Edits, Field, Fields, Quirk, STATE_SCHEMA_HELP, Tagging, Type,
+    Body, Comment, Conventions, Edits, Field, Fields, OwnSerializer, Quirk, Reads, Writes, STATE_SCHEMA_HELP, Tagging, Type,
     TypeDef, Variant,
 };
 use crate::source::ir::{Decl, Implementation, Scope, TraitRef, Ty, View};
@@ -79,7 +79,8 @@ impl Sources {
             is_alias: item.raw.kind == ItemKind::Alias,
             is_hand_written: false,
             is_derived_root: item.derived_from.get().is_some(),
-            custom_serialization: None,
+            own_serializer: None,
+            is_reshaped: false,
             doubt: None,
             faults: Vec::new(),
         }
@@ -203,11 +204,11 @@ impl Lowering<'_> {
                 .map_err(|fault| def.faults.push(fault))
                 .map_or(Body::Faulty, Body::Discriminants)
         } else {
-            def.custom_serialization =
-                conversion.map(|ty| self.span(ty)).or_else(|| self.custom_serialization());
+            def.own_serializer = self.own_serializer(conversion);
+            def.is_reshaped = self.is_reshaped();
             self.derived_body()
         };
-        def.doubt = doubt.filter(|_| def.custom_serialization.is_none()).map(|cause| {
+        def.doubt = doubt.filter(|_| def.own_serializer.is_none()).map(|cause| {
             let message = format!(
                 "`{}` may have a schema of its own, so its fields may not be its schema",
                 def.name
@@ -233,8 +234,19 @@ impl Lowering<'_> {
         })
     }
 
-    /// Where the type gets a serialized form that its fields do not show.
-    fn custom_serialization(&self) -> Option<Span> {
+    /// `conversion` is a `serde(from)` that schemars does not follow.
+    fn own_serializer(&self, conversion: Option<&syn::Type>) -> Option<OwnSerializer> {
+        let conversion_span = conversion.or(self.view.container.type_into()).map(|ty| self.span(ty));
+        Some(OwnSerializer {
+            span: conversion_span.or_else(|| self.own_impl_span())?,
+            samples: self.samples_of(&self.ty),
+            has_own_reader: conversion.is_some() || !self.decl.derives(KnownMacro::Deserialize),
+            is_schema_stated: false,
+        })
+    }
+
+    /// Where the type gets an impl of serde's that its fields do not show.
+    fn own_impl_span(&self) -> Option<Span> {
         let program = &self.sources.program;
         if self.decl.derives_any(TEXT_DERIVES) || self.decl.derives_any(REPR_DERIVES) {
             return Some(self.item.name_span());
@@ -268,12 +280,10 @@ impl Lowering<'_> {
     }
 
     fn derived_body(&self) -> Body {
-        if self.view.container.transparent()
-            && let Some(index) = self
-                .view
-                .shapes
-                .first()
-                .and_then(|shape| shape.fields.iter().position(attr::Field::transparent))
+        let wire = self.wire();
+        if wire.container.transparent()
+            && let Some(shape) = wire.shapes.first()
+            && let Some(index) = shape.fields.iter().position(attr::Field::transparent)
         {
             return Body::Transparent(Box::new(self.field(0, index)));
         }
@@ -281,7 +291,7 @@ impl Lowering<'_> {
             let mut fields = self.fields(0);
             // serde writes a tagged struct's name under the tag, and does not read it back.
             if let (Fields::Named(fields), TagType::Internal { tag }) =
-                (&mut fields, self.view.container.tag())
+                (&mut fields, wire.container.tag())
             {
                 fields.push(Field {
                     has_default: true,
@@ -290,7 +300,7 @@ impl Lowering<'_> {
             }
             return Body::Struct(fields);
         }
-        let tagging = match self.view.container.tag() {
+        let tagging = match wire.container.tag() {
             TagType::External => Tagging::External,
             TagType::Internal { tag } => Tagging::Internal { tag: tag.clone() },
             TagType::Adjacent { tag, content } => {
@@ -310,8 +320,12 @@ impl Lowering<'_> {
     }
 
     fn variant(&self, index: usize, variant: &syn::Variant) -> Option<Variant> {
-        let serde =
-            self.view.shapes[index].variant.as_ref().filter(|serde| !serde.skip_deserializing())?;
+        let serde = self.wire().shapes[index].variant.as_ref()?;
+        let serde_use = self.variant_use(serde, self.view.shapes[index].variant.as_ref()?);
+        if serde_use.reads == Reads::Never && serde_use.writes == Writes::Never {
+            return None;
+        }
+
         let span = self.span(&variant.ident);
         let comment =
             self.sources.comment(&variant.attrs, self.plain.above(span.range.start), self.scope);
@@ -322,15 +336,17 @@ impl Lowering<'_> {
             false => comment.keep_for(&[Target::Field], "a variant"),
         };
         let name = serde.name().deserialize_name().value.clone();
-        let by_serde = self.decl.serde.shapes[index].variant.as_ref()?;
-        attributes.faults.extend(other_names(
-            &name,
-            by_serde.name(),
-            by_serde.aliases(),
-            &span,
-            "refuses",
-        ));
-        let custom = serde.serialize_with().map(|path| self.span(path)).filter(|_| !is_stated);
+        let writer = serde.serialize_with().filter(|_| !is_stated);
+        let custom = writer.map(|writer| OwnSerializer {
+            span: self.span(writer),
+            // With several fields the function takes them all, and is not run.
+            samples: match Vec::from_iter(&variant.fields)[..] {
+                [only] => self.samples_through(writer, only),
+                _ => Vec::new(),
+            },
+            has_own_reader: serde.deserialize_with().is_some(),
+            is_schema_stated: false,
+        });
         let fields = match self.fields(index) {
             _ if is_stated => {
                 let ty = attributes.with.take().unwrap_or(Type::Json);
@@ -340,10 +356,10 @@ impl Lowering<'_> {
                 }))
             }
             Fields::Newtype(field) if custom.is_some() => {
-                Fields::Newtype(Box::new(Field { custom_serialization: custom, ..*field }))
+                Fields::Newtype(Box::new(Field { own_serializer: custom, is_plain: false, ..*field }))
             }
             _ if custom.is_some() => Fields::Newtype(Box::new(Field {
-                custom_serialization: custom,
+                own_serializer: custom,
                 ..bare_field(&name, &span, Type::Json)
             })),
             fields => fields,
@@ -354,6 +370,7 @@ impl Lowering<'_> {
                 && !is_stated
                 && !variant.attrs.iter().any(|a| a.path().is_ident("deprecated")),
             untagged: serde.untagged(),
+            serde: serde_use,
             edits: attributes.edits,
             faults: attributes.faults,
             name,
@@ -364,14 +381,13 @@ impl Lowering<'_> {
     }
 
     fn fields(&self, shape: usize) -> Fields {
-        let view = &self.view.shapes[shape];
-        // A marker root also has the fields that are only ever written, or the server would prune them.
-        let keeps_written = !self.conventions.is_kube()
-            || (self.conventions.has(Quirk::OneWayFieldsKept)
-                && matches!(view.style, Style::Struct));
+        let view = &self.wire().shapes[shape];
+        // A hidden field with a name stays for the schema builder, which knows if it is in a status.
         let is_there = |index: &usize| {
             let field = &view.fields[*index];
-            !field.skip_deserializing() || (keeps_written && !field.skip_serializing())
+            let is_used = !field.skip_deserializing()
+                || (matches!(view.style, Style::Struct) && !field.skip_serializing());
+            is_used || !self.is_hidden(shape, *index)
         };
         let all = || {
             (0..view.fields.len()).filter(is_there).map(|index| self.field(shape, index)).collect()

@@ -2,15 +2,16 @@
 
 use std::rc::Rc;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::diagnostic::{Code, DiagnosticExt, Span};
 use crdgen_markers::{Role, Target};
+use serde_derive_internals::ast::Style;
 use serde_derive_internals::attr;
 use syn::ext::IdentExt;
 
 use super::defaults::FieldView;
 use super::definition::Lowering;
-use crate::model::{Comment, Edits, Field, Quirk, Type};
-use crate::source::names::KnownMacro;
+use super::serde_use::is_spelt_as_option;
+use crate::model::{Comment, Edits, Field, OwnSerializer, Quirk, SerdeUse, Type};
 use crate::source::syntax::args::{args_of, last_name};
 
 impl Lowering<'_> {
@@ -28,6 +29,7 @@ impl Lowering<'_> {
         let (sources, parser) = (self.sources, &self.sources.names().parser);
         let (viewed, serde) =
             (&self.view.shapes[shape].fields[index], &self.decl.serde.shapes[shape].fields[index]);
+        let wire = &self.wire().shapes[shape].fields[index];
         let span = written.ident.as_ref().map_or_else(
             || self.span(&written.ty),
             |ident| parser.span(ident.span()).unwrap_or_else(|| self.item.name_span()),
@@ -39,36 +41,27 @@ impl Lowering<'_> {
             self.scope,
         );
         let mut attributes = self.attributes(&written.attrs, &span);
-        let name = match &written.ident {
+        let name = wire.name().deserialize_name().value.clone();
+        let by_schemars = match &written.ident {
             Some(ident) if self.misses_renaming(shape, written) => ident.unraw().to_string(),
             _ => viewed.name().deserialize_name().value.clone(),
         };
-        if written.ident.is_some() && !viewed.flatten() {
-            attributes.faults.extend(other_names(
-                &name,
-                serde.name(),
-                serde.aliases(),
-                &span,
-                "prunes",
-            ));
-        }
 
         let is_computed = attributes.schema_with.is_some();
         let stated = attributes
             .with
             .take()
             .or_else(|| (!is_computed).then(|| self.adapted_type(written, serde)).flatten());
-        let serde_as = written.attrs.iter().find(|attr| last_name(attr.path()) == "serde_as");
-        let adapter = serde_as
-            .map(|attr| self.span(attr.path()))
-            .or_else(|| serde.serialize_with().map(|path| self.span(path)));
-        let custom_serialization = adapter.filter(|_| stated.is_none() && !is_computed);
+        let is_schema_stated = stated.is_some() || is_computed;
+        let own_serializer = self.field_serializer(written, serde, is_schema_stated);
+        let is_plain = self.is_read_by_derive()
+            && !is_schema_stated
+            && own_serializer.is_none()
+            && serde.deserialize_with().is_none();
         let ty = match (stated, &written.ty) {
             (Some(ty), _) => ty,
             // Only whether it is an `Option` counts, so its source is not needed.
-            (None, syn::Type::Path(ty)) if is_computed && last_name(&ty.path) == "Option" => {
-                Type::Option(Rc::new(Type::Json))
-            }
+            (None, ty) if is_computed && is_spelt_as_option(ty) => Type::Option(Rc::new(Type::Json)),
             (None, _) if is_computed => Type::Json,
             (None, ty) => sources.written_type(ty, self.scope),
         };
@@ -80,7 +73,8 @@ impl Lowering<'_> {
         let states_default = self.conventions.is_kube()
             && written.ident.is_some()
             && !viewed.skip_serializing()
-            && !viewed.flatten();
+            && !self.is_hidden(shape, index)
+            && !wire.flatten();
         let view = |attributes| FieldView { index, written, attributes, container };
         let default = (has_default && states_default)
             .then(|| self.defaults.stated(&view(viewed)).transpose())
@@ -100,28 +94,64 @@ impl Lowering<'_> {
             .markers
             .iter()
             .any(|spanned| matches!(spanned.marker.role(), Role::Default { .. }));
-        let fills_in = has_marker_default && (!serde.default().is_none() || !container.is_none());
-        let does = |this, other| self.decl.derives(this) || !self.decl.derives(other);
+
+        // serde's default is computed only to warn when it differs from the marker's.
+        let has_serde_default = !serde.default().is_none() || !container.is_none();
+        let serde_default = if has_marker_default && has_serde_default {
+            self.defaults.filled_in(&view(serde))
+        } else {
+            None
+        };
+
         Field {
-            is_always_written: serde.skip_serializing_if().is_none()
-                && !serde.skip_serializing()
-                && does(KnownMacro::Serialize, KnownMacro::Deserialize),
-            is_read: !serde.skip_deserializing()
-                && does(KnownMacro::Deserialize, KnownMacro::Serialize),
+            serde: SerdeUse {
+                is_hidden: self.is_hidden(shape, index),
+                ..self.field_use(wire, written, &by_schemars)
+            },
             has_own_reader: serde.deserialize_with().is_some(),
-            serde_default: fills_in.then(|| self.defaults.filled_in(&view(serde))).flatten(),
+            is_plain,
+            serde_default,
             comment: comment.keep_for(&[Target::Field], "a field"),
             computed: attributes.schema_with,
             edits: attributes.edits,
-            flatten: viewed.flatten(),
+            flatten: wire.flatten(),
             has_default,
             default,
-            may_be_skipped: viewed.skip_serializing_if().is_some() || viewed.skip_serializing(),
             required: attributes.required,
-            custom_serialization,
+            own_serializer,
             faults: attributes.faults,
             ..bare_field(&name, &span, ty)
         }
+    }
+
+    /// Whether the reference leaves a field out of the schema.
+    pub fn is_hidden(&self, shape: usize, index: usize) -> bool {
+        let shape = &self.view.shapes[shape];
+        let field = &shape.fields[index];
+        let keeps_written = !self.conventions.is_kube()
+            || (self.conventions.has(Quirk::OneWayFieldsKept)
+                && matches!(shape.style, Style::Struct));
+        field.skip_deserializing() && (field.skip_serializing() || !keeps_written)
+    }
+
+    fn field_serializer(
+        &self,
+        written: &syn::Field,
+        serde: &attr::Field,
+        is_schema_stated: bool,
+    ) -> Option<OwnSerializer> {
+        let serde_as = written.attrs.iter().find(|attr| last_name(attr.path()) == "serde_as");
+        let writer = serde.serialize_with();
+        let span = match serde_as {
+            Some(attr) => self.span(attr.path()),
+            None => self.span(writer?),
+        };
+        Some(OwnSerializer {
+            span,
+            samples: writer.map(|writer| self.samples_through(writer, written)).unwrap_or_default(),
+            has_own_reader: serde.deserialize_with().is_some() || writer.is_none(),
+            is_schema_stated,
+        })
     }
 
     /// Whether only `rename_all_fields` renames a variant's field, under a schemars that does not read it.
@@ -172,39 +202,12 @@ pub(super) fn bare_field(name: &str, span: &Span, ty: Type) -> Field {
         flatten: false,
         has_default: false,
         default: None,
-        may_be_skipped: false,
-        is_always_written: false,
-        is_read: false,
+        serde: SerdeUse::default(),
         has_own_reader: false,
+        is_plain: false,
         serde_default: None,
         required: false,
-        custom_serialization: None,
+        own_serializer: None,
         faults: Vec::new(),
     }
-}
-
-/// Warns of each name that serde reads or writes and the schema does not have.
-pub(super) fn other_names<'a>(
-    name: &str,
-    names: &'a serde_derive_internals::name::MultiName,
-    aliases: &'a std::collections::BTreeSet<serde_derive_internals::name::Name>,
-    span: &Span,
-    outcome: &str,
-) -> Vec<Diagnostic> {
-    let written = names.serialize_name();
-    let names: std::collections::BTreeSet<_> =
-        aliases.iter().chain([written]).filter(|other| other.value != name).collect();
-    let warn = |other: &serde_derive_internals::name::Name| {
-        let verb = if other == written { "writes" } else { "also reads" };
-        Diagnostic::new(
-            Code::PrunedName,
-            format!(
-                "serde {verb} `{}`, which the server {outcome}: the schema has only `{name}`",
-                other.value
-            ),
-        )
-        .at(span)
-        .with_help("use one name, or give the other one a place of its own in the type")
-    };
-    names.into_iter().map(warn).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::rc::Rc;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
@@ -372,7 +372,7 @@ impl Sources {
                             root.name()
                         ),
                     );
-                    faults.push(warning.with_help("let `schema_name` give a literal"));
+                    faults.push(warning.with_severity(Severity::Warning).with_help("let `schema_name` give a literal"));
                 })
                 .ok(),
             SchemaMode::Derived if attributes.has_rules() => match conventions {

@@ -14,6 +14,7 @@ mod locked;
 mod manifest_markers;
 mod outside;
 mod replica;
+mod serde_use;
 mod targets;
 mod types;
 

@@ -1,11 +1,11 @@
 //! Applies `cfg` and `cfg_attr`.
 //!
 //! An option that only a build would set is unknown. It is taken to be off, and whatever
-//! depends on that carries a warning.
+//! depends on that carries a fault.
 
 use std::collections::BTreeSet;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, Span};
 use proc_macro2::{TokenStream, TokenTree};
 use syn::{Attribute, Meta};
 
@@ -101,16 +101,30 @@ impl Names {
             Cfg::On => true,
             Cfg::Off => false,
             Cfg::Unknown(cause) => {
-                let warning = Diagnostic::new(Code::UnknownCfg, cause.reason)
-                    .or_at(self.parser.span_of(tokens).as_ref());
-                self.assumptions.add(
-                    warning.with_help("if your builds set it, list it under `cfg` in the settings"),
-                );
+                let fault = Diagnostic::new(Code::UnknownCfg, cause.reason)
+                    .or_at(self.parser.span_of(tokens).as_ref())
+                    .with_help("if your builds set it, list it under `cfg` in the settings; if not, allow `unknown-cfg`");
+                self.assumptions.add(match self.may_be_set_by_project(&predicate, &krate) {
+                    true => fault,
+                    false => fault.with_severity(Severity::Warning),
+                });
                 let assumed =
                     |option: &CfgOption| matches!(self.option(option, &krate), Cfg::On).into();
                 matches!(predicate.evaluate(&assumed), Cfg::On)
             }
         }
+    }
+
+    /// Whether a build script or a feature may decide a predicate. If not, only a flag of the
+    /// caller's can, which no build has unless someone gives it.
+    fn may_be_set_by_project(&self, predicate: &Predicate, krate: &Crate) -> bool {
+        let has_build_script =
+            krate.package.as_ref().is_some_and(|package| package.has_build_script(&self.files));
+        let without_flags = |option: &CfgOption| match self.option(option, krate) {
+            Cfg::Unknown(_) if option.name != "feature" => Cfg::Off,
+            state => state,
+        };
+        has_build_script || matches!(predicate.evaluate(&without_flags), Cfg::Unknown(_))
     }
 
     fn option(&self, option: &CfgOption, krate: &Crate) -> Cfg {

@@ -37,6 +37,17 @@ pub mod either {
     pub use Either::{Left, Right};
     #[derive(Clone, PartialEq, Serialize)]
     pub enum Either<L, R> { Left(L), Right(R) }
+
+    pub mod serde_untagged {
+        pub fn serialize<L, R, S: serde::Serializer>(value: &super::Either<L, R>, serializer: S) -> Result<S::Ok, S::Error> {
+            match value { super::Left(left) => serializer.serialize_some(left), super::Right(right) => serializer.serialize_some(right) }
+        }
+    }
+    pub mod serde_untagged_optional {
+        pub fn serialize<L, R, S: serde::Serializer>(value: &Option<super::Either<L, R>>, serializer: S) -> Result<S::Ok, S::Error> {
+            match value { Some(either) => super::serde_untagged::serialize(either, serializer), None => serializer.serialize_none() }
+        }
+    }
 }
 
 pub mod humantime_serde {
@@ -186,6 +197,14 @@ pub mod serde_yaml {
     pub struct Value;
     #[derive(Clone, Default, Serialize)]
     pub struct Mapping {}
+
+    // These give an enum the form that it has in JSON anyway.
+    pub mod with {
+        pub use singleton_map as singleton_map_recursive;
+        pub mod singleton_map {
+            pub fn serialize<T, S: serde::Serializer>(value: &T, serializer: S) -> Result<S::Ok, S::Error> { serializer.serialize_some(value) }
+        }
+    }
 }
 
 pub mod smallvec {

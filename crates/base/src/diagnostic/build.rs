@@ -34,6 +34,8 @@ pub trait DiagnosticExt {
     fn in_field(self, field: &str) -> Self;
     fn in_crd(self, path: String) -> Self;
     fn is_error(&self) -> bool;
+    /// Whether it is an error only for a run that ships the CRD.
+    fn is_loss(&self) -> bool;
     fn render(&self, colour: Colour) -> String;
     /// What makes two reports the same one, as when two fields share a faulty type.
     fn identity(&self) -> (Option<Place>, String);
@@ -147,6 +149,10 @@ impl DiagnosticExt for Diagnostic {
 
     fn is_error(&self) -> bool {
         self.0.severity == Severity::Error
+    }
+
+    fn is_loss(&self) -> bool {
+        self.is_error() && self.0.code.is_of_loss()
     }
 
     fn identity(&self) -> (Option<Place>, String) {

@@ -33,6 +33,8 @@ enum Class {
     Fatal,
     /// An error, but the CRD is sound without the part at fault, or only the server can be sure.
     Allowable,
+    /// An error, for data would be lost in a cluster. A run that ships nothing only warns of it.
+    Loss,
     Warning,
     Note,
 }
@@ -61,7 +63,7 @@ codes! {
     UnknownMarker "unknown-marker" Allowable "A marker is misspelt. If allowed, it is ignored."
     MisplacedMarker "misplaced-marker" Allowable "A marker stands where it has no meaning. If allowed, it is ignored."
     MacroKind "macro-kind" Allowable "A macro that cannot be expanded seems to define a kind. If allowed, the kind is left out."
-    CustomSerialization "custom-serialization" Allowable "A type serializes in its own way and states no schema. It is a warning under kube's derive. If allowed, the Rust type's schema is used."
+    CustomSerialization "custom-serialization" Loss "A type's own serializer writes what its schema does not take, or cannot be run. The latter is a warning under kube's derive."
     InvalidCrd "invalid-crd" Allowable "The server would refuse a field of the CRD outside its schema, or one of the wrong type."
     InvalidName "invalid-name" Allowable "The server would refuse a name, a group, a label or an annotation."
     InvalidSchema "invalid-schema" Allowable "A schema is not structural, or has a keyword that the server does not take."
@@ -93,21 +95,21 @@ codes! {
     UnknownPath "unknown-path" Warning "The path of a printer column or of the scale subresource is not in the schema."
     LargeCrd "large-crd" Warning "A CRD is too large for client-side apply or for etcd. Above 3 MiB it is an error."
     UnknownFormat "unknown-format" Warning "The server does not know a string's format, and so does not check it."
-    LossyVersions "lossy-versions" Warning "Versions differ in their fields and have no conversion webhook, so data is pruned."
+    LossyVersions "lossy-versions" Loss "The stored version lacks a served field, and there is no conversion webhook. Where only another version lacks it, it is a warning."
     NoEffect "no-effect" Warning "The server drops a part of the CRD without a word."
     MisreadScalar "misread-scalar" Warning "kubectl reads a bare word of YAML, such as `on`, as a boolean or a number."
-    NullRefused "null-refused" Warning "serde writes `None` as a `null` that the server refuses."
-    SerdeRequires "serde-requires" Warning "The schema lets a field be absent that serde requires."
+    NullRefused "null-refused" Warning "A field is required and not `nullable`, and serde writes `None` as `null`."
+    SerdeRequires "serde-requires" Loss "serde cannot read an object that the server would store."
     DefaultMismatch "default-mismatch" Warning "A marker's default differs from serde's."
     MarkerConflict "marker-conflict" Warning "Two markers disagree, and precedence decided."
     UnknownDefault "unknown-default" Warning "A default cannot be computed, so the CRD has none."
-    Widened "widened" Warning "No exact schema exists, so the server accepts more than serde does."
+    Widened "widened" Warning "No exact schema exists, so the server accepts more than serde does. It is an error if a marker would be lost."
     ShadowedField "shadowed-field" Warning "A field has the name of a flattened one, and wins."
-    PrunedName "pruned-name" Warning "serde reads or writes a name that the server prunes, such as an alias."
+    PrunedName "pruned-name" Loss "serde reads or writes a name that cannot be declared, such as some aliases. Where no data is lost, it is a warning."
     CutDescription "cut-description" Warning "The `---` that ends a description looks like part of a YAML example."
-    ForeignKinds "foreign-kinds" Warning "The kinds are of unrelated groups, so some may belong to other projects."
-    UnknownCfg "unknown-cfg" Warning "A field depends on a `cfg` that only a build would set."
-    UnknownMacro "unknown-macro" Warning "An attribute macro may change a type in ways that cannot be seen."
+    ForeignKinds "foreign-kinds" Loss "Nothing shows which kinds are yours. It is a warning where crdgen can tell, and leaves the others out."
+    UnknownCfg "unknown-cfg" Loss "A field or a kind depends on a `cfg` that a build script may set. With no build script it is a warning."
+    UnknownMacro "unknown-macro" Loss "A macro may change a type or a comment in ways that cannot be seen."
     MissingSource "missing-source" Warning "The locked k8s-openapi is not on disk, so a built-in schema stands in."
     UnusedPolicy "unused-policy" Warning "An override policy selects no object."
     UnknownVerb "unknown-verb" Warning "An RBAC rule has a verb that Kubernetes does not use."
@@ -115,10 +117,10 @@ codes! {
     Unchecked "unchecked" Note "A check was skipped: crdgen was built without its feature, or a CEL rule is too large for it."
     GoOnly "go-only" Note "A generator of controller-gen's was skipped, for it makes only Go code."
     Downloaded "downloaded" Note "cargo fetched the source of a dependency."
-    MistypedMarker "mistyped-marker" Warning "A line is almost a marker, and has no effect."
+    MistypedMarker "mistyped-marker" Loss "A line is almost a marker, or a formatter has spoilt one. If allowed, it is ignored."
     InvalidLabel "invalid-label" Warning "An override policy sets a label or an annotation that the server would refuse."
     VersionByPosition "version-by-position" Warning "An override names a CRD's version by its index, which changes when a version is added."
-    DroppedCrd "dropped-crd" Warning "A file loses the CRD of a kind that may still be in use."
+    DroppedCrd "dropped-crd" Allowable "A file would lose a CRD or a version that may still be in use."
     SkippedFile "skipped-file" Warning "A file in a folder, or a submodule, is not read."
     Kept "kept" Note "A file or an object stays, because crdgen cannot show that it may go."
     NewPath "new-path" Note "In a diff: the base revision has no such path, so its kinds count as new."
@@ -141,12 +143,16 @@ codes! {
     UnusableSet "unusable-set" Warning "A `set` holds objects or lists, which server-side apply and CEL rules cannot handle."
     PlaceholderBundle "placeholder-bundle" Warning "A `caBundle` holds no certificate, so the server may refuse an update of the CRD."
     RemovableImmutable "removable-immutable" Warning "`self == oldSelf` stands on an optional field, which can be removed and then set again."
-    IntegerRange "integer-range" Warning "An integer's schema takes values that its Rust type cannot hold, or refuses some that it can."
+    IntegerRange "integer-range" Warning "No longer given: an integer gets its type's range."
     AlwaysWritten "always-written" Warning "serde always writes a field of a one-of marker, so the server counts it as set."
     UnknownResource "unknown-resource" Warning "An RBAC rule just misses the plural of one of the project's kinds."
     Conventions "conventions" Warning "Advice from the Kubernetes API conventions. It is given only with `--warn conventions`."
     Fixed "fixed" Note "`lint --fix` changed the source."
     UnusedSetting "unused-setting" Warning "A setting names a role or an object that is not generated."
+    Repaired "repaired" Note "`init` found a place where crdgen repairs the committed CRD."
+    AllowedLoss "allowed-loss" Warning "`init` found a loss that the committed CRD already has, and leaves it as it is."
+    Overwrite "overwrite" Allowable "A write would destroy what a person or another tool put in a file, or leave a stale object beside the new one."
+    Outside "outside" Fatal "The project leads to a file outside its repository and its dependencies."
 }
 
 impl Code {
@@ -160,15 +166,20 @@ impl Code {
         self.entry().2
     }
 
-    /// Whether it may be silenced, because the output is sound all the same.
+    /// Whether it may be silenced, because there is a CRD to write all the same.
     pub fn can_be_allowed(self) -> bool {
         self.entry().1 != Class::Fatal
+    }
+
+    /// Whether an error of this code only keeps a CRD from being shipped, and not from being read.
+    pub(super) fn is_of_loss(self) -> bool {
+        matches!(self.entry().1, Class::Loss | Class::Warning)
     }
 
     /// How grave it is, unless a setting or the kind of root says otherwise.
     pub fn severity(self) -> Severity {
         match self.entry().1 {
-            Class::Fatal | Class::Allowable => Severity::Error,
+            Class::Fatal | Class::Allowable | Class::Loss => Severity::Error,
             Class::Warning => Severity::Warning,
             Class::Note => Severity::Note,
         }

@@ -99,11 +99,13 @@ impl<'a> Walk<'a> {
             return;
         }
         self.properties(old, new);
+        let has_moved_enum = self.moved_enum(old, new);
         for key in keys(old.0, new.0) {
             if is_same(&old.0[key], &new.0[key]) {
                 continue;
             }
             match Keyword::from_name(key) {
+                Some(Keyword::Enum | Keyword::AllOf) if has_moved_enum => {}
                 Some(keyword @ (Keyword::Items | Keyword::AdditionalProperties)) => {
                     self.element(keyword, old, new)
                 }
@@ -129,6 +131,26 @@ impl<'a> Walk<'a> {
                 self.add(&[Key(bound.keyword.name())], Code::TighterBound, risk, bound.message);
             }
         }
+    }
+
+    /// Compares the values of a field whose `enum` is in `allOf` on either side. `false` if it is not.
+    fn moved_enum(&mut self, old: StructuralSchema<'a>, new: StructuralSchema<'a>) -> bool {
+        let has_other_branches =
+            |schema: StructuralSchema<'_>| schema.has(Keyword::AllOf) && schema.moved_enum().is_none();
+        if old.moved_enum().or(new.moved_enum()).is_none() || has_other_branches(old) || has_other_branches(new) {
+            return false;
+        }
+        let [was, now] = [old, new].map(|schema| {
+            Vec::from_iter(schema.allowed_values().iter().filter(|value| !value.is_null()).cloned())
+        });
+        if was != now {
+            self.enum_values(&was, &now);
+        }
+        if new.is_nullable() && new.has(Keyword::Enum) {
+            let message = "it can no longer be null, for no `enum` lets a null pass".to_owned();
+            self.add(&[Key(Keyword::Enum.name())], Code::ChangedNullable, Breaking, message);
+        }
+        true
     }
 
     /// `minimum` or `maximum`, together with the keyword that makes it exclusive.

@@ -132,6 +132,18 @@ impl<'a> StructuralSchema<'a> {
         list(self.get(Keyword::Enum))
     }
 
+    /// The values of a nullable field whose `enum` stands in `allOf`, so that a null can pass.
+    pub fn moved_enum(self) -> Option<&'a [Value]> {
+        let [only] = list(self.get(Keyword::AllOf)) else { return None };
+        let is_bare = only.as_object()?.len() == 1 && Self(only).has(Keyword::Enum);
+        (is_bare && self.is_nullable() && !self.has(Keyword::Enum)).then(|| Self(only).enum_values())
+    }
+
+    /// The only values that it takes, wherever they are listed. Empty if it takes any.
+    pub fn allowed_values(self) -> &'a [Value] {
+        self.moved_enum().unwrap_or_else(|| self.enum_values())
+    }
+
     pub fn is_nullable(self) -> bool {
         *self.get(Keyword::Nullable) == true
     }

@@ -43,9 +43,9 @@ impl Sources {
                     Err(cause) => faults.push(
                         (cause.diagnose(
                             Code::UnknownMacro,
-                            "cannot compute this doc comment, so it is left out",
+                            "cannot compute this doc comment, which may hold markers",
                         ))
-                        .with_help("write it as a `///` comment"),
+                        .with_help("write it as a `///` comment, or allow `unknown-macro` to leave it out"),
                     ),
                 },
             }
