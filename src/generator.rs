@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crdgen_base::boundary::Boundary;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::{Error, ErrorExt};
 use serde::Serialize;
@@ -25,6 +26,7 @@ pub struct Generator {
     pub(crate) reading: Reading,
     pub(crate) patched: Option<PathBuf>,
     pub(crate) depfile: Option<PathBuf>,
+    pub(crate) trusted: Vec<PathBuf>,
     pub(crate) build_script: Option<BuildScript>,
     /// Calls that could not be followed. `generate` reports them.
     pub(crate) faults: Vec<Diagnostic>,
@@ -176,6 +178,12 @@ impl Generator {
     /// A file to which [`Output::write`](crate::Output::write) puts make rules that name every file read.
     pub fn depfile(mut self, path: impl Into<PathBuf>) -> Self {
         self.depfile = Some(path.into());
+        self
+    }
+
+    /// Lets the project read and write under this folder, though it is outside its repository.
+    pub fn trust(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.trusted.push(dir.into());
         self
     }
 
@@ -331,6 +339,25 @@ impl Generator {
             .filter_map(|found| self.settings.judge(found))
             .collect();
         if left.iter().any(Diagnostic::is_error) { Err(Error::new(left)) } else { Ok(left) }
+    }
+
+    /// The projects of the run, and every place that the caller has named.
+    pub(crate) fn boundary(&self) -> Boundary {
+        if self.build_script.is_some() {
+            return Boundary::lifted();
+        }
+        let mut boundary = Boundary::default();
+        let here = [PathBuf::from(".")];
+        for path in if self.paths.is_empty() { &here[..] } else { &self.paths } {
+            boundary.extend(Boundary::around(path));
+        }
+        for place in self.settings.paths().chain(&self.patched).chain(&self.depfile) {
+            boundary.trust_unless_linked_away(place);
+        }
+        for place in &self.trusted {
+            boundary.trust(place);
+        }
+        boundary
     }
 
     pub(crate) fn invocation(&self) -> Invocation<'_> {

@@ -2,7 +2,7 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-use crate::marker::split_name;
+use crate::marker::{parse, parse_standalone, split_name};
 use crate::registry::lookup;
 
 /// What one line of a comment is.
@@ -29,7 +29,10 @@ pub enum LineKind {
 pub fn classify(lines: &[&str]) -> Vec<LineKind> {
     let mut kinds: Vec<LineKind> = lines.iter().map(|line| classify_line(line.trim())).collect();
     let may_open_code = |line: &&str| ["```", "~~~", "    ", "\t"].iter().any(|s| line.contains(s));
-    if kinds.iter().any(|kind| *kind != LineKind::Text) && lines.iter().any(may_open_code) {
+    let may_be_marker = |line: &&str| line.contains('+') || crate::near_miss(line).is_some();
+    if lines.iter().any(may_open_code)
+        && (kinds.iter().any(|kind| *kind != LineKind::Text) || lines.iter().any(may_be_marker))
+    {
         mark_code(lines, &mut kinds);
     }
     kinds
@@ -77,11 +80,18 @@ fn mark_code(lines: &[&str], kinds: &mut [LineKind]) {
         offset += line.len() + 1;
     }
     for (event, range) in Parser::new(&text).into_offset_iter() {
-        if let Event::Start(Tag::CodeBlock(_)) = event {
+        if let Event::Start(Tag::CodeBlock(block)) = event {
             let first = starts.partition_point(|start| *start <= range.start) - 1;
             // A block inside a list may end in the indentation of the line after it.
             let end = text[..range.end].trim_end().len().max(range.start + 1);
-            kinds[first..starts.partition_point(|start| *start < end)].fill(LineKind::Code);
+            for index in first..starts.partition_point(|start| *start < end) {
+                // gofmt and people indent markers, and controller-gen applies them all the same.
+                let line = lines[index];
+                let is_ours = || parse(line) != Ok(None) || parse_standalone(line) != Ok(None);
+                if block.is_fenced() || kinds[index] != LineKind::Marker || !is_ours() {
+                    kinds[index] = LineKind::Code;
+                }
+            }
         }
     }
 }
@@ -116,6 +126,11 @@ mod tests {
     #[test]
     fn indented_code_is_code() {
         assert_eq!(kinds("a\n\n    ---\n\n+optional"), [Text, Text, Code, Text, Marker]);
+    }
+
+    #[test]
+    fn an_indented_marker_is_one_unless_it_is_another_tools() {
+        assert_eq!(kinds("a\n\n\t+optional\n    +replicas=3"), [Text, Text, Marker, Code]);
     }
 
     #[test]

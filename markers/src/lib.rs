@@ -15,6 +15,7 @@
 mod definition;
 mod doc;
 mod literal;
+mod mangled;
 mod marker;
 mod near_miss;
 mod registry;
@@ -28,6 +29,7 @@ pub use suggest::closest_marker;
 // Only for crdgen itself, which pins this crate's version. They may change in any release.
 #[doc(hidden)]
 pub use {
-    definition::Applies, definition::Role, literal::Literal, marker::certain_fix,
-    near_miss::near_miss, suggest::closest, suggest::distance,
+    definition::Applies, definition::Role, literal::Literal, mangled::buried_marker,
+    mangled::has_buried_separator, mangled::is_cut, marker::certain_fix, near_miss::near_miss,
+    suggest::closest, suggest::distance,
 };

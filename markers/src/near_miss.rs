@@ -17,6 +17,11 @@ fn is_stray(c: char) -> bool {
 /// ```
 pub fn near_miss(line: &str) -> Option<String> {
     let line = line.trim();
+    // `clippy --fix` puts backticks around what looks like code, and leaves the plus outside.
+    if line.starts_with("+`") {
+        return Some(line.replacen('`', "", 2))
+            .filter(|meant| parse(meant) != Ok(None) || parse_standalone(meant) != Ok(None));
+    }
     let body = line.trim_start_matches(is_stray);
     let has_plus = line[..line.len() - body.len()].contains(['+', '＋']);
     if !has_plus {
@@ -47,7 +52,7 @@ pub fn near_miss(line: &str) -> Option<String> {
     (meant != line && !is_prose).then_some(meant)
 }
 
-fn is_valid(marker: &str) -> bool {
+pub(crate) fn is_valid(marker: &str) -> bool {
     matches!(parse(marker), Ok(Some(_))) || matches!(parse_standalone(marker), Ok(Some(_)))
 }
 
@@ -108,6 +113,8 @@ mod tests {
         for (line, meant) in [
             ("+optional.", "+optional"),
             ("+Optional.", "+optional"),
+            ("+`listMapKey=a_b`", "+listMapKey=a_b"),
+            ("+`kubebuilder:default=\"a_b`\"", "+kubebuilder:default=\"a_b\""),
             ("++optional", "+optional"),
             ("// +required", "+required"),
             ("＋nullable", "+nullable"),

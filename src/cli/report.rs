@@ -24,6 +24,9 @@ pub struct Reporting {
     /// Fail on warnings
     #[arg(long, global = true, value_name = "warnings", value_parser = ["warnings"], hide_possible_values = true)]
     deny: Option<String>,
+    /// Let the project read and write under this folder, outside its repository
+    #[arg(long, global = true, value_name = "DIR")]
+    trust: Vec<std::path::PathBuf>,
     /// How diagnostics are printed, on standard error
     #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
     pub message_format: MessageFormat,
@@ -77,6 +80,7 @@ impl Reporting {
             self.allow.iter().fold(Generator::new(), |generator, code| generator.allow(code));
         let generator =
             self.warn.iter().fold(generator, |generator, advice| generator.warn(advice));
+        let generator = self.trust.iter().fold(generator, Generator::trust);
         if self.deny.is_some() { generator.deny_warnings(true) } else { generator }
     }
 

@@ -35,6 +35,25 @@ pub(crate) struct Comment {
     pub is_foreign: bool,
 }
 
+/// The two sorts of marker. Each has its own pass over the comments, which reports its faults.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    /// It speaks of the item that it stands on.
+    Item,
+    /// It counts in any comment, as those of RBAC do.
+    Anywhere,
+}
+
+impl Reach {
+    fn of(marker: &str) -> Self {
+        if crdgen_markers::parse_standalone(marker) == Ok(None) {
+            Self::Item
+        } else {
+            Self::Anywhere
+        }
+    }
+}
+
 impl CommentLine {
     pub fn plain(text: &str, span: Option<Span>) -> Self {
         Self { raw: None, text: text.to_owned(), span }
@@ -70,7 +89,8 @@ impl Comment {
         let (mut lines, mut plain) = (classified(docs), classified(plain));
         let mut comment = Self { is_foreign, ..Self::default() };
         for run in [&mut lines, &mut plain] {
-            comment.report_near_misses(run, false);
+            comment.report_near_misses(run, Reach::Item);
+            comment.report_mangled(run, Reach::Item);
         }
         let mut marker_lines: Vec<&CommentLine> = (plain.iter().chain(&lines))
             .filter_map(|(line, kind)| (*kind == LineKind::Marker).then_some(line))
@@ -104,16 +124,17 @@ impl Comment {
             crdgen_markers::classify(&Vec::from_iter(lines.iter().map(|line| line.text.as_str())));
         let mut comment = Self::default();
         let mut lines: Vec<_> = lines.iter().cloned().zip(kinds).collect();
-        comment.report_near_misses(&mut lines, true);
+        comment.report_near_misses(&mut lines, Reach::Anywhere);
+        comment.report_mangled(&lines, Reach::Anywhere);
         for (line, _) in lines.iter().filter(|(_, kind)| *kind == LineKind::Marker) {
             comment.add_marker(line, crdgen_markers::parse_standalone(&line.text));
         }
         comment
     }
 
-    /// Warns of lines that are almost markers, of the `standalone` sort or of the other.
+    /// Reports the lines that are almost markers.
     /// Those that start with `+` then count as markers, so that they stay out of the description.
-    fn report_near_misses(&mut self, lines: &mut [(CommentLine, LineKind)], standalone: bool) {
+    fn report_near_misses(&mut self, lines: &mut [(CommentLine, LineKind)], reach: Reach) {
         let is_bullet = |line: &CommentLine| line.text.trim_start().starts_with("+ ");
         let bullets =
             lines.iter().filter(|(line, kind)| *kind == LineKind::Text && is_bullet(line)).count();
@@ -134,21 +155,69 @@ impl Comment {
             if line.text.trim_start().starts_with('+') {
                 *kind = LineKind::Marker;
             }
-            if (crdgen_markers::parse_standalone(&meant) != Ok(None)) == standalone {
-                let warning = line.diagnose(
+            if Reach::of(&meant) == reach {
+                let fault = line.diagnose(
                     Code::MistypedMarker,
                     "this line is almost a marker, and has no effect",
                 );
                 self.report(
-                    warning
+                    fault
                         .with_help(format!("write `{meant}`; if it is prose, put it in backticks")),
                 );
             }
         }
     }
 
+    /// Reports what a formatter has made of a marker, for a part of it or all would be lost.
+    fn report_mangled(&mut self, lines: &[(CommentLine, LineKind)], reach: Reach) {
+        const KEEP_IT_SO: &str =
+            "`#[rustfmt::skip]` on the item keeps `wrap_comments` away from it";
+        let prose_at = |index: Option<usize>| match index.and_then(|index| lines.get(index)) {
+            Some((line, LineKind::Text)) => line.text.as_str(),
+            _ => "",
+        };
+        for (index, (line, kind)) in lines.iter().enumerate() {
+            let text = line.text.as_str();
+            let (message, help) = match kind {
+                LineKind::Marker
+                    if crdgen_markers::is_cut(text, prose_at(Some(index + 1)))
+                        && Reach::of(text) == reach
+                        && (reach == Reach::Anywhere
+                            || crdgen_markers::parse(text) != Ok(None)) =>
+                {
+                    (
+                        "this marker seems to be cut short",
+                        "write it on one line; if it is whole, put a blank line under it",
+                    )
+                }
+                LineKind::Text
+                    if let Some(start) = crdgen_markers::buried_marker(text)
+                        && Reach::of(&text[start..].replacen('`', "", 2)) == reach =>
+                {
+                    (
+                        "a marker has no effect after other text",
+                        "give it a line of its own; if it is prose, put it in backticks",
+                    )
+                }
+                LineKind::Text
+                    if reach == Reach::Item
+                        && crdgen_markers::has_buried_separator(
+                            prose_at(index.checked_sub(1)),
+                            text,
+                        ) =>
+                {
+                    ("`---` ends no description after other text", "give it a line of its own")
+                }
+                _ => continue,
+            };
+            self.report(
+                line.diagnose(Code::MistypedMarker, message).with_note(KEEP_IT_SO).with_help(help),
+            );
+        }
+    }
+
     fn add_marker(&mut self, line: &CommentLine, parsed: Result<Option<Marker>, MarkerError>) {
-        // A near miss has had its warning.
+        // A near miss has been reported.
         if !crdgen_markers::is_marker(&line.text) {
             return;
         }

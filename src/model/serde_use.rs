@@ -29,7 +29,9 @@ pub(crate) enum Writes {
     /// `skip_serializing`.
     Never,
     /// `skip_serializing_if`, with a value that it is known to skip.
-    Sometimes { skipped: Option<Value> },
+    Sometimes {
+        skipped: Option<Value>,
+    },
     Always,
     /// `Serialize` is not derived, so the attributes say nothing.
     #[default]

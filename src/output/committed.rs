@@ -6,18 +6,18 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use crdgen_base::input;
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::object::CRD;
+use super::parse;
 use super::stored::objects_in;
 use super::style::stamped_crates;
 use super::template::Template;
 use crate::model::KindVersion;
 use crate::settings::Format;
 
-/// These hold other projects' files, or a build's.
-const NOT_COMMITTED: [&str; 3] = ["target", "vendor", "node_modules"];
+/// These hold other projects' files.
+const VENDORED: [&str; 2] = ["vendor", "node_modules"];
 
 #[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) struct CommittedFile {
@@ -60,7 +60,7 @@ fn has_scalar(text: &str, word: &str) -> bool {
 
 /// The root of the git repository that a folder is in, or else the folder.
 pub(crate) fn repository_of(dir: &Path) -> &Path {
-    dir.ancestors().find(|above| above.join(".git").exists()).unwrap_or(dir)
+    crdgen_base::boundary::repository_of(dir).unwrap_or(dir)
 }
 
 /// Each file that names the kind `CustomResourceDefinition`, whether or not it holds one.
@@ -83,7 +83,10 @@ pub(crate) fn manifest_paths(root: &Path) -> impl Iterator<Item = PathBuf> + use
         let name = entry.file_name().to_string_lossy();
         let is_submodule = || entry.file_type().is_dir() && entry.path().join(".git").exists();
         entry.depth() == 0
-            || !(name.starts_with('.') || NOT_COMMITTED.contains(&&*name) || is_submodule())
+            || !(name.starts_with('.')
+                || VENDORED.contains(&&*name)
+                || input::is_build_folder(entry.path())
+                || is_submodule())
     };
     let entries =
         walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_searched);
@@ -99,10 +102,8 @@ fn read(path: PathBuf, text: String) -> Option<CommittedFile> {
     let plain =
         template.as_ref().map_or(text.as_str(), Template::masked).trim_start_matches('\u{feff}');
     let (documents, is_whole) = match Format::of_path(&path)? {
-        Format::Json => until_error(serde_json::Deserializer::from_str(plain).into_iter()),
-        Format::Yaml => {
-            until_error(serde_yaml::Deserializer::from_str(plain).map(Value::deserialize))
-        }
+        Format::Json => parse::until_error(serde_json::Deserializer::from_str(plain).into_iter()),
+        Format::Yaml => parse::documents(plain),
     };
     let (mut crds, mut other_kinds) = (Vec::new(), Vec::new());
     for object in documents.into_iter().flat_map(objects_in) {
@@ -140,21 +141,9 @@ pub(crate) fn roles_in(path: &Path) -> Vec<Value> {
     let plain = template.as_ref().map_or(text.as_str(), Template::masked);
     // One document of a template may not parse, and the others still count.
     let documents = plain.trim_start_matches('\u{feff}').split("\n---");
-    let objects = documents.filter_map(|text| serde_yaml::from_str::<Value>(text).ok());
+    let objects = documents.filter_map(parse::document);
     let mut roles = Vec::from_iter(objects.flat_map(objects_in));
     roles.retain(|object| object["kind"] == "Role" || object["kind"] == "ClusterRole");
     template.iter().for_each(|template| roles.iter_mut().for_each(|role| template.reveal(role)));
     roles
-}
-
-/// The documents before the first error, and whether there was none.
-fn until_error<E>(documents: impl Iterator<Item = Result<Value, E>>) -> (Vec<Value>, bool) {
-    let mut read = Vec::new();
-    for document in documents {
-        match document {
-            Ok(value) => read.push(value),
-            Err(_) => return (read, false),
-        }
-    }
-    (read, true)
 }

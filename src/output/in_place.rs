@@ -9,11 +9,12 @@ use crdgen_base::{Error, input};
 use crdgen_krm::{Node, NodeExt, Stream, StreamExt};
 use serde_json::Value;
 
+use super::losses::Replacement;
 use super::object::ObjectId;
 use super::target::Target;
 use super::template::Template;
-use super::{joined, text};
-use crate::settings::Format;
+use super::{conditional_rules, joined, text};
+use crate::settings::{Format, Settings};
 
 #[derive(Default)]
 pub(super) struct Existing {
@@ -51,6 +52,22 @@ pub(crate) struct Editable {
     by_name: HashMap<String, Vec<usize>>,
 }
 
+impl<'a> Site<'a> {
+    pub fn new(
+        patch_from: Option<&'a Path>,
+        output: &'a Path,
+        others: &'a BTreeSet<PathBuf>,
+        settings: &Settings,
+    ) -> Self {
+        Self {
+            source: patch_from.unwrap_or(output),
+            output,
+            others,
+            has_templates: settings.helm.is_some(),
+        }
+    }
+}
+
 impl File {
     fn new(source: PathBuf, target: PathBuf, text: String, site: &Site<'_>) -> Self {
         let editable = Editable::new(&source, &text, site.has_templates);
@@ -78,23 +95,40 @@ impl Editable {
         Ok(Self { stream, template, by_name })
     }
 
-    /// Updates each copy of an object, and gives whether there is one.
-    pub fn update(&mut self, object: &Value) -> Result<bool, Error> {
-        let (id, mut is_found) = (ObjectId::of(object).unwrap_or_default(), false);
+    /// Updates each copy of an object, and gives them as they were.
+    pub fn update(&mut self, object: &Value) -> Result<Vec<Value>, Error> {
+        let (id, mut replaced) = (ObjectId::of(object).unwrap_or_default(), Vec::new());
+        let template = self.template.as_ref();
         for index in self.by_name.get(&id.name).into_iter().flatten() {
             let document = &mut self.stream.documents_mut()[*index];
             let copies =
                 document.root().objects().into_iter().filter(|stored| is_copy(stored, &id));
             for pointer in Vec::from_iter(copies.map(|copy| copy.pointer().to_owned())) {
-                document.edit(|root| {
+                replaced.push(document.edit(|root| {
                     let old: Value = root.node(&pointer)?.read()?;
-                    let new = joined::in_template(&old, object, self.template.as_ref());
-                    root.identify_by(["rule"]).set(&pointer, &new)
-                })?;
-                is_found = true;
+                    let mut new = joined::in_template(&old, object, template);
+                    if let Some(template) = template.filter(|it| it.has_inner_conditions())
+                        && old["rules"].is_array()
+                    {
+                        conditional_rules::update(&mut root.at(&pointer)?, &old, object, template)?;
+                        new["rules"] = root.node(&format!("{pointer}/rules"))?.read()?;
+                    }
+                    root.identify_by(["rule"]).set(&pointer, &new)?;
+                    Ok(old)
+                })?);
             }
         }
-        Ok(is_found)
+        Ok(replaced)
+    }
+
+    /// Whether it has an object of this kind whose name only the chart knows.
+    fn has_templated_name(&self, kind: &str) -> bool {
+        let Some(template) = &self.template else { return false };
+        let roots = Vec::from_iter(self.stream.documents().iter().map(|document| document.root()));
+        roots.iter().flat_map(Node::objects).any(|object| {
+            object.object_kind() == Some(kind)
+                && object.str_at("/metadata/name").is_some_and(|name| template.has_action(name))
+        })
     }
 
     fn append(&mut self, object: &Value) -> Result<(), Error> {
@@ -140,9 +174,23 @@ impl Existing {
             if !may_hold_it || !is_in_output(path, file) {
                 continue;
             }
-            if file.editable.as_mut().map_err(|error| error.clone())?.update(object)? {
+            for old in file.editable.as_mut().map_err(|error| error.clone())?.update(object)? {
+                notes.extend(
+                    Replacement { path: &file.target, id: &id }.used_versions(&old, object),
+                );
                 (is_found, file.is_output) = (true, true);
             }
+        }
+
+        if !is_found && id.defines.is_none() {
+            let hides_it = |(path, file): &(&PathBuf, &File)| {
+                is_in_output(path, file)
+                    && file.editable.as_ref().is_ok_and(|it| it.has_templated_name(&id.kind))
+            };
+            let hiding = self.files.iter().find(hides_it);
+            notes.extend(
+                hiding.map(|(_, file)| Replacement { path: &file.target, id: &id }.doubling()),
+            );
         }
         Ok(is_found)
     }

@@ -8,6 +8,9 @@ use crdgen_base::paths::canonical;
 use crdgen_base::{Error, plan};
 use serde_json::Value;
 
+use super::helm::{self, ChartFolder};
+#[cfg(feature = "yaml")]
+use super::in_place::Site;
 use super::leftovers::{Area, Sweep};
 use super::object::{ObjectId, ObjectSet};
 use super::renew::{Body, Claim, Document, ManifestFile};
@@ -85,7 +88,20 @@ pub(crate) fn writes_crds_as_yaml(settings: &Settings) -> bool {
         && settings.in_place != Some(true)
         // An override may change a CRD's names, which only the object then shows.
         && settings.overrides.is_empty()
-        && settings.helm.as_ref().is_none_or(|helm| helm.names.is_empty())
+        && !writes_crd_templates(settings)
+}
+
+/// The part of a chart that the CRDs' files are in.
+fn chart_folder_of_crds(settings: &Settings) -> Option<ChartFolder> {
+    let output = settings.output_of(Artifact::Crd)?;
+    match &settings.file_name {
+        Some(template) if !names_file(output) => ChartFolder::of(&output.join(template.as_path())),
+        _ => ChartFolder::of(output),
+    }
+}
+
+fn writes_crd_templates(settings: &Settings) -> bool {
+    settings.helm.is_some() || chart_folder_of_crds(settings) == Some(ChartFolder::Templates)
 }
 
 pub(super) fn usage(cause: String, help: &str) -> Error {
@@ -115,7 +131,12 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn style(&self, by_name: Option<Format>, settings: &Settings) -> Result<Style, Error> {
+    fn style(
+        &self,
+        by_name: Option<Format>,
+        folder: Option<ChartFolder>,
+        settings: &Settings,
+    ) -> Result<Style, Error> {
         let format = by_name.or(settings.format).unwrap_or_default();
         if let Some(asked) = self.invocation.format.filter(|asked| *asked != format) {
             let cause = format!(
@@ -128,7 +149,7 @@ impl<'a> Layout<'a> {
         if settings.helm.is_some() && format == Format::Json {
             return Err(usage("a Helm template cannot be JSON".into(), "leave out one of the two"));
         }
-        Ok(Style::new(format, settings, self.sources)?)
+        Ok(Style::new(format, folder, settings, self.sources)?)
     }
 
     /// Notes a crate's output folder as a place for leftovers, whether or not it has kinds left.
@@ -140,7 +161,7 @@ impl<'a> Layout<'a> {
                 Area::Folder(canonical(folder), settings.file_name.clone().unwrap_or_default());
             self.sweep(
                 area,
-                self.style(named_format(settings), settings)?,
+                self.style(named_format(settings), chart_folder_of_crds(settings), settings)?,
                 settings,
                 &[origin.name],
             );
@@ -164,12 +185,12 @@ impl<'a> Layout<'a> {
     pub fn add_crd(
         &mut self,
         names: &KindVersion,
-        crd: CrdContent,
+        mut crd: CrdContent,
         origin: Origin<'_>,
     ) -> Result<(), Error> {
         let settings = origin.settings;
         let output = settings.output_of(Artifact::Crd);
-        let style = self.style(named_format(settings), settings)?;
+        let style = self.style(named_format(settings), chart_folder_of_crds(settings), settings)?;
         let (path, claim) = match output {
             Some(folder) if !names_file(folder) => {
                 let template = settings.file_name.clone().unwrap_or_default();
@@ -180,9 +201,18 @@ impl<'a> Layout<'a> {
             }
             file => (file.map(Path::to_owned), origin.claim(Artifact::Crd)),
         };
-        let id = match &crd {
+        let id = match &mut crd {
             CrdContent::Object(object) => {
-                if self.edit_in_place(object, output.zip(path.as_deref()), settings)? {
+                let place = output.zip(path.as_deref());
+                // A template that is there keeps its own annotations.
+                if self.update_in_place(object, place, settings)? {
+                    return Ok(());
+                }
+                if writes_crd_templates(settings) {
+                    helm::keep_on_uninstall(object);
+                    require_no_action(object, style.format)?;
+                }
+                if self.append_in_place(object, place, settings)? {
                     return Ok(());
                 }
                 ObjectId::of(object).unwrap_or_default()
@@ -207,22 +237,19 @@ impl<'a> Layout<'a> {
         let settings = origin.settings;
         let output = settings.output_of(artifact);
         let by_name = output.filter(|output| names_file(output)).and_then(Format::of_path);
-        let style = self.style(by_name, settings)?;
+        let style = self.style(by_name, output.and_then(ChartFolder::of), settings)?;
         let stem = if artifact == Artifact::Rbac { "role" } else { "manifests" };
         let path = output.map(|output| match by_name {
             Some(_) => output.to_owned(),
             None => output.join(stem).with_extension(style.format.extension()),
         });
         let claim = origin.claim(artifact);
+        path.as_deref().map(|path| self.sources.boundary().require_writable(path)).transpose()?;
         let old = path.as_deref().map(plan::read).transpose()?.flatten();
         let stored = old.as_deref().map(|text| StoredFile::split(text, &style));
 
-        // These objects sum up many files, so a part of the source would give a part of each.
         if let (Claim::Configured, Some(path)) = (&claim, &path)
-            && (stored.is_some() || settings.in_place == Some(true))
-            && let Some(reason) = self.survey.unread_part(stored.as_ref().and_then(|file| file.crates.as_ref()))
-            // A build script sees one package of a workspace. Its first role is no loss.
-            && (self.invocation.build_script.is_none() || stored.as_ref().is_some_and(|file| file.crates.is_some()))
+            && let Some(reason) = self.reason_not_to_overwrite(stored.as_ref(), settings)
         {
             self.notes.push(held_back(path, &reason));
             return Ok(());
@@ -246,8 +273,9 @@ impl<'a> Layout<'a> {
                 })
         });
         for object in objects {
-            if !is_all_generated
-                && self.edit_in_place(&object, output.zip(path.as_deref()), settings)?
+            let place = output.zip(path.as_deref()).filter(|_| !is_all_generated);
+            if self.update_in_place(&object, place, settings)?
+                || self.append_in_place(&object, place, settings)?
             {
                 continue;
             }
@@ -258,36 +286,24 @@ impl<'a> Layout<'a> {
         Ok(())
     }
 
-    /// Gives whether the object has found its place in a file that is there. `place` is the
-    /// output, and the file that the object would get without `in-place`.
-    #[cfg(feature = "yaml")]
-    fn edit_in_place(
-        &mut self,
-        object: &Value,
-        place: Option<(&Path, &Path)>,
+    /// A role sums up the markers of many files, so a run on some of them would drop permissions.
+    fn reason_not_to_overwrite(
+        &self,
+        stored: Option<&StoredFile<'_>>,
         settings: &Settings,
-    ) -> Result<bool, Error> {
-        let Some((output, path)) = place.filter(|_| settings.in_place == Some(true)) else {
-            return Ok(false);
-        };
-        let site = super::in_place::Site {
-            source: self.invocation.patch_from.unwrap_or(output),
-            output,
-            others: &self.others_places,
-            has_templates: settings.helm.is_some(),
-        };
-        Ok(self.existing.update(&site, object, &mut self.notes)?
-            || self.existing.append(&site, path, object)?)
-    }
+    ) -> Option<String> {
+        let may_exist = stored.is_some() || settings.in_place == Some(true);
+        if !may_exist {
+            return None;
+        }
 
-    #[cfg(not(feature = "yaml"))]
-    fn edit_in_place(
-        &mut self,
-        _: &Value,
-        _: Option<(&Path, &Path)>,
-        _: &Settings,
-    ) -> Result<bool, Error> {
-        Ok(false)
+        // A build script sees only its own package, and must still be able to write a first role.
+        let stamped_crates = stored.and_then(|file| file.crates.as_ref());
+        if self.invocation.build_script.is_some() && stamped_crates.is_none() {
+            return None;
+        }
+
+        self.survey.unread_part(stamped_crates)
     }
 
     fn file(
@@ -327,7 +343,17 @@ impl<'a> Layout<'a> {
     }
 
     #[cfg(feature = "validate")]
-    pub fn add_json(&mut self, path: PathBuf, value: &Value) -> Result<(), Diagnostic> {
+    pub fn add_json(
+        &mut self,
+        path: PathBuf,
+        value: &Value,
+        settings: &Settings,
+    ) -> Result<(), Diagnostic> {
+        // CRD files say nothing of the kinds that they lack.
+        if !self.survey.whole_crates.is_empty() {
+            let style = Style::new(Format::Json, None, &Settings::default(), self.sources)?;
+            self.sweep(Area::Schemas(canonical(&path).with_file_name("")), style, settings, &[]);
+        }
         self.pages.push(Target::Page { path, text: text::json(value)?, is_partial: false });
         Ok(())
     }
@@ -347,9 +373,73 @@ impl<'a> Layout<'a> {
             self.existing.searched_files().for_each(|file| self.sources.watch(&file));
             targets.extend(self.existing.into_targets()?);
         }
-        let run = Run { targets, sweeps: self.sweeps, survey: self.survey };
+        let run = Run {
+            targets,
+            sweeps: self.sweeps,
+            survey: self.survey,
+            boundary: self.sources.boundary().clone(),
+        };
         Ok(Finished { run, printed, printed_page: self.printed_page, notes: self.notes })
     }
+}
+
+/// The output, and the file that an object would get without `in-place`.
+type Place<'p> = Option<(&'p Path, &'p Path)>;
+
+/// Each method gives whether the object has found its place in a file that is there.
+#[cfg(feature = "yaml")]
+impl Layout<'_> {
+    fn update_in_place(
+        &mut self,
+        object: &Value,
+        place: Place<'_>,
+        settings: &Settings,
+    ) -> Result<bool, Error> {
+        let Some((output, _)) = place.filter(|_| settings.in_place == Some(true)) else {
+            return Ok(false);
+        };
+        let site = Site::new(self.invocation.patch_from, output, &self.others_places, settings);
+        self.sources.boundary().require_writable(site.source)?;
+        self.existing.update(&site, object, &mut self.notes)
+    }
+
+    fn append_in_place(
+        &mut self,
+        object: &Value,
+        place: Place<'_>,
+        settings: &Settings,
+    ) -> Result<bool, Error> {
+        let Some((output, path)) = place.filter(|_| settings.in_place == Some(true)) else {
+            return Ok(false);
+        };
+        let site = Site::new(self.invocation.patch_from, output, &self.others_places, settings);
+        self.sources.boundary().require_writable(path)?;
+        self.existing.append(&site, path, object)
+    }
+}
+
+/// The settings refuse `in-place` in this build.
+#[cfg(not(feature = "yaml"))]
+impl Layout<'_> {
+    fn update_in_place(&mut self, _: &Value, _: Place<'_>, _: &Settings) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    fn append_in_place(&mut self, _: &Value, _: Place<'_>, _: &Settings) -> Result<bool, Error> {
+        Ok(false)
+    }
+}
+
+/// Helm renders JSON too, and only YAML is escaped for it.
+fn require_no_action(crd: &Value, format: Format) -> Result<(), Error> {
+    if format == Format::Json && text::json(crd)?.contains("{{") {
+        let cause = format!(
+            "Helm would take the `{{{{` in the CRD {} for an action",
+            crd["metadata"]["name"]
+        );
+        return Err(usage(cause, "write YAML to a chart's `templates` folder"));
+    }
+    Ok(())
 }
 
 impl ManifestFile {

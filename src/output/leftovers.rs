@@ -8,12 +8,16 @@ use crdgen_base::paths::canonical;
 use crdgen_base::plan;
 use serde_json::Value;
 
-use super::object::{CRD, ObjectId};
+use super::object::{CRD, GroupKind, ObjectId};
 use super::ownership::{Evidence, Sighting, Survey, Verdict};
 use super::stored::{StoredFile, objects_in};
 use super::style::{Style, json_file};
+use super::target::PAGE_STAMP;
+use super::text;
 use crate::Artifact;
 use crate::settings::{FileName, Format};
+
+const SECOND_COPY: &str = "it holds a second copy of a CRD that is still generated";
 
 /// A place where earlier runs may have left files.
 #[derive(Debug, PartialEq)]
@@ -30,6 +34,9 @@ pub(super) enum Area {
     Folder(PathBuf, FileName),
     /// The file of a generator that found no marker.
     Vacated(PathBuf, Artifact),
+    /// The JSON Schemas of one group.
+    #[cfg_attr(not(feature = "validate"), expect(dead_code))]
+    Schemas(PathBuf),
 }
 
 /// A file that no generator of this run writes, and that holds objects of this project's.
@@ -42,6 +49,8 @@ pub(super) struct Leftover {
 pub(super) enum Status {
     /// crdgen wrote all of it, for things that are gone.
     Stale,
+    /// It is crdgen's own copy of a CRD that now has another file, as after a change of `file-name`.
+    SecondCopy(ObjectId),
     /// It holds something that is gone, but this says why only a person may delete it.
     NeedsPerson(String),
     /// This says why it may still be wanted.
@@ -59,6 +68,13 @@ struct Contents {
     objects: Vec<Found>,
     /// It has more than objects and the preamble, such as a comment.
     has_other_text: bool,
+}
+
+impl Area {
+    pub fn path(&self) -> &Path {
+        let (Self::Folder(path, _) | Self::Vacated(path, _) | Self::Schemas(path)) = self;
+        path
+    }
 }
 
 impl Sweep {
@@ -93,6 +109,7 @@ impl Sweep {
         let (root, depth) = match &self.area {
             Area::Folder(folder, template) => (folder, template.depth()),
             Area::Vacated(file, _) => (file, 0),
+            Area::Schemas(folder) => (folder, 1),
         };
         let mut files = Vec::new();
         if root.exists() {
@@ -115,6 +132,7 @@ impl Sweep {
             Area::Folder(..) if !text.contains(CRD) => return None,
             Area::Folder(..) => Artifact::Crd,
             Area::Vacated(_, artifact) => artifact,
+            Area::Schemas(_) => return schema_status(text, survey),
         };
         let contents = match format {
             Format::Yaml => self.yaml_contents(path, text, survey),
@@ -147,11 +165,12 @@ impl Sweep {
                         "the CRD of its kind is now named `{name}`"
                     )));
                 }
-                // As after a change of `file-name`. Nothing renews this copy, which is worth knowing.
                 Verdict::Live(Sighting::Generated(_)) if contents.objects.len() == 1 => {
-                    return Some(Status::Unsure(
-                        "it holds a second copy of a CRD that is still generated".into(),
-                    ));
+                    return Some(match contents.has_other_text {
+                        false => Status::SecondCopy(found.id.clone()),
+                        true if is_stamped => Status::NeedsPerson(SECOND_COPY.into()),
+                        true => Status::Unsure(SECOND_COPY.into()),
+                    });
                 }
                 Verdict::Live(_) => return None,
                 Verdict::Unsure(reason) => doubt = Some(reason),
@@ -209,16 +228,47 @@ impl Sweep {
                 let format = Format::of_path(path).unwrap_or_default();
                 folder.join(template.of_crd(object, format)) == path
             }
-            Area::Vacated(..) => survey.knows_family(id),
+            Area::Vacated(..) | Area::Schemas(_) => survey.knows_family(id),
         }
+    }
+
+    /// The text of a second copy that has `crd` in it.
+    pub fn renewed_copy(&self, copy: &Leftover, crd: &Value) -> Result<String, Diagnostic> {
+        if Format::of_path(&copy.path) == Some(Format::Json) {
+            return json_file(vec![crd.clone()]);
+        }
+        let preamble = StoredFile::split(&copy.text, &self.style).preamble;
+        Ok(preamble.to_owned() + &self.style.document(&text::yaml(crd)?))
+    }
+}
+
+/// `None` for a file that is not the JSON Schema of a kind or a version that is gone.
+fn schema_status(file: &str, survey: &Survey) -> Option<Status> {
+    let schema: Value =
+        serde_json::from_str(file).ok().filter(|it: &Value| it["$comment"] == PAGE_STAMP)?;
+    let only_value = |field: &str| schema["properties"][field]["enum"][0].as_str();
+    let (group, _) = only_value("apiVersion")?.split_once('/')?;
+    let kind = GroupKind { group: group.to_owned(), kind: only_value("kind")?.to_owned() };
+
+    // With no crate in its stamp, only a run on the whole project can tell.
+    if !survey.covers_workspace {
+        return None;
+    }
+    let id = ObjectId { defines: Some(kind), ..ObjectId::default() };
+    match survey.judge(&Evidence { id: &id, crates: None, is_generated: true }) {
+        Verdict::Gone | Verdict::Live(Sighting::Generated(_)) => Some(Status::Stale),
+        Verdict::Unsure(reason) => Some(Status::Unsure(reason)),
+        Verdict::Live(_) | Verdict::Foreign => None,
     }
 }
 
 impl Leftover {
     /// Why `--prune` passes it over, unless it does not.
     pub fn reason_to_keep(&self) -> Option<Diagnostic> {
-        let (Status::NeedsPerson(reason) | Status::Unsure(reason)) = &self.status else {
-            return None;
+        let reason = match &self.status {
+            Status::NeedsPerson(reason) | Status::Unsure(reason) => reason,
+            Status::SecondCopy(_) => SECOND_COPY,
+            Status::Stale => return None,
         };
         let message = format!("`{}` is not pruned: {reason}", shown(&self.path).display());
         Some(Diagnostic::new(Code::Kept, message).with_help("if it should go, delete it yourself"))

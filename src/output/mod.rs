@@ -6,6 +6,8 @@
 mod assemble;
 mod cargo;
 pub(crate) mod committed;
+#[cfg(feature = "yaml")]
+mod conditional_rules;
 mod depfile;
 mod helm;
 #[cfg(feature = "yaml")]
@@ -14,8 +16,11 @@ pub(crate) mod in_place;
 pub(crate) mod joined;
 mod layout;
 mod leftovers;
+mod losses;
 mod object;
 mod ownership;
+mod parse;
+mod permissions;
 mod renew;
 mod stored;
 mod style;
@@ -26,25 +31,33 @@ mod text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crdgen_base::boundary::Boundary;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
-use crdgen_base::plan::{self, Plan};
+use crdgen_base::paths::canonical;
+use crdgen_base::plan::{self, Attempt, Plan};
 use crdgen_base::{Error, ErrorExt};
 use depfile::Depfile;
 #[cfg(feature = "cli")]
 pub(crate) use helm::RESOURCE_POLICY;
 pub(crate) use helm::names_in;
 pub(crate) use layout::{CrdContent, Invocation, Layout, Origin, writes_crds_as_yaml};
-use leftovers::{Leftover, Status, Sweep};
+use leftovers::{Area, Leftover, Status, Sweep};
 #[cfg(feature = "yaml")]
 pub(crate) use object::CRD;
 pub(crate) use object::GroupKind;
+use object::ObjectId;
 pub(crate) use ownership::{Sighting, Survey};
 #[cfg(feature = "validate")]
 pub(crate) use stored::is_separator;
 use target::Target;
+#[cfg(feature = "validate")]
+pub(crate) use template::with_actions_as_variables;
 pub(crate) use text::yaml;
 
 use crate::build_script::BuildScript;
+
+/// Each attempt that fails has let another run through.
+const MOST_ATTEMPTS: usize = 100;
 
 /// What one run made. Nothing is on disk until [`write`](Self::write).
 #[derive(Debug)]
@@ -66,6 +79,7 @@ struct Run {
     targets: Vec<Target>,
     sweeps: Vec<Sweep>,
     survey: Survey,
+    boundary: Boundary,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -122,19 +136,28 @@ impl Output {
     /// As [`write`](Self::write), and gives the files that it created, changed or deleted.
     pub fn write_changes(&self) -> Result<Vec<PathBuf>, Error> {
         self.require_files("write to")?;
-        let mut plan = self.plan(Mode::Write)?.plan;
-        let changed = plan.changes().map(|step| step.path.clone()).collect();
-        if let Some(depfile) = &self.depfile {
-            let outputs: Vec<&Path> = self.files.keys().map(PathBuf::as_path).collect();
-            // It is always written, for its time tells make when all this last ran.
-            plan.put(&depfile.path, None, depfile.rules(&outputs)?)?;
-            plan.verify(&self.inputs)?;
+        // Another run may write the same file meanwhile, as under `make -j`. Its work is then kept.
+        let mut attempts_left = MOST_ATTEMPTS;
+        loop {
+            let mut plan = self.plan(Mode::Write)?.plan;
+            let changed = plan.changes().map(|step| step.path.clone()).collect();
+            if let Some(depfile) = &self.depfile {
+                let outputs: Vec<&Path> = self.files.keys().map(PathBuf::as_path).collect();
+                // It is always written, for its time tells make when all this last ran.
+                plan.force(&depfile.path, plan::read(&depfile.path)?, depfile.rules(&outputs)?)?;
+                plan.verify(&self.inputs)?;
+            }
+            match plan.attempt()? {
+                Attempt::Done => {
+                    self.depfile.iter().for_each(Depfile::touch);
+                    return Ok(changed);
+                }
+                Attempt::Outdated(path) if attempts_left == 0 => {
+                    return Err(plan::changed_meanwhile(&path).into());
+                }
+                Attempt::Outdated(_) => attempts_left -= 1,
+            }
         }
-        plan.apply()?;
-        if let Some(depfile) = &self.depfile {
-            depfile.touch();
-        }
-        Ok(changed)
     }
 
     /// Writes nothing, and fails with a diff if a file differs, is missing or is left over.
@@ -189,30 +212,25 @@ impl Output {
     }
 
     fn plan(&self, mode: Mode) -> Result<Planned, Diagnostic> {
-        let Planned { mut plan, mut spared, mut notes } = Planned::default();
+        let mut planned = Planned::default();
         for run in &self.runs {
             for target in &run.targets {
+                run.boundary.require_writable(target.path())?;
                 let old = plan::read(target.path())?;
-                let new = target.text(old.as_deref(), &run.survey, &mut notes)?;
-                plan.put(target.path(), old, new)?;
+                let new = target.text(old.as_deref(), &run.survey, &mut planned.notes)?;
+                planned.plan.put(target.path(), old, new)?;
             }
         }
-        let mut written = plan.paths();
+        let mut written = planned.plan.paths();
         written.extend(self.inputs.iter().cloned());
         for run in &self.runs {
-            for sweep in run.sweeps.iter().filter(|sweep| sweep.prune || mode == Mode::Check) {
-                for leftover in sweep.leftovers(&written, &run.survey, &mut notes) {
-                    if let Status::Stale = leftover.status {
-                        plan.delete(&leftover.path, leftover.text);
-                    } else if spared.iter().all(|other| other.path != leftover.path) {
-                        notes.extend(leftover.reason_to_keep());
-                        spared.push(leftover);
-                    }
-                }
+            for sweep in &run.sweeps {
+                run.boundary.require_writable(sweep.area.path())?;
+                planned.add_leftovers(run, sweep, mode, &mut written)?;
             }
         }
-        plan.verify(&self.inputs)?;
-        Ok(Planned { plan, spared, notes })
+        planned.plan.verify(&self.inputs)?;
+        Ok(planned)
     }
 
     fn require_files(&self, verb: &str) -> Result<(), Diagnostic> {
@@ -221,5 +239,63 @@ impl Output {
                 .with_help("name one with `-o`, `Generator::output` or the `output` setting")),
             None => Ok(()),
         }
+    }
+}
+
+impl Planned {
+    /// `written` has the canonical paths that the plan has dealt with.
+    fn add_leftovers(
+        &mut self,
+        run: &Run,
+        sweep: &Sweep,
+        mode: Mode,
+        written: &mut BTreeSet<PathBuf>,
+    ) -> Result<(), Diagnostic> {
+        let prunes = sweep.prune || mode == Mode::Check;
+        let mut notes = Vec::new();
+        for leftover in sweep.leftovers(written, &run.survey, &mut notes) {
+            match &leftover.status {
+                Status::Stale if prunes => self.plan.delete(&leftover.path, leftover.text),
+                // A stale CRD is safer than a deleted one, but a stale role goes on granting.
+                Status::Stale if matches!(sweep.area, Area::Vacated(..)) => {
+                    let message = format!(
+                        "`{}` still holds what no marker gives any more",
+                        shown(&leftover.path).display()
+                    );
+                    self.notes.push(
+                        Diagnostic::new(Code::Overwrite, message)
+                            .with_help("delete it, or run with `--prune`"),
+                    );
+                }
+                Status::Stale => {}
+                // `kubectl apply` takes every file of the folder, and the last copy wins.
+                Status::SecondCopy(id) => {
+                    let Some(crd) = run.generated(id) else { continue };
+                    let text = sweep.renewed_copy(&leftover, &crd)?;
+                    self.notes.extend(leftover.reason_to_keep());
+                    written.insert(canonical(&leftover.path));
+                    self.plan.put(&leftover.path, Some(leftover.text), text)?;
+                }
+                Status::NeedsPerson(_) | Status::Unsure(_) => {
+                    if self.spared.iter().all(|other| other.path != leftover.path) {
+                        notes.extend(leftover.reason_to_keep());
+                        self.spared.push(leftover);
+                    }
+                }
+            }
+        }
+        if prunes {
+            self.notes.extend(notes);
+        }
+        Ok(())
+    }
+}
+
+impl Run {
+    fn generated(&self, id: &ObjectId) -> Option<serde_json::Value> {
+        self.targets.iter().find_map(|target| match target {
+            Target::Manifests(file) => file.object(id),
+            Target::Page { .. } | Target::Edited { .. } => None,
+        })
     }
 }

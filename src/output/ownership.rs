@@ -20,6 +20,8 @@ pub(crate) struct Survey {
     pub object_names: BTreeSet<String>,
     /// `macro-kind` is allowed, so there may be kinds that only a compiler can see.
     pub may_miss_kinds: bool,
+    /// The CRDs are those that a program printed.
+    pub reads_no_source: bool,
     pub declarations: Declarations,
 }
 
@@ -67,7 +69,7 @@ impl Survey {
             return Verdict::Foreign;
         }
         let Some(kind) = &id.defines else { return Verdict::Gone };
-        if let Some(place) = self.declarations.find(&kind.group, &kind.kind) {
+        if let Some(place) = self.declarations.find(&kind.group, &kind.kind, None) {
             return Verdict::Unsure(format!("`{place}` still seems to define `{}`", kind.kind));
         }
         if self.may_miss_kinds {

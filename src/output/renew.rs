@@ -8,9 +8,13 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan;
 use serde_json::Value;
 
+use super::losses::{self, Replacement};
 use super::object::{ObjectId, ObjectSet};
 use super::ownership::{Evidence, Sighting, Survey, Verdict, family};
-use super::stored::{StoredDocument, StoredFile, is_separator, objects_in};
+use super::parse;
+use super::stored::{
+    StoredDocument, StoredFile, generated_versions, is_separator, objects_in, objects_of,
+};
 use super::style::{Style, json_file};
 use crate::Artifact;
 use crate::settings::{FileName, Format};
@@ -43,7 +47,7 @@ pub(super) enum Body {
 /// Why the run writes to a file, which decides what it may drop there.
 #[derive(Clone, Debug)]
 pub(super) enum Claim {
-    /// The caller named this very file, and gets just what they asked for.
+    /// The caller named this very file.
     Named,
     /// The settings name it, so it stands for the whole project.
     Configured,
@@ -103,6 +107,24 @@ impl ManifestFile {
         }
     }
 
+    /// One of its objects, as a plain manifest would have it.
+    pub fn object(&self, id: &ObjectId) -> Option<Value> {
+        match &self.document(id)?.body {
+            Body::Json(object) => Some(object.clone()),
+            Body::Yaml(text) => match &self.style.chart {
+                Some(chart) => parse::document(&chart.unwrap(text)?),
+                None => parse::document(text),
+            },
+        }
+    }
+
+    /// The one that takes the place of a stored object.
+    fn document(&self, id: &ObjectId) -> Option<&Document> {
+        self.documents
+            .iter()
+            .find(|new| new.id == *id || (id.defines.is_some() && new.id.defines == id.defines))
+    }
+
     fn json_objects(&self) -> impl Iterator<Item = Value> {
         self.documents.iter().filter_map(|document| match &document.body {
             Body::Json(object) => Some(object.clone()),
@@ -146,20 +168,29 @@ impl Renewal<'_> {
         let mut added: Vec<(Option<&ObjectId>, &str)> = Vec::new();
         let (mut last_in_order, mut anchor): (Option<&ObjectId>, _) = (None, None);
 
+        let vouched = self.vouched_for(&stored);
+        self.notes.extend(self.doubled(&stored));
         for document in &stored.documents {
             if self.is_replaced(document)? {
-                if stored.crates.is_some() && !document.leading_comments().is_empty() {
-                    added.push((anchor, document.leading_comments()));
+                self.notes.extend(self.losses(document, &stored));
+                let comments = document.leading_comments();
+                let is_now_header = stored.crates.is_none() && file.style.has_in_header(comments);
+                if !comments.is_empty() && !is_now_header {
+                    added.push((anchor, comments));
                 }
                 last_in_order = document.objects.first();
                 anchor = last_in_order;
                 continue;
             }
             let Some(id) = document.objects.first() else {
-                // A file with no stamp is being taken over, and only its objects are worth keeping.
-                if stored.crates.is_some()
-                    && !document.text.trim_matches(['-', ' ', '\r', '\n']).is_empty()
-                {
+                if document.text.trim_matches(['-', ' ', '\r', '\n']).is_empty() {
+                    continue;
+                }
+                if stored.crates.is_some() {
+                    added.push((anchor, document.text));
+                } else if !document.is_only_comments() {
+                    self.notes.push(losses::foreign_text(&file.path));
+                } else if !file.style.has_in_header(document.text) {
                     added.push((anchor, document.text));
                 }
                 continue;
@@ -167,9 +198,12 @@ impl Renewal<'_> {
             let is_in_order =
                 stored.crates.is_some() && last_in_order.is_none_or(|last| rank(last) <= rank(id));
             let object = if is_in_order { document.as_generated(&file.style) } else { None };
-            let is_generated = object
-                .as_ref()
-                .is_some_and(|object| self.has_its_place(id, object, fallback_family));
+            let is_generated = object.as_ref().is_some_and(|object| {
+                self.has_its_place(id, object, fallback_family) || vouched.contains(&id)
+            });
+            if object.is_some() && !is_generated {
+                self.notes.extend(self.unvouched_grant(id, &stored));
+            }
             let fate = match &stored.crates {
                 Some(crates) => self
                     .fate(&Evidence { id, crates: Some(crates), is_generated }, object.is_some()),
@@ -198,7 +232,8 @@ impl Renewal<'_> {
             .into_iter::<Value>();
         let stored: Vec<Value> = match values.collect::<Result<Vec<_>, _>>() {
             Ok(values) => values.into_iter().flat_map(objects_in).collect(),
-            Err(_) if !old.contains("kind") || matches!(self.file.claim, Claim::Named) => {
+            Err(_) if !old.contains("kind") => {
+                self.notes.push(losses::foreign_text(&self.file.path));
                 Vec::new()
             }
             Err(error) => {
@@ -220,13 +255,17 @@ impl Renewal<'_> {
         let mut added = Vec::new();
         let mut last_in_order: Option<ObjectId> = None;
         for object in stored {
-            let Some(id) = ObjectId::of(&object) else { continue };
+            let Some(id) = ObjectId::of(&object) else {
+                self.notes.push(losses::foreign_text(&self.file.path));
+                continue;
+            };
             let is_in_order = last_in_order.as_ref().is_none_or(|last| rank(last) <= rank(&id));
             let has_form = has_generated_form && is_in_order && id.artifact().is_some();
             if has_form {
                 last_in_order = Some(id.clone());
             }
             if self.generated.contains(&id) {
+                self.notes.extend(self.json_losses(&id, &object, has_generated_form));
                 continue;
             }
             let is_generated = has_form && self.has_its_place(&id, &object, None);
@@ -252,6 +291,115 @@ impl Renewal<'_> {
             )),
             (replaced, _) => Ok(replaced.is_some()),
         }
+    }
+
+    /// The faults of replacing a document of a YAML file.
+    fn losses(&self, old: &StoredDocument<'_>, stored: &StoredFile<'_>) -> Vec<Diagnostic> {
+        let (file, mut faults) = (self.file, Vec::new());
+        for id in &old.objects {
+            let Some(new) = file.document(id).map(Document::yaml).filter(|new| *new != old.text)
+            else {
+                continue;
+            };
+            let replacement = Replacement { path: &file.path, id };
+            if stored.crates.is_some() && id.defines.is_some() {
+                let [old, new] = [old.text, new].map(generated_versions);
+                faults.extend(replacement.live_versions(&old, &new, self.survey));
+                continue;
+            }
+            if stored.crates.is_some() && self.survey.unread_part(stored.crates.as_ref()).is_none()
+            {
+                continue;
+            }
+
+            let is_it = |object: &Value| {
+                object["kind"] == id.kind
+                    && (old.objects.len() == 1 || object["metadata"]["name"] == id.name)
+            };
+            let old_object = objects_of(old.text).into_iter().find(is_it).unwrap_or_default();
+            let new_object = file.object(id).unwrap_or_default();
+            if stored.crates.is_some() {
+                faults.extend(replacement.partial_run(&old_object, &new_object, self.survey));
+            } else {
+                let body = &old.text[old.leading_comments().len()..];
+                let mut lost = losses::lost_parts(&old_object, &new_object);
+                lost.extend(losses::lost_text(body, &old_object, new));
+                faults.extend(replacement.takeover(&lost));
+                faults.extend(replacement.used_versions(&old_object, &new_object));
+            }
+        }
+        faults
+    }
+
+    /// JSON has no stamp, so its form is all that speaks for crdgen's having written it.
+    fn json_losses(&self, id: &ObjectId, old: &Value, has_generated_form: bool) -> Vec<Diagnostic> {
+        let (replacement, new) =
+            (Replacement { path: &self.file.path, id }, self.file.object(id).unwrap_or_default());
+        if !has_generated_form {
+            let mut faults = replacement.used_versions(old, &new);
+            faults.extend(replacement.takeover(&losses::lost_parts(old, &new)));
+            return faults;
+        }
+        let [old_versions, new_versions] = [old, &new].map(losses::version_names);
+        let mut faults = replacement.live_versions(&old_versions, &new_versions, self.survey);
+        if new_versions.len() > 1 {
+            faults.extend(replacement.takeover(losses::lost_conversion(old, &new).as_slice()));
+        }
+        if !self.survey.covers_workspace {
+            faults.extend(replacement.partial_run(old, &new, self.survey));
+        }
+        faults
+    }
+
+    /// The fault of each new role or the like whose kind the file has under a name that a chart gives.
+    fn doubled(&self, stored: &StoredFile<'_>) -> Vec<Diagnostic> {
+        let ids = || stored.documents.iter().flat_map(|document| &document.objects);
+        let templated =
+            BTreeSet::from_iter(ids().filter(|id| id.name.contains("{{")).map(|id| &id.kind));
+        let generated = self.file.documents.iter().map(|new| &new.id);
+        let doubles =
+            generated.filter(|new| templated.contains(&new.kind) && ids().all(|id| id != *new));
+        doubles.map(|id| Replacement { path: &self.file.path, id }.doubling()).collect()
+    }
+
+    /// The roles, accounts and webhook configurations of a stamped file that crdgen has put there.
+    ///
+    /// A name that no marker has any more says nothing. But a person adds at the end, so what stands
+    /// above a generated object of its sort is crdgen's, and so is the binding of such a role.
+    fn vouched_for<'s>(&self, stored: &'s StoredFile<'_>) -> Vec<&'s ObjectId> {
+        let ids = stored.documents.iter().flat_map(|document| &document.objects);
+        let others =
+            Vec::from_iter(ids.filter(|id| id.defines.is_none() && id.artifact().is_some()));
+        let is_above_own = |index: usize| {
+            let mut below =
+                others[index + 1..].iter().filter(|id| id.artifact() == others[index].artifact());
+            below.any(|id| self.survey.knows_family(id))
+        };
+        let mut vouched = Vec::from_iter(
+            (0..others.len()).filter(|index| is_above_own(*index)).map(|index| others[index]),
+        );
+        let names = BTreeSet::from_iter(vouched.iter().map(|id| &id.name));
+        vouched.extend(
+            others.iter().filter(|id| id.kind.ends_with("Binding") && names.contains(&id.name)),
+        );
+        vouched
+    }
+
+    /// The fault of a role in crdgen's exact form that may be a removed one, or a person's.
+    fn unvouched_grant(&self, id: &ObjectId, stored: &StoredFile<'_>) -> Option<Diagnostic> {
+        let is_written_here = id.defines.is_none()
+            && id.artifact().is_some_and(|it| self.file.artifacts.contains(&it));
+        if !is_written_here || self.survey.unread_part(stored.crates.as_ref()).is_some() {
+            return None;
+        }
+        let message = format!(
+            "`{}` still holds {id}, which no marker gives",
+            shown(&self.file.path).display()
+        );
+        Some(
+            Diagnostic::new(Code::Overwrite, message)
+                .with_help("delete it; if you keep it by hand, put a comment above it"),
+        )
     }
 
     /// A stamp vouches for at least one document. If no other is known, as after a change of
@@ -284,15 +432,11 @@ impl Renewal<'_> {
         }
         let is_run = id.artifact().is_some_and(|artifact| self.file.artifacts.contains(&artifact));
         let fate = match (self.survey.judge(evidence), &self.file.claim) {
-            (Verdict::Gone, Claim::Named) => Fate::Drop,
-            (Verdict::Live(_) | Verdict::Unsure(_), Claim::Named) if evidence.is_generated => {
-                self.drop_live(id)
-            }
             (Verdict::Gone | Verdict::Live(_), _) if !is_run => Fate::Keep(Verdict::Unsure(
                 "this run does not write that sort of object there".into(),
             )),
             (Verdict::Gone, _) => Fate::Drop,
-            (Verdict::Live(Sighting::Excluded), Claim::Configured)
+            (Verdict::Live(Sighting::Excluded), Claim::Configured | Claim::Named)
                 if self.survey.unread_part(evidence.crates).is_none() =>
             {
                 self.drop_live(id)
@@ -304,16 +448,16 @@ impl Renewal<'_> {
     }
 
     fn drop_live(&mut self, id: &ObjectId) -> Fate {
-        if id.defines.is_some() {
-            let message = format!(
-                "`{}` loses {id}, whose kind may still be in use",
-                shown(&self.file.path).display()
-            );
-            let warning = Diagnostic::new(Code::DroppedCrd, message)
-                .with_note("a tool that prunes would delete that CRD from the cluster, and all its objects")
-                .with_help("if that is not meant, name another output, or generate all kinds");
-            self.notes.push(warning);
-        }
+        let message = format!(
+            "`{}` would lose {id}, which the settings leave out",
+            shown(&self.file.path).display()
+        );
+        let fault = Diagnostic::new(Code::DroppedCrd, message)
+            .with_note(
+                "a tool that prunes would delete that CRD from the cluster, and all its objects",
+            )
+            .with_help("if that is meant, give `--allow dropped-crd` once");
+        self.notes.push(fault);
         Fate::Drop
     }
 

@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::helm::{Chart, with_plain_values};
 use super::object::ObjectId;
 use super::style::{Style, stamped_crates};
-use super::text;
+use super::template::Template;
+use super::{parse, text};
 
 pub(super) struct StoredFile<'a> {
     /// The comments before the first document, up to and with the stamp.
@@ -67,8 +68,15 @@ impl StoredDocument<'_> {
             Some(chart) => chart.unwrap(&stored)?,
             None => stored.clone(),
         };
-        let object: Value = serde_yaml::from_str(&yaml).ok()?;
+        let object: Value = parse::document(&yaml)?;
         (style.document(&text::yaml(&object).ok()?) == stored).then_some(object)
+    }
+
+    /// Whether it has only comments, blank lines and `---`.
+    pub fn is_only_comments(&self) -> bool {
+        self.text
+            .lines()
+            .all(|line| is_blank(line) || is_separator(line) || is_comment(line.trim_start()))
     }
 
     /// The comment lines above its `---`.
@@ -76,6 +84,24 @@ impl StoredDocument<'_> {
         let comments = self.text.split_inclusive('\n').take_while(|line| is_comment(line));
         &self.text[..comments.map(str::len).sum::<usize>()]
     }
+}
+
+/// The objects of a document, as far as it can be read. In a template, each action is a word.
+pub(super) fn objects_of(document: &str) -> Vec<Value> {
+    let plain = with_plain_values(document);
+    let (mut documents, is_whole) = parse::documents(&plain);
+    if !is_whole && let Ok(template) = Template::new("".as_ref(), &plain) {
+        documents = parse::documents(template.masked()).0;
+    }
+    documents.into_iter().filter(Value::is_object).flat_map(objects_in).collect()
+}
+
+/// The versions of a CRD in crdgen's own layout, which needs no parser.
+pub(super) fn generated_versions(document: &str) -> Vec<&str> {
+    let below = document.lines().skip_while(|line| *line != "  versions:");
+    below
+        .filter_map(|line| line.strip_prefix("    name: ").or(line.strip_prefix("  - name: ")))
+        .collect()
 }
 
 fn is_blank(line: &str) -> bool {
@@ -135,9 +161,9 @@ fn identify(document: &str) -> Vec<ObjectId> {
     {
         return scanned;
     }
-    match serde_yaml::from_str::<Value>(document) {
-        Ok(value) => objects_in(value).iter().filter_map(ObjectId::of).collect(),
-        Err(_) => scanned,
+    match parse::document(document) {
+        Some(value) => objects_in(value).iter().filter_map(ObjectId::of).collect(),
+        None => scanned,
     }
 }
 

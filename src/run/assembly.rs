@@ -13,7 +13,7 @@ use super::unit::ConfiguredTarget;
 use super::versions::{Builders, Built};
 use crate::manifest::{self, Version};
 use crate::model::{Kind, KindVersion};
-use crate::{Generator, output};
+use crate::{Artifact, Generator, output};
 
 pub(super) struct Assembly<'a> {
     pub generator: &'a Generator,
@@ -91,11 +91,30 @@ impl<'a> Assembly<'a> {
             crd.object["spec"]["preserveUnknownFields"] = false.into();
         }
         Some(Job {
+            keeps_webhook: conversion.is_none()
+                && origins.len() > 1
+                && self.keeps_webhook(&crd.names, unit),
             crd,
             origins: is_whole.then_some(SourceOrigins(origins)),
             checks: settings.checks(),
             becomes_yaml: self.purpose == Purpose::Write && output::writes_crds_as_yaml(settings),
         })
+    }
+
+    /// Whether `in-place` will keep a conversion webhook in each copy of a CRD.
+    fn keeps_webhook(&self, names: &KindVersion, unit: &ConfiguredTarget) -> bool {
+        let output =
+            unit.settings.output_of(Artifact::Crd).filter(|_| unit.settings.in_place == Some(true));
+        let Some(place) = self.generator.patched.as_deref().or(output) else { return false };
+        if self.generator.boundary().require_writable(place).is_err() {
+            return false;
+        }
+        let files = Vec::from_iter(output::committed::unparsed(place));
+        let crds =
+            files.iter().filter_map(|file| file.parsed_for(names)).flat_map(|file| &file.crds);
+        let mut copies = crds.filter(|crd| names.is_defined_by(crd)).peekable();
+        copies.peek().is_some()
+            && copies.all(|crd| crd["spec"]["conversion"]["strategy"] == "Webhook")
     }
 }
 

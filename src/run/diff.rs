@@ -41,6 +41,7 @@ pub(crate) fn diff_from(revision: &str, new: &Generator) -> Result<Changes, Erro
                 build_script: None,
                 ..new.clone()
             }
+            .trust(&checkout.root)
             .deny_warnings(false);
             let in_old = |error: Error| {
                 error.map(|fault| fault.with_note(format!("this is at the revision `{revision}`")))

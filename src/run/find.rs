@@ -9,7 +9,7 @@ use super::catalog::Catalog;
 use super::read::Purpose;
 use super::report::Report;
 use super::selection::{Candidate, Seen, Verdict, is_in_group, is_named, judge};
-use super::stubs;
+use super::stubs::{self, Ownership};
 use super::unit::ConfiguredTarget;
 use crate::generator::Reading;
 use crate::manifest::{self, Version};
@@ -164,7 +164,7 @@ impl<'a> Search<'a, '_> {
         self.candidates.push(Candidate { kind, unit, home, verdict });
     }
 
-    /// Adds the kinds of examples and dependencies, if the units have none or lack one that is named.
+    /// Adds the kinds of examples and dependencies, if the units may have none of their own, or lack one that is named.
     fn look_outside(&mut self, units: &[&'a ConfiguredTarget], supplied: &[Seen]) {
         let catalog = self.catalog;
         let mut faults = units.iter().flat_map(|unit| {
@@ -180,7 +180,11 @@ impl<'a> Search<'a, '_> {
                 .collect();
         let mut visited: Vec<&Home> = Vec::new();
         for unit in units {
-            if !inside.is_empty() && !names_another(unit, self.generator, &inside) {
+            let may_have_only_stubs = !inside.is_empty() && self.may_have_only_stubs(unit, &inside);
+            if !inside.is_empty()
+                && !may_have_only_stubs
+                && !names_another(unit, self.generator, &inside)
+            {
                 continue;
             }
             for outside in catalog.outside(unit) {
@@ -200,11 +204,20 @@ impl<'a> Search<'a, '_> {
                     && unit.settings.artifacts().all(|artifact| {
                         matches!(artifact, Artifact::Crd | Artifact::Docs | Artifact::Schema)
                     });
+                let Home::Dependency { name, .. } = &outside.home else {
+                    for kind in &outside.kinds {
+                        self.add(kind, unit, Some(&outside.home), Verdict::Outside);
+                    }
+                    continue;
+                };
                 for kind in &outside.kinds {
-                    let is_own = may_take
-                        && (is_part_of(&outside.home, unit)
-                            || stubs::is_called(&kind.facts, catalog));
-                    let is_taken = is_own && matches!(outside.home, Home::Dependency { .. });
+                    let domain = stubs::domain(&kind.facts.group);
+                    let is_rival = may_have_only_stubs
+                        && is_part_of(name, unit)
+                        && inside.iter().all(|facts| stubs::domain(&facts.group) != domain);
+                    let is_taken = is_rival
+                        || (may_take
+                            && (is_part_of(name, unit) || stubs::is_called(&kind.facts, catalog)));
                     self.add(
                         kind,
                         unit,
@@ -217,22 +230,40 @@ impl<'a> Search<'a, '_> {
     }
 
     fn set_stubs_aside(&mut self) {
-        // One who allows the warning has said that all the kinds are meant.
-        let warning = Diagnostic::new(Code::ForeignKinds, "");
+        // One who allows the fault has said that all the kinds are meant.
+        let fault = Diagnostic::new(Code::ForeignKinds, "");
         let is_doubted = |candidate: &Candidate<'_>| {
             candidate.verdict == Verdict::Taken
                 && !candidate.kind.facts.group.is_empty()
-                && candidate.unit.settings.judge(warning.clone()).is_some()
+                && candidate.unit.settings.judge(fault.clone()).is_some()
         };
         let taken: Vec<&Candidate<'a>> =
             self.candidates.iter().filter(|candidate| is_doubted(candidate)).collect();
-        let foreign = stubs::foreign_domains(&taken, self.catalog);
-        for candidate in &mut self.candidates {
-            if is_doubted(candidate) && foreign.contains(stubs::domain(&candidate.kind.facts.group))
-            {
-                candidate.verdict = Verdict::Stub;
+        let ownership = stubs::ownership(&taken, self.catalog);
+        for candidate in self.candidates.iter_mut().filter(|candidate| is_doubted(candidate)) {
+            match &ownership {
+                Ownership::Known(foreign)
+                    if foreign.contains(stubs::domain(&candidate.kind.facts.group)) =>
+                {
+                    candidate.verdict = Verdict::Stub;
+                }
+                Ownership::Known(_) => {}
+                Ownership::Unknown => candidate.verdict = Verdict::Doubtful,
             }
         }
+    }
+
+    /// Whether a unit's own kinds may be in a dependency, and those `inside` all stubs.
+    fn may_have_only_stubs(&self, unit: &ConfiguredTarget, inside: &[&KindVersion]) -> bool {
+        let is_chosen = unit.settings.kinds.is_some() || unit.settings.groups.is_some();
+        let is_a_unit = |name: &str| self.catalog.units.all.iter().any(|unit| unit.name == name);
+        let package = unit.target.package.as_ref();
+        let dependencies = package.and_then(|package| package.get(&["dependencies"])?.as_table());
+        let mut names = dependencies.into_iter().flat_map(toml::Table::keys);
+
+        !is_chosen
+            && names.any(|name| is_part_of(name, unit) && !is_a_unit(name))
+            && !inside.iter().any(|facts| stubs::is_called(facts, self.catalog))
     }
 }
 
@@ -249,7 +280,6 @@ fn names_another(unit: &ConfiguredTarget, generator: &Generator, inside: &[&Kind
 }
 
 /// Projects name the crate of their API after themselves, as `ferry` does with `ferry-crds`.
-fn is_part_of(home: &Home, unit: &ConfiguredTarget) -> bool {
-    let Home::Dependency { name, .. } = home else { return false };
-    name.strip_prefix(&unit.name).is_some_and(|rest| rest.starts_with(['-', '_']))
+fn is_part_of(dependency: &str, unit: &ConfiguredTarget) -> bool {
+    dependency.strip_prefix(&unit.name).is_some_and(|rest| rest.starts_with(['-', '_']))
 }

@@ -12,14 +12,24 @@ use tempfile::TempDir;
 /// git sets these for hooks, so that they tie each call to the hook's repository and folder.
 const HOOK_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
-/// Each would have git write into the repository.
-const READ_ONLY: [&str; 6] = [
-    "-c",
+/// Each keeps git from writing into the repository, or from running a program that it names.
+const SETTINGS: [&str; 5] = [
     "core.splitIndex=false",
-    "-c",
     "core.fsmonitor=false",
-    "-c",
     "diff.autoRefreshIndex=false",
+    "core.hooksPath=/dev/null",
+    // A checkout can hold a bare repository, with a configuration of its own.
+    "safe.bareRepository=explicit",
+];
+/// The endings of the keys that name a program which git runs to fetch.
+const FETCH_PROGRAMS: [&str; 7] = [
+    ".sshcommand",
+    ".askpass",
+    ".helper",
+    ".uploadpack",
+    ".gitproxy",
+    ".alternaterefscommand",
+    ".vcs",
 ];
 const SUBMODULE_MODE: &str = "160000";
 
@@ -27,7 +37,7 @@ pub(super) struct Checkout {
     /// Those of the paths that the revision has, under the names that they had there.
     pub paths: Vec<PathBuf>,
     pub notes: Vec<Diagnostic>,
-    root: PathBuf,
+    pub root: PathBuf,
     revision: String,
     scratch: TempDir,
 }
@@ -35,6 +45,8 @@ pub(super) struct Checkout {
 struct Repository {
     git_dir: PathBuf,
     work_tree: PathBuf,
+    /// The variables that turn off the programs which its configuration names.
+    guards: Vec<(String, String)>,
 }
 
 /// One line of an index.
@@ -46,7 +58,7 @@ struct Entry<'a> {
 
 fn git(folder: &Path) -> Command {
     let mut command = Command::new("git");
-    command.args(READ_ONLY).current_dir(folder).env("GIT_LFS_SKIP_SMUDGE", "1");
+    command.args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).current_dir(folder);
     for name in HOOK_VARIABLES {
         command.env_remove(name);
     }
@@ -89,11 +101,47 @@ pub(super) fn ignored_paths(root: &Path) -> Vec<PathBuf> {
     names.map(|name| root.join(path_of(name))).collect()
 }
 
+/// `listed` has the scope and the key of each setting, each followed by a zero byte.
+fn guards(listed: &str) -> Vec<(String, String)> {
+    let fields = Vec::from_iter(listed.split('\0'));
+    // The caller's own settings come by these variables too, as a CI job's token may.
+    let mut count: usize =
+        std::env::var("GIT_CONFIG_COUNT").ok().and_then(|it| it.parse().ok()).unwrap_or(0);
+    let mut protocols = "file:git:http:https:ssh";
+    let mut guards = Vec::new();
+    for setting in fields.chunks_exact(2) {
+        let (scope, key) = (setting[0], setting[1]);
+        // `.gitattributes` chooses a filter, whoever has defined it. Empty also reads as `false`.
+        if key.starts_with("filter.") {
+            guards.push((format!("GIT_CONFIG_KEY_{count}"), key.to_owned()));
+            guards.push((format!("GIT_CONFIG_VALUE_{count}"), String::new()));
+            count += 1;
+        }
+        // A partial clone fetches what it lacks.
+        let is_of_checkout = matches!(scope, "local" | "worktree");
+        if is_of_checkout && FETCH_PROGRAMS.iter().any(|ending| key.ends_with(ending)) {
+            protocols = "none";
+        }
+    }
+    guards.push(("GIT_CONFIG_COUNT".to_owned(), count.to_string()));
+    guards.push(("GIT_ALLOW_PROTOCOL".to_owned(), protocols.to_owned()));
+    guards
+}
+
 fn path_of(name: &[u8]) -> PathBuf {
     String::from_utf8_lossy(name).into_owned().into()
 }
 
 impl Repository {
+    fn new(git_dir: PathBuf, work_tree: PathBuf) -> Self {
+        let unguarded = Self { git_dir, work_tree, guards: Vec::new() };
+        let listed = output(
+            unguarded.git().args(["config", "--list", "--name-only", "--show-scope", "-z"]),
+            &[],
+        );
+        Self { guards: guards(&String::from_utf8_lossy(&listed.unwrap_or_default())), ..unguarded }
+    }
+
     fn containing(folder: &Path) -> Result<Self, Diagnostic> {
         let ask = |question: &str| {
             let mut command = git(folder);
@@ -107,7 +155,8 @@ impl Repository {
             }
             line(command.args(["rev-parse", question])).map(|path| canonical(path.as_ref()))
         };
-        Ok(Self { work_tree: ask("--show-toplevel")?, git_dir: ask("--absolute-git-dir")? })
+        let work_tree = ask("--show-toplevel")?;
+        Ok(Self::new(ask("--absolute-git-dir")?, work_tree))
     }
 
     fn git(&self) -> Command {
@@ -115,6 +164,7 @@ impl Repository {
         let folder = if self.work_tree.is_dir() { &self.work_tree } else { &self.git_dir };
         let mut command = git(folder);
         command.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", folder);
+        command.envs(self.guards.iter().map(|(name, value)| (name, value)));
         command
     }
 
@@ -192,7 +242,7 @@ impl Repository {
             }
         }
         git_dirs.retain(|git_dir| git_dir.is_dir());
-        git_dirs.into_iter().map(|git_dir| Self { git_dir, work_tree: work_tree.clone() }).collect()
+        git_dirs.into_iter().map(|git_dir| Self::new(git_dir, work_tree.clone())).collect()
     }
 }
 

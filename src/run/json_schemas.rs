@@ -58,6 +58,7 @@ pub(super) fn add_schemas(layout: &mut Layout<'_>, crds: &[Loaded]) -> Result<()
             layout.add_json(
                 folder.join(group).join(format!("{kind}_{name}.json")),
                 &crdgen_check::json_schema(object, version),
+                settings,
             )?;
         }
     }

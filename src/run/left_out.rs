@@ -1,8 +1,8 @@
-//! Names the kinds that a run leaves out though no setting says so, and those that it takes on a guess.
+//! Names the kinds that a run leaves out though no setting says so, and those that it cannot tell to be the project's.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, shown};
 
 use super::review::Review;
 use super::selection::{Seen, Verdict};
@@ -65,15 +65,13 @@ fn foreign_kinds(review: &Review<'_>) -> Option<Diagnostic> {
             .iter()
             .filter(move |seen| seen.verdict == verdict && !seen.facts.group.is_empty())
     };
-    let domains: BTreeSet<&str> =
-        with(Verdict::Taken).map(|seen| domain(&seen.facts.group)).collect();
-    let (first, others) = (with(Verdict::Stub).next(), with(Verdict::Taken).next_back());
-    if let Some(first) = first {
+    if let Some(first) = with(Verdict::Stub).next() {
         let names = listed(with(Verdict::Stub).map(|seen| seen.facts.kind.as_str()).collect());
         let warning = Diagnostic::new(
             Code::ForeignKinds,
             format!("no CRD is written for {names}, which may belong to other projects"),
         )
+        .with_severity(Severity::Warning)
         .or_at(first.facts.span.as_ref())
         .with_note(format!(
             "no code calls `::crd()` for a kind in {}, and no committed CRD is that of one",
@@ -85,15 +83,23 @@ fn foreign_kinds(review: &Review<'_>) -> Option<Diagnostic> {
         ));
         return Some(warning);
     }
-    // Nothing tells which are the project's own, so no hint may choose among them.
-    let warning = Diagnostic::new(
+
+    let first = with(Verdict::Doubtful).next()?;
+    let mut by_domain: BTreeMap<&str, Vec<&Seen>> = BTreeMap::new();
+    for seen in with(Verdict::Doubtful) {
+        by_domain.entry(domain(&seen.facts.group)).or_default().push(seen);
+    }
+    let mut fault = Diagnostic::new(
         Code::ForeignKinds,
-        "some kinds may belong to other projects, and applying them would overwrite the real CRDs",
-    )
-    .or_at(others?.facts.span.as_ref())
-    .with_note(format!("there are kinds in {}", groups(with(Verdict::Taken))))
-    .with_help("list your own in the `groups` setting, under `[package.metadata.crdgen]`");
-    (domains.len() > 1).then_some(warning)
+        "nothing shows which kinds are yours, and the CRD of another project's would overwrite the real one",
+    );
+    for kinds in by_domain.into_values() {
+        let names = listed(kinds.iter().map(|seen| seen.facts.kind.as_str()).collect());
+        fault = fault.with_note(format!("if you own {names}: `groups = [{}]`", groups(kinds)));
+    }
+    let help =
+        "put the setting under `[package.metadata.crdgen]`, with all the groups that you own";
+    Some(fault.or_at(first.facts.span.as_ref()).with_help(help))
 }
 
 fn taken_from_outside(review: &Review<'_>) -> Option<Diagnostic> {
@@ -102,7 +108,7 @@ fn taken_from_outside(review: &Review<'_>) -> Option<Diagnostic> {
     taken().next()?;
     let note = Diagnostic::new(
         Code::SkippedKind,
-        "there are no kinds here, so those of a dependency are taken",
+        "the crate has no kinds of its own, so those of a dependency are taken",
     )
     .with_help(format!(
         "say so under `[package.metadata.crdgen]`, as in `groups = [{}]`",

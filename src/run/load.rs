@@ -43,7 +43,8 @@ impl Loaded {
     pub fn of((made, Owner { unit, .. }): (GeneratedCrd, Owner<'_>)) -> Option<Self> {
         let output::CrdContent::Object(object) = made.manifest else { return None };
         let mut origins = made.origins?;
-        let repairs = origins.0.iter_mut().map(|version| std::mem::take(&mut version.schema.repairs));
+        let repairs =
+            origins.0.iter_mut().map(|version| std::mem::take(&mut version.schema.repairs));
         Some(Self {
             object,
             repairs: repairs.collect(),
@@ -83,6 +84,7 @@ pub(super) fn load(
     purpose: Purpose,
 ) -> Result<Loading, Error> {
     generator.review(Vec::new())?;
+    files.boundary().extend(generator.boundary());
     let (mut rust, mut manifests) =
         (Generator { paths: Vec::new(), ..generator.clone() }, Vec::new());
     let here = [generator
@@ -179,7 +181,13 @@ impl Loading {
                 continue;
             }
             let (settings, redirected) = (settings.clone(), redirected.clone());
-            self.crds.push(Loaded { object, origins: Box::new(origins), repairs: Vec::new(), settings, redirected });
+            self.crds.push(Loaded {
+                object,
+                origins: Box::new(origins),
+                repairs: Vec::new(),
+                settings,
+                redirected,
+            });
         }
         Ok(())
     }

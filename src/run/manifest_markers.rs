@@ -116,7 +116,12 @@ impl<'a> Groups<'a> {
                     &mut faults,
                 ),
             };
-            if group.objects.is_empty() && !report.has_errors() {
+            // The markers of the project's own output may all be in a crate that this run lacks.
+            let unit = group.unit;
+            let has_seen_all = unit.is_in_whole_project
+                || unit.redirected.contains(&group.artifact)
+                || unit.settings.output_of(group.artifact).is_none();
+            if group.objects.is_empty() && has_seen_all && !report.has_errors() {
                 let message = format!("no `+kubebuilder:{name}` marker was found");
                 let help = format!("add one to a comment; `crdgen markers {name}` shows its form");
                 faults.push(Diagnostic::new(Code::NothingFound, message).with_help(help));

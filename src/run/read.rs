@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crdgen_base::diagnostic::Diagnostic;
+use crdgen_base::diagnostic::{Code, Diagnostic};
 use crdgen_check::{Checks, Cleared};
 
 use super::assembly::Assembly;
@@ -75,6 +75,8 @@ pub(super) struct Job {
     pub origins: Option<SourceOrigins>,
     pub checks: Checks,
     pub becomes_yaml: bool,
+    /// The file that it is updated in has a conversion webhook, which the checks do not see.
+    pub keeps_webhook: bool,
 }
 
 pub(super) struct Reader<'a> {
@@ -117,7 +119,7 @@ impl<'a> Reader<'a> {
                 groups.add(catalog.sources(unit), unit, &mut self.report);
             }
         }
-        let groups = groups.finish(&mut self.report);
+        let mut groups = groups.finish(&mut self.report);
 
         let wanting: Vec<&ConfiguredTarget> =
             units.iter().filter(|unit| purpose.wants_kinds(unit)).collect();
@@ -136,13 +138,14 @@ impl<'a> Reader<'a> {
         let kinds = chosen.kinds.into_iter().filter_map(|((group, kind), selected)| {
             (!self.unchanged.contains(&GroupKind { group, kind })).then_some(selected)
         });
-        let crds = self.make_crds(kinds.collect(), purpose);
+        let crds = self.make_crds(kinds.collect(), &mut groups, purpose);
         Read { crds, groups, sightings }
     }
 
     fn make_crds(
         &mut self,
         kinds: Vec<SelectedKind<'a>>,
+        #[cfg_attr(not(feature = "yaml"), expect(unused_variables))] groups: &mut [Group<'a>],
         purpose: Purpose,
     ) -> Vec<(GeneratedCrd, Owner<'a>)> {
         let Review { generator, catalog, .. } = self.review;
@@ -170,7 +173,13 @@ impl<'a> Reader<'a> {
                     if has_overrides { held.push((job, owner)) } else { hand_over(job, owner) }
                 });
                 #[cfg(feature = "yaml")]
-                super::overrides::apply_all(&mut held, generator, self.files, &mut self.report);
+                super::overrides::apply_all(
+                    &mut held,
+                    groups,
+                    generator,
+                    self.files,
+                    &mut self.report,
+                );
                 held.into_iter().for_each(|(job, owner)| hand_over(job, owner));
             },
         );
@@ -191,10 +200,12 @@ impl<'a> Reader<'a> {
 
 impl Job {
     fn finish(self, purpose: Purpose, cleared: &Cleared) -> (GeneratedCrd, Vec<Diagnostic>) {
-        let Self { crd: Crd { names, object }, origins, checks, becomes_yaml } = self;
+        let Self { crd: Crd { names, object }, origins, checks, becomes_yaml, keeps_webhook } =
+            self;
         let checked = origins.as_ref().filter(|_| purpose.is_checked());
-        let findings =
+        let mut findings =
             checked.map(|origins| checks.run(&object, origins, cleared)).unwrap_or_default();
+        findings.retain(|finding| !(keeps_webhook && finding.code() == Code::LossyVersions));
         let made = match becomes_yaml.then(|| output::yaml(&object)) {
             Some(Ok(text)) => {
                 GeneratedCrd { names, manifest: CrdContent::Yaml(text), origins: None }

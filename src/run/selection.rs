@@ -32,6 +32,8 @@ pub(super) enum Verdict {
     Selected,
     /// Nothing was chosen, so all are generated.
     Taken,
+    /// As `Taken`, but nothing shows whether it is the project's, so the run is refused.
+    Doubtful,
     SchemaDisabled,
     /// It seems to be another project's.
     Stub,
@@ -46,7 +48,7 @@ pub(super) enum Verdict {
 
 impl Verdict {
     pub fn is_generated(self) -> bool {
-        matches!(self, Self::Selected | Self::Taken)
+        matches!(self, Self::Selected | Self::Taken | Self::Doubtful)
     }
 }
 
@@ -104,7 +106,7 @@ pub(super) fn sightings(seen: &[Seen]) -> BTreeMap<GroupKind, Sighting> {
     let mut sightings = BTreeMap::new();
     for Seen { facts, verdict, .. } in seen {
         let sighting = match verdict {
-            Verdict::Selected | Verdict::Taken => {
+            Verdict::Selected | Verdict::Taken | Verdict::Doubtful => {
                 Sighting::Generated(format!("{}.{}", facts.plural, facts.group))
             }
             Verdict::Excluded | Verdict::ForOtherOutput => Sighting::Excluded,

@@ -2,8 +2,9 @@
 //!
 //! Applying a stub's CRD would overwrite the real one. But an own kind that is taken for a stub
 //! would go stale, so a kind is one only if its whole domain has no sign of being the project's.
+//! Where nothing tells the domains apart, the run is refused.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -12,6 +13,34 @@ use super::selection::Candidate;
 use crate::model::KindVersion;
 use crate::schema::Builder;
 use crate::source::Callee;
+
+/// Operators often create these projects' objects. Each is written in Go, so a Rust type of its is a stub.
+const WELL_KNOWN: [&str; 24] = [
+    "agones.dev",
+    "argoproj.io",
+    "cert-manager.io",
+    "cilium.io",
+    "cnpg.io",
+    "coreos.com",
+    "crossplane.io",
+    "envoyproxy.io",
+    "external-secrets.io",
+    "fluxcd.io",
+    "istio.io",
+    "k8s.aws",
+    "karpenter.sh",
+    "keda.sh",
+    "knative.dev",
+    "kubevirt.io",
+    "kyverno.io",
+    "metallb.io",
+    "openshift.io",
+    "projectcalico.org",
+    "strimzi.io",
+    "tekton.dev",
+    "traefik.io",
+    "velero.io",
+];
 
 /// The part of a group that one project owns. Many projects share Kubernetes' own domains.
 pub(super) fn domain(group: &str) -> &str {
@@ -23,48 +52,80 @@ pub(super) fn domain(group: &str) -> &str {
 }
 
 /// What shows that a kind is the project's own, weakest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
-    /// It has the root marker, or crdgen has written its CRD. That says nothing of other kinds.
-    Crdgen,
-    /// Code calls its `::crd()`, or the repository has the CRD that this gives.
-    Printed,
+    /// crdgen has written its CRD, which an older release did on a guess too.
+    Written,
+    /// It has the root marker. That says nothing of other kinds.
+    Marked,
+    /// Code calls its `::crd()`, or the repository has the CRD of just this project.
+    Shipped,
 }
 
-/// The domains of those of `taken` that are stubs.
-pub(super) fn foreign_domains<'a>(
-    taken: &[&Candidate<'a>],
-    catalog: &Catalog<'_>,
-) -> BTreeSet<&'a str> {
-    let domain_of = |candidate: &Candidate<'a>| domain(&candidate.kind.facts.group);
-    let mut doubtful: BTreeSet<&str> = taken.iter().map(|candidate| domain_of(candidate)).collect();
-    let domain_count = doubtful.len();
-    if domain_count < 2 {
-        return BTreeSet::new();
-    }
-    let mut is_any_printed = false;
+pub(super) enum Ownership<'a> {
+    /// With the domains of the stubs.
+    Known(BTreeSet<&'a str>),
+    Unknown,
+}
+
+pub(super) fn ownership<'a>(taken: &[&Candidate<'a>], catalog: &Catalog<'_>) -> Ownership<'a> {
+    let mut by_domain: BTreeMap<&str, Vec<&Candidate<'a>>> = BTreeMap::new();
     for candidate in taken {
-        if doubtful.contains(domain_of(candidate)) && is_called(&candidate.kind.facts, catalog) {
-            doubtful.remove(domain_of(candidate));
-            is_any_printed = true;
+        by_domain.entry(domain(&candidate.kind.facts.group)).or_default().push(candidate);
+    }
+    if by_domain.len() < 2 && !by_domain.keys().any(|domain| WELL_KNOWN.contains(domain)) {
+        return Ownership::Known(BTreeSet::new());
+    }
+
+    let (mut own, mut foreign, mut doubtful) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    for (domain, kinds) in &by_domain {
+        match strongest_sign(kinds, catalog) {
+            None | Some(Sign::Written) if WELL_KNOWN.contains(domain) => foreign.insert(*domain),
+            // The server refuses these, so no project ships them.
+            None if kinds.iter().all(|it| lacks_approval(&it.kind.facts)) => {
+                foreign.insert(*domain)
+            }
+            None => doubtful.insert(*domain),
+            Some(sign) => {
+                own.push(sign);
+                continue;
+            }
+        };
+    }
+
+    if own.contains(&Sign::Shipped) {
+        // A project that shows this of one domain would show it of another.
+        return Ownership::Known(&foreign | &doubtful);
+    }
+    let has_one_candidate = own.is_empty() && doubtful.len() == 1;
+    let is_settled = !own.is_empty() && doubtful.is_empty();
+    if has_one_candidate || is_settled { Ownership::Known(foreign) } else { Ownership::Unknown }
+}
+
+fn strongest_sign(kinds: &[&Candidate<'_>], catalog: &Catalog<'_>) -> Option<Sign> {
+    // The other signs take a search of the repository.
+    if kinds.iter().any(|candidate| is_called(&candidate.kind.facts, catalog)) {
+        return Some(Sign::Shipped);
+    }
+    let mut strongest = None;
+    for candidate in kinds {
+        strongest = strongest.max(other_sign(candidate, catalog));
+        if strongest == Some(Sign::Shipped) {
+            break;
         }
     }
-    for candidate in taken {
-        if doubtful.contains(domain_of(candidate))
-            && let Some(sign) = other_sign(candidate, catalog)
-        {
-            doubtful.remove(domain_of(candidate));
-            is_any_printed |= sign == Sign::Printed;
-        }
-    }
-    if !is_any_printed {
-        // The server refuses these, so no project ships them.
-        doubtful.retain(|doubted| {
-            let mut kinds = taken.iter().filter(|candidate| domain_of(candidate) == *doubted);
-            kinds.all(|candidate| lacks_approval(&candidate.kind.facts))
-        });
-    }
-    if doubtful.len() < domain_count { doubtful } else { BTreeSet::new() }
+    strongest
+}
+
+/// Whether a crate has the name of a group's domain, as `ferry-operator` has that of `ferry.io`.
+fn is_named_after(facts: &KindVersion, catalog: &Catalog<'_>) -> bool {
+    let domain = domain(&facts.group);
+    let label = domain.split('.').next().unwrap_or(domain);
+    let is_namesake = |name: &str| {
+        name.strip_prefix(label)
+            .is_some_and(|rest| ["", "-operator", "-controller"].contains(&rest))
+    };
+    !WELL_KNOWN.contains(&domain) && catalog.units.all.iter().any(|unit| is_namesake(&unit.name))
 }
 
 fn lacks_approval(facts: &KindVersion) -> bool {
@@ -90,7 +151,7 @@ pub(super) fn is_called(facts: &KindVersion, catalog: &Catalog<'_>) -> bool {
 fn other_sign(candidate: &Candidate<'_>, catalog: &Catalog<'_>) -> Option<Sign> {
     let (kind, unit) = (candidate.kind, candidate.unit);
     if !kind.conventions.is_kube() {
-        return Some(Sign::Crdgen);
+        return Some(Sign::Marked);
     }
     let is_same_schema = |crd: &Value| {
         let builder =
@@ -105,9 +166,9 @@ fn other_sign(candidate: &Candidate<'_>, catalog: &Catalog<'_>) -> Option<Sign> 
     for file in catalog.committed().iter().filter_map(|file| file.parsed_for(&kind.facts)) {
         for crd in file.crds.iter().filter(|crd| kind.facts.is_defined_by(crd)) {
             if file.is_stamped {
-                sign = Some(Sign::Crdgen);
-            } else if is_same_schema(crd) {
-                return Some(Sign::Printed);
+                sign = Some(Sign::Written);
+            } else if is_named_after(&kind.facts, catalog) || is_same_schema(crd) {
+                return Some(Sign::Shipped);
             }
         }
     }

@@ -40,7 +40,10 @@ pub(super) fn survey(
     places.extend(files.paths());
     for unit in units() {
         match (&unit.target.package, &unit.target.part) {
-            (Some(package), _) => places.extend([package.dir.clone()]),
+            (Some(package), _) => {
+                places.insert(package.dir.clone());
+                places.extend(catalog.sources(unit).path_dependencies(&package.dir));
+            }
             (None, Some(file)) if file.is_file() => places.extend(sibling_files(file)),
             (None, folder) => places.extend(folder.clone()),
         }
@@ -59,7 +62,8 @@ pub(super) fn survey(
         kinds,
         object_names: BTreeSet::new(),
         may_miss_kinds: units().any(|unit| unit.settings.judge(hidden_kind.clone()).is_none()),
-        declarations: Declarations::new(places),
+        reads_no_source: generator.reading == Reading::Nothing,
+        declarations: Declarations::new(places, files.paths()),
     }
 }
 

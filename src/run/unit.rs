@@ -29,6 +29,8 @@ pub(super) struct ConfiguredTarget {
     pub redirected: Vec<Artifact>,
     /// The manifests' settings whose kinds this run must find, since it covers all that they govern.
     pub governing: Vec<(Rc<Manifest>, Settings)>,
+    /// Whether the run has all the crates of its workspace.
+    pub is_in_whole_project: bool,
     /// The manifests' settings, with nothing of the caller's.
     pub configured: Rc<Settings>,
 }
@@ -96,6 +98,7 @@ impl ConfiguredTarget {
 
 pub(super) fn find(generator: &Generator, files: &Files) -> Result<Units, Error> {
     generator.review(Vec::new())?;
+    files.boundary().extend(generator.boundary());
     let script = generator.build_script.as_ref();
     let default = [script.map_or_else(|| ".".into(), |script| script.package_dir.clone())];
     let paths: &[PathBuf] = if generator.paths.is_empty() { &default } else { &generator.paths };
@@ -158,6 +161,7 @@ fn units(
     let shared =
         project.workspace.as_deref().map(Settings::of_workspace).transpose()?.unwrap_or_default();
     let whole_packages = project.targets.iter().filter(|target| target.part.is_none()).count();
+    let has_workspace = project.workspace.is_some();
     let covered = project.workspace.filter(|root| root.member_dirs(files).len() <= whole_packages);
     let unit = |target: Target| {
         let of_package =
@@ -180,8 +184,17 @@ fn units(
         // One who names the CRDs' place expects no CRD elsewhere.
         let moves_crds = generator.settings.output.is_some()
             && (redirected.contains(&Artifact::Crd) || settings.output_of(Artifact::Crd).is_none());
-        // A run gives either one text or files.
+        // Other features give another build. Sent elsewhere, it must not reach the usual files.
         let asked = &generator.settings;
+        let is_moved = |artifact: &Artifact| {
+            configured.makes(*artifact) && configured.output_of(*artifact).is_some()
+        };
+        if asked.chooses_features() && redirected.iter().any(is_moved) {
+            settings.generators =
+                Some(settings.artifacts().filter(|it| redirected.contains(it)).collect());
+            settings.outputs.clear();
+        }
+        // A run gives either one text or files.
         let places = [&asked.rbac_output, &asked.webhook_output, &asked.docs_output];
         if moves_crds || places.into_iter().flatten().any(|place| place.as_os_str() == "-") {
             settings.outputs.clear();
@@ -196,6 +209,7 @@ fn units(
             number: 0,
             batch: 0,
             redirected,
+            is_in_whole_project: covered.is_some() || !has_workspace,
             settings,
             project_settings: None,
             configured: Rc::new(configured),

@@ -17,7 +17,8 @@ use super::remembered::{Key, RememberedSchemas};
 use super::structs::Attributes;
 use super::{Options, builtin, exact, json};
 use crate::model::{
-    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, OwnSerializer, Quirk, Schemas, Tagging, Type, TypeDef,
+    Body, CodeId, Comment, Conventions, Definitions, Dialect, Edit, Edits, Named, OwnSerializer,
+    Quirk, Schemas, Tagging, Type, TypeDef,
 };
 
 type SizedNode = (Node, usize);
@@ -127,7 +128,8 @@ impl<'a> Builder<'a> {
                 } else if self.is_kube() {
                     node = allow_null(node);
                 }
-                node.provenance.serde.nulls = if has_null_inside { Nulls::InsideSome } else { Nulls::ForNone };
+                node.provenance.serde.nulls =
+                    if has_null_inside { Nulls::InsideSome } else { Nulls::ForNone };
                 node
             }
             Type::List { item, length: None, .. } => Node::list(self.build(item)),
@@ -306,8 +308,8 @@ impl<'a> Builder<'a> {
         let mut node =
             self.unless_stated(&def.comment, def.own_serializer.as_ref(), &def.name, body);
         if def.is_reshaped {
- node.provenance.repairs.push(Repair::SerdeShape);
-}
+            node.provenance.repairs.push(Repair::SerdeShape);
+        }
         // Neither schemars nor its derive sees an alias, or the comment over a hand-written schema.
         let is_bare_wrapper =
             matches!(def.body, Body::Transparent(_)) && self.conventions.has(Quirk::BareWrappers);
@@ -378,7 +380,11 @@ impl<'a> Builder<'a> {
         if states_schema(comment) {
             let unknowns = self.unknowns.get();
             let node = if is_in_doubt { Node::default() } else { build() };
-            return if self.unknowns.replace(unknowns) == unknowns { node } else { Node::default() };
+            return if self.unknowns.replace(unknowns) == unknowns {
+                node
+            } else {
+                Node::default()
+            };
         }
 
         let mut node = build();

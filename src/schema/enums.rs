@@ -21,7 +21,10 @@ impl Builder<'_> {
         for variant in variants {
             let names = self.variant_names(variant, tagging, &mut whole);
             if !names.is_empty() {
-                whole.provenance.faults.extend(variant.faults.iter().chain(&variant.comment.faults).cloned());
+                whole
+                    .provenance
+                    .faults
+                    .extend(variant.faults.iter().chain(&variant.comment.faults).cloned());
             }
             named.extend(names.into_iter().map(|name| (variant, name)));
         }
@@ -44,7 +47,11 @@ impl Builder<'_> {
             units => {
                 let branches = units
                     .into_iter()
-                    .chain(others.iter().map(|(variant, name)| self.variant(tagging, variant, name, def)))
+                    .chain(
+                        others
+                            .iter()
+                            .map(|(variant, name)| self.variant(tagging, variant, name, def)),
+                    )
                     .collect();
                 match matches!(tagging, Tagging::Untagged)
                     || others.iter().any(|(variant, _)| variant.untagged)

@@ -344,7 +344,11 @@ impl<'a> Application<'a> {
     }
 
     /// The server fills in defaults before it runs a rule, and serde may write a field that is empty.
-    fn one_of_counts_only_what_is_set(&mut self, spanned: &SpannedMarker, names: &[&str]) -> Result<(), Diagnostic> {
+    fn one_of_counts_only_what_is_set(
+        &mut self,
+        spanned: &SpannedMarker,
+        names: &[&str],
+    ) -> Result<(), Diagnostic> {
         let (mut defaulted, mut always_set, mut side) = (Vec::new(), Vec::new(), Side::Spec);
         for name in names {
             let Some(field) = self.node.properties.get_mut(*name) else { continue };
@@ -360,10 +364,17 @@ impl<'a> Application<'a> {
             }
         }
 
-        let (marker, limits_count) = (spanned.marker.name(), spanned.marker.role() != Role::AtLeastOneOf);
+        let (marker, limits_count) =
+            (spanned.marker.name(), spanned.marker.role() != Role::AtLeastOneOf);
         if defaulted.len() > 1 && limits_count {
-            let message = format!("no object can pass `+{marker}`, for the server sets `{}` by default", defaulted.join("` and `"));
-            return Err(spanned.diagnose(Code::AlwaysWritten, message).with_severity(Severity::Error).with_help("remove the defaults"));
+            let message = format!(
+                "no object can pass `+{marker}`, for the server sets `{}` by default",
+                defaulted.join("` and `")
+            );
+            return Err(spanned
+                .diagnose(Code::AlwaysWritten, message)
+                .with_severity(Severity::Error)
+                .with_help("remove the defaults"));
         }
         if always_set.is_empty() {
             return Ok(());

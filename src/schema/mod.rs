@@ -64,7 +64,8 @@ impl Builder<'_> {
         }
         let before = faults.len();
         agreement::declare_aliases(&mut node, facts);
-        let Converted { columns, repairs } = structural::convert(&mut node, kind.conventions, &self.options, faults);
+        let Converted { columns, repairs } =
+            structural::convert(&mut node, kind.conventions, &self.options, faults);
         columns::add(facts, &node, columns, faults);
         if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error)
         {

@@ -87,14 +87,16 @@ impl Builder<'_> {
         serde.always_writes_a_value = nulls == Nulls::Never && field.serde.writes == Writes::Always;
         serde.default.clone_from(&field.serde_default);
         // Behind a newtype, the inner field has given it already.
-        serde.json_type = if field.is_plain { plain_json_type(&field.ty).or(serde.json_type) } else { None };
+        serde.json_type =
+            if field.is_plain { plain_json_type(&field.ty).or(serde.json_type) } else { None };
     }
 
     fn object(&self, fields: &[Field], def: &TypeDef) -> Node {
         let mut node =
             Node { is_closed: def.deny_unknown_fields && self.is_kube(), ..Node::typed("object") };
         let mut declared: BTreeMap<&str, &Span> = BTreeMap::new();
-        let fields = Vec::from_iter(fields.iter().filter(|field| self.is_declared(field, def, &mut node)));
+        let fields =
+            Vec::from_iter(fields.iter().filter(|field| self.is_declared(field, def, &mut node)));
         for field in fields.iter().filter(|field| !field.flatten) {
             let mut property = self.within(&field.name, || self.field(field));
             if let Some(first) = declared.insert(&field.name, &field.span) {

@@ -43,6 +43,11 @@ impl FileName {
         Format::of_path(self.0.as_ref())
     }
 
+    /// With its placeholders as they are.
+    pub fn as_path(&self) -> &Path {
+        Path::new(&self.0)
+    }
+
     /// How many levels below the output folder its files lie.
     pub fn depth(&self) -> usize {
         Path::new(&self.0).components().count()

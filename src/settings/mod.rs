@@ -159,6 +159,27 @@ impl Settings {
         account.map_or(DEFAULT_NAMESPACE, |account| &account.namespace.0)
     }
 
+    pub fn chooses_features(&self) -> bool {
+        !self.features.is_empty()
+            || self.all_features.is_some()
+            || self.no_default_features.is_some()
+    }
+
+    /// The files and folders that it names, `outputs` aside.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let Self {
+            output,
+            rbac_output,
+            webhook_output,
+            docs_output,
+            schema_output,
+            header_file,
+            ..
+        } = self;
+        let single = [output, rbac_output, webhook_output, docs_output, schema_output, header_file];
+        single.into_iter().flatten().chain(&self.overrides)
+    }
+
     /// The output that is set for just this artifact.
     pub fn output_setting(&mut self, artifact: Artifact) -> &mut Option<PathBuf> {
         match artifact {

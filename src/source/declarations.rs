@@ -20,26 +20,39 @@ use super::syntax::skim::{ItemKind, skim};
 pub(crate) struct Declarations {
     /// Folders to search with all that is under them, and single files.
     places: BTreeSet<PathBuf>,
+    /// The files that the run has read.
+    read: BTreeSet<PathBuf>,
     /// Most runs drop nothing, so the files are read only when asked.
     texts: OnceLock<Vec<(PathBuf, String)>>,
 }
 
 impl Declarations {
-    pub fn new(places: BTreeSet<PathBuf>) -> Self {
-        Self { places, texts: OnceLock::new() }
+    pub fn new(places: BTreeSet<PathBuf>, read: BTreeSet<PathBuf>) -> Self {
+        Self { places, read, texts: OnceLock::new() }
     }
 
-    /// The file and the line that may define a kind.
-    pub fn find(&self, group: &str, kind: &str) -> Option<String> {
+    /// A file that the run has not read, and that has this text.
+    pub fn unread_with(&self, text: &str) -> Option<&Path> {
+        let texts = self.texts.get_or_init(|| self.read());
+        let is_it = |(path, whole): &&(PathBuf, String)| {
+            whole.contains(text) && !self.read.contains(path) && !is_orphan(path, texts)
+        };
+        texts.iter().find(is_it).map(|(path, _)| path.as_path())
+    }
+
+    /// The file and the line that may define a kind, or just one version of it.
+    pub fn find(&self, group: &str, kind: &str, version: Option<&str>) -> Option<String> {
         let texts = self.texts.get_or_init(|| self.read());
         let has_group_marker =
             texts.iter().any(|(_, text)| text.contains("groupName") && text.contains(group));
-        let search = Search { group, kind, has_group_marker };
         let may_define =
             |(path, text): &&(PathBuf, String)| has_word(text, kind) && !is_orphan(path, texts);
         texts.iter().filter(may_define).find_map(|(path, text)| {
             // The kind may be a dependency's, or one that is compiled and handed to crdgen.
-            let supplied = text.find(&format!("{kind}::crd("));
+            let supplied = text.find(&format!("{kind}::crd(")).filter(|_| version.is_none());
+            let is_in_path = |version| path.with_extension("").iter().any(|name| name == version);
+            let may_be_of_version = version.is_none_or(|it| is_in_path(it) || has_word(text, it));
+            let search = Search { group, kind, version, has_group_marker, may_be_of_version };
             let offset = supplied.or_else(|| search.among_items(text, 0..text.len(), 0))?;
             Some(format!("{}:{}", shown(path).display(), text[..offset].matches('\n').count() + 1))
         })
@@ -47,6 +60,8 @@ impl Declarations {
 
     fn read(&self) -> Vec<(PathBuf, String)> {
         let entries = self.places.iter().flat_map(|place| source_walk(place).flatten());
+        // A link may lead out of the project.
+        let entries = entries.filter(|entry| !entry.path_is_symlink());
         let paths: BTreeSet<PathBuf> = entries.map(walkdir::DirEntry::into_path).collect();
         let sources = paths
             .into_iter()
@@ -89,6 +104,9 @@ struct Search<'a> {
     kind: &'a str,
     /// Some module may be marked as being of the group.
     has_group_marker: bool,
+    version: Option<&'a str>,
+    /// The file or its path names the version, as that of a kind with the root marker must.
+    may_be_of_version: bool,
 }
 
 impl Search<'_> {
@@ -104,7 +122,16 @@ impl Search<'_> {
                     self.is_root(&text[item.lead..item.attributes_end], &text[item.name.clone()])
                 }
                 ItemKind::MacroCall | ItemKind::MacroRules => {
-                    has_word(&text[item.range.clone()], self.kind)
+                    let whole = &text[item.range.clone()];
+                    has_word(whole, self.kind) && self.version.is_none_or(|it| has_word(whole, it))
+                }
+                _ if self.version.is_some() => false,
+                // It may have moved to a dependency that is not on disk.
+                ItemKind::Use => {
+                    let import = &text[item.range.clone()];
+                    let is_of_own_crate =
+                        ["crate", "self", "super"].iter().any(|word| has_word(import, word));
+                    has_word(import, self.kind) && !is_of_own_crate
                 }
                 ItemKind::Impl => {
                     let header = &text[item.name.clone()];
@@ -121,9 +148,15 @@ impl Search<'_> {
         let attributes: String =
             above.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
         let quotes = |word: &str| attributes.contains(&format!("\"{word}\""));
-        let is_derived = quotes(self.kind) && (quotes(self.group) || !attributes.contains("group"));
-        let is_marked = name == self.kind && above.contains("object:root") && self.has_group_marker;
-        is_derived || is_marked
+        let is_derived = quotes(self.kind)
+            && (quotes(self.group) || !attributes.contains("group"))
+            && self.version.is_none_or(quotes);
+        let is_marked = name == self.kind
+            && above.contains("object:root")
+            && self.has_group_marker
+            && self.may_be_of_version;
+        let is_left_out = self.version.is_some() && above.contains("kubebuilder:skipversion");
+        (is_derived || is_marked) && !is_left_out
     }
 }
 

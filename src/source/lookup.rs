@@ -97,7 +97,10 @@ impl Cause {
 
 impl From<&Diagnostic> for Cause {
     fn from(fault: &Diagnostic) -> Self {
-        let parts: Vec<&str> = [fault.message()].into_iter().chain(fault.notes()).collect();
+        // Nothing else would name the one way out of this.
+        let way_out = fault.help().filter(|_| fault.code() == Code::Outside);
+        let parts: Vec<&str> =
+            [fault.message()].into_iter().chain(fault.notes()).chain(way_out).collect();
         Self { reason: parts.join(": "), span: fault.span().cloned() }
     }
 }

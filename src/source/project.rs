@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::input::is_build_folder;
 use crdgen_base::paths::canonical;
 
 use super::files::Files;
@@ -147,7 +148,8 @@ pub(super) fn source_walk(
 ) -> walkdir::FilterEntry<impl FnMut(&walkdir::DirEntry) -> bool + use<>> {
     walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "vendor")
+        entry.depth() == 0
+            || !(name.starts_with('.') || is_build_folder(entry.path()) || name == "vendor")
     })
 }
 

@@ -3,8 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use crate::boundary::Boundary;
 use crate::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span, shown};
 use crate::limits;
+use crate::paths::canonical;
 
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -63,6 +65,12 @@ fn read(path: &Path, limit: usize) -> Result<String, Diagnostic> {
     })
 }
 
+/// Whether a folder is cargo's, and not one that only has its name, as for the target of a migration.
+pub fn is_build_folder(dir: &Path) -> bool {
+    dir.ends_with("target")
+        && (dir.with_file_name("Cargo.toml").exists() || dir.join("CACHEDIR.TAG").exists())
+}
+
 /// The files at or under a path that `is_wanted` chooses, and a fault for each that cannot be had.
 /// Hidden folders and cargo's `target` are left out.
 pub fn files_under(
@@ -71,7 +79,7 @@ pub fn files_under(
 ) -> Vec<Result<std::path::PathBuf, Diagnostic>> {
     let walk = walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| {
         let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        entry.depth() == 0 || !(is_hidden || entry.file_name() == "target")
+        entry.depth() == 0 || !(is_hidden || is_build_folder(entry.path()))
     });
     let mut found = Vec::new();
     for entry in walk {
@@ -94,6 +102,13 @@ pub fn files_under(
             }
             Ok(target) if target.is_dir() => continue,
             _ if !is_wanted(path) => continue,
+            _ if entry.path_is_symlink()
+                && entry.depth() > 0
+                && let Err(fault) = Boundary::around(root).require_readable(&canonical(path)) =>
+            {
+                let note = format!("`{}` is a link to it", shown(path).display());
+                Err(fault.with_note(note).with_help("remove the link, and name that file itself"))
+            }
             Ok(target) if target.is_file() => Ok(path.to_owned()),
             Ok(_) => skipped("it is a pipe or a device", "name it, to have it read"),
             Err(error) => {

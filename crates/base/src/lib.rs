@@ -4,6 +4,8 @@
 //! Nothing here knows Rust source or YAML. Depend on `crdgen`, which exports what is stable.
 
 #[doc(hidden)]
+pub mod boundary;
+#[doc(hidden)]
 pub mod diagnostic;
 mod error;
 #[doc(hidden)]
@@ -20,6 +22,7 @@ pub mod names;
 pub mod paths;
 #[doc(hidden)]
 pub mod plan;
+mod secrets;
 mod step;
 
 pub use diagnostic::{Code, Diagnostic, Location, Severity};

@@ -48,6 +48,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use cursor::JsonCursor;
 #[cfg(feature = "cel")]
 pub use json_schema::json_schema;
+pub use lossy_versions::pruned_fields;
 use releases::Release;
 pub use releases::{Feature, KubernetesVersion};
 use serde_json::Value;

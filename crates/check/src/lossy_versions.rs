@@ -48,6 +48,14 @@ fn pruned<'a>(source: &JsonCursor<'a>, target: &JsonCursor<'_>) -> Vec<JsonCurso
     pruned
 }
 
+/// The fields of one entry of `versions` that an object loses under another.
+pub fn pruned_fields(source: &serde_json::Value, target: &serde_json::Value) -> Vec<String> {
+    pruned(&JsonCursor::root(source), &JsonCursor::root(target))
+        .iter()
+        .map(JsonCursor::field)
+        .collect()
+}
+
 impl Check<'_> {
     pub(super) fn lossy_versions(&mut self, spec: &JsonCursor<'_>) {
         if spec.value["conversion"]["strategy"] == "Webhook" {
@@ -68,8 +76,13 @@ impl Check<'_> {
                 let pruned = pruned(source, target);
                 if let Some((first, others)) = pruned.split_first() {
                     // What another version lacks is lost only if a client writes it back through that.
-                    let severity = if target.sets("storage") { Severity::Error } else { Severity::Warning };
-                    self.add(first, None, finding(source, target, first, others).with_severity(severity));
+                    let severity =
+                        if target.sets("storage") { Severity::Error } else { Severity::Warning };
+                    self.add(
+                        first,
+                        None,
+                        finding(source, target, first, others).with_severity(severity),
+                    );
                     break;
                 }
             }

@@ -37,7 +37,7 @@ pub use document::Document;
 pub use editor::Editor;
 pub use function::ResourceList;
 pub use node::Node;
-pub use policy::Overrides;
+pub use policy::{Overrides, OverridesExt};
 pub use stream::Stream;
 #[doc(hidden)]
 pub use {node::NodeExt, stream::StreamExt};

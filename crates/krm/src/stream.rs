@@ -84,16 +84,8 @@ impl Stream {
             })?;
             let text = stream.to_string();
             if text != *old {
-                if input::read_manifest(&stream.path)? != *old {
-                    return Err(refusal(
-                        Code::Io,
-                        "changed while it was being edited",
-                        "run again",
-                    )
-                    .into());
-                }
-                // No old text is given, for even a change of line ends must be written.
-                plan.put(&stream.path, None, text)?;
+                // Even a change of line ends must be written.
+                plan.force(&stream.path, Some(old.clone()), text)?;
             }
         }
         plan.verify(&Default::default())?;

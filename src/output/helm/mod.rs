@@ -7,6 +7,7 @@
 mod references;
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 pub(crate) use references::names_in;
@@ -31,6 +32,37 @@ const MERGE: &str = "{{- with ";
 pub(super) struct Chart {
     pub helm: Helm,
     own_namespace: String,
+}
+
+/// The folders of a chart that Helm reads manifests from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ChartFolder {
+    /// Helm renders these, and deletes their objects on `helm uninstall`.
+    Templates,
+    /// Helm takes these as they are.
+    Crds,
+}
+
+impl ChartFolder {
+    /// The one that a path is or is in.
+    pub fn of(path: &Path) -> Option<Self> {
+        std::path::absolute(path).ok()?.ancestors().find_map(|dir| {
+            let folder = match dir.file_name()?.to_str()? {
+                "templates" => Self::Templates,
+                "crds" => Self::Crds,
+                _ => return None,
+            };
+            dir.with_file_name("Chart.yaml").is_file().then_some(folder)
+        })
+    }
+}
+
+/// Has Helm spare a CRD, unless its source gives it a policy.
+pub(super) fn keep_on_uninstall(crd: &mut Value) {
+    let policy = &mut crd["metadata"]["annotations"][RESOURCE_POLICY];
+    if policy.is_null() {
+        *policy = "keep".into();
+    }
 }
 
 /// Text that a template gives back as it is.

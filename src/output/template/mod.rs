@@ -9,10 +9,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span};
-use serde::Deserialize;
-use serde_json::Value;
 
-use super::helm::BRACES;
+use super::helm::{BRACES, ChartFolder};
 
 #[cfg_attr(not(feature = "yaml"), allow(dead_code))]
 pub(crate) struct Template {
@@ -82,13 +80,8 @@ impl<'a> Section<'a> {
 impl Template {
     /// Whether a file is one, though no setting says so.
     pub fn is_likely(path: &Path, text: &str) -> bool {
-        let is_in_chart = path
-            .ancestors()
-            .any(|dir| dir.ends_with("templates") && dir.with_file_name("Chart.yaml").is_file());
-        let is_yaml = || {
-            serde_yaml::Deserializer::from_str(text)
-                .all(|document| Value::deserialize(document).is_ok())
-        };
+        let is_in_chart = ChartFolder::of(path) == Some(ChartFolder::Templates);
+        let is_yaml = || super::parse::documents(text).1;
         let is_json = path.extension().is_some_and(|extension| extension == "json");
         !is_json && (is_in_chart || (text.contains("{{") && !is_yaml()))
     }
@@ -152,7 +145,8 @@ impl Template {
 
     /// Puts the actions back in the strings of a value that was read from the masked text.
     #[cfg(feature = "cli")]
-    pub fn reveal(&self, value: &mut Value) {
+    pub fn reveal(&self, value: &mut serde_json::Value) {
+        use serde_json::Value;
         match value {
             Value::String(text) if text.contains(&self.prefix) => {
                 for (number, piece) in self.pieces.iter().enumerate() {
@@ -163,6 +157,12 @@ impl Template {
             Value::Object(entries) => entries.values_mut().for_each(|inner| self.reveal(inner)),
             _ => {}
         }
+    }
+
+    /// Whether a string that was read from the masked text has an action in it.
+    #[cfg(feature = "yaml")]
+    pub fn has_action(&self, text: &str) -> bool {
+        text.contains(&self.prefix)
     }
 
     fn push_mask(&mut self, text: &str, is_line: bool, effects: Vec<Effect>) {
@@ -196,6 +196,31 @@ impl Template {
         }
         self.masked += &line.text[end..];
     }
+}
+
+/// A text with a variable of the same length in the place of each action. `None` if an action may
+/// give more than one value, so that nothing can be said of the rest.
+#[cfg(feature = "validate")]
+pub(crate) fn with_actions_as_variables(text: &str) -> Option<String> {
+    let mut plain = String::with_capacity(text.len());
+    for line in lines("".as_ref(), text).ok()? {
+        let mut end = 0;
+        for action in &line.actions {
+            let code = &line.text[action.clone()];
+            let starts_line = line.text[..action.start].trim().is_empty();
+            if starts_line
+                || effect_of(code).is_some()
+                || code.contains("indent")
+                || code.contains('\n')
+            {
+                return None;
+            }
+            plain.extend([&line.text[end..action.start], "${", &"_".repeat(code.len() - 3), "}"]);
+            end = action.end;
+        }
+        plain += &line.text[end..];
+    }
+    Some(plain)
 }
 
 impl Line<'_> {

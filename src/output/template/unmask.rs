@@ -2,7 +2,7 @@
 //!
 //! An edit is refused unless every action stays, and every line keeps to its conditions.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
@@ -60,13 +60,27 @@ impl Template {
             text.extend([before, &piece.text]);
             rest = after;
         }
-        let known: HashSet<_> = self.conditional_lines(&self.masked).into_iter().collect();
-        if let Some((key, _)) =
-            self.conditional_lines(edited).into_iter().find(|line| !known.contains(line))
-        {
-            return Err(refusal(format!("`{key}` would land on the wrong side of a condition")));
+        // A list's items have one key, so the lines are counted.
+        let mut known: HashMap<_, usize> = HashMap::new();
+        for line in self.conditional_lines(&self.masked) {
+            *known.entry(line).or_default() += 1;
+        }
+        for line @ (key, _) in self.conditional_lines(edited) {
+            match known.get_mut(&line) {
+                Some(count @ 1..) => *count -= 1,
+                _ => {
+                    return Err(refusal(format!(
+                        "`{key}` would land on the wrong side of a condition"
+                    )));
+                }
+            }
         }
         Ok(text + rest + &self.tail)
+    }
+
+    /// Whether a condition holds only some items of a list, such as a role's rules.
+    pub fn has_inner_conditions(&self) -> bool {
+        self.conditional_lines(&self.masked).iter().any(|(key, _)| key.starts_with('-'))
     }
 
     /// The key of each line that is not in the same block as its parent, with the piece that opens its block.

@@ -165,7 +165,7 @@ impl CommittedCopy<'_> {
         let CommittedFile { path, text, .. } = self.file;
         let Some(generated) = self.generated else { return Ok(()) };
         let rehearsal = Editable::new(path, text, false).and_then(|mut editable| {
-            let is_found = editable.update(&generated.object)?;
+            let is_found = !editable.update(&generated.object)?.is_empty();
             editable.into_text(path).map(|_| is_found)
         });
         match rehearsal {

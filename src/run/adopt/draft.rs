@@ -106,6 +106,7 @@ fn toml_value(value: &Value) -> String {
 impl<'a> CargoToml<'a> {
     pub fn new(generator: &'a Generator, dir: &Path) -> Result<Self, Diagnostic> {
         let files = Files::default();
+        generator.boundary().require_writable(&dir.join("Cargo.toml"))?;
         let manifest = files.manifest(dir)?;
         let has_table = |section| manifest.get(&[section, "metadata", "crdgen"]).is_some();
         let is_shared = !manifest.is_package() || manifest.member_dirs(&files).len() > 1;

@@ -184,7 +184,8 @@ fn add_selection(
     let rests_on_guess = trial.seen.iter().any(|seen| {
         seen.verdict == Verdict::Stub || (seen.home.is_some() && seen.verdict == Verdict::Taken)
     });
-    if (rests_on_guess || (is_proven && domains.len() > 1))
+    let is_doubtful = trial.seen.iter().any(|seen| seen.verdict == Verdict::Doubtful);
+    if (rests_on_guess || (is_proven && (domains.len() > 1 || is_doubtful)))
         && !cargo_toml.has(&["kinds"])
         && !cargo_toml.has(&["groups"])
     {

@@ -13,10 +13,10 @@ use super::difference::Difference;
 use super::draft::{CargoToml, Draft};
 use super::remedy::{OVERRIDES, remedy};
 use super::tuning::generated_kinds;
-use crate::output::{GroupKind, RESOURCE_POLICY};
-use crate::run::left_out::listed;
 use crate::output::committed::CommittedFile;
+use crate::output::{GroupKind, RESOURCE_POLICY};
 use crate::run::generate;
+use crate::run::left_out::listed;
 use crate::run::load::Loading;
 use crate::run::selection::Verdict;
 
@@ -34,7 +34,7 @@ pub(super) fn uncommitted_kinds(
                 continue;
             }
             Verdict::Stub => "kinds that seem to be other projects'",
-            Verdict::Selected | Verdict::Taken => "kinds that have no committed CRD",
+            verdict if verdict.is_generated() => "kinds that have no committed CRD",
             _ => continue,
         };
         by_cause.entry(cause).or_default().insert(&seen.facts.kind);
@@ -131,10 +131,13 @@ pub(super) fn repairs(copy: &CommittedCopy<'_>) -> Vec<Diagnostic> {
     let note = |(reason, differences): (&str, Vec<&Difference>)| {
         let fields = BTreeSet::from_iter(differences.iter().map(|difference| difference.field()));
         let fields = listed(fields.iter().map(String::as_str).collect());
-        Diagnostic::new(Code::Repaired, format!("`generate` will repair {fields} of `{}` in `{path}`", copy.kind.kind))
-            .or_at(differences[0].spans(generated).first())
-            .with_note(reason)
-            .with_help("commit the change; docs/differences.md lists each repair")
+        Diagnostic::new(
+            Code::Repaired,
+            format!("`generate` will repair {fields} of `{}` in `{path}`", copy.kind.kind),
+        )
+        .or_at(differences[0].spans(generated).first())
+        .with_note(reason)
+        .with_help("commit the change; docs/differences.md lists each repair")
     };
     by_reason.into_iter().map(note).collect()
 }
@@ -144,11 +147,13 @@ pub(super) fn deleted_by_uninstall(managed: &[&CommittedCopy<'_>]) -> Option<Dia
     let is_at_risk = |copy: &&&CommittedCopy<'_>| {
         copy.file.template.is_some() && !copy.file.text.contains(RESOURCE_POLICY)
     };
-    let kinds = BTreeSet::from_iter(managed.iter().filter(is_at_risk).map(|copy| copy.kind.kind.as_str()));
+    let kinds =
+        BTreeSet::from_iter(managed.iter().filter(is_at_risk).map(|copy| copy.kind.kind.as_str()));
     if kinds.is_empty() {
         return None;
     }
-    let message = format!("`helm uninstall` would delete every object of {}, with its CRD", listed(kinds));
+    let message =
+        format!("`helm uninstall` would delete every object of {}, with its CRD", listed(kinds));
     let help = format!("give each CRD's template the annotation `{RESOURCE_POLICY}: keep`");
     Some(Diagnostic::new(Code::AllowedLoss, message).with_help(help))
 }
@@ -172,9 +177,9 @@ pub(super) fn rehearse(
     let mut found: Vec<Diagnostic> =
         output.warnings().iter().filter(is_worth_saying).cloned().collect();
     for (path, new) in output.files() {
-        let is_reported = managed
-            .iter()
-            .any(|copy| copy.file.path == canonical(path) && copy.differences.len() + copy.repairs.len() > 0);
+        let is_reported = managed.iter().any(|copy| {
+            copy.file.path == canonical(path) && copy.differences.len() + copy.repairs.len() > 0
+        });
         if !is_reported && plan::read(path)?.is_some_and(|old| !plan::is_same(&old, new)) {
             let note = Diagnostic::new(
                 Code::Unmanaged,

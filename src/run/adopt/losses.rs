@@ -26,7 +26,9 @@ pub(super) fn allow_committed(
         }
         let entry = format!("{}:{field}", fault.code());
         let warning = (fault.clone().with_code(Code::AllowedLoss))
-            .with_note(format!("the committed CRD is no different, so the settings allow `{entry}`"))
+            .with_note(format!(
+                "the committed CRD is no different, so the settings allow `{entry}`"
+            ))
             .with_note(format!("the cost: {cost}"));
         entries.insert(entry);
         warnings.push(warning);
@@ -56,7 +58,8 @@ fn differs_at(copy: &CommittedCopy<'_>, field: &str) -> bool {
     let mut differences = copy.differences.iter().filter(|difference| !difference.is_in_docs());
     differences.any(|difference| {
         // A whole version may be what differs.
-        let is_of_version = !difference.is_in_schema() && matches!(difference.keyword(), "" | "storage");
+        let is_of_version =
+            !difference.is_in_schema() && matches!(difference.keyword(), "" | "storage");
         is_of_version || difference.field().starts_with(field)
     })
 }

@@ -72,7 +72,9 @@ fn fits_type(difference: &Difference, generated: &Value) -> bool {
     let schema = difference.schema_in(generated);
     let suitable: &[&str] = match difference.keyword() {
         "minLength" | "maxLength" | "pattern" => &["string", ""],
-        "minItems" | "maxItems" | "x-kubernetes-list-type" | "x-kubernetes-list-map-keys" => &["array"],
+        "minItems" | "maxItems" | "x-kubernetes-list-type" | "x-kubernetes-list-map-keys" => {
+            &["array"]
+        }
         "minProperties" | "maxProperties" | "x-kubernetes-map-type" => &["object"],
         keyword if keyword.ends_with("imum") || keyword == "multipleOf" => &["integer", "number"],
         _ => return true,

@@ -12,7 +12,11 @@ use crate::schema::{Repair, RepairedField};
 const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
 
 /// Why a difference is there, if a repair has made it. `theirs` is the CRD that `ours` differs from.
-pub(super) fn reason_for(difference: &Difference, theirs: &Value, ours: &Loaded) -> Option<&'static str> {
+pub(super) fn reason_for(
+    difference: &Difference,
+    theirs: &Value,
+    ours: &Loaded,
+) -> Option<&'static str> {
     let [_, _, Step::Index(version), ..] = difference.steps(&ours.object)[..] else { return None };
     if !difference.is_in_schema() {
         return None;
@@ -22,7 +26,12 @@ pub(super) fn reason_for(difference: &Difference, theirs: &Value, ours: &Loaded)
     Some(repaired.repair.reason())
 }
 
-fn explains(repaired: &RepairedField, difference: &Difference, theirs: &Value, ours: &Value) -> bool {
+fn explains(
+    repaired: &RepairedField,
+    difference: &Difference,
+    theirs: &Value,
+    ours: &Value,
+) -> bool {
     let RepairedField { field, repair } = repaired;
     let (place, keyword) = (difference.field(), difference.keyword());
     let parent = field.rsplit_once('.').map_or("", |(parent, _)| parent);
@@ -37,13 +46,17 @@ fn explains(repaired: &RepairedField, difference: &Difference, theirs: &Value, o
             is_own(&["enum", "allOf", "maxLength"]) && has_same_values(difference, theirs, ours)
         }
         Repair::NullOfNone => is_own(&["nullable"]),
-        Repair::SerdeName(by_schemars) => is_own(&[""]) || is_sibling(by_schemars) || is_in_parents_junctor,
+        Repair::SerdeName(by_schemars) => {
+            is_own(&[""]) || is_sibling(by_schemars) || is_in_parents_junctor
+        }
         Repair::SecondName(name) => {
             is_own(&["default", "required"]) || is_sibling(name) || is_in_parents_junctor
         }
         Repair::SerdeShape | Repair::Written => {
             let is_of_child = place.rsplit_once('.').is_some_and(|(above, _)| above == field);
-            is_own(&["", "enum", "type"]) || is_own(&JUNCTORS) || (is_of_child && keyword.is_empty())
+            is_own(&["", "enum", "type"])
+                || is_own(&JUNCTORS)
+                || (is_of_child && keyword.is_empty())
         }
         Repair::NeverWritten | Repair::Needed => is_own(&["required"]) || is_in_parents_junctor,
         Repair::SkippedValue => is_own(&["default"]),
@@ -62,7 +75,8 @@ fn child(parent: &str, name: &str) -> String {
 fn has_same_values(difference: &Difference, theirs: &Value, ours: &Value) -> bool {
     let [theirs, ours] = [theirs, ours].map(|crd| StructuralSchema(difference.schema_in(crd)));
     let values = |listed: &[Value]| {
-        let mut values = Vec::from_iter(listed.iter().filter(|it| !it.is_null()).map(Value::to_string));
+        let mut values =
+            Vec::from_iter(listed.iter().filter(|it| !it.is_null()).map(Value::to_string));
         values.sort();
         values
     };

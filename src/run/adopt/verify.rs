@@ -186,12 +186,17 @@ impl Comparison<'_> {
         let (of_bare, of_compiled) = (self.differences(bare), self.differences(as_compiled));
         let refused = refused_fields(self.theirs);
         for difference in self.differences(self.ours) {
-            let is_repair = |other: &Difference| repairs::reason_for(other, self.theirs, as_compiled).is_some();
+            let is_repair =
+                |other: &Difference| repairs::reason_for(other, self.theirs, as_compiled).is_some();
             let overlapping = of_compiled.iter().filter(|other| other.overlaps(&difference));
             let unexplained = Vec::from_iter(overlapping.filter(|other| !is_repair(other)));
             let is_departure = |other: &&Difference| is_departure(other, as_compiled, &refused);
             let cause = match &unexplained[..] {
-                [] if let Some(reason) = repairs::reason_for(&difference, self.theirs, self.ours) => Cause::Repair(reason),
+                [] if let Some(reason) =
+                    repairs::reason_for(&difference, self.theirs, self.ours) =>
+                {
+                    Cause::Repair(reason)
+                }
                 [] if of_bare.iter().any(|other| {
                     other.path == difference.path && other.ours == difference.ours
                 }) =>

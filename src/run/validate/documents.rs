@@ -9,8 +9,8 @@ use std::sync::Arc;
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile, Span};
 use crdgen_base::input;
 use crdgen_krm::manifest::{self, Manifest};
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
+use super::fences;
 use crate::Format;
 use crate::output::is_separator;
 
@@ -94,23 +94,8 @@ pub(super) fn split(file: &Arc<SourceFile>, setting: Setting, take: &mut dyn FnM
     if !is_markdown(&file.path) {
         return split_stream(file, std::iter::once(0..file.text.len()), setting, take);
     }
-    let mut block: Option<Vec<Range<usize>>> = None;
-    for (event, range) in Parser::new(&file.text).into_offset_iter() {
-        match event {
-            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
-                let language =
-                    info.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
-                block = ["yaml", "yml"]
-                    .iter()
-                    .any(|yaml| language.eq_ignore_ascii_case(yaml))
-                    .then(Vec::new);
-            }
-            Event::Text(_) => block.iter_mut().for_each(|pieces| pieces.push(range.clone())),
-            Event::End(TagEnd::CodeBlock) => {
-                split_stream(file, block.take().into_iter().flatten(), Setting::Markdown, take)
-            }
-            _ => {}
-        }
+    for block in fences::yaml_blocks(&file.text) {
+        split_stream(file, block.into_iter(), Setting::Markdown, take);
     }
 }
 

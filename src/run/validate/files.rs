@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile};
 use crdgen_base::{Error, ErrorExt, Step};
 use crdgen_check::json::text;
-use crdgen_check::object::{Blame, Request};
+use crdgen_check::object::{Blame, IsGap, Request};
 use crdgen_krm::manifest::Manifest;
 use serde_json::Value;
 
 use super::documents::{self, Document, Setting};
 use super::{Kind, Lookup, Validator};
+use crate::output::with_actions_as_variables;
 use crate::run::report::Report;
 use crate::run::workers::pipeline;
 
@@ -131,7 +132,7 @@ pub(super) fn validate(
 #[cfg(feature = "cli")]
 pub(super) fn buffer(validator: &Validator, path: &std::path::Path, text: &str) -> Vec<Diagnostic> {
     let (judge, mut tally) = (Judge { validator, old: OldObjects::default() }, Tally::default());
-    let file = crdgen_base::diagnostic::SourceFile::normalized(path.to_owned(), text.to_owned());
+    let file = SourceFile::normalized(path.to_owned(), text.to_owned());
     documents::split(&file, Setting::FoundFile, &mut |document| {
         judge.document(&document, &mut tally)
     });
@@ -211,7 +212,16 @@ fn has_ellipsis(text: &str) -> bool {
 impl Judge<'_> {
     fn document(&self, document: &Document, tally: &mut Tally) {
         let excerpt = document.excerpt();
-        let fault = match document.parse(&excerpt) {
+        // An action in the place of a value is a variable like any other.
+        let has_actions = excerpt.text.contains("{{");
+        let plain = has_actions.then(|| with_actions_as_variables(&excerpt.text)).flatten();
+        let is_template = (has_actions && plain.is_none()) || excerpt.text.contains("{%");
+        let mut parsed = document.parse(&excerpt);
+        if let Some(plain) = plain.filter(|_| parsed.is_err()) {
+            parsed = document.parse(&SourceFile::new(excerpt.path.clone(), plain));
+        }
+
+        let fault = match parsed {
             Ok(manifests) => {
                 for manifest in
                     manifests.into_iter().flat_map(|manifest| objects(self.validator, manifest))
@@ -226,7 +236,7 @@ impl Judge<'_> {
             self.validator.kinds.iter().any(|kind| excerpt.text.contains(kind.definition.group()))
         };
         tally.fates.push(match document.setting {
-            _ if excerpt.text.contains("{{") || excerpt.text.contains("{%") => Fate::Template,
+            _ if is_template || (has_actions && !names_the_api()) => Fate::Template,
             Setting::Markdown if has_ellipsis(&excerpt.text) => Fate::Fragment,
             Setting::Markdown | Setting::FoundFile if !names_the_api() => Fate::Fragment,
             _ => {
@@ -234,6 +244,32 @@ impl Judge<'_> {
                 Fate::Broken
             }
         });
+    }
+
+    /// The fault of a document that is meant as one of the API's objects, and lacks its
+    /// `apiVersion` or its `kind`. kubectl refuses the file for it. A manual may show a part.
+    fn missing_type(&self, object: &Value, setting: Setting) -> Option<Diagnostic> {
+        let group = text(&object["apiVersion"]).split('/').next().unwrap_or_default();
+        let mut definitions = self.validator.kinds.iter().map(|kind| &kind.definition);
+        let missing = if definitions.clone().any(|definition| definition.group() == group) {
+            "kind"
+        } else if object["metadata"].is_object()
+            && definitions.any(|it| object["kind"] == it.kind())
+        {
+            "apiVersion"
+        } else {
+            return None;
+        };
+        let keys = object.as_object().into_iter().flat_map(|fields| fields.keys());
+        let misspelt = crdgen_markers::closest(missing, keys.map(String::as_str))
+            .filter(|key| *key != missing);
+        let help = match misspelt {
+            Some(key) => format!("write `{missing}` for `{key}`"),
+            None if setting == Setting::Markdown => return None,
+            None => "add it".to_owned(),
+        };
+        let fault = Diagnostic::new(Code::UnknownKind, format!("the object has no `{missing}`"));
+        self.validator.settings.judge(fault.with_help(help))
     }
 
     fn object(&self, manifest: Manifest, document: &Document, excerpt: &str, tally: &mut Tally) {
@@ -246,7 +282,11 @@ impl Judge<'_> {
         let kind = match self.validator.lookup(&object) {
             _ if object.is_null() => return,
             _ if !object["apiVersion"].is_string() || !object["kind"].is_string() => {
-                return tally.fates.push(Fate::Fragment);
+                let fault = self.missing_type(&object, document.setting);
+                tally.fates.push(if fault.is_some() { Fate::Broken } else { Fate::Fragment });
+                return tally
+                    .findings
+                    .extend(fault.map(|it| it.or_at(locate(&[], Blame::Value).as_ref())));
             }
             Lookup::Found(kind) => kind,
             Lookup::Foreign => return tally.fates.push(Fate::OtherApi),
@@ -263,8 +303,12 @@ impl Judge<'_> {
         let is_partial = document.setting == Setting::Markdown
             && (!object["metadata"].is_object() || has_ellipsis(excerpt));
         let old = self.old.partner(kind, &object);
-        let mut findings =
-            kind.admit(&mut object, old.map_or(Request::Create, Request::Update), &locate);
+        // JSON is what a program sends, so its strings mean what they say.
+        let is_json = excerpt.trim_start().starts_with('{');
+        let is_gap = |text: &str| has_placeholder(text, document.setting);
+        let gaps = (!is_json && is_gap(excerpt)).then_some(&is_gap as IsGap<'_>);
+        let request = old.map_or(Request::Create, Request::Update);
+        let mut findings = kind.admit(&mut object, request, &locate, gaps);
         if let Some(key) = source.repeated_key() {
             let fault = Diagnostic::new(
                 Code::DuplicateField,
@@ -273,24 +317,15 @@ impl Judge<'_> {
             findings.push(fault.at(&document.in_file(&key)).with_help("remove one"));
         }
 
-        // JSON is what a program sends, so its strings mean what they say.
-        let is_json = excerpt.trim_start().starts_with('{');
-        let is_on_placeholder = |finding: &Diagnostic| {
-            finding.is_error()
-                && !is_json
-                && finding.span().is_some_and(|span| has_placeholder(span.text(), document.setting))
-        };
         let fate = match old {
-            _ if findings.iter().any(is_on_placeholder) => Fate::Template,
             _ if is_partial && findings.iter().any(Diagnostic::is_error) => Fate::Fragment,
             Some(_) => Fate::Update,
             None => Fate::Create,
         };
-        if matches!(fate, Fate::Template | Fate::Fragment) {
-            // Whatever fills the gaps, these stay wrong.
+        if fate == Fate::Fragment {
+            // Whatever is left out, these stay wrong.
             findings.retain(|finding| {
-                let is_gap = is_on_placeholder(finding)
-                    || finding.span().is_some_and(|span| has_ellipsis(span.text()));
+                let is_gap = finding.span().is_some_and(|span| has_ellipsis(span.text()));
                 matches!(finding.code(), Code::UnknownField | Code::UnknownKind) && !is_gap
             });
         }

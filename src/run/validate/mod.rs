@@ -1,6 +1,7 @@
 //! The API server's verdict on objects, offline.
 
 mod documents;
+mod fences;
 mod files;
 mod stored;
 
@@ -11,7 +12,7 @@ use std::rc::Rc;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::{Error, Step};
 use crdgen_check::json::text;
-use crdgen_check::object::{Blame, Definition, Locate, Request, split_api_version};
+use crdgen_check::object::{Blame, Definition, IsGap, Locate, Request, split_api_version};
 use serde::Serialize;
 use serde_json::Value;
 pub use stored::Stored;
@@ -165,7 +166,7 @@ impl Validator {
         on_large_stack(move || {
             let nowhere = |_: &[Step<'_>], _: Blame| None;
             let findings = match self.lookup(&object) {
-                Lookup::Found(kind) => kind.admit(&mut object, request, &nowhere),
+                Lookup::Found(kind) => kind.admit(&mut object, request, &nowhere, None),
                 // It cannot be allowed here, for there would be no object to give back.
                 _ => return Err(self.unknown_kind(&object, None).into()),
             };
@@ -222,8 +223,9 @@ impl Kind {
         object: &mut Value,
         request: Request<'_>,
         locate: Locate<'_>,
+        is_gap: Option<IsGap<'_>>,
     ) -> Vec<Diagnostic> {
-        let findings = self.definition.admit(object, request, locate);
+        let findings = self.definition.admit(object, request, locate, is_gap);
         findings.into_iter().filter_map(|finding| self.settings.judge(finding)).collect()
     }
 }

@@ -67,7 +67,8 @@ fn declare(parent: &mut Node, name: &str, references: &[String]) {
     parent.properties.extend(aliases.iter().map(|alias| (alias.clone(), twin.clone())));
 
     let names = Vec::from_iter([name.to_owned()].into_iter().chain(aliases));
-    let constraint = if parent.required.remove(name) { exactly_one(&names) } else { at_most_one(&names) };
+    let constraint =
+        if parent.required.remove(name) { exactly_one(&names) } else { at_most_one(&names) };
     parent.all_of.push(constraint);
 }
 
@@ -108,7 +109,8 @@ pub(super) fn undeclared(alias: &str, name: &str, obstacle: &str) -> Diagnostic 
 pub(super) fn has_word(text: &str, word: &str) -> bool {
     let is_part_of_name = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(is_part_of_name) && !text[at + word.len()..].starts_with(is_part_of_name)
+        !text[..at].ends_with(is_part_of_name)
+            && !text[at + word.len()..].starts_with(is_part_of_name)
     })
 }
 

@@ -18,7 +18,8 @@ pub(in crate::schema) struct Member {
 impl Builder<'_> {
     /// Whether serde cannot read an object that lacks the field.
     fn is_needed(&self, field: &Field) -> bool {
-        let is_option_in_disguise = !field.has_own_reader && self.optional_part(&field.ty).is_some();
+        let is_option_in_disguise =
+            !field.has_own_reader && self.optional_part(&field.ty).is_some();
         field.serde.reads == Reads::Always && !is_option_in_disguise
     }
 
@@ -27,7 +28,12 @@ impl Builder<'_> {
     }
 
     /// Whether a field is in the schema. If it must stay out at a loss, `parent` gets the fault.
-    pub(in crate::schema) fn is_declared(&self, field: &Field, def: &TypeDef, parent: &mut Node) -> bool {
+    pub(in crate::schema) fn is_declared(
+        &self,
+        field: &Field,
+        def: &TypeDef,
+        parent: &mut Node,
+    ) -> bool {
         if !field.serde.is_hidden {
             return true;
         }
@@ -68,7 +74,8 @@ impl Builder<'_> {
         } else if !has_presence_marker {
             self.agree_on_presence(field, def, member);
         }
-        member.node.provenance.serde.needs_optional_key = !member.is_required && self.is_needed(field);
+        member.node.provenance.serde.needs_optional_key =
+            !member.is_required && self.is_needed(field);
 
         let provenance = &mut member.node.provenance;
         provenance.faults.extend(self.one_way_fault(field, def));
@@ -80,12 +87,19 @@ impl Builder<'_> {
         let Member { node, is_required } = member;
         let (is_status, is_needed) = (self.side() == Side::Status, self.is_needed(field));
         let has_default = node.has("default")
-            || field.comment.markers.iter().any(|it| matches!(it.marker.role(), Role::Default { .. }));
+            || field
+                .comment
+                .markers
+                .iter()
+                .any(|it| matches!(it.marker.role(), Role::Default { .. }));
 
         match &field.serde.writes {
             // The server puts back what serde left out. In a spec, kube's `required` does no harm.
             Writes::Sometimes { skipped: Some(empty) }
-                if is_needed && !has_default && !empty.is_null() && (is_status || !*is_required) =>
+                if is_needed
+                    && !has_default
+                    && !empty.is_null()
+                    && (is_status || !*is_required) =>
             {
                 node.set("default", empty.clone());
                 node.provenance.repairs.push(Repair::SkippedValue);
@@ -130,25 +144,42 @@ impl Builder<'_> {
         };
         match (&field.serde.writes, field.serde.reads) {
             (Writes::Never, _) if self.is_needed(field) => Some(
-                fault(format!("serde needs `{name}`, and never writes it"), "add `#[serde(default)]`")
-                    .with_note("so the server refuses each status that the operator writes"),
+                fault(
+                    format!("serde needs `{name}`, and never writes it"),
+                    "add `#[serde(default)]`",
+                )
+                .with_note("so the server refuses each status that the operator writes"),
             ),
             (Writes::Sometimes { skipped: None }, _) if self.is_needed(field) => Some(as_warning(
-                fault(format!("serde needs `{name}`, and may leave it out"), "add `#[serde(default)]`")
-                    .with_note("the server refuses a status that lacks it"),
-            )),
-            (Writes::Always | Writes::Sometimes { .. }, Reads::Never) if def.deny_unknown_fields => Some(
                 fault(
-                    format!("serde writes `{name}`, and `deny_unknown_fields` refuses to read it"),
-                    "use `#[serde(default)]` in place of `skip_deserializing`",
+                    format!("serde needs `{name}`, and may leave it out"),
+                    "add `#[serde(default)]`",
                 )
-                .with_note(WHOLE_LIST_FAILS),
-            ),
+                .with_note("the server refuses a status that lacks it"),
+            )),
+            (Writes::Always | Writes::Sometimes { .. }, Reads::Never)
+                if def.deny_unknown_fields =>
+            {
+                Some(
+                    fault(
+                        format!(
+                            "serde writes `{name}`, and `deny_unknown_fields` refuses to read it"
+                        ),
+                        "use `#[serde(default)]` in place of `skip_deserializing`",
+                    )
+                    .with_note(WHOLE_LIST_FAILS),
+                )
+            }
             _ => None,
         }
     }
 
-    fn agree_on_names(&self, field: &Field, def: &TypeDef, member: &mut Member) -> Option<(String, Node)> {
+    fn agree_on_names(
+        &self,
+        field: &Field,
+        def: &TypeDef,
+        member: &mut Member,
+    ) -> Option<(String, Node)> {
         let (name, names) = (&field.name, &field.serde.names);
         let provenance = &mut member.node.provenance;
         for alias in names.aliases.iter().filter(|_| field.serde.reads != Reads::Never) {
@@ -175,7 +206,9 @@ impl Builder<'_> {
             return None;
         }
         if member.is_required || self.is_needed(field) || def.deny_unknown_fields {
-            provenance.faults.push(fault.with_note("serde could not read it back if the server kept it"));
+            provenance
+                .faults
+                .push(fault.with_note("serde could not read it back if the server kept it"));
             return None;
         }
 
@@ -204,8 +237,14 @@ impl Builder<'_> {
                 .with_help("give it one name, and let serde read it")
         };
         let refused_name = |verb: &str, other: &str| {
-            let message = format!("serde {verb} `{other}`, which the server refuses: the schema has only `{name}`");
-            as_warning(Diagnostic::new(Code::PrunedName, message).at(&variant.span).with_help("use one name"))
+            let message = format!(
+                "serde {verb} `{other}`, which the server refuses: the schema has only `{name}`"
+            );
+            as_warning(
+                Diagnostic::new(Code::PrunedName, message)
+                    .at(&variant.span)
+                    .with_help("use one name"),
+            )
         };
 
         if serde.reads == Reads::Never && is_written {
@@ -226,7 +265,8 @@ impl Builder<'_> {
         }
 
         // The server prunes a key that it does not know. It keeps a stored value, and refuses a new one.
-        let is_key = matches!(tagging, Tagging::External) && !matches!(variant.fields, Fields::Unit);
+        let is_key =
+            matches!(tagging, Tagging::External) && !matches!(variant.fields, Fields::Unit);
         for alias in &serde.names.aliases {
             if is_key || (is_written && serde.names.written.as_ref() == Some(alias)) {
                 names.push(alias);
@@ -239,7 +279,8 @@ impl Builder<'_> {
             && serde.writes != Writes::Never
             && !names.contains(&written.as_str())
         {
-            let fault = if is_written { unreadable(written) } else { refused_name("writes", written) };
+            let fault =
+                if is_written { unreadable(written) } else { refused_name("writes", written) };
             provenance.faults.push(fault);
         }
         names
@@ -248,13 +289,17 @@ impl Builder<'_> {
     /// Whether serde writes a `null` for a field whose type has the schema `node`.
     pub(in crate::schema) fn nulls_of(&self, field: &Field, node: &Node) -> Nulls {
         let of_type = match node.provenance.serde.nulls {
-            Nulls::Unknown | Nulls::Never if self.optional_part(&field.ty).is_some() => Nulls::ForNone,
+            Nulls::Unknown | Nulls::Never if self.optional_part(&field.ty).is_some() => {
+                Nulls::ForNone
+            }
             Nulls::Unknown => Nulls::Never,
             known => known,
         };
         match (&field.serde.writes, of_type) {
             (Writes::Never, _) | (_, Nulls::Never) => Nulls::Never,
-            (Writes::Sometimes { skipped: Some(serde_json::Value::Null) }, Nulls::ForNone) => Nulls::Never,
+            (Writes::Sometimes { skipped: Some(serde_json::Value::Null) }, Nulls::ForNone) => {
+                Nulls::Never
+            }
             (Writes::Sometimes { skipped: None } | Writes::Unknown, _) => Nulls::Unknown,
             _ => of_type,
         }

@@ -102,9 +102,12 @@ pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
     let refuses_null = !node.is("nullable") && is_required && !node.has("default");
     if serde.nulls.are_written() && refuses_null && !node.is_null() {
         found.push(
-            Diagnostic::new(Code::NullRefused, "serde writes `None` as `null`, which the server refuses here")
-                .with_note("the schema is not `nullable`")
-                .with_help("if `None` is a valid value, mark the field `+nullable`"),
+            Diagnostic::new(
+                Code::NullRefused,
+                "serde writes `None` as `null`, which the server refuses here",
+            )
+            .with_note("the schema is not `nullable`")
+            .with_help("if `None` is a valid value, mark the field `+nullable`"),
         );
     }
 

@@ -35,14 +35,22 @@ impl Repair {
     /// What goes wrong without it.
     pub fn reason(&self) -> &'static str {
         match self {
-            Self::NullBesideEnum => "serde writes `None` as `null`, which the server refuses beside an `enum`",
-            Self::NullOfNone => "serde writes `None` as `null`, which a field that is not `nullable` refuses",
-            Self::SerdeName(_) => "schemars has another name for it, so the server would prune serde's",
+            Self::NullBesideEnum => {
+                "serde writes `None` as `null`, which the server refuses beside an `enum`"
+            }
+            Self::NullOfNone => {
+                "serde writes `None` as `null`, which a field that is not `nullable` refuses"
+            }
+            Self::SerdeName(_) => {
+                "schemars has another name for it, so the server would prune serde's"
+            }
             Self::SerdeShape => "schemars names or tags it in another way than serde does",
             Self::Written => "the operator writes it, and the server would prune or refuse it",
             Self::SecondName(_) => "serde has a second name for it, which the server would prune",
             Self::NeverWritten => "the operator never writes it, so the server cannot require it",
-            Self::SkippedValue => "serde leaves it out when it is empty, and cannot read it back without a default",
+            Self::SkippedValue => {
+                "serde leaves it out when it is empty, and cannot read it back without a default"
+            }
             Self::Needed => "serde cannot read an object without it",
             Self::UnusableBound => "under that bound the server refuses every value",
             Self::IntegerRange => "the server would store numbers that the Rust type cannot hold",

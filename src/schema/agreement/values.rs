@@ -31,7 +31,12 @@ pub(in crate::schema) fn keep_rules_affordable(root: &mut Node) {
 }
 
 /// `name` is the nearest field above, and `rules` has the text of the rules above.
-fn bound_moved_enums(node: &mut Node, name: Option<&str>, is_in_list: bool, rules: &mut Vec<String>) {
+fn bound_moved_enums(
+    node: &mut Node,
+    name: Option<&str>,
+    is_in_list: bool,
+    rules: &mut Vec<String>,
+) {
     if node.provenance.is_of_kubernetes {
         return;
     }
@@ -80,7 +85,8 @@ pub(super) fn bound_integer(node: &mut Node, conventions: Conventions) {
         ("maximum", "exclusiveMaximum", greatest, 1.0),
     ] {
         // A wider limit is past what the server takes.
-        let Some(limit) = i64::try_from(limit).ok().filter(|limit| limit.abs_diff(0) <= u32::MAX.into())
+        let Some(limit) =
+            i64::try_from(limit).ok().filter(|limit| limit.abs_diff(0) <= u32::MAX.into())
         else {
             continue;
         };

@@ -79,7 +79,9 @@ impl Pass<'_> {
 
     /// The server would take what the author has ruled out.
     fn lose_marker(&mut self, message: &str, help: &str) {
-        self.report(Diagnostic::new(Code::Widened, message).with_severity(Severity::Error).with_help(help));
+        self.report(
+            Diagnostic::new(Code::Widened, message).with_severity(Severity::Error).with_help(help),
+        );
     }
 
     /// Before its parent joins it with other variants, so that each is repaired by its own type.
@@ -189,8 +191,8 @@ impl Pass<'_> {
         self.path.push_str(step);
         self.origin = node.provenance.origin.clone().or(outer.clone());
         for fault in agreement::disagreements(node, is_required) {
- self.report(fault);
-}
+            self.report(fault);
+        }
         for (name, property) in &node.properties {
             self.compare_with_serde(property, &format!(".{name}"), node.required.contains(name));
         }

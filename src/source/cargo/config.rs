@@ -1,8 +1,9 @@
 //! Cargo's configuration files: patches, vendored sources and `--cfg` flags.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
+use crdgen_base::boundary::project_of;
+use serde_json::json;
 use toml::Value;
 
 use super::Dependency;
@@ -21,6 +22,8 @@ pub(super) struct Config {
     pub vendored: Vec<PathBuf>,
     /// Only the project's own files set these, so that every machine gives the same CRDs.
     pub cfg_flags: Vec<CfgOption>,
+    /// What cargo may see of the files inside the project, as `KEY=VALUE`, weakest first.
+    pub inert_settings: Vec<String>,
 }
 
 impl Config {
@@ -31,7 +34,7 @@ impl Config {
                 .map(|name| folder.join(name))
                 .into_iter()
                 .find(|path| files.is_file(path))?;
-            files.toml(&path).ok()
+            files.cargo_config(&path)
         };
         let home = cargo_home();
         let above = root
@@ -39,8 +42,14 @@ impl Config {
             .ancestors()
             .map(|dir| dir.join(".cargo"))
             .filter(|folder| Some(folder) != home.as_ref());
-        let of_project: Vec<Rc<Manifest>> = above.filter_map(in_folder).collect();
-        let mut config = Self { cfg_flags: cfg_flags(&of_project), ..Self::default() };
+        let of_project: Vec<Manifest> = above.filter_map(in_folder).collect();
+        let project = project_of(&root.dir);
+        let inside = of_project.iter().rev().filter(|file| file.dir.starts_with(&project));
+        let mut config = Self {
+            cfg_flags: cfg_flags(&of_project),
+            inert_settings: inside.flat_map(inert_settings).collect(),
+            ..Self::default()
+        };
         for file in of_project.into_iter().chain(home.and_then(in_folder)) {
             // Paths start from the folder that holds `.cargo`.
             let base = file.dir.parent().unwrap_or(&file.dir);
@@ -71,8 +80,43 @@ impl Config {
     }
 }
 
+/// The settings that say where crates come from. Any other may name a program, as `rustc-wrapper`
+/// and `credential-provider` do.
+fn inert_settings(file: &Manifest) -> Vec<String> {
+    const OF_SOURCE: [&str; 6] = ["replace-with", "registry", "git", "branch", "tag", "rev"];
+    const FOLDERS: [&str; 2] = ["directory", "local-registry"];
+    let base = file.dir.parent().unwrap_or(&file.dir);
+
+    // JSON's strings and booleans are TOML's too.
+    let mut settings = Vec::new();
+    for table in ["source", "registries"] {
+        for (name, entry) in entries(file.get(&[table])) {
+            for (key, value) in entries(Some(entry)) {
+                let value = match (table, key.as_str(), value.as_str()) {
+                    ("source", key, Some(folder)) if FOLDERS.contains(&key) => {
+                        json!(base.join(folder).to_string_lossy())
+                    }
+                    ("source", key, Some(text)) if OF_SOURCE.contains(&key) => json!(text),
+                    ("registries", "index" | "protocol", Some(text)) => json!(text),
+                    // It reads the token that `cargo login` has stored.
+                    ("registries", "credential-provider", Some(text @ "cargo:token")) => {
+                        json!(text)
+                    }
+                    _ => continue,
+                };
+                settings.push(format!("{table}.{}.{key}={value}", json!(name)));
+            }
+        }
+    }
+    for key in ["offline", "git-fetch-with-cli"] {
+        let flag = file.get(&["net", key]).and_then(Value::as_bool);
+        settings.extend(flag.map(|flag| format!("net.{key}={flag}")));
+    }
+    settings
+}
+
 /// The flags of the `[target]` tables that apply, or if there are none, those of `[build]`.
-fn cfg_flags(files: &[Rc<Manifest>]) -> Vec<CfgOption> {
+fn cfg_flags(files: &[Manifest]) -> Vec<CfgOption> {
     let words = |flags: Option<&Value>| match flags {
         Some(Value::String(line)) => line.split_whitespace().map(str::to_owned).collect(),
         list => Vec::from_iter(strings(list).map(str::to_owned)),

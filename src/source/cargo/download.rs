@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::Command;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
+use crdgen_base::boundary::project_of;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde::Deserialize;
 use serde_json::json;
@@ -176,16 +176,15 @@ impl Packages {
         });
         cargo.args(["--quiet", "--manifest-path"]).arg(&manifest);
         cargo.args(self.offline.then_some("--offline"));
-        // From the project's folder, cargo finds the project's configuration.
-        if let Some(root) = &self.root {
-            cargo.current_dir(&root.dir);
+        // In the project, cargo and rustup would run the programs that its files name. From just
+        // outside, they still find the user's own configuration.
+        let project = project_of(self.root.as_ref().map_or(".".as_ref(), |root| &root.dir));
+        cargo.current_dir(project.parent().unwrap_or(scratch.path()));
+        for setting in &self.config().inert_settings {
+            cargo.args(["--config", setting]);
         }
-        // But the project's pinned toolchain need not be installed just to download a crate.
-        if std::env::var_os("RUSTUP_TOOLCHAIN").is_none()
-            && let Some(toolchain) = &*DEFAULT_TOOLCHAIN
-        {
-            cargo.env("RUSTUP_TOOLCHAIN", toolchain);
-        }
+        // A URL of any other scheme has git run a helper.
+        cargo.env("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh");
         let output = cargo.output().map_err(|error| format!("cannot run cargo: {error}"))?;
         if !output.status.success() {
             let report = String::from_utf8_lossy(&output.stderr);
@@ -202,12 +201,6 @@ impl Packages {
         }
     }
 }
-
-static DEFAULT_TOOLCHAIN: LazyLock<Option<String>> = LazyLock::new(|| {
-    let output =
-        Command::new("rustup").arg("default").output().ok().filter(|o| o.status.success())?;
-    Some(String::from_utf8(output.stdout).ok()?.split_whitespace().next()?.to_owned())
-});
 
 fn dependency_table(
     key: &str,

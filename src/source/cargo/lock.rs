@@ -37,7 +37,7 @@ pub(super) struct Locked {
 
 impl Lock {
     pub fn read(files: &Files, path: &Path) -> Result<Self, Diagnostic> {
-        let lock: Self = parse_toml(&files.read(path)?)
+        let lock: Self = parse_toml(&files.read_cargo_file(path)?)
             .map_err(|fault| fault.with_help("restore it, or have cargo write it again"))?;
         Ok(Self { path: Some(path.to_owned()), ..lock })
     }

@@ -74,6 +74,9 @@ impl Packages {
         }
         let manifest = self.files.manifest(&dir)?;
         let workspace = Manifest::workspace_of(&manifest, &self.files)?;
+        for root in [&dir, &workspace.dir] {
+            self.files.boundary().add_dependency(root);
+        }
         let package = Rc::new(Package::new(manifest, &workspace, is_local, &self.files)?);
         self.by_dir.borrow_mut().insert(dir, Rc::clone(&package));
         Ok(package)

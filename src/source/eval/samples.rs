@@ -55,7 +55,9 @@ impl Interpreter<'_> {
             Head::Adt(def) if *def == program.std("Option") => {
                 Ok(Value::option(Some(part(&ty.args()[0], variant))))
             }
-            Head::Adt(def) if *def == program.std("Vec") => Ok(Value::vec([part(&ty.args()[0], 0)])),
+            Head::Adt(def) if *def == program.std("Vec") => {
+                Ok(Value::vec([part(&ty.args()[0], 0)]))
+            }
             // A stub's struct has invariants, which only its own code keeps.
             Head::Adt(def)
                 if program.names.built_in_of(*def).is_some() && !program.adt(*def)?.is_enum =>

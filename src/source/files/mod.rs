@@ -7,8 +7,9 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
+use crdgen_base::boundary::Boundary;
 use crdgen_base::diagnostic::{Diagnostic, SourceFile};
 use crdgen_base::paths::canonical;
 
@@ -93,8 +94,35 @@ impl Files {
         self.shelf.system.canonical(path)
     }
 
+    /// What may be read. It starts empty, and grows with each project and dependency of the run.
+    pub fn boundary(&self) -> MutexGuard<'_, Boundary> {
+        self.shelf.boundary()
+    }
+
     pub fn read(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
         let path = self.canonical(path);
+        self.boundary().require_readable(&path)?;
+        self.read_anywhere(path)
+    }
+
+    /// These say where the project ends, so they are read wherever they are. A link of that name is not.
+    pub fn read_cargo_file(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
+        let target = self.canonical(path);
+        if target.file_name() == path.file_name() {
+            self.read_anywhere(target)
+        } else {
+            self.read(path)
+        }
+    }
+
+    /// One of cargo's configuration files, which may be a link to anywhere. Its faults are not
+    /// reported, so none of its text is shown.
+    pub fn cargo_config(&self, path: &Path) -> Option<Manifest> {
+        Manifest::new(self.read_anywhere(self.canonical(path)).ok()?).ok()
+    }
+
+    /// `path` is canonical.
+    fn read_anywhere(&self, path: PathBuf) -> Result<Arc<SourceFile>, Diagnostic> {
         if let Some(file) = self.texts.borrow().get(&path) {
             return Ok(Arc::clone(file));
         }
@@ -127,7 +155,7 @@ impl Files {
         if let Some(parsed) = self.tomls.borrow().get(path) {
             return Ok(Rc::clone(parsed));
         }
-        let parsed = Rc::new(Manifest::new(self.read(path)?)?);
+        let parsed = Rc::new(Manifest::new(self.read_cargo_file(path)?)?);
         self.tomls.borrow_mut().insert(path.to_owned(), Rc::clone(&parsed));
         Ok(parsed)
     }

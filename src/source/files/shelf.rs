@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::SystemTime;
 
-use crdgen_base::diagnostic::{Diagnostic, SourceFile};
+use crdgen_base::boundary::Boundary;
+use crdgen_base::diagnostic::{Code, Diagnostic, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::FileSystem;
@@ -23,6 +24,7 @@ type Slot = Arc<OnceLock<Result<RustFile, Diagnostic>>>;
 pub(crate) struct Shelf {
     pub(super) system: Arc<dyn FileSystem>,
     lifetime: Lifetime,
+    boundary: Mutex<Boundary>,
     /// By the paths as `mod` lines give them.
     slots: Mutex<FxHashMap<PathBuf, Slot>>,
     queue: Mutex<Queue>,
@@ -73,7 +75,17 @@ fn split(text: &str) -> Items {
 
 impl Shelf {
     pub fn new(system: Arc<dyn FileSystem>, lifetime: Lifetime) -> Arc<Self> {
-        Arc::new(Self { system, lifetime, slots: Mutex::default(), queue: Mutex::default() })
+        Arc::new(Self {
+            system,
+            lifetime,
+            boundary: Mutex::default(),
+            slots: Mutex::default(),
+            queue: Mutex::default(),
+        })
+    }
+
+    pub(super) fn boundary(&self) -> MutexGuard<'_, Boundary> {
+        locked(&self.boundary)
     }
 
     pub(super) fn take(
@@ -81,7 +93,14 @@ impl Shelf {
         wanted: &ModuleFile,
     ) -> Result<(Arc<SourceFile>, Items), Diagnostic> {
         let slot = self.slot(&wanted.path);
-        let read = slot.get_or_init(|| self.read(wanted)).as_ref().map_err(Clone::clone)?;
+        let mut read = slot.get_or_init(|| self.read(wanted)).as_ref();
+        // Another thread may have tried it before its package was known to be a dependency.
+        let again;
+        if read.is_err_and(|fault| fault.code() == Code::Outside) {
+            again = self.read(wanted);
+            read = again.as_ref();
+        }
+        let read = read.map_err(Clone::clone)?;
         let items = match self.lifetime {
             Lifetime::OneRun => locked(&read.items).take(),
             Lifetime::ManyRuns => locked(&read.items).clone(),
@@ -97,6 +116,7 @@ impl Shelf {
     fn read(self: &Arc<Self>, wanted: &ModuleFile) -> Result<RustFile, Diagnostic> {
         let path = self.system.canonical(&wanted.path);
         let stamp = (self.lifetime != Lifetime::OneRun).then(|| stamp(&path)).flatten();
+        self.boundary().require_readable(&path)?;
         let text = self.system.read(&path)?;
         let file = SourceFile::normalized(path, text);
         let items = split(&file.text);

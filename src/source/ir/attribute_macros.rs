@@ -49,7 +49,9 @@ impl Program {
                         .or_at(self.names.parser.span_of(attr.path()).as_ref());
                     let help = "if it leaves the fields as they are, allow `unknown-macro`; if not, use `crdgen generate --from`, or `Generator::schema_for` from an xtask";
                     faults.push(
-                        fault.with_note("the server would prune a field that it adds").with_help(help),
+                        fault
+                            .with_note("the server would prune a field that it adds")
+                            .with_help(help),
                     );
                 }
             }

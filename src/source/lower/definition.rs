@@ -15,8 +15,8 @@ use super::edits::SchemaAttributes;
 use super::field::bare_field;
 use super::types::Instance;
 use crate::model::{
-    Body, Comment, Conventions, Edits, Field, Fields, OwnSerializer, Quirk, Reads, Writes, STATE_SCHEMA_HELP, Tagging, Type,
-    TypeDef, Variant,
+    Body, Comment, Conventions, Edits, Field, Fields, OwnSerializer, Quirk, Reads,
+    STATE_SCHEMA_HELP, Tagging, Type, TypeDef, Variant, Writes,
 };
 use crate::source::ir::{Decl, Implementation, Scope, TraitRef, Ty, View};
 use crate::source::lookup::Lookup;
@@ -236,7 +236,8 @@ impl Lowering<'_> {
 
     /// `conversion` is a `serde(from)` that schemars does not follow.
     fn own_serializer(&self, conversion: Option<&syn::Type>) -> Option<OwnSerializer> {
-        let conversion_span = conversion.or(self.view.container.type_into()).map(|ty| self.span(ty));
+        let conversion_span =
+            conversion.or(self.view.container.type_into()).map(|ty| self.span(ty));
         Some(OwnSerializer {
             span: conversion_span.or_else(|| self.own_impl_span())?,
             samples: self.samples_of(&self.ty),
@@ -355,9 +356,11 @@ impl Lowering<'_> {
                     ..bare_field(&name, &span, ty)
                 }))
             }
-            Fields::Newtype(field) if custom.is_some() => {
-                Fields::Newtype(Box::new(Field { own_serializer: custom, is_plain: false, ..*field }))
-            }
+            Fields::Newtype(field) if custom.is_some() => Fields::Newtype(Box::new(Field {
+                own_serializer: custom,
+                is_plain: false,
+                ..*field
+            })),
             _ if custom.is_some() => Fields::Newtype(Box::new(Field {
                 own_serializer: custom,
                 ..bare_field(&name, &span, Type::Json)

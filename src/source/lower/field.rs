@@ -61,7 +61,9 @@ impl Lowering<'_> {
         let ty = match (stated, &written.ty) {
             (Some(ty), _) => ty,
             // Only whether it is an `Option` counts, so its source is not needed.
-            (None, ty) if is_computed && is_spelt_as_option(ty) => Type::Option(Rc::new(Type::Json)),
+            (None, ty) if is_computed && is_spelt_as_option(ty) => {
+                Type::Option(Rc::new(Type::Json))
+            }
             (None, _) if is_computed => Type::Json,
             (None, ty) => sources.written_type(ty, self.scope),
         };

@@ -296,8 +296,9 @@ impl Sources {
                 );
                 let comment = comment.keep_for(&[MarkerTarget::Module], "a module");
                 markers.extend(comment.markers);
+                // A crate's manual is often a file that a macro includes, and holds no markers.
                 let matters =
-                    |fault: &Diagnostic| fault.is_error() || fault.code() == Code::MistypedMarker;
+                    |fault: &Diagnostic| fault.is_error() && fault.code() != Code::UnknownMacro;
                 faults.extend(comment.faults.into_iter().filter(matters));
             }
         }
@@ -372,7 +373,11 @@ impl Sources {
                             root.name()
                         ),
                     );
-                    faults.push(warning.with_severity(Severity::Warning).with_help("let `schema_name` give a literal"));
+                    faults.push(
+                        warning
+                            .with_severity(Severity::Warning)
+                            .with_help("let `schema_name` give a literal"),
+                    );
                 })
                 .ok(),
             SchemaMode::Derived if attributes.has_rules() => match conventions {

@@ -2,7 +2,7 @@
 //!
 //! They are looked for only when a run lacks a kind, since a dependency may need a download.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Sources;
@@ -51,6 +51,14 @@ impl Sources {
             kinds: self.kinds_in(&modules).kinds,
         };
         places.into_iter().map(search).filter(|outside| !outside.kinds.is_empty()).collect()
+    }
+
+    /// The folders that a package's `path` dependencies lead to.
+    pub fn path_dependencies(&self, package: &Path) -> Vec<PathBuf> {
+        let Ok(package) = self.names().packages.load(package, true) else { return Vec::new() };
+        let paths = package.dependencies.iter().filter_map(|dependency| dependency.path.as_deref());
+        let dirs = paths.map(|path| self.names().files.canonical(path));
+        dirs.filter(|dir| self.names().files.is_file(&dir.join("Cargo.toml"))).collect()
     }
 
     /// The root file and the modules of each example whose root file holds `text`.

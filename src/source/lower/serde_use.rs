@@ -93,7 +93,12 @@ impl Lowering<'_> {
     }
 
     /// The type's own default, if `test` skips it. It is computed only where it bears on the schema.
-    fn skipped_value(&self, test: &syn::ExprPath, field: &syn::Field, reads: Reads) -> Option<Json> {
+    fn skipped_value(
+        &self,
+        test: &syn::ExprPath,
+        field: &syn::Field,
+        reads: Reads,
+    ) -> Option<Json> {
         if last_name(&test.path) == "is_none" {
             return Some(Json::Null);
         }

@@ -296,11 +296,18 @@ impl Names {
         // A path in `OUT_DIR` has no value here: only a build makes that file.
         let path = self.literal_text(&syn::parse2(input).ok()?, call.site()).ok()?;
         let path = call.file.path.parent()?.join(path);
-        let Ok(file) = self.files.read(&path) else {
+        let unreadable = || {
             let message = format!("cannot read the included file `{}`", shown(&path).display());
-            let fault = Diagnostic::new(Code::MissingModule, message).at(&call.name_span());
-            self.report(call.module, fault.with_help("create the file, or remove the `include!`"));
-            return Some(Vec::new());
+            Diagnostic::new(Code::MissingModule, message)
+                .with_help("create the file, or remove the `include!`")
+        };
+        let file = match self.files.read(&path) {
+            Ok(file) => file,
+            Err(fault) => {
+                let fault = if fault.code() == Code::Outside { fault } else { unreadable() };
+                self.report(call.module, fault.at(&call.name_span()));
+                return Some(Vec::new());
+            }
         };
         self.spend(file.text.len() / 4)
             .then(|| self.add_items(call.module, &file, 0..file.text.len(), Some(call.position)))

@@ -285,7 +285,7 @@ impl Names {
                 target.file.replace(Some(Arc::clone(&file)));
                 self.add_skimmed(module, &file, skimmed, None);
             }
-            Err(fault) => self.report(module, fault),
+            Err(fault) => self.report(module, fault.or_at(declaration)),
         }
     }
 

@@ -18,7 +18,10 @@ impl Allow {
             let rest = diagnostic.field().and_then(|field| field.strip_prefix(path));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };
-        self.code == diagnostic.code() && self.path.as_deref().is_none_or(is_below)
+        // One who lets misspelt markers pass means the near misses too.
+        let is_implied =
+            (self.code, diagnostic.code()) == (Code::UnknownMarker, Code::MistypedMarker);
+        (self.code == diagnostic.code() || is_implied) && self.path.as_deref().is_none_or(is_below)
     }
 
     /// A break is allowed at its one place, never below it.

@@ -30,6 +30,8 @@ pub trait DiagnosticExt {
     fn with_message(self, message: String) -> Self;
     fn with_note(self, note: impl Into<String>) -> Self;
     fn with_help(self, help: impl Into<String>) -> Self;
+    /// Gives it this help, unless its fault is one that only its own help mends.
+    fn or_help(self, help: impl Into<String>) -> Self;
     fn with_severity(self, severity: Severity) -> Self;
     fn in_field(self, field: &str) -> Self;
     fn in_crd(self, path: String) -> Self;
@@ -126,6 +128,10 @@ impl DiagnosticExt for Diagnostic {
     fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self
+    }
+
+    fn or_help(self, help: impl Into<String>) -> Self {
+        if self.0.code == Code::Outside { self } else { self.with_help(help) }
     }
 
     fn with_severity(mut self, severity: Severity) -> Self {

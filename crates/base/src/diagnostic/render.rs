@@ -140,6 +140,8 @@ impl Rendered<'_> {
         };
         // A line may be a whole JSON file.
         let (location, before, rest) = span.locate_in_line();
+        let (before, rest) =
+            if span.is_in_secret() { ("", crate::secrets::HIDDEN) } else { (before, rest) };
         let is_long = before.chars().chain(rest.chars()).nth(WIDEST_LINE).is_some();
         let is_cut = is_long && location.column > WIDEST_LINE / 2 + 1;
         let kept = if is_cut { CONTEXT_BEFORE } else { WIDEST_LINE };

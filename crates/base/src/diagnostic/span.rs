@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use crate::secrets::{HIDDEN, secret_lines};
+
 /// A file that was read, or the text that a macro expanded to.
 pub struct SourceFile {
     pub path: PathBuf,
@@ -15,6 +17,7 @@ pub struct SourceFile {
     lines_above: usize,
     /// Made once a report needs it.
     index: OnceLock<LineIndex>,
+    secret_lines: OnceLock<Vec<Range<usize>>>,
 }
 
 /// Finds lines and columns in a time that does not grow with a line, which may be a whole JSON file.
@@ -52,7 +55,14 @@ impl SourceFile {
 
     /// Whole lines from further down in a file.
     pub fn excerpt(path: PathBuf, text: String, lines_above: usize) -> Arc<Self> {
-        Arc::new(Self { path, text, expanded_from: None, lines_above, index: OnceLock::new() })
+        Arc::new(Self {
+            path,
+            text,
+            expanded_from: None,
+            lines_above,
+            index: OnceLock::new(),
+            secret_lines: OnceLock::new(),
+        })
     }
 
     /// With no byte order mark and with Unix's line ends, as rustc reads files, so that a
@@ -75,6 +85,7 @@ impl SourceFile {
             expanded_from: Some(call.visible().clone()),
             lines_above: 0,
             index: OnceLock::new(),
+            secret_lines: OnceLock::new(),
         })
     }
 }
@@ -117,7 +128,22 @@ impl Span {
 
     pub fn locate(&self) -> Location {
         let (location, before, rest) = self.locate_in_line();
-        Location { source_line: [before, rest].concat(), ..location }
+        let source_line =
+            if self.is_in_secret() { HIDDEN.to_owned() } else { [before, rest].concat() };
+        Location { source_line, ..location }
+    }
+
+    /// Whether its line may hold the value of a Secret, and so must not be shown.
+    pub(super) fn is_in_secret(&self) -> bool {
+        let Self { file, range } = self.visible();
+        if file.path.extension().is_some_and(|extension| extension == "rs") {
+            return false;
+        }
+        let lines = file.secret_lines.get_or_init(|| secret_lines(&file.text));
+        // A fault at the very end of the text is shown on its last line.
+        let start = range.start.min(file.text.len().saturating_sub(1));
+        let next = lines.partition_point(|line| line.end <= start);
+        lines.get(next).is_some_and(|line| line.contains(&start))
     }
 
     /// Its location with no `source_line`, the text of the line before it, and the rest of that line.

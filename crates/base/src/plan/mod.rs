@@ -2,6 +2,7 @@
 //!
 //! Every write of crdgen's goes through a `Plan`, which is checked as a whole before any byte moves.
 
+mod lock;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,6 +12,7 @@ use std::time::Duration;
 use self::write::Destination;
 use crate::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crate::paths::canonical;
+use crate::secrets;
 
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -26,6 +28,16 @@ pub struct Step {
     pub old: Option<String>,
     /// `None` to delete it.
     pub new: Option<String>,
+    /// It is written even if its text is the same, but for line ends.
+    is_forced: bool,
+}
+
+/// How an attempt to carry out a plan has ended.
+#[must_use]
+pub enum Attempt {
+    Done,
+    /// Nothing was written, for this file is no longer as the plan found it.
+    Outdated(PathBuf),
 }
 
 /// The text that a write would replace. A pipe or a device has none, and is not opened.
@@ -42,6 +54,11 @@ pub fn is_same(on_disk: &str, wanted: &str) -> bool {
         || (on_disk.contains('\r') && on_disk.replace("\r\n", "\n") == wanted.replace("\r\n", "\n"))
 }
 
+pub fn changed_meanwhile(path: &Path) -> Diagnostic {
+    let message = format!("`{}` changed while it was being edited", shown(path).display());
+    Diagnostic::new(Code::Io, message).with_help("run again")
+}
+
 fn refuse(path: &Path, cause: &str, help: &str) -> Diagnostic {
     Diagnostic::new(Code::Usage, format!("`{}` {cause}", shown(path).display())).with_help(help)
 }
@@ -49,10 +66,24 @@ fn refuse(path: &Path, cause: &str, help: &str) -> Diagnostic {
 impl Plan {
     /// Adds a file that is to have the text `new`. `old` is what the caller read there.
     pub fn put(&mut self, path: &Path, old: Option<String>, new: String) -> Result<(), Diagnostic> {
-        let step = Step { path: path.to_owned(), old, new: Some(new) };
-        match self.steps.insert(canonical(path), step) {
+        self.add(Step { path: path.to_owned(), old, new: Some(new), is_forced: false })
+    }
+
+    /// As `put`, for a file that is written whatever it holds.
+    pub fn force(
+        &mut self,
+        path: &Path,
+        old: Option<String>,
+        new: String,
+    ) -> Result<(), Diagnostic> {
+        self.add(Step { path: path.to_owned(), old, new: Some(new), is_forced: true })
+    }
+
+    fn add(&mut self, step: Step) -> Result<(), Diagnostic> {
+        let path = step.path.clone();
+        match self.steps.insert(canonical(&path), step) {
             Some(_) => Err(refuse(
-                path,
+                &path,
                 "would be written twice, with different contents",
                 "give each output a file of its own",
             )),
@@ -66,6 +97,7 @@ impl Plan {
             path: path.to_owned(),
             old: Some(old),
             new: None,
+            is_forced: false,
         });
     }
 
@@ -85,7 +117,7 @@ impl Plan {
     /// The steps that do something.
     pub fn changes(&self) -> impl Iterator<Item = &Step> {
         self.steps().filter(|step| match (&step.old, &step.new) {
-            (Some(old), Some(new)) => !is_same(old, new),
+            (Some(old), Some(new)) => step.is_forced || !is_same(old, new),
             _ => true,
         })
     }
@@ -121,14 +153,31 @@ impl Plan {
         Ok(())
     }
 
-    /// Stages every new text before it replaces any file, so a full disk changes nothing.
+    /// Fails if a file has changed since it was read.
     pub fn apply(&self) -> Result<(), Diagnostic> {
+        match self.attempt()? {
+            Attempt::Done => Ok(()),
+            Attempt::Outdated(path) => Err(changed_meanwhile(&path)),
+        }
+    }
+
+    /// Stages every new text before it replaces any file, so a full disk changes nothing.
+    pub fn attempt(&self) -> Result<Attempt, Diagnostic> {
         let mut staged = Vec::new();
         for step in self.changes() {
             if let Some(text) = &step.new {
                 staged.push(write::stage(&step.path, text)?);
             }
         }
+
+        // Another run must not write between this look at the files and their renames.
+        let _locks = lock::folders_of(self.changes().map(|step| canonical(&step.path)));
+        for step in self.changes() {
+            if read(&step.path)? != step.old {
+                return Ok(Attempt::Outdated(step.path.clone()));
+            }
+        }
+
         for file in staged {
             file.commit()?;
         }
@@ -136,7 +185,7 @@ impl Plan {
         for step in self.changes().filter(|step| step.new.is_none()) {
             write::delete(&step.path)?;
         }
-        Ok(())
+        Ok(Attempt::Done)
     }
 }
 
@@ -145,8 +194,9 @@ impl Step {
         let name = shown(&self.path).display().to_string();
         let label =
             |text: &Option<String>| if text.is_some() { name.as_str() } else { "/dev/null" };
-        let lines =
-            |text: &Option<String>| text.as_deref().unwrap_or_default().replace("\r\n", "\n");
+        let lines = |text: &Option<String>| {
+            secrets::hide(text.as_deref().unwrap_or_default()).replace("\r\n", "\n")
+        };
         let (before, after) = (lines(&self.old), lines(&self.new));
         let diff = similar::TextDiff::configure()
             .timeout(Duration::from_secs(1))

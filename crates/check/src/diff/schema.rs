@@ -135,9 +135,13 @@ impl<'a> Walk<'a> {
 
     /// Compares the values of a field whose `enum` is in `allOf` on either side. `false` if it is not.
     fn moved_enum(&mut self, old: StructuralSchema<'a>, new: StructuralSchema<'a>) -> bool {
-        let has_other_branches =
-            |schema: StructuralSchema<'_>| schema.has(Keyword::AllOf) && schema.moved_enum().is_none();
-        if old.moved_enum().or(new.moved_enum()).is_none() || has_other_branches(old) || has_other_branches(new) {
+        let has_other_branches = |schema: StructuralSchema<'_>| {
+            schema.has(Keyword::AllOf) && schema.moved_enum().is_none()
+        };
+        if old.moved_enum().or(new.moved_enum()).is_none()
+            || has_other_branches(old)
+            || has_other_branches(new)
+        {
             return false;
         }
         let [was, now] = [old, new].map(|schema| {

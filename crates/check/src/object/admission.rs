@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use crdgen_base::diagnostic::{Code, Diagnostic};
 use serde_json::Value;
 
+use super::gaps::{Gaps, IsGap};
 use super::metadata::{self, Naming, split_api_version};
 use super::node::{Compiler, Node, Scope};
 use super::pairing::Ratchet;
@@ -16,6 +17,7 @@ use super::{decode, lists, scale};
 use crate::cursor::JsonCursor;
 use crate::json::{list, text};
 use crate::releases::{Feature, Release};
+use crate::schema::StructuralSchema;
 use crate::size::json_bytes;
 use crate::versions::schema_of;
 use crate::{KubernetesVersion, Origins};
@@ -115,6 +117,7 @@ impl Definition {
         object: &mut Value,
         request: Request<'_>,
         locate: Locate<'_>,
+        is_gap: Option<IsGap<'_>>,
     ) -> Vec<Diagnostic> {
         let name = version_name(object).to_owned();
         let version = self.version(|entry| entry["name"] == *name && entry["served"] == true);
@@ -126,6 +129,8 @@ impl Definition {
         };
         let Some(version) = version else { return vec![reporter.diagnose(self.not_served(&name))] };
 
+        // Decoding prunes the very keys and metadata that it refuses.
+        let as_sent = is_gap.map(|_| object.clone());
         let mut refusals = version.decode(object);
         decode::fill_defaults(object, version.schema);
         let old = match self.old_object(request, version) {
@@ -133,8 +138,12 @@ impl Definition {
             Err(refusal) => return vec![reporter.diagnose(refusal)],
         };
         let has_generated_name = self.prepare(object, request, old.as_ref(), version);
+        let schema = StructuralSchema::of_version(version.entry);
+        let gaps =
+            as_sent.as_ref().zip(is_gap).map(|(object, is_gap)| Gaps { object, schema, is_gap });
+        withdraw(&mut refusals, gaps.as_ref());
         let may_run_rules = !refusals.iter().any(Refusal::blocks_rules);
-        let write = Write { object, old: old.as_ref(), request, version, may_run_rules };
+        let write = Write { object, old: old.as_ref(), request, version, may_run_rules, gaps };
         let release = Release::new(self.kubernetes);
         refusals.extend(write.validate(&release));
         refusals.extend(deprecation(version));
@@ -275,6 +284,13 @@ struct Write<'a> {
     request: Request<'a>,
     version: Version<'a>,
     may_run_rules: bool,
+    gaps: Option<Gaps<'a>>,
+}
+
+fn withdraw(refusals: &mut Vec<Refusal>, gaps: Option<&Gaps<'_>>) {
+    if let Some(gaps) = gaps {
+        refusals.retain(|refusal| !gaps.may_cause(refusal));
+    }
 }
 
 impl Write<'_> {
@@ -309,8 +325,10 @@ impl Write<'_> {
         if old.is_none_or(|old| lists::duplicates(old, schema).is_empty()) {
             check.refusals.extend(lists::duplicates(object, schema));
         }
+        withdraw(&mut check.refusals, self.gaps.as_ref());
         if self.may_run_rules && !check.refusals.iter().any(Refusal::blocks_rules) {
             check.rules(object, old, schema);
+            withdraw(&mut check.refusals, self.gaps.as_ref());
         }
         if json_bytes(object) > STORED_BYTES {
             let cause = "is larger than the 1.5 MiB that etcd stores";

@@ -10,6 +10,8 @@ mod admission;
 mod candidates;
 pub(crate) mod decode;
 #[cfg(feature = "cel")]
+mod gaps;
+#[cfg(feature = "cel")]
 mod lists;
 pub(crate) mod metadata;
 mod node;
@@ -32,6 +34,7 @@ pub(crate) use values::{Subject, ValueCheck};
 pub use {
     admission::{Definition, Request},
     candidates::ValueValidator,
+    gaps::IsGap,
     metadata::split_api_version,
     report::{Blame, Locate},
 };

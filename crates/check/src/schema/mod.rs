@@ -136,7 +136,8 @@ impl<'a> StructuralSchema<'a> {
     pub fn moved_enum(self) -> Option<&'a [Value]> {
         let [only] = list(self.get(Keyword::AllOf)) else { return None };
         let is_bare = only.as_object()?.len() == 1 && Self(only).has(Keyword::Enum);
-        (is_bare && self.is_nullable() && !self.has(Keyword::Enum)).then(|| Self(only).enum_values())
+        (is_bare && self.is_nullable() && !self.has(Keyword::Enum))
+            .then(|| Self(only).enum_values())
     }
 
     /// The only values that it takes, wherever they are listed. Empty if it takes any.

@@ -22,11 +22,15 @@ pub(super) fn all(object: &mut Editor<'_>, operations: &[&Operation]) -> Result<
             Target::Embedded { field, .. } => field,
             _ => &operation.path,
         };
-        object.apply(path, |tree, steps, _| operation.apply(tree, steps, &mut open)).map_err(
-            |error| error.map(|fault| fault.also(&operation.span, "for this operation")),
-        )?;
+        object
+            .apply(path, |tree, steps, _| {
+                tree.change_alone(|tree| operation.apply(tree, steps, &mut open))
+            })
+            .map_err(|error| {
+                error.map(|fault| fault.also(&operation.span, "for this operation"))
+            })?;
     }
-    object.apply("", |tree, _, _| open.close(tree))
+    object.apply("", |tree, _, _| tree.change_alone(|tree| open.close(tree)))
 }
 
 impl Open {
@@ -57,8 +61,8 @@ impl Operation {
     fn apply(&self, tree: &mut Tree, path: &[String], open: &mut Open) -> Result<(), Fault> {
         if let Target::Embedded { is_json, .. } = self.target {
             let embedded = open.get(tree, path, is_json)?;
-            return self
-                .patch(&mut embedded.tree, &pointer::steps(&self.path)?)
+            let steps = pointer::steps(&self.path)?;
+            return (embedded.tree.change_alone(|inner| self.patch(inner, &steps)))
                 .map_err(|fault| embedded.place(tree, fault));
         }
         open.close(tree)?;

@@ -89,6 +89,20 @@ enum Operator {
     Replace,
 }
 
+/// What crdgen needs of [`Overrides`], and does not export.
+#[doc(hidden)]
+pub trait OverridesExt {
+    /// Without the policies that apply to every object, for they have no `resourceSelectors`.
+    fn only_selective(self) -> Self;
+}
+
+impl OverridesExt for Overrides {
+    fn only_selective(mut self) -> Self {
+        self.policies.retain(|policy| !policy.selectors.is_empty());
+        self
+    }
+}
+
 impl Overrides {
     /// No policies yet.
     pub fn new() -> Self {

@@ -45,7 +45,9 @@ impl Sources {
                             Code::UnknownMacro,
                             "cannot compute this doc comment, which may hold markers",
                         ))
-                        .with_help("write it as a `///` comment, or allow `unknown-macro` to leave it out"),
+                        .with_help(
+                            "write it as a `///` comment, or allow `unknown-macro` to leave it out",
+                        ),
                     ),
                 },
             }

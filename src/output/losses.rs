@@ -1,0 +1,200 @@
+//! What would vanish if a generated object took the place of a stored one.
+
+use std::path::Path;
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_check::json::{list, text};
+use serde_json::Value;
+
+use super::object::ObjectId;
+use super::ownership::Survey;
+use super::permissions;
+
+/// Of one object, in a message.
+const MOST_NAMED: usize = 5;
+/// Tools put these on what they generate or apply, so they are nobody's word.
+const OF_TOOLS: [&str; 2] =
+    ["controller-gen.kubebuilder.io/version", "kubectl.kubernetes.io/last-applied-configuration"];
+
+/// An object that a run is about to replace, and the file that it is in.
+pub(super) struct Replacement<'a> {
+    pub path: &'a Path,
+    pub id: &'a ObjectId,
+}
+
+impl Replacement<'_> {
+    /// For a CRD of crdgen's own: the fault of each version that is gone from it, and not from the source.
+    pub fn live_versions(&self, old: &[&str], new: &[&str], survey: &Survey) -> Vec<Diagnostic> {
+        let Some(kind) = &self.id.defines else { return Vec::new() };
+        let mut faults = Vec::new();
+        for version in old.iter().filter(|version| !new.contains(version)) {
+            let reason = match survey.declarations.find(&kind.group, &kind.kind, Some(version)) {
+                Some(place) => format!("`{place}` still seems to define it"),
+                None if survey.reads_no_source => {
+                    "a program may print only some versions".to_owned()
+                }
+                None => continue,
+            };
+            faults.push(self.lost_version(version).with_note(reason).with_help(
+                "run crdgen on the whole project, with the version's features; if it should go, give `--allow dropped-crd` once",
+            ));
+        }
+        faults
+    }
+
+    /// For a CRD that a person may keep: the fault of each version that is in use, and that the source lacks.
+    pub fn used_versions(&self, old: &Value, new: &Value) -> Vec<Diagnostic> {
+        let kept = version_names(new);
+        let is_lost = |version: &&Value| {
+            let is_used = version["served"] != false || version["storage"] == true;
+            is_used && !kept.contains(&text(&version["name"]))
+        };
+        let lost = list(&old["spec"]["versions"]).iter().filter(is_lost);
+        let help = "define it in the source; if it should go, give `--allow dropped-crd` once";
+        lost.map(|version| self.lost_version(text(&version["name"])).with_help(help)).collect()
+    }
+
+    fn lost_version(&self, version: &str) -> Diagnostic {
+        let message = format!(
+            "`{}` would lose the version {version} of {}",
+            shown(self.path).display(),
+            self.id
+        );
+        Diagnostic::new(Code::DroppedCrd, message)
+    }
+
+    /// The fault of taking over an object that has more than the source gives. `lost` names each part.
+    pub fn takeover(&self, lost: &[String]) -> Option<Diagnostic> {
+        let fault = self.overwrite(lost)?.with_note("crdgen cannot show that it wrote the file");
+        Some(fault.with_help(
+            "say it in the source, or update the file with `--in-place`; if it should go, give `--allow overwrite` once",
+        ))
+    }
+
+    /// The fault of writing a role or a webhook configuration from only some of the project's markers.
+    pub fn partial_run(&self, old: &Value, new: &Value, survey: &Survey) -> Option<Diagnostic> {
+        let fault = self.overwrite(&lost_grants(old, new))?;
+        let marker = if old.get("webhooks").is_some() {
+            "+kubebuilder:webhook"
+        } else {
+            "+kubebuilder:rbac"
+        };
+        let unread = survey.declarations.unread_with(marker)?;
+        let note = format!(
+            "`{}` has such markers too, and this run has not read it",
+            shown(unread).display()
+        );
+        Some(fault.with_note(note).with_help(
+            "run crdgen on the whole project; if it should go, give `--allow overwrite` once",
+        ))
+    }
+
+    /// The fault of adding a role or the like beside one whose name only the chart knows.
+    pub fn doubling(&self) -> Diagnostic {
+        let (path, ObjectId { kind, name, .. }) = (shown(self.path).display(), self.id);
+        let message = format!(
+            "`{path}` has a {kind} whose name is a template, and would get `{name}` beside it"
+        );
+        Diagnostic::new(Code::Overwrite, message)
+            .with_note("the one that is in use would not be kept current")
+            .with_help(format!(
+                "delete it, and set `helm.names` for `{name}` with `in-place` off; if both are meant, give `--allow overwrite` once"
+            ))
+    }
+
+    fn overwrite(&self, lost: &[String]) -> Option<Diagnostic> {
+        if lost.is_empty() {
+            return None;
+        }
+        let mut named = lost[..lost.len().min(MOST_NAMED)].join(", ");
+        if lost.len() > MOST_NAMED {
+            named += &format!(" and {} more", lost.len() - MOST_NAMED);
+        }
+        let message = format!("{} in `{}` would lose {named}", self.id, shown(self.path).display());
+        Some(Diagnostic::new(Code::Overwrite, message))
+    }
+}
+
+/// The fault of replacing text that is no Kubernetes object, nor a page of crdgen's.
+pub(super) fn foreign_text(path: &Path) -> Diagnostic {
+    let message = format!("`{}` holds text that crdgen did not write", shown(path).display());
+    Diagnostic::new(Code::Overwrite, message)
+        .with_help("name another output; if the text should go, delete the file")
+}
+
+pub(super) fn version_names(crd: &Value) -> Vec<&str> {
+    list(&crd["spec"]["versions"]).iter().map(|version| text(&version["name"])).collect()
+}
+
+/// All that bears on a cluster, and that `old` has and `new` lacks. Versions are reported apart.
+pub(super) fn lost_parts(old: &Value, new: &Value) -> Vec<String> {
+    let mut lost = Vec::from_iter(lost_conversion(old, new));
+    for (key, noun) in [("annotations", "annotation"), ("labels", "label")] {
+        let names = old["metadata"][key].as_object().into_iter().flat_map(|entries| entries.keys());
+        let is_lost = |name: &&String| {
+            new["metadata"][key].get(name).is_none() && !OF_TOOLS.contains(&name.as_str())
+        };
+        lost.extend(names.filter(is_lost).map(|name| format!("the {noun} `{name}`")));
+    }
+    for version in list(&old["spec"]["versions"]) {
+        let mut namesakes =
+            list(&new["spec"]["versions"]).iter().filter(|it| it["name"] == version["name"]);
+        let pruned =
+            namesakes.next().map(|namesake| crdgen_check::pruned_fields(version, namesake));
+        lost.extend(pruned.into_iter().flatten().map(|field| format!("the field `{field}`")));
+    }
+    if old.get("aggregationRule").is_some() && new.get("aggregationRule").is_none() {
+        lost.push("its `aggregationRule`".to_owned());
+    }
+    let subjects = list(&old["subjects"]).iter().map(|subject| text(&subject["name"]));
+    let is_bound =
+        |name: &&str| list(&new["subjects"]).iter().any(|subject| subject["name"] == **name);
+    lost.extend(
+        subjects.filter(|name| !is_bound(name)).map(|name| format!("the subject `{name}`")),
+    );
+    lost.extend(lost_grants(old, new));
+    lost
+}
+
+pub(super) fn lost_conversion(old: &Value, new: &Value) -> Option<String> {
+    let has_webhook = |crd: &Value| crd["spec"]["conversion"]["strategy"] == "Webhook";
+    (has_webhook(old) && !has_webhook(new)).then(|| "its conversion webhook".to_owned())
+}
+
+/// A role's permissions, or a configuration's webhooks.
+fn lost_grants(old: &Value, new: &Value) -> Vec<String> {
+    let (granted, still_granted) = (permissions::of_role(old), permissions::of_role(new));
+    let mut lost = Vec::from_iter(granted.difference(&still_granted).map(ToString::to_string));
+    for webhook in list(&old["webhooks"]) {
+        if list(&new["webhooks"]).iter().all(|other| other["name"] != webhook["name"]) {
+            lost.push(format!("the webhook `{}`", text(&webhook["name"])));
+        }
+    }
+    lost
+}
+
+/// The comments and template actions of a stored document that its new text lacks.
+///
+/// `old_object` tells a `#` in a description from one that starts a comment.
+pub(super) fn lost_text(old: &str, old_object: &Value, new: &str) -> Vec<String> {
+    let strings = old_object.to_string();
+    let is_in_string = |part: &str| {
+        // A quoted string has escapes and may be folded, so only the first word is compared.
+        let is_plain = |c: char| c.is_alphanumeric() || "#{ ".contains(c);
+        let start = part.split(|c| !is_plain(c)).next().unwrap_or(part);
+        let end = start.match_indices(' ').nth(1).map_or(start.len(), |(at, _)| at);
+        strings.contains(start[..end].trim_end())
+    };
+
+    let mut lost = Vec::new();
+    for line in old.lines() {
+        let comment =
+            line.match_indices('#').find(|(at, _)| *at == 0 || line[..*at].ends_with([' ', '\t']));
+        let Some(start) = comment.map(|(at, _)| at).or_else(|| line.find("{{")) else { continue };
+        let part = line[start..].trim_end();
+        if !new.contains(part) && !is_in_string(part) {
+            lost.push(format!("`{part:.60}`"));
+        }
+    }
+    lost
+}
