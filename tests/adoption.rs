@@ -157,7 +157,6 @@ fn each_suggested_marker_closes_its_difference() {
         "+kubebuilder:validation:items:Enum=a;\"b c\"",
         "+kubebuilder:validation:XValidation:message=\"at most 3\",rule=\"size(self) < 4\"",
         "+default=[\"a\"]",
-        "+optional",
         "+nullable",
         "+kubebuilder:printcolumn:JSONPath=\".spec.stops\",name=Stops,type=string",
         "+kubebuilder:resource:shortName=fy",
@@ -318,4 +317,39 @@ fn verify_passes_on_what_the_compiled_derive_printed_but_for_the_unknown_default
     let different: Vec<&str> =
         run.out.lines().filter_map(|line| line.strip_suffix(".example.com: DIFFERENT")).collect();
     assert_eq!(different, ["bytesizeses", "envoptions", "remotedefaults", "typedbuilderses"]);
+}
+
+#[test]
+fn a_repair_is_listed_apart_with_its_reason() {
+    let skip = "#[serde(skip_serializing_if = \"Option::is_none\")] ";
+    let source =
+        kube("Ferry", &format!("{skip}deck: Option<Deck>,")) + "pub enum Deck { Upper, Lower }";
+    let project = harbour();
+    project.write("src/lib.rs", &source);
+    project.write("crds.yaml", &printed(&project, ""));
+    project.replace("src/lib.rs", skip, "");
+
+    let verified = project.run("verify --from crds.yaml").ok();
+    assert!(format!("{}{}", verified.out, verified.err).contains("serde writes `None` as `null`"));
+    project.run("init").says(0, &["note[repaired]", "spec.deck", "serde writes `None` as `null`"]);
+}
+
+#[test]
+fn a_loss_that_the_committed_crd_has_is_allowed_for_its_field_alone() {
+    let project = harbour();
+    project.write("crds.yaml", &printed(&project, ""));
+    project.replace("src/lib.rs", "berths: bool,", "berths: bool, #[schemars(skip)] key: String,");
+    project.run("init").says(0, &["warning[allowed-loss]", "serde needs `key`"]);
+    project.run("generate --check").quiet();
+
+    project.replace("src/lib.rs", "stops:", "#[serde(alias = \"old\")] /// +default=[]\nstops:");
+    project.run("generate").says(1, &["error[pruned-name]"]);
+}
+
+#[test]
+fn init_says_what_helm_uninstall_would_delete() {
+    let project = harbour();
+    project.write("chart/Chart.yaml", "name: chart\n");
+    project.write("chart/templates/crds.yaml", &printed(&project, ""));
+    project.run("init").says(0, &["helm uninstall", "helm.sh/resource-policy"]);
 }

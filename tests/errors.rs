@@ -63,12 +63,6 @@ fn custom_serialization_needs_a_stated_schema() {
 }
 
 #[test]
-fn alias_draws_a_warning() {
-    generate(&kube("Thing", "#[serde(alias = \"old\")]\na: u8,"))
-        .says(0, &["warning[pruned-name]", "`old`"]);
-}
-
-#[test]
 fn widened_shapes_say_so() {
     for field in [
         "a: (u8, String),",

@@ -37,10 +37,14 @@ fn a_call_of_crd_tells_own_kinds_from_stubs() {
 }
 
 #[test]
-fn with_no_sign_all_kinds_are_written_and_no_hint_chooses() {
-    let run = with_stubs("").run("generate").says(0, &["foreign-kinds"]);
-    assert!(!run.err.contains("groups = ["));
-    assert_eq!(run.kinds(), ["Ledger", "Listener", "Upstream"]);
+fn with_no_sign_the_run_is_refused_with_a_setting_for_each_owner() {
+    let project = with_stubs("");
+    let settings = ["groups = [\"example.com\"]", "groups = [\"proxy.example.org\"]"];
+    project.run("generate -o crds").says(1, &settings);
+    assert!(project.list("crds").is_empty());
+    project.append("Cargo.toml", settings[0]);
+    assert_eq!(project.run("generate").quiet().kinds(), ["Ledger"]);
+
     let allowed = with_stubs("fn print() { Ledger::crd(); }").run("generate --allow foreign-kinds");
     assert_eq!(allowed.quiet().kinds().len(), 3);
 }
@@ -57,7 +61,7 @@ fn a_committed_crd_is_a_sign_only_if_it_has_the_derived_fields() {
 #[test]
 fn a_kind_that_crdgen_has_written_never_turns_into_a_stub() {
     let project = with_stubs("");
-    project.run("generate -o crds").ok();
+    project.run("generate -o crds --allow foreign-kinds").ok();
     project.append("src/lib.rs", "fn print() { Ledger::crd(); }");
     project.replace("src/lib.rs", "a: bool", "b: bool");
     assert_eq!(project.run("generate").kinds().len(), 3);
@@ -160,4 +164,13 @@ fn locked_conventions_follow_the_lock_file() {
     assert_eq!(lock("0.98.0").quiet().fields()["shelves"], old);
     assert_eq!(lock("0.80.0").says(0, &["counts as 0.88"]).fields()["shelves"], old);
     assert_eq!(lock("3.1.0").quiet().fields()["shelves"]["maximum"], 255);
+}
+
+#[test]
+fn a_lone_stub_of_a_well_known_project_gets_no_crd() {
+    let project = Project::with_settings("", &in_group("cert-manager.io", "Certificate"));
+    project.run("generate -o crds").says(1, &["`Certificate`", "groups = ["]);
+    assert!(project.list("crds").is_empty());
+    project.append("Cargo.toml", "groups = [\"cert-manager.io\"]\n");
+    assert_eq!(project.run("generate").quiet().kinds(), ["Certificate"]);
 }

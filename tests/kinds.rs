@@ -86,7 +86,8 @@ fn other_projects_kinds_draw_a_warning_until_groups_are_chosen() {
         + &kube("Also", "").replace("example.com", "apps.example.com")
         + &kube("Route", "").replace("example.com", "knative.dev");
     let all = Project::with_settings("", &source).run("generate");
-    all.says(0, &["warning[foreign-kinds]", "\"example.com\", \"knative.dev\"", "`groups`"]);
+    let setting = "groups = [\"apps.example.com\", \"example.com\"]";
+    assert_eq!(all.says(0, &["warning[foreign-kinds]", setting]).kinds(), ["Also", "Mine"]);
     for settings in [
         "groups = [\"*example.com\"]",
         "exclude-groups = [\"knative.dev\"]",

@@ -10,7 +10,7 @@ const KINDS: usize = 40;
 /// a dependency that no other kind reaches.
 fn large_api() -> Project {
     let kind = |number: usize| {
-        let fields = format!("#[serde(alias = \"old\")] a: A{number}, far: far::m{number}::Far,");
+        let fields = format!("pair: (u8, bool), a: A{number}, far: far::m{number}::Far,");
         let parts = format!(
             "struct A{number} {{ b: B{number} }}\nstruct B{number} {{ c: C{number} }}\n\
              struct C{number} {{\n/// +kubebuilder:validation:Maximum={number}\nd: i32 }}\n"
@@ -41,7 +41,7 @@ fn large_api() -> Project {
 fn each_of_many_kinds_is_as_it_is_alone() {
     let project = large_api();
     let whole = project.run("generate -o -");
-    assert_eq!(whole.err.matches("warning[pruned-name]").count(), KINDS);
+    assert_eq!(whole.err.matches("warning[widened]").count(), KINDS);
     let crds = whole.crds();
     assert_eq!(crds.len(), KINDS);
     for crd in &crds[..4] {

@@ -173,19 +173,10 @@ fn names_are_blamed_where_they_are_written() {
 
 #[test]
 fn schema_and_serde_are_held_against_each_other() {
-    let mode = "enum Mode { A, B }";
-    generate(&(kube("Thing", "a: Option<Mode>,") + mode))
-        .says(0, &["warning[null-refused]", "api.rs:4:1"]);
-    generate(
-        &(kube("Thing", "#[serde(skip_serializing_if = \"Option::is_none\")] a: Option<Mode>,")
-            + mode),
-    )
-    .quiet();
-    generate(&marked("a: Vec<Option<u8>>,")).says(0, &["warning[null-refused]", "`spec.a[*]`"]);
+    generate(&marked("/// +listType=set\na: Vec<Option<u8>>,"))
+        .says(0, &["warning[null-refused]", "`spec.a[*]`"]);
 
-    generate(&marked("/// +optional\na: String,")).says(0, &["warning[serde-requires]"]);
-    generate(&kube("Thing", "#[serde(deserialize_with = \"read\")] a: Option<u8>,"))
-        .says(0, &["warning[serde-requires]"]);
+    generate(&marked("/// +optional\na: String,")).says(1, &["error[serde-requires]"]);
     generate(&marked("/// +optional\n/// +kubebuilder:default=a\na: String,")).quiet();
 
     let flag = |marked_default| {
@@ -213,7 +204,7 @@ fn regrets_draw_warnings() {
         Project::with_settings(&format!("storage-versions.Thing = \"v1\"\n{settings}"), &versions)
             .run("lint")
     };
-    run("").says(0, &["warning[lossy-versions]", "v1 prunes what v2 holds in `spec.b`"]);
+    run("").says(1, &["error[lossy-versions]", "v1 prunes what v2 holds in `spec.b`"]);
     run("conversion.Thing.url = \"https://example.com\"").quiet();
 }
 

@@ -2,9 +2,12 @@
 
 #[cfg(unix)]
 mod adoption;
+mod agreement;
 mod base_revision;
 mod cargo_graph;
 mod charts;
+#[cfg(unix)]
+mod checkouts;
 mod command;
 mod controller_gen;
 #[cfg(unix)]
@@ -24,6 +27,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lint;
+mod losses;
 #[cfg(unix)]
 mod lsp;
 mod manifest_files;

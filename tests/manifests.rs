@@ -91,9 +91,9 @@ fn role_whose_markers_are_gone_is_left_over() {
     project.run("generate --webhook out").quiet();
     assert_eq!(project.list("out"), ["example.com_things.yaml", "manifests.yaml", "role.yaml"]);
     project.write("src/lib.rs", &kube("Thing", ""));
-    project
-        .run("generate --check")
-        .says(1, &["warning[nothing-found]", "`out/role.yaml` is left over"]);
+    for command in ["generate", "generate --check"] {
+        project.run(command).says(1, &["`out/role.yaml` still holds what no marker gives"]);
+    }
     project.run("generate --prune").ok();
     assert_eq!(project.list("out"), ["example.com_things.yaml", "manifests.yaml"]);
 }

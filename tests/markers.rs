@@ -101,7 +101,7 @@ fn help_comes_from_the_registry() {
 }
 
 #[test]
-fn line_that_is_almost_a_marker_draws_a_warning_with_its_fix() {
+fn line_that_is_almost_a_marker_is_refused_with_its_fix() {
     let run =
         |line: &str| generate(&kube("Thing", &format!("/// Text.\n/// {line}\nname: String,")));
     for (line, meant) in [
@@ -110,13 +110,10 @@ fn line_that_is_almost_a_marker_draws_a_warning_with_its_fix() {
         ("+ kubebuilder:validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
         ("+kubebuilder: validation:MaxLength=3", "+kubebuilder:validation:MaxLength=3"),
     ] {
-        let fields = run(line)
-            .says(0, &["warning[mistyped-marker]", "api.rs:5:", &format!("write `{meant}`")])
-            .fields();
-        assert_eq!(fields["name"], serde_json::json!({ "type": "string", "description": "Text." }));
+        run(line).says(1, &["error[mistyped-marker]", "api.rs:5:", &format!("write `{meant}`")]);
     }
     run("kubebuilder:validation:MaxLength=3")
-        .says(0, &["write `+kubebuilder:validation:MaxLength=3`"]);
+        .says(1, &["write `+kubebuilder:validation:MaxLength=3`"]);
     for prose in
         ["+ fast", "+ optional\n/// + required", "+Inf.", "optional", "default=none means no limit"]
     {
@@ -135,7 +132,7 @@ fn line_that_is_almost_a_marker_draws_a_warning_with_its_fix() {
     )]);
     project
         .run("generate api.rs -o out --rbac out")
-        .says(0, &["write `+kubebuilder:rbac:urls=/a,verbs=get`"]);
+        .says(1, &["write `+kubebuilder:rbac:urls=/a,verbs=get`"]);
 }
 
 #[test]
@@ -144,4 +141,32 @@ fn empty_format_takes_the_format_off() {
         .quiet()
         .fields();
     assert_eq!(fields["a"], serde_json::json!({ "type": "integer" }));
+}
+
+#[test]
+fn an_indented_marker_applies() {
+    for indent in ["\t", " \t", "      "] {
+        let source = kube(
+            "Thing",
+            &format!("/// Text.\n///{indent}+kubebuilder:validation:MaxLength=3\na: String,"),
+        );
+        assert_eq!(generate(&source).quiet().fields()["a"]["maxLength"], 3, "{indent:?}");
+    }
+}
+
+#[test]
+fn a_marker_that_a_formatter_has_spoilt_is_refused() {
+    for comment in [
+        // rustfmt's `wrap_comments` joins lines, and cuts long ones.
+        "The name of the bucket, which must exist. +kubebuilder:validation:MaxLength=63",
+        "+kubebuilder:validation:XValidation:rule=\"self != 'default-bucket'\",\n/// message=\"no\"",
+        // `clippy --fix` puts backticks around what looks like a name.
+        "+`kubebuilder:validation:MaxLength=63`",
+        "+kubebuilder:validation:`MaxLength=63`",
+    ] {
+        let run = generate(&kube("Thing", &format!("/// {comment}\na: String,")));
+        run.says(1, &["api.rs:4:"]);
+    }
+    let fenced = "/// ```\n/// +optional.\n/// ```\n/// It has no `+optional`.\na: String,";
+    generate(&kube("Thing", fenced)).quiet();
 }

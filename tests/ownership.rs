@@ -91,13 +91,12 @@ fn narrow_run_renews_its_kind_and_keeps_the_rest_of_the_bundle() {
 }
 
 #[test]
-fn file_that_the_caller_names_gets_just_what_is_asked_for() {
+fn file_that_the_caller_names_keeps_the_kinds_that_are_not_asked_for() {
     let project = fruit("output = \"crds\"");
     project.run("generate -o one.yaml").quiet();
-    project
-        .run("generate -o one.yaml --kind Apple")
-        .says(0, &["warning[dropped-crd]", "pears.example.com"]);
-    assert_eq!(project.read("one.yaml"), project.read("crds/example.com_apples.yaml"));
+    let both = project.read("one.yaml");
+    project.run("generate -o one.yaml --kind Apple").quiet();
+    assert_eq!(project.read("one.yaml"), both);
 }
 
 #[test]

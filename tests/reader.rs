@@ -104,7 +104,7 @@ fn resolver_two_keeps_build_features_apart() {
 #[test]
 fn cfg_of_a_build_script_is_named_until_it_is_stated() {
     let project = case("build-script-cfg-is-not-guessed");
-    project.run("generate").says(0, &["warning[unknown-cfg]", "has_gpu"]);
+    project.run("generate").says(1, &["error[unknown-cfg]", "has_gpu"]);
     project.append("Cargo.toml", "[package.metadata.crdgen]\ncfg = [\"has_gpu\"]\n");
     assert_eq!(fields_of("Worker", project.run("generate").quiet()), "cores:integer gpus:integer");
 }
@@ -170,9 +170,9 @@ fn unknown_derive_matters_only_where_it_may_give_what_is_needed() {
     };
     with("JsonSchema, other::Builder").quiet();
     with("other::Schema").says(
-        0,
+        1,
         &[
-            "warning[unknown-macro]",
+            "error[unknown-macro]",
             "the derive `other::Schema` may implement `JsonSchema`",
             "at `spec.a`",
         ],

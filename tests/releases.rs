@@ -129,8 +129,6 @@ fn a_bound_under_which_nothing_passes_is_named() {
     ] {
         assert_eq!(findings(&crd(yaml(spec)), 34), "warning unusable-bound", "{spec}");
     }
-    generate(&kube("A", "#[schemars(range(max = i64::MAX))]\na: i64,"))
-        .says(0, &["refuses every value", "api.rs:"]);
     let fields =
         generate(&kube("A", "#[schemars(range(max = 5_000_000_000))]\na: u64,")).quiet().fields();
     assert_eq!(fields["a"]["maximum"], 5_000_000_000_u64);

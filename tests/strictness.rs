@@ -38,17 +38,6 @@ fn exact_types_give_a_quantity_its_pattern() {
 }
 
 #[test]
-fn an_integer_that_serde_cannot_read_is_named() {
-    for ty in ["u16", "i8", "u32", "u64", "Vec<u8>"] {
-        generate(&marked(&format!("a: {ty},"))).says(0, &["warning[integer-range]", "api.rs:6"]);
-    }
-    let bounded =
-        "/// +kubebuilder:validation:Minimum=0\n/// +kubebuilder:validation:Maximum=100\n";
-    generate(&marked(&format!("{bounded}a: u8,\n{bounded}b: u32,\nc: i32,\nd: i64,"))).quiet();
-    Project::with_settings("exact-types = true", &marked("a: u16,\nb: u32,")).run("lint").quiet();
-}
-
-#[test]
 fn a_one_of_field_that_is_always_written_is_named() {
     let source = |attributes: &str| {
         let fields = format!("#[serde({attributes})]\nbucket: String,\nurl: Option<String>,");

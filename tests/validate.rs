@@ -108,7 +108,7 @@ fn markdown_is_read_and_what_is_no_whole_object_is_counted() {
     let project = project(&[("README.md", &page.concat())]);
     project
         .run("validate README.md")
-        .says(0, &["checked 1 object; skipped 2 fragments, 2 templates, 1 object of another API"]);
+        .says(0, &["checked 3 objects; skipped 2 fragments, 1 object of another API"]);
 
     let nested = block("yaml", &ferry("prot: a, # ...")).replace('\n', "\n   > ");
     project.write("README.md", &format!("1. Apply:\n\n   > {nested}"));
@@ -167,12 +167,47 @@ fn a_json_schema_is_not_written_outside_its_folder() {
 }
 
 #[test]
-fn a_placeholder_makes_a_template_of_yaml_but_not_of_json() {
+fn a_variable_stands_for_any_value_in_yaml_but_not_in_json() {
     let object = "{\"apiVersion\": \"example.com/v1\", \"kind\": \"Thing\", \"metadata\": {\"name\": \"a\"}, \"spec\": {\"a\": \"${A}\"}}";
     let project = Project::with_settings("", &marked("a: Option<Vec<String>>,"));
     project.write("a.json", object);
     project.run("validate a.json").says(1, &["spec.a"]);
     let block = serde_yaml::to_string(&yaml(object)).unwrap();
     project.write("a.yaml", &format!("{block}---\n{}", block.replace("${A}", "[a]")));
-    project.run("validate a.yaml").says(0, &["1 template"]);
+    project.run("validate a.yaml").says(0, &["checked 2 objects"]);
+}
+
+#[test]
+fn a_variable_hides_only_its_own_value() {
+    for variable in ["${PORT}", "{{ .Values.port }}"] {
+        let project = project(&[
+            ("good.yaml", &ferry(&format!("seats: {variable}"))),
+            ("bad.yaml", &ferry(&format!("port: {variable}, seats: 401"))),
+        ]);
+        project.run("validate good.yaml").says(0, &["checked 1 object"]);
+        assert_eq!(faults(project.run("validate bad.yaml --message-format json")), ["bad.yaml:6"]);
+    }
+}
+
+#[test]
+fn a_file_that_kubectl_refuses_is_a_fault() {
+    let good = ferry("seats: 1");
+    for (text, cause) in [
+        (good.replace("kind:", "Kind:"), "write `kind` for `Kind`"),
+        (good.replace("apiVersion: example.com/v1\n", ""), "no `apiVersion`"),
+        (good.replace("  seats", "\tseats"), "error["),
+    ] {
+        project(&[("deploy/a.yaml", &text)]).run("validate deploy").says(1, &[cause]);
+    }
+}
+
+#[test]
+fn the_fences_of_mkdocs_and_mdx_count() {
+    let block = format!("```yaml\n{}```\n", ferry("seats: 401"));
+    let project = project(&[
+        ("docs/a.md", &format!("=== \"Tab\"\n\n    {}", block.replace('\n', "\n    "))),
+        ("docs/b.mdx", &format!("<TabItem value=\"a\">\n{block}</TabItem>\n")),
+    ]);
+    let found = faults(project.run("validate docs --message-format json"));
+    assert_eq!(found, ["docs/a.md:8", "docs/b.mdx:7"]);
 }

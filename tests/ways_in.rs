@@ -87,7 +87,7 @@ fn build_script_feeds_the_crate_and_reports_to_cargo() {
     let check = || cargo(&project.path(""), "check --lib --no-default-features --verbose");
     check().says(0, &["build-script-build"]);
     assert!(!check().ok().err.contains("build-script-build"));
-    edit(&project, "/// +listType=set", "/// +optional\n/// +required");
+    edit(&project, "/// The language to greet in.", "/// +optional\n/// +required");
     check().says(0, &["warning[marker-conflict]"]);
     edit(&project, "+required", "+requird");
     check().says(101, &["error[unknown-marker]", "= help: did you mean `required`?"]);
@@ -116,7 +116,7 @@ fn build_script_can_check() {
     let (_turn, project) = (turn(), scripted("check()"));
     project.run("generate").ok();
     cargo(&project.path(""), "check").ok();
-    project.write("crds/example.com_things.yaml", "edited: true\n");
+    project.append("crds/example.com_things.yaml", "edited: true\n");
     cargo(&project.path(""), "check").says(101, &["error[drift]", "-edited: true"]);
 }
 

@@ -19,6 +19,9 @@ pub struct Schema {
     /// Write nothing; print a diff and exit 1 if the output is not up to date
     #[arg(long)]
     check: bool,
+    /// Delete the schemas of kinds and versions that are gone
+    #[arg(long)]
+    prune: bool,
     #[command(flatten)]
     source: Source,
 }
@@ -27,6 +30,7 @@ impl Schema {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator = (self.source.configure(reporting.generator()))
             .with(self.paths, Generator::path)
+            .with(self.prune.then_some(true), Generator::prune)
             .with(self.output, |generator, path| generator.output_of(Artifact::Schema, path));
         reporting.deliver(&generator.json_schemas()?, self.check)
     }

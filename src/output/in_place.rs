@@ -212,7 +212,7 @@ impl Existing {
         for entry in
             input::files_under(source, |path| Format::of_path(path).is_some() && !is_others(path))
         {
-            match entry.and_then(|path| Ok((input::read_if_it_names(&path, kind)?, path))) {
+            match entry.and_then(|path| Ok((input::read_if_it_names(&path, &[kind])?, path))) {
                 Ok((Some(text), path)) => {
                     let below = path
                         .strip_prefix(source)

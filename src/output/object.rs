@@ -26,6 +26,12 @@ pub(crate) struct GroupKind {
     pub kind: String,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+pub(super) enum Identity<'a> {
+    CrdOf(&'a GroupKind),
+    Object(&'a ObjectId),
+}
+
 impl GroupKind {
     pub fn of(facts: &KindVersion) -> Self {
         Self { group: facts.group.clone(), kind: facts.kind.clone() }
@@ -57,6 +63,14 @@ impl ObjectId {
             namespace: String::new(),
             name: format!("{}.{}", names.plural, names.group),
             defines: Some(GroupKind::of(names)),
+        }
+    }
+
+    /// What a new object has in common with the one that it replaces. A CRD's plural may change.
+    pub(super) fn identity(&self) -> Identity<'_> {
+        match &self.defines {
+            Some(kind) => Identity::CrdOf(kind),
+            None => Identity::Object(self),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Gives the new text of a file of manifests: the generated objects, and all in the old
 //! text that is not this run's to drop.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
@@ -9,7 +9,7 @@ use crdgen_base::plan;
 use serde_json::Value;
 
 use super::losses::{self, Replacement};
-use super::object::{ObjectId, ObjectSet};
+use super::object::{Identity, ObjectId, ObjectSet};
 use super::ownership::{Evidence, Sighting, Survey, Verdict, family};
 use super::parse;
 use super::stored::{
@@ -92,6 +92,7 @@ impl ManifestFile {
                 file: self,
                 survey,
                 generated: self.documents.iter().map(|document| &document.id).collect(),
+                replacements: self.documents.iter().map(|new| (new.id.identity(), new)).collect(),
                 kept: Kept::default(),
                 has_dropped: false,
                 notes,
@@ -107,22 +108,8 @@ impl ManifestFile {
         }
     }
 
-    /// One of its objects, as a plain manifest would have it.
     pub fn object(&self, id: &ObjectId) -> Option<Value> {
-        match &self.document(id)?.body {
-            Body::Json(object) => Some(object.clone()),
-            Body::Yaml(text) => match &self.style.chart {
-                Some(chart) => parse::document(&chart.unwrap(text)?),
-                None => parse::document(text),
-            },
-        }
-    }
-
-    /// The one that takes the place of a stored object.
-    fn document(&self, id: &ObjectId) -> Option<&Document> {
-        self.documents
-            .iter()
-            .find(|new| new.id == *id || (id.defines.is_some() && new.id.defines == id.defines))
+        self.documents.iter().find(|new| new.id.identity() == id.identity())?.object(&self.style)
     }
 
     fn json_objects(&self) -> impl Iterator<Item = Value> {
@@ -134,6 +121,15 @@ impl ManifestFile {
 }
 
 impl Document {
+    /// As a plain manifest would have it.
+    fn object(&self, style: &Style) -> Option<Value> {
+        match (&self.body, &style.chart) {
+            (Body::Json(object), _) => Some(object.clone()),
+            (Body::Yaml(text), Some(chart)) => parse::document(&chart.unwrap(text)?),
+            (Body::Yaml(text), None) => parse::document(text),
+        }
+    }
+
     fn yaml(&self) -> &str {
         match &self.body {
             Body::Yaml(text) => text,
@@ -151,6 +147,7 @@ struct Renewal<'a> {
     file: &'a ManifestFile,
     survey: &'a Survey,
     generated: ObjectSet<'a>,
+    replacements: HashMap<Identity<'a>, &'a Document>,
     kept: Kept,
     has_dropped: bool,
     notes: &'a mut Vec<Diagnostic>,
@@ -199,7 +196,7 @@ impl Renewal<'_> {
                 stored.crates.is_some() && last_in_order.is_none_or(|last| rank(last) <= rank(id));
             let object = if is_in_order { document.as_generated(&file.style) } else { None };
             let is_generated = object.as_ref().is_some_and(|object| {
-                self.has_its_place(id, object, fallback_family) || vouched.contains(&id)
+                self.has_its_place(id, object, fallback_family) || vouched.contains(id)
             });
             if object.is_some() && !is_generated {
                 self.notes.extend(self.unvouched_grant(id, &stored));
@@ -297,10 +294,11 @@ impl Renewal<'_> {
     fn losses(&self, old: &StoredDocument<'_>, stored: &StoredFile<'_>) -> Vec<Diagnostic> {
         let (file, mut faults) = (self.file, Vec::new());
         for id in &old.objects {
-            let Some(new) = file.document(id).map(Document::yaml).filter(|new| *new != old.text)
-            else {
+            let Some(document) = self.replacements.get(&id.identity()) else { continue };
+            let new = document.yaml();
+            if new == old.text {
                 continue;
-            };
+            }
             let replacement = Replacement { path: &file.path, id };
             if stored.crates.is_some() && id.defines.is_some() {
                 let [old, new] = [old.text, new].map(generated_versions);
@@ -317,7 +315,7 @@ impl Renewal<'_> {
                     && (old.objects.len() == 1 || object["metadata"]["name"] == id.name)
             };
             let old_object = objects_of(old.text).into_iter().find(is_it).unwrap_or_default();
-            let new_object = file.object(id).unwrap_or_default();
+            let new_object = document.object(&file.style).unwrap_or_default();
             if stored.crates.is_some() {
                 faults.extend(replacement.partial_run(&old_object, &new_object, self.survey));
             } else {
@@ -333,8 +331,9 @@ impl Renewal<'_> {
 
     /// JSON has no stamp, so its form is all that speaks for crdgen's having written it.
     fn json_losses(&self, id: &ObjectId, old: &Value, has_generated_form: bool) -> Vec<Diagnostic> {
-        let (replacement, new) =
-            (Replacement { path: &self.file.path, id }, self.file.object(id).unwrap_or_default());
+        let replacement = Replacement { path: &self.file.path, id };
+        let document = self.replacements.get(&id.identity());
+        let new = document.and_then(|new| new.object(&self.file.style)).unwrap_or_default();
         if !has_generated_form {
             let mut faults = replacement.used_versions(old, &new);
             faults.extend(replacement.takeover(&losses::lost_parts(old, &new)));
@@ -365,19 +364,24 @@ impl Renewal<'_> {
     /// The roles, accounts and webhook configurations of a stamped file that crdgen has put there.
     ///
     /// A name that no marker has any more says nothing. But a person adds at the end, so what stands
-    /// above a generated object of its sort is crdgen's, and so is the binding of such a role.
-    fn vouched_for<'s>(&self, stored: &'s StoredFile<'_>) -> Vec<&'s ObjectId> {
+    /// in crdgen's order above a generated object of its sort is crdgen's, and so is its binding.
+    fn vouched_for<'s>(&self, stored: &'s StoredFile<'_>) -> HashSet<&'s ObjectId> {
         let ids = stored.documents.iter().flat_map(|document| &document.objects);
         let others =
             Vec::from_iter(ids.filter(|id| id.defines.is_none() && id.artifact().is_some()));
-        let is_above_own = |index: usize| {
-            let mut below =
-                others[index + 1..].iter().filter(|id| id.artifact() == others[index].artifact());
-            below.any(|id| self.survey.knows_family(id))
-        };
-        let mut vouched = Vec::from_iter(
-            (0..others.len()).filter(|index| is_above_own(*index)).map(|index| others[index]),
-        );
+        let mut vouched = HashSet::new();
+        let mut own_below: BTreeMap<Option<Artifact>, &ObjectId> = BTreeMap::new();
+        for &id in others.iter().rev() {
+            let is_in_order = |own: &&ObjectId| {
+                own.kind.ends_with("Role") != id.kind.ends_with("Role")
+                    || (&id.namespace, &id.name) < (&own.namespace, &own.name)
+            };
+            if self.survey.knows_family(id) {
+                own_below.insert(id.artifact(), id);
+            } else if own_below.get(&id.artifact()).is_some_and(is_in_order) {
+                vouched.insert(id);
+            }
+        }
         let names = BTreeSet::from_iter(vouched.iter().map(|id| &id.name));
         vouched.extend(
             others.iter().filter(|id| id.kind.ends_with("Binding") && names.contains(&id.name)),

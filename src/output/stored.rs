@@ -69,6 +69,7 @@ impl StoredDocument<'_> {
             None => stored.clone(),
         };
         let object: Value = parse::document(&yaml)?;
+        object.get("apiVersion")?;
         (style.document(&text::yaml(&object).ok()?) == stored).then_some(object)
     }
 

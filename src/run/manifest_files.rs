@@ -42,7 +42,7 @@ pub(super) fn read(path: &Path, files: &Files) -> Vec<CrdFile> {
     for entry in input::files_under(path, |file| Format::of_path(file).is_some()) {
         match entry {
             Ok(file) => found.extend(
-                input::read_if_it_names(&file, CRD).transpose().map(|text| parsed(&file, text)),
+                input::read_if_it_names(&file, &[CRD]).transpose().map(|text| parsed(&file, text)),
             ),
             Err(fault) => {
                 found.push(CrdFile { path: path.to_owned(), crds: Vec::new(), fault: Some(fault) })

@@ -2,7 +2,7 @@
 
 use crdgen_markers::Role;
 
-use super::agreement::Nulls;
+use super::agreement::{Nulls, let_null_pass};
 use super::build::{Builder, place};
 use super::node::Node;
 use super::structs::flatten;
@@ -77,15 +77,20 @@ impl Builder<'_> {
             content.add_markers(&variant.comment);
             content
         };
+        let keyed_content = || {
+            let mut content = content();
+            let_null_pass(&mut content);
+            content
+        };
         let tag = || Node::constant(name);
         let mut node = match tagging {
             _ if variant.untagged => content(),
             Tagging::Untagged => content(),
             Tagging::External if is_unit => Node::constant(name),
-            Tagging::External => Node::object([(name, content())]),
+            Tagging::External => Node::object([(name, keyed_content())]),
             Tagging::Adjacent { tag: key, .. } if is_unit => Node::object([(key.as_str(), tag())]),
             Tagging::Adjacent { tag: key, content: inner } => {
-                Node::object([(key.as_str(), tag()), (inner, content())])
+                Node::object([(key.as_str(), tag()), (inner, keyed_content())])
             }
             Tagging::Internal { tag: key } => {
                 let (mut node, mut content) = (Node::object([(key.as_str(), tag())]), content());

@@ -131,6 +131,12 @@ impl Server {
         verdict(request.content_type("application/json").send(body.to_string())?)
     }
 
+    /// Server-side apply.
+    pub fn apply(&self, path: &str, body: &Value) -> Result<Verdict> {
+        let request = self.agent.patch(format!("{}{path}?fieldManager=xtask", self.proxy));
+        verdict(request.content_type("application/apply-patch+yaml").send(body.to_string())?)
+    }
+
     /// What the server says of a CRD, without keeping it.
     pub fn judge(&self, crd: &Value) -> Result<Verdict> {
         Ok(match self.post(&format!("{CRDS}?dryRun=All&fieldValidation=Strict"), crd)? {

@@ -119,17 +119,16 @@ pub fn files_under(
     found
 }
 
-/// The text of a file that a search of a folder found, if it has the word `kind` in it.
+/// The text of a file that a search of a folder found, if it has one of `words` in it.
 ///
-/// A file that cannot be read is an error if it may have that word, and else a warning.
-pub fn read_if_it_names(path: &Path, kind: &str) -> Result<Option<String>, Diagnostic> {
+/// A file that cannot be read is an error if it may have such a word, and else a warning.
+pub fn read_if_it_names(path: &Path, words: &[&str]) -> Result<Option<String>, Diagnostic> {
+    let has_word = |text: &str| words.iter().any(|word| text.contains(word));
     match read_manifest(path) {
-        Ok(text) if text.contains(kind) || text.contains('\0') => Ok(Some(text)),
+        Ok(text) if has_word(&text) || text.contains('\0') => Ok(Some(text)),
         Ok(_) => Ok(None),
         Err(fault)
-            if fault
-                .span()
-                .is_some_and(|span| !span.file.text.replace('\0', "").contains(kind)) =>
+            if fault.span().is_some_and(|span| !has_word(&span.file.text.replace('\0', ""))) =>
         {
             Err(fault.into_skipped())
         }

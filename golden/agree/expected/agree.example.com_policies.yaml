@@ -41,39 +41,43 @@ spec:
                   type: string
                 type: object
               maybe_commented:
+                allOf:
+                - enum:
+                  - Retain
+                  - Delete
                 description: What happens to the data.
-                enum:
-                - Retain
-                - Delete
                 nullable: true
                 type: string
               maybe_defaulted:
+                allOf:
+                - enum:
+                  - Retain
+                  - Delete
                 default: Retain
                 description: What happens to the data.
-                enum:
-                - Retain
-                - Delete
                 nullable: true
                 type: string
               maybe_documented:
+                allOf:
+                - enum:
+                  - Retain
+                  - Delete
                 description: What happens to the data.
-                enum:
-                - Retain
-                - Delete
                 nullable: true
                 type: string
               maybe_partly:
-                enum:
-                - Second
-                - Third
-                - First
+                allOf:
+                - enum:
+                  - Second
+                  - Third
+                  - First
                 nullable: true
                 type: string
               maybe_plain:
-                enum:
-                - Low
-                - High
-                - null
+                allOf:
+                - enum:
+                  - Low
+                  - High
                 nullable: true
                 type: string
               partly:

@@ -19,8 +19,6 @@ spec:
         properties:
           spec:
             properties:
-              bySchemars:
-                type: string
               camelVariant:
                 enum:
                 - roundRobin
@@ -49,8 +47,6 @@ spec:
                 enum:
                 - roundrobin
                 - TCP
-                type: string
-              newName:
                 type: string
               pascal:
                 properties:
@@ -81,7 +77,6 @@ spec:
               type:
                 type: string
             required:
-            - bySchemars
             - camelVariant
             - clusterIP
             - imagePullPolicy
@@ -89,7 +84,6 @@ spec:
             - kebab
             - loudVariant
             - lowerVariant
-            - newName
             - pascal
             - read
             - ref

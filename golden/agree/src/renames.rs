@@ -1,4 +1,4 @@
-//! rename, rename_all, alias and raw identifiers.
+//! rename, rename_all and raw identifiers.
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,11 +15,6 @@ pub struct RenameSpec {
     pub cluster_ip: String,
     #[serde(rename(serialize = "written", deserialize = "read"))]
     pub two_names: String,
-    #[serde(alias = "oldName")]
-    pub new_name: String,
-    #[serde(rename = "bySerde")]
-    #[schemars(rename = "bySchemars")]
-    pub contested: String,
     pub kebab: Kebab,
     pub pascal: Pascal,
     pub screaming: Screaming,

@@ -12,7 +12,6 @@ pub struct AttrRenamesSpec {
     #[serde(skip_serializing)]
     c: u8,
     #[schemars(skip)]
+    #[serde(default)]
     d: u8,
-    #[schemars(rename = "ee")]
-    e: u8,
 }

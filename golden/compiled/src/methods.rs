@@ -935,4 +935,12 @@ struct Adapted {
     #[serde_as(as = "BTreeMap<_, DurationMilliSeconds<u64>>")]
     #[default(BTreeMap::from([("a".into(), Duration::from_secs(2))]))]
     millis: BTreeMap<String, Duration>,
+    #[serde(with = "either::serde_untagged_optional")]
+    #[schemars(with = "Option<u8>")]
+    #[default(Some(either::Left(2)))]
+    either: Option<either::Either<u8, u8>>,
+    #[serde(with = "serde_yaml::with::singleton_map")]
+    #[schemars(with = "Vec<u8>")]
+    #[default(vec![3])]
+    singleton: Vec<u8>,
 }

@@ -181,9 +181,12 @@ spec:
                 minItems: 1
                 type: array
               tiny:
+                maximum: 255
+                minimum: 0
                 type: integer
               wide:
                 format: int64
+                minimum: 0
                 type: integer
               word:
                 enum:

@@ -60,14 +60,14 @@ impl Template {
             text.extend([before, &piece.text]);
             rest = after;
         }
-        // A list's items have one key, so the lines are counted.
+        // A list's items have one key, so they are counted.
         let mut known: HashMap<_, usize> = HashMap::new();
         for line in self.conditional_lines(&self.masked) {
             *known.entry(line).or_default() += 1;
         }
         for line @ (key, _) in self.conditional_lines(edited) {
             match known.get_mut(&line) {
-                Some(count @ 1..) => *count -= 1,
+                Some(count @ 1..) => *count -= usize::from(key.starts_with('-')),
                 _ => {
                     return Err(refusal(format!(
                         "`{key}` would land on the wrong side of a condition"

@@ -83,7 +83,9 @@ pub(super) fn read(path: &Path, take: &mut dyn FnMut(Result<Document, Diagnostic
     {
         match entry {
             Ok(file) => {
-                of_file(&file, input::read_if_it_names(&file, "apiVersion"), Setting::FoundFile)
+                // An object that lacks its `apiVersion` is a fault too.
+                let text = input::read_if_it_names(&file, &["apiVersion", "metadata"]);
+                of_file(&file, text, Setting::FoundFile)
             }
             Err(fault) => of_file(path, Err(fault), Setting::FoundFile),
         }

@@ -102,6 +102,7 @@ impl Builder<'_> {
                     && (is_status || !*is_required) =>
             {
                 node.set("default", empty.clone());
+                node.provenance.serde.needs_default = true;
                 node.provenance.repairs.push(Repair::SkippedValue);
             }
             Writes::Never | Writes::Sometimes { .. }
@@ -212,8 +213,9 @@ impl Builder<'_> {
             return None;
         }
 
+        // The server would store it beside what the operator wrote.
+        member.node.keywords.remove("default");
         let mut twin = member.node.clone();
-        twin.keywords.remove("default");
         twin.provenance.serde.aliases.clear();
         member.node.provenance.repairs.push(Repair::SecondName(written.clone()));
         Some((written.clone(), twin))

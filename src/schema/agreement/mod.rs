@@ -22,7 +22,7 @@ pub(super) use forms::{OwnForm, plain_json_type};
 pub(super) use members::Member;
 pub(crate) use repair::{Repair, RepairedField};
 use serde_json::Value;
-pub(super) use values::keep_rules_affordable;
+pub(super) use values::{keep_rules_affordable, let_null_pass};
 
 use super::node::Node;
 use crate::model::{Conventions, Integer};
@@ -58,6 +58,8 @@ pub(super) struct SerdeView {
     pub nulls: Nulls,
     /// It cannot read an object without the field, though a marker made that optional.
     pub needs_optional_key: bool,
+    /// It leaves the field out when that is empty, and reads it back only through the schema's default.
+    pub needs_default: bool,
     /// What it fills in, where a marker gives a default too.
     pub default: Option<Value>,
     /// It writes the field even when that is empty, and never as `null`.
@@ -83,6 +85,7 @@ const WHOLE_LIST_FAILS: &str =
 /// Repairs one structural node whose markers are applied, and gives what cannot be repaired.
 pub(super) fn reconcile(node: &mut Node, conventions: Conventions) -> Vec<Diagnostic> {
     values::let_null_pass_enum(node);
+    values::let_null_be_an_element(node);
     values::bound_integer(node, conventions);
 
     let mut faults = Vec::from_iter(values::drop_unusable_bounds(node));

@@ -1,13 +1,14 @@
 //! Repairs what a schema says of one value: its nulls and its bounds.
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
+use crdgen_check::cel_name;
+use crdgen_check::schema::Keyword;
 use serde_json::Value;
 
 use super::aliases::has_word;
 use super::{Nulls, Repair};
 use crate::model::Conventions;
 use crate::schema::node::{Node, RULES};
-use crdgen_check::cel_name;
 
 /// The server holds a bound as a float, and refuses every integer under one that is past `int64`.
 const PAST_INT64: f64 = i64::MAX as f64;
@@ -22,6 +23,27 @@ pub(super) fn let_null_pass_enum(node: &mut Node) {
     values.retain(|value| !value.is_null());
     node.all_of.insert(0, Node::default().with("enum", values));
     node.provenance.repairs.push(Repair::NullBesideEnum);
+}
+
+/// For a value that cannot be left out, as a field can: an element, or what a variant holds.
+pub(in crate::schema) fn let_null_pass(node: &mut Node) {
+    let is_settled = node.is("nullable") || node.has("default") || node.is_null();
+    if node.provenance.serde.nulls.are_written() && !is_settled {
+        node.set("nullable", true);
+        node.provenance.repairs.push(Repair::NullOfNone);
+    }
+}
+
+/// The server refuses a `null` in a list, and drops one from a map with its key, unless that is `nullable`.
+pub(super) fn let_null_be_an_element(collection: &mut Node) {
+    // The server allows no `nullable` items in a set or a map list.
+    if collection.get(Keyword::ListType.name()).is_some_and(|list_type| list_type != "atomic") {
+        return;
+    }
+    for element in collection.items.iter_mut().chain(&mut collection.values) {
+        let_null_pass(element);
+        let_null_pass_enum(element);
+    }
 }
 
 /// The server bounds the cost of a rule on a string by its `enum`, but not by one in a junctor.

@@ -55,6 +55,13 @@ impl Pass<'_> {
                 "use a serde default",
             );
         }
+        for name in union.unreadable {
+            let message =
+                format!("serde needs `{name}` of a variant, and leaves it out when it is empty");
+            self.report(
+                Diagnostic::new(Code::SerdeRequires, message).with_help("add `#[serde(default)]`"),
+            );
+        }
         if node.is(INT_OR_STRING)
             && branches.iter().all(|branch| {
                 branch.has_only(&["type", "format", "description", "title", INT_OR_STRING])

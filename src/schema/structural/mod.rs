@@ -89,8 +89,15 @@ impl Pass<'_> {
         for fault in agreement::reconcile(node, self.conventions) {
             self.report(fault);
         }
+        self.record_repairs(node, "");
+        for element in node.items.iter_mut().chain(&mut node.values) {
+            self.record_repairs(element, "[*]");
+        }
+    }
+
+    fn record_repairs(&mut self, node: &mut Node, step: &str) {
         for repair in std::mem::take(&mut node.provenance.repairs) {
-            let field = self.path.trim_start_matches('.').to_owned();
+            let field = format!("{}{step}", self.path.trim_start_matches('.'));
             self.repairs.push(RepairedField { field, repair });
         }
     }

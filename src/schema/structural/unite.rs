@@ -30,11 +30,13 @@ pub(super) struct Union {
     /// kube lets the server put one variant's default into every variant.
     keeps_lone_defaults: bool,
     pub dropped_marker_default: bool,
+    /// The fields that serde cannot read back without the default that they have lost.
+    pub unreadable: Vec<String>,
 }
 
 impl Union {
     pub fn new(keeps_lone_defaults: bool) -> Self {
-        Self { keeps_lone_defaults, dropped_marker_default: false }
+        Self { keeps_lone_defaults, dropped_marker_default: false, unreadable: Vec::new() }
     }
 
     /// Only the structure. What the branches ask of values stays in the junctor.
@@ -111,6 +113,11 @@ impl Union {
             }
             self.dropped_marker_default |= !property.has("default")
                 && schemas.iter().any(|schema| schema.provenance.has_marker_default);
+            if !property.has("default")
+                && schemas.iter().any(|it| it.provenance.serde.needs_default)
+            {
+                self.unreadable.push(name.clone());
+            }
             shared.properties.insert(name.clone(), Box::new(property));
         }
         let open: Vec<&Node> = open.iter().flatten().collect();

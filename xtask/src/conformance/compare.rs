@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Crds;
 
 /// Where two sets of CRDs differ. An empty list is as none, and some lists have no order.
+///
+/// An optional enum's values count wherever they stand. The part `serde` shows why crdgen moves them.
 pub fn crds(expected: &Crds, actual: &Crds) -> Vec<String> {
     let names: BTreeSet<&String> = expected.keys().chain(actual.keys()).collect();
     let of = |crds: &Crds, name: &str| crds.get(name).cloned().unwrap_or_default();
@@ -22,6 +24,9 @@ pub fn crd(name: &str, mut expected: Value, mut actual: Value) -> Vec<String> {
 fn tidy(value: &mut Value, key: &str) {
     match value {
         Value::Object(entries) => {
+            if key != "properties" && entries.get("nullable") == Some(&true.into()) {
+                gather_enum(entries);
+            }
             for (name, inner) in entries.iter_mut() {
                 match name.as_str() {
                     _ if key == "properties" => tidy(inner, ""),
@@ -44,6 +49,19 @@ fn tidy(value: &mut Value, key: &str) {
             }
         }
         _ => {}
+    }
+}
+
+/// Puts the values of a nullable schema into its own `enum`, without `null`.
+fn gather_enum(schema: &mut Map<String, Value>) {
+    if let Some(Value::Array(all_of)) = schema.get_mut("allOf")
+        && all_of.first().is_some_and(|first| first.get("enum").is_some())
+    {
+        let values = all_of.remove(0)["enum"].take();
+        schema.insert("enum".into(), values);
+    }
+    if let Some(Value::Array(values)) = schema.get_mut("enum") {
+        values.retain(|value| !value.is_null());
     }
 }
 

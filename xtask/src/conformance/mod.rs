@@ -56,6 +56,7 @@ const PARTS: &[(&str, Part)] = &[
     ("example", example::works),
     ("install", install::works),
     ("random", random::kinds_agree),
+    ("serde", random::values_come_back),
     ("releases", releases::are_reproduced),
     ("programs", programs::agree),
     ("mutations", mutations::are_predicted),

@@ -1,5 +1,6 @@
 //! Random structs and enums, with serde's and schemars' attributes.
 
+use super::contested::Contest;
 use super::types::{Form, Module, Type};
 
 const DERIVES: &str = "#[derive(Serialize, Deserialize, JsonSchema, Clone, Debug)]";
@@ -26,11 +27,14 @@ impl Module {
     }
 
     fn rename_all(&mut self) -> String {
+        let mut text = String::new();
         if self.one_in(2) {
-            format!("#[serde(rename_all = \"{}\")]\n", self.pick(CASES))
-        } else {
-            String::new()
+            text += &format!("#[serde(rename_all = \"{}\")]\n", self.pick(CASES));
         }
+        if self.contest.is_some() && self.one_in(12) {
+            text += &format!("#[schemars(rename_all = \"{}\")]\n", self.pick(CASES));
+        }
+        text
     }
 
     /// Adds a definition. Its `Default` is its first value.
@@ -44,6 +48,9 @@ impl Module {
     }
 
     fn field_attributes(&mut self, ty: &Type) -> String {
+        if let Some(attributes) = self.contested_field(ty) {
+            return attributes;
+        }
         let mut text = self.doc();
         match self.rng.u8(..10) {
             0 | 1 if ty.has_default => text += "#[serde(default)]\n",
@@ -104,7 +111,11 @@ impl Module {
 
     pub fn structure(&mut self, attributes: &str, depth: u8) -> Type {
         let (name, fields) = (self.fresh("Struct"), self.fields(depth, None));
-        let extra = self.pick(&["", "", "", "", "#[serde(default)]\n"]);
+        let mut extra = self.pick(&["", "", "", "", "#[serde(default)]\n"]);
+        // In a spec, that is the way to keep a field from people, whose value is then meant to be pruned.
+        if self.contest == Some(Contest::Spec) && fields.declared.contains("schemars(skip)") {
+            extra = "";
+        }
         let definition = format!(
             "{attributes}{}{extra}pub struct {name} {{\n{}}}",
             self.rename_all(),
@@ -151,7 +162,8 @@ impl Module {
         let declared: String = variants
             .iter()
             .map(|member| {
-                format!("{}{member},\n", if is_documented { self.doc() } else { String::new() })
+                let doc = if is_documented { self.doc() } else { String::new() };
+                format!("{doc}{}{member},\n", self.contested_variant())
             })
             .collect();
         let definition = format!("{}pub enum {name} {{\n{declared}}}", self.rename_all());
@@ -170,7 +182,7 @@ impl Module {
         let (mut declared, mut values, mut forms) = (String::new(), Vec::new(), Vec::new());
         for index in 0..self.rng.usize(1..4) {
             let variant = self.fresh("DataCase");
-            declared += &self.doc();
+            declared += &(self.doc() + &self.contested_variant());
             match self.rng.u8(..8) {
                 0 if index > 0 && tagging != "untagged" => {
                     declared += &format!("{variant},\n");

@@ -1,17 +1,21 @@
 //! Seeded random kinds, compiled once: crdgen against `Kind::crd()`, and both against the server.
 
+mod contested;
 mod definitions;
+mod round_trip;
 mod types;
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 use crdgen::Generator;
+pub(super) use round_trip::values_come_back;
 pub(super) use types::Module;
 
 use super::derive::items;
-use super::{compare, generated, require_none, run_crate, write_if_changed};
+use super::{compare, generated, number_from_env, require_none, run_crate, write_if_changed};
 use crate::repository;
 use crate::server::{Server, text};
 
@@ -28,8 +32,9 @@ fn main() {
 }
 "#;
 
-/// Writes the crate. Gives, for each kind, whether it has a shape on which the docs say crdgen departs.
-fn write_crate(dir: &Path, first_seed: u64, kinds: u64) -> Result<Vec<bool>> {
+/// Writes a crate with a module `kN` for each kind. `main` follows a function `all`, which gives
+/// `call` for each kind, with its number in place of `#`.
+fn write_crate(dir: &Path, modules: &[Module], call: &str, main: &str) -> Result<()> {
     let write = |name: &str, text: &str| write_if_changed(&dir.join(name), text);
     let golden = std::fs::read_to_string(repository("golden/Cargo.toml"))?;
     let dependencies = golden.split("[workspace.dependencies]").nth(1).unwrap_or_default();
@@ -40,28 +45,32 @@ fn write_crate(dir: &Path, first_seed: u64, kinds: u64) -> Result<Vec<bool>> {
         ),
     )?;
     std::fs::copy(repository("golden/Cargo.lock"), dir.join("Cargo.lock"))?;
-    let (mut modules, mut calls, mut departs) = (String::new(), String::new(), Vec::new());
-    for index in 0..kinds {
-        let module = Module::with_kind(first_seed + index, &format!("K{index}"));
+    let (mut declarations, mut calls) = (String::new(), String::new());
+    for (index, module) in modules.iter().enumerate() {
         write(&format!("src/k{index}.rs"), &module.source)?;
-        writeln!(modules, "mod k{index};")?;
-        writeln!(calls, "report::<k{index}::K{index}, _>(k{index}::specs()),")?;
-        departs.push(module.departs);
+        writeln!(declarations, "mod k{index};")?;
+        writeln!(calls, "{},", call.replace('#', &index.to_string()))?;
     }
     write(
         "src/main.rs",
         &format!(
-            "#![allow(warnings)]\n{modules}fn all() -> Vec<serde_json::Value> {{ vec![{calls}] }}{MAIN}"
+            "#![allow(warnings)]\n{declarations}fn all() -> Vec<serde_json::Value> {{ vec![{calls}] }}{main}"
         ),
-    )?;
-    Ok(departs)
+    )
+}
+
+/// One for each kind. `SEED` chooses other ones.
+fn seeds() -> Result<Range<u64>> {
+    let (round, kinds) = (number_from_env("SEED", 0)?, number_from_env("SHAPES", KINDS)?);
+    Ok(round * kinds..(round + 1) * kinds)
 }
 
 pub fn kinds_agree(server: &Server) -> Result<String> {
-    let seed: u64 = std::env::var("SEED").map_or(Ok(0), |seed| seed.parse())?;
     let dir = repository("target/conformance/random");
-    let kinds = super::number_from_env("SHAPES", KINDS)?;
-    let departs = write_crate(&dir, seed * kinds, kinds)?;
+    let module = |(index, seed): (usize, u64)| Module::with_kind(seed, &format!("K{index}"));
+    let modules = Vec::from_iter(seeds()?.enumerate().map(module));
+    let kinds = modules.len();
+    write_crate(&dir, &modules, "report::<k#::K#, _>(k#::specs())", MAIN)?;
     let reference = run_crate(&dir)?;
     let output = Generator::new()
         .path(&dir)
@@ -70,7 +79,7 @@ pub fn kinds_agree(server: &Server) -> Result<String> {
         .allow("unknown-format")
         .deny_warnings(true);
     let crds = generated(output)?;
-    ensure!(crds.len() == departs.len(), "crdgen found {} kinds of {kinds}", crds.len());
+    ensure!(crds.len() == kinds, "crdgen found {} kinds of {kinds}", crds.len());
 
     let mut faults = Vec::new();
     let (mut equal, mut panics, mut refused, mut listed, mut stored) = (0, 0, 0, 0, 0);
@@ -83,7 +92,7 @@ pub fn kinds_agree(server: &Server) -> Result<String> {
             () if differences.is_empty() => equal += 1,
             () if theirs.is_null() => panics += 1,
             () if server.judge(theirs)?.is_err() => refused += 1,
-            () if departs[index] => listed += 1,
+            () if modules[index].departs => listed += 1,
             () => faults.extend(differences),
         }
         match server.judge(ours)? {

@@ -2,6 +2,8 @@
 
 use fastrand::Rng;
 
+use super::contested::Contest;
+
 const PRELUDE: &str = "use std::collections::*;
 use k8s_openapi::apimachinery::pkg::{api::resource::Quantity, runtime::RawExtension, util::intstr::IntOrString};
 use schemars::JsonSchema;
@@ -15,6 +17,8 @@ pub struct Module {
     pub source: String,
     /// Whether it has a shape on which docs/differences.md says that crdgen departs from kube.
     pub departs: bool,
+    /// Set while the types of a kind for the part `serde` are made.
+    pub(super) contest: Option<Contest>,
     names: usize,
 }
 
@@ -68,9 +72,13 @@ impl Type {
 }
 
 impl Module {
+    pub(super) fn new(seed: u64) -> Self {
+        let rng = Rng::with_seed(seed);
+        Self { rng, source: PRELUDE.into(), departs: false, contest: None, names: 0 }
+    }
+
     pub fn with_kind(seed: u64, kind: &str) -> Self {
-        let mut module =
-            Self { rng: Rng::with_seed(seed), source: PRELUDE.into(), departs: false, names: 0 };
+        let mut module = Self::new(seed);
         let root = format!(
             "#[derive(kube::CustomResource)]\n#[kube(group = \"random.example.com\", version = \"v1\", kind = \"{kind}\")]\n"
         );
@@ -120,6 +128,13 @@ impl Module {
                 let name = self.pick(&[
                     "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32", "u64", "usize",
                 ]);
+                if self.contest.is_some() && self.one_in(2) {
+                    return Type::new(
+                        name,
+                        Form::Other,
+                        &extremes(name).each_ref().map(String::as_str),
+                    );
+                }
                 Type::new(name, Form::Number, &["7", "2 * 21", "0"])
             }
             20..25 => Type::new("bool", Form::Other, &["true", "false"]),
@@ -174,7 +189,7 @@ impl Module {
         let inner = self.any_type(depth - 1);
         match inner.form {
             Form::Optional => inner,
-            Form::Choice => {
+            Form::Choice if self.contest.is_none() => {
                 Type { has_default: false, ..inner.inside("Option<_>", Form::Choice, "Some(<_>)") }
             }
             _ => inner.inside("Option<_>", Form::Optional, "Some(<_>)").or_empty("None"),
@@ -205,5 +220,13 @@ impl Module {
                 "Box::new(<_>)",
             ),
         }
+    }
+}
+
+/// The least and the greatest value of an integer type that JSON keeps in Kubernetes.
+fn extremes(name: &str) -> [String; 2] {
+    match name {
+        "u64" | "usize" => ["0".into(), format!("i64::MAX as {name}")],
+        _ => [format!("{name}::MIN"), format!("{name}::MAX")],
     }
 }

@@ -4,8 +4,10 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  {{- with fromYaml (toYaml .Values.crdAnnotations) }}{{ toYaml (dict "annotations" .) | nindent 2 }}{{ end }}
   {{- with fromYaml (include "greeting.labels" .) }}{{ toYaml (dict "labels" .) | nindent 2 }}{{ end }}
+  annotations:
+    {{- with omit (fromYaml (toYaml .Values.crdAnnotations)) "helm.sh/resource-policy" }}{{ toYaml . | nindent 4 }}{{ end }}
+    helm.sh/resource-policy: keep
   name: greetings.example.com
 spec:
   group: example.com
