@@ -209,3 +209,30 @@ fn diff_still_runs_on_source_that_is_refused() {
     project.replace("Cargo.toml", "= \"v1\"", "= \"v2\"");
     project.run("generate").ok();
 }
+
+#[test]
+fn what_an_older_schemars_gets_wrong_is_repaired_too() {
+    let source = with_status("#[serde(flatten)] phase: Option<Phase>,")
+        + &format!(
+            "{DERIVES} #[serde(rename_all_fields = \"camelCase\")] pub enum Phase {{ Up {{ ready_at: i32 }} }}"
+        );
+    let project = Project::with_settings(
+        "conventions = \"locked\"\n[dependencies]\nkube = \"0.98\"\nschemars = \"0.8\"",
+        &source,
+    );
+    let package = |name: &str, version: &str| {
+        format!(
+            "[[package]]\nname = \"{name}\"\nversion = \"{version}\"\nsource = \"registry+https://github.com/rust-lang/crates.io-index\"\n"
+        )
+    };
+    let own = "[[package]]\nname = \"api\"\nversion = \"0.1.0\"\ndependencies = [\"kube\", \"schemars\"]\n";
+    project.write(
+        "Cargo.lock",
+        &["version = 4\n", own, &package("kube", "0.98.0"), &package("schemars", "0.8.22")]
+            .concat(),
+    );
+
+    let status = status_of(project.run("generate --offline").quiet());
+    assert_eq!(status["properties"]["Up"]["required"], json!(["readyAt"]));
+    assert_eq!(status.get("oneOf"), None, "{status}");
+}

@@ -6,7 +6,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::Role;
 use serde_json::Value;
 
-use super::agreement::{Member, Nulls, Repair, plain_json_type};
+use super::agreement::{Member, Nulls, Repair, Side, plain_json_type};
 use super::build::{Builder, place};
 use super::markers::{UNKNOWN, stays_set};
 use super::node::{EMBEDDED, Node, PRESERVE, RULES};
@@ -132,9 +132,13 @@ impl Builder<'_> {
                 && !field.required
                 && field.computed.is_none()
             {
-                if self.conventions.has(Quirk::RequiredFlattenedEnums) {
+                let demands_variant = self.conventions.has(Quirk::RequiredFlattenedEnums);
+                if demands_variant && self.side() == Side::Spec {
                     part.required.clear();
                 } else {
+                    if demands_variant && part.has_junctor() {
+                        node.provenance.repairs.push(Repair::NoVariant);
+                    }
                     make_optional(&mut part);
                 }
             }

@@ -59,6 +59,7 @@ fn explains(
                 || (is_of_child && keyword.is_empty())
         }
         Repair::NeverWritten | Repair::Needed => is_own(&["required"]) || is_in_parents_junctor,
+        Repair::NoVariant => is_own(&JUNCTORS),
         Repair::SkippedValue => is_own(&["default"]),
         Repair::UnusableBound | Repair::IntegerRange => {
             is_own(&["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "format"])

@@ -12,6 +12,8 @@ pub(crate) enum Repair {
     Written,
     /// With the further name under which the field is declared.
     SecondName(String),
+    /// A status has a flattened `Option` of an enum.
+    NoVariant,
     NeverWritten,
     SkippedValue,
     Needed,
@@ -47,6 +49,9 @@ impl Repair {
             Self::SerdeShape => "schemars names or tags it in another way than serde does",
             Self::Written => "the operator writes it, and the server would prune or refuse it",
             Self::SecondName(_) => "serde has a second name for it, which the server would prune",
+            Self::NoVariant => {
+                "for `None` serde writes no variant, and the server would demand one"
+            }
             Self::NeverWritten => "the operator never writes it, so the server cannot require it",
             Self::SkippedValue => {
                 "serde leaves it out when it is empty, and cannot read it back without a default"
