@@ -196,6 +196,31 @@ fn a_serializer_is_refused_only_where_it_contradicts_the_schema() {
 }
 
 #[test]
+fn a_stated_schema_may_offer_only_some_of_a_types_values() {
+    let source = kube(
+        "Thing",
+        "#[serde(with = \"text\")] #[schemars(with = \"Offered\")] a: Mode,",
+    ) + MODE
+        + "#[derive(JsonSchema)] pub enum Offered { Slow }\n\
+           mod text {\n\
+               pub fn serialize<S: serde::Serializer>(mode: &super::Mode, to: S) -> Result<S::Ok, S::Error> {\n\
+                   serde::Serialize::serialize(mode, to)\n\
+               }\n\
+           }";
+    assert_eq!(generate(&source).quiet().fields()["a"]["enum"], json!(["Slow"]));
+}
+
+#[test]
+fn an_untagged_either_is_its_bare_value() {
+    let field = "#[serde(with = \"either::serde_untagged\")] a: either::Either<i32, String>,";
+    let specs = [json!({ "a": 3 }), json!({ "a": "large" }), json!({ "a": { "Left": 3 } })];
+    assert_eq!(takes(&marked(field), specs.clone()), [true, true, false]);
+
+    let stated = format!("#[schemars(with = \"either::Either<i32, String>\")] {field}");
+    assert_eq!(takes(&kube("Thing", &stated), specs), [true, true, false]);
+}
+
+#[test]
 fn diff_still_runs_on_source_that_is_refused() {
     let version = |fields: &str, name: &str| {
         format!("mod {name} {{ {} }}", kube("Thing", fields).replace("v1", name))

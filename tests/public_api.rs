@@ -112,7 +112,25 @@ fn codes_keep_their_names_and_places() {
         (MissingSource, "missing-source"), (UnusedPolicy, "unused-policy"),
         (UnknownVerb, "unknown-verb"), (NothingFound, "nothing-found"),
         (Unchecked, "unchecked"), (GoOnly, "go-only"),
-        (Downloaded, "downloaded"),
+        (Downloaded, "downloaded"), (MistypedMarker, "mistyped-marker"),
+        (InvalidLabel, "invalid-label"), (VersionByPosition, "version-by-position"),
+        (DroppedCrd, "dropped-crd"), (SkippedFile, "skipped-file"),
+        (Kept, "kept"), (NewPath, "new-path"),
+        (Custom, "custom"), (OldRelease, "old-release"),
+        (SkippedKind, "skipped-kind"), (Unmanaged, "unmanaged"),
+        (Mismatch, "mismatch"), (UnknownKind, "unknown-kind"),
+        (UnknownField, "unknown-field"), (InvalidValue, "invalid-value"),
+        (FailedRule, "failed-rule"), (UnrunRule, "unrun-rule"),
+        (NoObjects, "no-objects"), (DeprecatedVersion, "deprecated-version"),
+        (Validated, "validated"), (NewerRelease, "newer-release"),
+        (UnknownRelease, "unknown-release"), (UnusableBound, "unusable-bound"),
+        (UnusableSet, "unusable-set"), (PlaceholderBundle, "placeholder-bundle"),
+        (RemovableImmutable, "removable-immutable"), (IntegerRange, "integer-range"),
+        (AlwaysWritten, "always-written"), (UnknownResource, "unknown-resource"),
+        (Conventions, "conventions"), (Fixed, "fixed"),
+        (UnusedSetting, "unused-setting"), (Repaired, "repaired"),
+        (AllowedLoss, "allowed-loss"), (Overwrite, "overwrite"),
+        (Outside, "outside"),
     ];
     for (place, (code, name)) in released.into_iter().enumerate() {
         assert_eq!((code.name(), name.parse(), Code::ALL[place]), (name, Ok(code), code));
@@ -305,6 +323,9 @@ impl GeneratorApi {
     }
     fn offline(this: Generator, offline: bool) -> Generator {
         Generator::offline(this, offline)
+    }
+    fn trust(this: Generator, dir: PathBuf) -> Generator {
+        Generator::trust(this, dir)
     }
     fn embedded_metadata(this: Generator, keep: bool) -> Generator {
         Generator::embedded_metadata(this, keep)

@@ -29,7 +29,8 @@ pub(crate) enum Quirk {
     IgnoredRenameAllFields,
     /// A flattened `Option` of an enum still demands one of its variants.
     RequiredFlattenedEnums,
-    /// `Bytes` is only a list, a decimal only a string, and `NaiveTime` a `partial-date-time`.
+    /// `Bytes` is only a list, a decimal only a string, `NaiveTime` a `partial-date-time`, and
+    /// `Either` has no tags.
     OldLibraryTypes,
     /// An optional `IntOrString` or `Quantity` is not `nullable`.
     IntOrStringNeverNull,

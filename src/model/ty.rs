@@ -70,6 +70,8 @@ pub(crate) enum Library {
     Bound,
     Result,
     Either,
+    /// An `Either` that serde writes as its bare value.
+    UntaggedEither,
     Number,
     Decimal,
     Bytes,
@@ -121,6 +123,17 @@ impl Type {
         match self {
             Self::Alias(_, target) => target.peeled(),
             _ => self,
+        }
+    }
+
+    /// This type as `either::serde_untagged` and its optional twin write it.
+    pub fn untagged(&self) -> Self {
+        match self.peeled() {
+            Self::Library(Library::Either, sides) => {
+                Self::Library(Library::UntaggedEither, sides.clone())
+            }
+            Self::Option(inner) => Self::Option(Rc::new(inner.untagged())),
+            _ => self.clone(),
         }
     }
 }

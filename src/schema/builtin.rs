@@ -1,5 +1,6 @@
 //! Schemas of integers and of the library types that schemars knows.
 
+use super::agreement::Repair;
 use super::node::Node;
 use crate::model::{Conventions, Integer, Library, Quirk};
 
@@ -65,6 +66,13 @@ pub(super) fn library(library: Library, args: Vec<Node>, conventions: Convention
         ]),
         Library::Result => one_of(vec![variant("Ok", 0), variant("Err", 1)]),
         Library::Either => one_of(vec![variant("Left", 0), variant("Right", 1)]),
+        Library::UntaggedEither => {
+            let mut node = any_of(vec![arg(0), arg(1)]);
+            if !conventions.has(Quirk::OldLibraryTypes) {
+                node.provenance.repairs.push(Repair::SerdeShape);
+            }
+            node
+        }
         Library::Number => Node::typed("number"),
         Library::Decimal if conventions.has(Quirk::OldLibraryTypes) => {
             Node::typed("string").with("pattern", r"^-?[0-9]+(\.[0-9]+)?$")

@@ -64,7 +64,10 @@ pub(super) fn contradicting_serializer(
         return Some(if conventions.is_kube() { as_warning(fault) } else { fault });
     }
 
-    let sample = serializer.samples.iter().find(|sample| !keeps(node, sample))?;
+    // An author may let users choose among only some of a type's values.
+    let is_narrowed = *side == Side::Spec && serializer.is_schema_stated;
+    let enums = if is_narrowed { Enums::Ignored } else { Enums::Checked };
+    let sample = serializer.samples.iter().find(|sample| !keeps(node, sample, enums))?;
     let help = match json_type_of(sample) {
         "object" | "array" => STATE_SCHEMA_HELP.to_owned(),
         scalar if node.json_type() == Some(scalar) => {
@@ -91,9 +94,15 @@ fn json_type_of(value: &Value) -> &'static str {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Enums {
+    Checked,
+    Ignored,
+}
+
 /// Whether a structural schema has a place for each part of a sample. Bounds and patterns do not
 /// count, for a sample is made up.
-fn keeps(node: &Node, sample: &Value) -> bool {
+fn keeps(node: &Node, sample: &Value, enums: Enums) -> bool {
     let found = json_type_of(sample);
     let has_type = match node.json_type() {
         _ if sample.is_null() || node.has(UNKNOWN) => return true,
@@ -107,15 +116,18 @@ fn keeps(node: &Node, sample: &Value) -> bool {
     }
 
     match sample {
-        Value::String(text) if !text.to_lowercase().contains(SAMPLE_TEXT) => {
+        Value::String(text)
+            if enums == Enums::Checked && !text.to_lowercase().contains(SAMPLE_TEXT) =>
+        {
             node.enum_values().is_none_or(|values| values.contains(sample))
         }
-        Value::Array(items) => {
-            node.items.as_deref().is_none_or(|schema| items.iter().all(|item| keeps(schema, item)))
-        }
+        Value::Array(items) => node
+            .items
+            .as_deref()
+            .is_none_or(|schema| items.iter().all(|item| keeps(schema, item, enums))),
         Value::Object(entries) => entries.iter().all(|(key, value)| {
             match node.properties.get(key).or(node.values.as_ref()) {
-                Some(schema) => keeps(schema, value),
+                Some(schema) => keeps(schema, value, enums),
                 None => node.is(PRESERVE) || node.is(EMBEDDED) || node.json_type().is_none(),
             }
         }),

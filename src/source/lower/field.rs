@@ -67,6 +67,7 @@ impl Lowering<'_> {
             (None, _) if is_computed => Type::Json,
             (None, ty) => sources.written_type(ty, self.scope),
         };
+        let ty = if writes_untagged_either(serde) { ty.untagged() } else { ty };
 
         let container = self.view.container.default();
         let loses_default =
@@ -191,6 +192,13 @@ impl Lowering<'_> {
         };
         Some(self.sources.model_type(&ty, self.item.module))
     }
+}
+
+fn writes_untagged_either(serde: &attr::Field) -> bool {
+    let module = serde.serialize_with().and_then(|writer| writer.path.segments.iter().nth_back(1));
+    module.is_some_and(|module| {
+        module.ident == "serde_untagged" || module.ident == "serde_untagged_optional"
+    })
 }
 
 pub(super) fn bare_field(name: &str, span: &Span, ty: Type) -> Field {

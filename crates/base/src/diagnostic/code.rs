@@ -143,7 +143,7 @@ codes! {
     UnusableSet "unusable-set" Warning "A `set` holds objects or lists, which server-side apply and CEL rules cannot handle."
     PlaceholderBundle "placeholder-bundle" Warning "A `caBundle` holds no certificate, so the server may refuse an update of the CRD."
     RemovableImmutable "removable-immutable" Warning "`self == oldSelf` stands on an optional field, which can be removed and then set again."
-    IntegerRange "integer-range" Warning "No longer given: an integer gets its type's range."
+    IntegerRange "integer-range" Warning "Never given, for an integer gets its type's range. `allow` takes the name all the same."
     AlwaysWritten "always-written" Warning "serde always writes a field of a one-of marker, so the server counts it as set."
     UnknownResource "unknown-resource" Warning "An RBAC rule just misses the plural of one of the project's kinds."
     Conventions "conventions" Warning "Advice from the Kubernetes API conventions. It is given only with `--warn conventions`."
