@@ -112,6 +112,8 @@ fn an_alias_that_cannot_be_declared_is_refused() {
         kube("Thing", &format!("/// +kubebuilder:default=1\n{field}")),
         kube("Thing", field).replace("pub struct ThingSpec", rule),
         with_status(field),
+        kube("Thing", &field.replace("i32", "Disk"))
+            + "pub struct Disk {\n/// +k8s:immutable\nid: i32 }",
     ] {
         let project = Project::with_settings("", &source);
         project.run("generate").says(1, &["error[pruned-name]", "`old`"]);
@@ -146,6 +148,9 @@ fn what_serde_could_never_read_back_is_refused() {
         kube("Thing", "#[schemars(skip)] token: String,"),
         with_status("#[serde(skip_serializing)] token: String,"),
         with_status("phase: Phase,") + &variants,
+        with_status(
+            "#[serde(skip_serializing_if = \"Option::is_none\", deserialize_with = \"read\")] a: Option<bool>,",
+        ),
         marked("/// +optional\ntoken: String,"),
         marked("/// +kubebuilder:validation:Type=string\nports: Vec<i32>,"),
     ] {
@@ -158,6 +163,18 @@ fn what_serde_could_never_read_back_is_refused() {
 fn an_option_that_serde_needs_is_required() {
     let source = kube("Thing", "#[serde(deserialize_with = \"read\")] a: Option<bool>,");
     assert_eq!(generate(&source).spec()["required"], json!(["a"]));
+}
+
+#[test]
+fn a_stated_type_does_not_change_whether_serde_has_an_option() {
+    for default in ["", "#[serde(default)]"] {
+        let field = format!("{default} #[schemars(with = \"String\")] a: Option<Time>,");
+        assert_eq!(status_of(generate(&with_status(&field)))["properties"]["a"]["nullable"], true);
+    }
+
+    let source = kube("Thing", "#[schemars(with = \"Option<String>\")] a: String,");
+    let specs = [json!({ "a": "" }), json!({}), json!({ "a": null })];
+    assert_eq!(takes(&source, specs), [true, false, false]);
 }
 
 #[test]
@@ -233,6 +250,9 @@ fn diff_still_runs_on_source_that_is_refused() {
     // Nothing is lost in storage this way round.
     project.replace("Cargo.toml", "= \"v1\"", "= \"v2\"");
     project.run("generate").ok();
+
+    project.write("src/lib.rs", &(version("a: i32,", "v1") + &version("a: String,", "v2")));
+    project.run("generate").says(1, &["error[lossy-versions]", "`spec.a` has another type"]);
 }
 
 #[test]

@@ -72,6 +72,34 @@ fn nothing_is_written_outside_unless_the_user_names_the_place() {
     }
 }
 
+#[test]
+fn a_named_output_does_not_follow_a_link_out_of_the_project() {
+    let project = checkout("allow = [\"overwrite\"]", &kube("Thing", ""));
+    project.write("repo/.git/config", SECRET);
+    symlink(".git/config", project.path("repo/crds.yaml")).unwrap();
+    in_repository(&project, "generate -o crds.yaml").says(1, &["error[outside]"]);
+    assert_eq!(project.read("repo/.git/config"), SECRET);
+
+    std::fs::remove_dir_all(project.path("repo/.git")).unwrap();
+    symlink("..", project.path("repo/crds")).unwrap();
+    in_repository(&project, "generate -o crds").says(1, &["error[outside]"]);
+}
+
+#[test]
+fn only_a_dependency_includes_its_own_files() {
+    let doc = |path: &str| format!("#[doc = include_str!(\"{path}\")]\n");
+    let project =
+        checkout("[dependencies]\nother.path = \"../other\"", &kube("Thing", "a: other::A,"));
+    project.write("other/Cargo.toml", &manifest("other", ""));
+    project.write("other/src/lib.rs", &(doc("../README.md") + "pub struct A {}"));
+    project.write("other/README.md", "For all to read.");
+    project.write("other/notes.txt", SECRET);
+    assert!(in_repository(&project, "generate").quiet().out.contains("For all to read."));
+
+    project.replace("repo/src/lib.rs", "a: other", &(doc("../../other/notes.txt") + "a: other"));
+    assert_no_secret(&in_repository(&project, "generate").says(1, &["outside the project"]));
+}
+
 /// A script that leaves the file `ran` at the top of the project.
 fn add_script(project: &Project) -> String {
     project.write("repo/script", &format!("#!/bin/sh\ntouch {}\n", project.path("ran").display()));
@@ -79,24 +107,31 @@ fn add_script(project: &Project) -> String {
     project.path("repo/script").display().to_string()
 }
 
+const COMMIT: &str = "git init -q && git add -A && git -c user.name=Dev -c user.email=dev@example.com commit -qm Start";
+
 #[test]
 fn cargo_runs_no_program_that_the_checkout_names() {
-    let project =
-        checkout("[dependencies]\nabsent-crate = \"1\"", &kube("Thing", "a: absent_crate::A,"));
+    let project = Project::new(&[
+        ("sizes/Cargo.toml", &manifest("sizes", "")),
+        ("sizes/src/lib.rs", "pub struct Size { pub metres: bool }"),
+        ("repo/api/src/lib.rs", &kube("Thing", "a: sizes::Size,")),
+        // A checkout can make any of its folders look like the root.
+        ("repo/api/.jj", ""),
+    ]);
+    project.shell(&format!("cd sizes && {COMMIT}")).ok();
+    let dependency =
+        format!("[dependencies]\nsizes.git = \"file://{}\"", project.path("sizes").display());
+    project.write("repo/api/Cargo.toml", &manifest("api", &dependency));
     let script = add_script(&project);
-    // With an empty folder for a registry, cargo asks no server.
-    project.write("repo/vendor/.keep", "");
-    project.write(
-        "repo/.cargo/config.toml",
-        &format!(
-            "[build]\nrustc-wrapper = {script:?}\nrustc = {script:?}\n\
-             [source.crates-io]\nreplace-with = \"local\"\n[source.local]\nlocal-registry = \"vendor\"\n"
-        ),
-    );
-    in_repository(&project, "generate").says(1, &["absent"]);
+    project.write("repo/.cargo/config.toml", &format!("[build]\nrustc = {script:?}\n"));
+    let in_api = |command: &mut std::process::Command| {
+        run(command.current_dir(project.path("repo/api")).env("CARGO_HOME", project.path("home")))
+    };
+
+    assert!(in_api(&mut project.command("generate")).ok().out.contains("metres"));
     assert!(!project.path("ran").exists());
 
-    run(std::process::Command::new("cargo").arg("metadata").current_dir(project.path("repo")));
+    in_api(std::process::Command::new("cargo").arg("metadata"));
     assert!(project.path("ran").exists(), "cargo itself would have run it");
 }
 
@@ -105,11 +140,9 @@ fn git_runs_no_program_that_the_checkout_names() {
     let project = checkout("", &kube("Thing", ""));
     let script = add_script(&project);
     project.write("repo/.gitattributes", "*.rs filter=theirs\n");
-    let commit = "cd repo && rm -r .git && git init -q && git add -A && \
-                  git -c user.name=Dev -c user.email=dev@example.com commit -qm Start";
     let configure =
         format!("git config filter.theirs.smudge {script} && git config core.fsmonitor {script}");
-    project.shell(&format!("{commit} && {configure}")).ok();
+    project.shell(&format!("cd repo && rm -r .git && {COMMIT} && {configure}")).ok();
 
     in_repository(&project, "diff --base HEAD").ok();
     in_repository(&project, "init");
@@ -143,9 +176,11 @@ fn no_secrets_value_is_printed() {
             "validate secret.yaml --message-format sarif",
             "lint secret.yaml",
             "generate --check -o secret.yaml",
-            "override -f policy.yaml --check secret.yaml",
+            "override -f policy.yaml --in-place secret.yaml",
         ] {
-            assert_no_secret(&project.run(command));
+            let run = project.run(command);
+            assert_ne!(run.code, 2, "{command}: {}", run.err);
+            assert_no_secret(&run);
         }
     }
 }

@@ -116,10 +116,10 @@ fn a_copy_under_an_old_file_name_never_goes_stale() {
     project.run("generate").quiet();
     project.append("Cargo.toml", "file-name = \"{kind}\"\n");
     project.replace("src/lib.rs", "a: bool", "renamed: bool");
-    project.run("generate").ok();
-    for name in project.list("crds") {
-        assert!(project.read(&format!("crds/{name}")).contains("renamed:"), "{name}");
-    }
+    assert_refused(&project, "generate", FILE, &["error[overwrite]", "a second copy"]);
+
+    project.replace("src/lib.rs", "renamed: bool", "a: bool");
+    project.run("generate").says(0, &["note[kept]"]);
 }
 
 #[test]
@@ -146,6 +146,29 @@ fn a_removed_role_goes_and_a_persons_stays() {
     project.run("generate").ok();
     let roles = project.read("role.yaml");
     assert!(!roles.contains("auditor") && roles.ends_with(mine), "{roles}");
+}
+
+#[test]
+fn the_role_of_a_renamed_crate_is_kept_current() {
+    let project = thing("output = \"crds\"\nrbac-output = \"role.yaml\"");
+    project.append("src/lib.rs", RULE);
+    project.run("generate").quiet();
+    project.replace("Cargo.toml", "name = \"api\"", "name = \"renamed\"");
+    project.replace("src/lib.rs", "verbs=get", "verbs=list");
+    assert_refused(&project, "generate", "role.yaml", &["error[overwrite]", "renamed or removed"]);
+
+    project.replace("src/lib.rs", "verbs=list", "verbs=get;list");
+    project.run("generate").quiet();
+    assert!(project.read("role.yaml").contains("- list"));
+}
+
+#[test]
+fn a_gone_kind_in_a_file_that_people_edit_is_named() {
+    let source = kube("Thing", "") + &kube("Other", "");
+    let project = Project::with_settings("output = \"all.yaml\"\nin-place = true", &source);
+    project.run("generate").quiet();
+    project.write("src/lib.rs", &kube("Thing", ""));
+    project.run("generate").says(0, &["note[kept]", "others.example.com"]);
 }
 
 #[test]

@@ -144,6 +144,14 @@ fn empty_format_takes_the_format_off() {
 }
 
 #[test]
+fn a_marker_in_a_block_comment_is_refused_unless_its_field_is_there_too() {
+    let marker = "+kubebuilder:validation:MaxLength=3";
+    generate(&kube("Thing", &format!("/* {marker} */\na: String,")))
+        .says(1, &["error[misplaced-marker]"]);
+    generate(&kube("Thing", &format!("/*\n{marker}\npub old: String,\n*/\na: String,"))).quiet();
+}
+
+#[test]
 fn an_indented_marker_applies() {
     for indent in ["\t", " \t", "      "] {
         let source = kube(

@@ -89,7 +89,7 @@ fn prune_deletes_only_what_crdgen_wrote_for_this_crate() {
     project.write("crds/by-hand.yaml", pear.split_once('\n').unwrap().1);
     project.write("crds/other-crate.yaml", &pear.replace("from api.", "from other."));
     project.write("crds/kustomization.yaml", "resources: []\n");
-    project.write("src/lib.rs", &kube("Apple", ""));
+    project.write("src/lib.rs", &kube("Apple", "a: u8,"));
     project.run("generate --prune").ok();
     assert_eq!(
         project.list("crds"),

@@ -185,6 +185,7 @@ fn a_variable_hides_only_its_own_value() {
             ("bad.yaml", &ferry(&format!("port: {variable}, seats: 401"))),
         ]);
         project.run("validate good.yaml").says(0, &["checked 1 object"]);
+        project.pipe(&ferry(&format!("seets: {variable}")), "validate -").says(1, &["seets"]);
         assert_eq!(faults(project.run("validate bad.yaml --message-format json")), ["bad.yaml:6"]);
     }
 }
@@ -196,6 +197,10 @@ fn a_file_that_kubectl_refuses_is_a_fault() {
         (good.replace("kind:", "Kind:"), "write `kind` for `Kind`"),
         (good.replace("apiVersion: example.com/v1\n", ""), "no `apiVersion`"),
         (good.replace("  seats", "\tseats"), "error["),
+        (good.replace("example.com/v1", "example.com"), "error[unknown-kind]"),
+        (good.replace("example.com/v1", "Example.com/v1"), "error[unknown-kind]"),
+        (good.replace("example.com/v1", "v1"), "error[unknown-kind]"),
+        (good.clone() + "  name: \"{% a\"\n   b: [\n", "error[parse]"),
     ] {
         project(&[("deploy/a.yaml", &text)]).run("validate deploy").says(1, &[cause]);
     }

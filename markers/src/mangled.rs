@@ -49,8 +49,16 @@ pub fn is_cut(marker: &str, next: &str) -> bool {
     }
     let is_closed = marker.ends_with(['"', '`', '}', ']']);
     let last_value = marker.rsplit(['=', '"', '`']).next().unwrap_or_default();
-    let is_open = marker.ends_with(BREAKS_AFTER) || (!is_closed && last_value.contains(' '));
+    // Most of these signs also end a whole value, as in `verbs=*` and in a pattern.
+    let may_be_whole = marker.ends_with("=*") || (starts_sentence(next) && !marker.ends_with(';'));
+    let is_open = (marker.ends_with(BREAKS_AFTER) && !may_be_whole)
+        || (!is_closed && last_value.contains(' '));
     is_open && marker.len() >= SHORTEST_WRAPPED && !next.is_empty()
+}
+
+fn starts_sentence(line: &str) -> bool {
+    let Some((word, _)) = line.split_once(' ') else { return false };
+    word.starts_with(char::is_uppercase) && word.chars().all(char::is_alphabetic)
 }
 
 /// Whether the `---` of the next line has been pulled up onto the end of wrapped prose.
@@ -97,6 +105,9 @@ mod tests {
         let long = format!("+kubebuilder:default=registry.example.com/{}/", "a".repeat(30));
         assert!(is_cut(&long, "b:v1"));
         assert!(!is_cut(&long, ""));
+        assert!(!is_cut(&long, "The image to pull."));
+        let rule = "+kubebuilder:rbac:groups=example.com,resources=things/status,verbs=*";
+        assert!(!is_cut(rule, "for the status"));
         assert!(!is_cut("+kubebuilder:default=/", "The path."));
         assert!(is_cut("+kubebuilder:rbac:verbs=get,", ""));
         assert!(is_cut("+kubebuilder:printcolumn:name=\"A\"", ",priority=1"));

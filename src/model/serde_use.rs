@@ -3,6 +3,8 @@
 use crdgen_base::diagnostic::Span;
 use serde_json::Value;
 
+use super::Type;
+
 /// How serde reads and writes one field or variant.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SerdeUse {
@@ -11,6 +13,8 @@ pub(crate) struct SerdeUse {
     pub names: OtherNames,
     /// schemars leaves it out of the schema, though serde reads or writes it.
     pub is_hidden: bool,
+    /// The field's own type, where `schemars(with)` names another and only one of them is an `Option`.
+    pub own_type: Option<Type>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, input};
 use crdgen_krm::{Node, NodeExt, Stream, StreamExt};
 use serde_json::Value;
 
 use super::losses::Replacement;
-use super::object::ObjectId;
+use super::object::{GroupKind, ObjectId};
+use super::ownership::Survey;
 use super::target::Target;
 use super::template::Template;
 use super::{conditional_rules, joined, text};
@@ -244,6 +245,32 @@ impl Existing {
         Ok(true)
     }
 
+    /// A note for each CRD of the project's groups that no kind gives, in a file that is an output
+    /// by itself. The files of an output folder are judged as leftovers.
+    pub fn gone_kinds(&self, survey: &Survey) -> Vec<Diagnostic> {
+        let mut notes = Vec::new();
+        if !survey.covers_workspace {
+            return notes;
+        }
+        for file in self.files.values() {
+            let Ok(editable) = &file.editable else { continue };
+            if !self.searched.contains(&(file.source.clone(), super::CRD.to_owned())) {
+                continue;
+            }
+            let roots = Vec::from_iter(editable.stream.documents().iter().map(|it| it.root()));
+            for id in roots.iter().flat_map(Node::objects).filter_map(|object| crd_id(&object)) {
+                let is_gone = id.defines.as_ref().is_some_and(|it| !survey.kinds.contains_key(it));
+                if is_gone && survey.knows_family(&id) {
+                    let path = shown(&file.target).display();
+                    let message = format!("`{path}` still holds {id}, which no kind gives");
+                    let help = "`in-place` deletes nothing; if it should go, delete it yourself";
+                    notes.push(Diagnostic::new(Code::Kept, message).with_help(help));
+                }
+            }
+        }
+        notes
+    }
+
     pub fn searched_files(&self) -> impl Iterator<Item = PathBuf> {
         self.files.values().map(|file| canonical(&file.source))
     }
@@ -256,6 +283,17 @@ impl Existing {
         };
         self.files.into_values().filter(|file| file.is_output).map(edited).collect()
     }
+}
+
+fn crd_id(object: &Node<'_>) -> Option<ObjectId> {
+    let group = object.str_at("/spec/group")?.to_owned();
+    let kind = object.str_at("/spec/names/kind")?.to_owned();
+    Some(ObjectId {
+        kind: object.object_kind().filter(|kind| *kind == super::CRD)?.to_owned(),
+        name: object.str_at("/metadata/name")?.to_owned(),
+        defines: Some(GroupKind { group, kind }),
+        ..ObjectId::default()
+    })
 }
 
 /// A kustomize patch has an object's kind and name too, but lacks what makes it whole.

@@ -293,7 +293,8 @@ impl<'a> Layout<'a> {
         settings: &Settings,
     ) -> Option<String> {
         let may_exist = stored.is_some() || settings.in_place == Some(true);
-        if !may_exist {
+        // A crate that the file names and the workspace lacks has been renamed or removed.
+        if !may_exist || self.survey.covers_workspace {
             return None;
         }
 
@@ -371,6 +372,7 @@ impl<'a> Layout<'a> {
         #[cfg(feature = "yaml")]
         {
             self.existing.searched_files().for_each(|file| self.sources.watch(&file));
+            self.notes.extend(self.existing.gone_kinds(&self.survey));
             targets.extend(self.existing.into_targets()?);
         }
         let run = Run {

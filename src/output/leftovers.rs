@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::paths::canonical;
 use crdgen_base::plan;
+use crdgen_check::json::text;
 use serde_json::Value;
 
 use super::object::{CRD, GroupKind, ObjectId};
@@ -13,7 +14,6 @@ use super::ownership::{Evidence, Sighting, Survey, Verdict};
 use super::stored::{StoredFile, objects_in};
 use super::style::{Style, json_file};
 use super::target::PAGE_STAMP;
-use super::text;
 use crate::Artifact;
 use crate::settings::{FileName, Format};
 
@@ -231,15 +231,6 @@ impl Sweep {
             Area::Vacated(..) | Area::Schemas(_) => survey.knows_family(id),
         }
     }
-
-    /// The text of a second copy that has `crd` in it.
-    pub fn renewed_copy(&self, copy: &Leftover, crd: &Value) -> Result<String, Diagnostic> {
-        if Format::of_path(&copy.path) == Some(Format::Json) {
-            return json_file(vec![crd.clone()]);
-        }
-        let preamble = StoredFile::split(&copy.text, &self.style).preamble;
-        Ok(preamble.to_owned() + &self.style.document(&text::yaml(crd)?))
-    }
 }
 
 /// `None` for a file that is not the JSON Schema of a kind or a version that is gone.
@@ -263,6 +254,23 @@ fn schema_status(file: &str, survey: &Survey) -> Option<Status> {
 }
 
 impl Leftover {
+    /// The error of a second copy that differs from `crd`. It may as well be a person's snapshot,
+    /// or hold a version that this run has not read, so it is neither renewed nor deleted.
+    pub fn conflict_with(&self, crd: &Value, style: &Style) -> Option<Diagnostic> {
+        let stored = match Format::of_path(&self.path) {
+            Some(Format::Json) => serde_json::from_str(&self.text).ok(),
+            _ => StoredFile::split(&self.text, style).documents.first()?.as_generated(style),
+        };
+        if stored.as_ref() == Some(crd) {
+            return None;
+        }
+        let (path, name) = (shown(&self.path).display(), text(&crd["metadata"]["name"]));
+        let message = format!("`{path}` holds a second copy of `{name}`, which is out of date");
+        let error = Diagnostic::new(Code::Overwrite, message)
+            .with_note("`kubectl apply` takes every file of the folder, and the last copy wins");
+        Some(error.with_help("delete it, or move it out of the output folder"))
+    }
+
     /// Why `--prune` passes it over, unless it does not.
     pub fn reason_to_keep(&self) -> Option<Diagnostic> {
         let reason = match &self.status {

@@ -1,5 +1,6 @@
 //! What would vanish if a generated object took the place of a stored one.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
@@ -79,6 +80,13 @@ impl Replacement<'_> {
         } else {
             "+kubebuilder:rbac"
         };
+        if survey.covers_workspace {
+            return Some(
+                fault
+                    .with_note("the file was generated from a crate that the workspace lacks")
+                    .with_help("if that was renamed or removed, give `--allow overwrite` once"),
+            );
+        }
         let unread = survey.declarations.unread_with(marker)?;
         let note = format!(
             "`{}` has such markers too, and this run has not read it",
@@ -177,24 +185,34 @@ fn lost_grants(old: &Value, new: &Value) -> Vec<String> {
 ///
 /// `old_object` tells a `#` in a description from one that starts a comment.
 pub(super) fn lost_text(old: &str, old_object: &Value, new: &str) -> Vec<String> {
-    let strings = old_object.to_string();
-    let is_in_string = |part: &str| {
-        // A quoted string has escapes and may be folded, so only the first word is compared.
-        let is_plain = |c: char| c.is_alphanumeric() || "#{ ".contains(c);
-        let start = part.split(|c| !is_plain(c)).next().unwrap_or(part);
-        let end = start.match_indices(' ').nth(1).map_or(start.len(), |(at, _)| at);
-        strings.contains(start[..end].trim_end())
-    };
+    let kept: HashSet<&str> = new.lines().filter_map(comment_or_action).collect();
 
-    let mut lost = Vec::new();
-    for line in old.lines() {
-        let comment =
-            line.match_indices('#').find(|(at, _)| *at == 0 || line[..*at].ends_with([' ', '\t']));
-        let Some(start) = comment.map(|(at, _)| at).or_else(|| line.find("{{")) else { continue };
-        let part = line[start..].trim_end();
-        if !new.contains(part) && !is_in_string(part) {
-            lost.push(format!("`{part:.60}`"));
-        }
-    }
-    lost
+    // A quoted string has escapes and may be folded, so only the first words are compared.
+    let strings = old_object.to_string();
+    let starts = strings.match_indices('#').chain(strings.match_indices("{{"));
+    let in_strings: HashSet<&str> =
+        starts.flat_map(|(at, _)| [1, 2].map(|count| first_words(&strings[at..], count))).collect();
+
+    let is_lost = |part: &&str| !kept.contains(part) && !in_strings.contains(first_words(part, 2));
+    let lost = old.lines().filter_map(comment_or_action).filter(is_lost);
+    lost.map(|part| format!("`{part:.60}`")).collect()
+}
+
+/// The rest of a line, from where a comment or an action seems to start.
+fn comment_or_action(line: &str) -> Option<&str> {
+    let starts_comment = |at: &usize| *at == 0 || line[..*at].ends_with([' ', '\t']);
+    let comment = line.match_indices('#').map(|(at, _)| at).find(starts_comment);
+    Some(line[comment.or_else(|| line.find("{{"))?..].trim_end())
+}
+
+/// Up to the first sign that a string might escape.
+fn first_words(text: &str, count: usize) -> &str {
+    const MOST_CHARACTERS: usize = 40;
+    let mut spaces = 0;
+    let is_plain = |(_, c): &(usize, char)| {
+        spaces += usize::from(*c == ' ');
+        spaces < count && (c.is_alphanumeric() || "#{ ".contains(*c))
+    };
+    let last = text.char_indices().take(MOST_CHARACTERS).take_while(is_plain).last();
+    text[..last.map_or(0, |(at, c)| at + c.len_utf8())].trim_end()
 }

@@ -268,13 +268,11 @@ impl Planned {
                     );
                 }
                 Status::Stale => {}
-                // `kubectl apply` takes every file of the folder, and the last copy wins.
                 Status::SecondCopy(id) => {
                     let Some(crd) = run.generated(id) else { continue };
-                    let text = sweep.renewed_copy(&leftover, &crd)?;
-                    self.notes.extend(leftover.reason_to_keep());
+                    let conflict = leftover.conflict_with(&crd, &sweep.style);
+                    self.notes.extend(conflict.or_else(|| leftover.reason_to_keep()));
                     written.insert(canonical(&leftover.path));
-                    self.plan.put(&leftover.path, Some(leftover.text), text)?;
                 }
                 Status::NeedsPerson(_) | Status::Unsure(_) => {
                     if self.spared.iter().all(|other| other.path != leftover.path) {

@@ -47,7 +47,12 @@ pub(super) fn domain(group: &str) -> &str {
     if group.ends_with("k8s.io") {
         return group;
     }
-    let labels = if group.ends_with(".github.io") { 3 } else { 2 };
+    // Anyone can have a name under `github.io`, or under `co.uk` and its like.
+    let is_under_country = match Vec::from_iter(group.rsplit('.'))[..] {
+        [country, "ac" | "co" | "com" | "edu" | "gov" | "net" | "org", ..] => country.len() == 2,
+        _ => false,
+    };
+    let labels = if group.ends_with(".github.io") || is_under_country { 3 } else { 2 };
     group.rmatch_indices('.').nth(labels - 1).map_or(group, |(at, _)| &group[at + 1..])
 }
 
@@ -191,4 +196,14 @@ fn has_same_fields(derived: &Value, committed: &Value) -> bool {
             has_same_fields(&derived["properties"][name], &committed["properties"][name])
         })
         && (derived["items"].is_null() || has_same_fields(&derived["items"], &committed["items"]))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_domain_is_what_one_owner_registers() {
+        let groups = ["a.example.com", "a.ferry.co.uk", "a.ferry.github.io", "a.x-k8s.io"];
+        let domains = ["example.com", "ferry.co.uk", "ferry.github.io", "a.x-k8s.io"];
+        assert_eq!(groups.map(super::domain), domains);
+    }
 }

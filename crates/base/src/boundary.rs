@@ -51,12 +51,13 @@ impl Boundary {
 
     /// One who names `crds` does not mean the place that a committed link of that name leads to.
     pub fn trust_unless_linked_away(&mut self, place: &Path) {
-        let leaves_repository = |link: &Path| {
+        let leaves_project = |link: &Path| {
             let folder = canonical(link.parent().unwrap_or(link));
-            repository_of(&folder).is_some_and(|root| !canonical(link).starts_with(root))
+            let is_in_project = repository_of(&folder).is_some() || self.trusts(&folder);
+            is_in_project && !Self::around(&folder).trusts(&canonical(link))
         };
         let spelt = std::path::absolute(place).unwrap_or_default();
-        if !spelt.ancestors().any(|part| part.is_symlink() && leaves_repository(part)) {
+        if !spelt.ancestors().any(|part| part.is_symlink() && leaves_project(part)) {
             self.trust(place);
         }
     }
@@ -78,14 +79,26 @@ impl Boundary {
         self.is_lifted |= other.is_lifted;
     }
 
+    /// A checkout may name any neighbouring crate as a dependency, so that opens only its source.
     /// `path` is canonical.
     pub fn require_readable(&self, path: &Path) -> Result<(), Diagnostic> {
+        let is_source = path.extension().is_some_and(|ending| ending == "rs");
+        let is_readable = self.trusts(path) || (is_source && self.is_of_dependency(path));
+        if is_readable { Ok(()) } else { Err(refusal("read", path)) }
+    }
+
+    /// A dependency may include its other files too, such as its README. Both paths are canonical.
+    pub fn require_includable(&self, path: &Path, includer: &Path) -> Result<(), Diagnostic> {
+        if !self.trusts(includer) && self.is_of_dependency(path) {
+            return Ok(());
+        }
+        self.require_readable(path)
+    }
+
+    fn is_of_dependency(&self, path: &Path) -> bool {
         let is_hidden = |name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b".");
-        let is_of_dependency = || {
-            let mut roots = path.ancestors().filter(|dir| self.dependencies.contains(*dir));
-            roots.any(|root| path.strip_prefix(root).is_ok_and(|rest| !rest.iter().any(is_hidden)))
-        };
-        if self.trusts(path) || is_of_dependency() { Ok(()) } else { Err(refusal("read", path)) }
+        let mut roots = path.ancestors().filter(|dir| self.dependencies.contains(*dir));
+        roots.any(|root| path.strip_prefix(root).is_ok_and(|rest| !rest.iter().any(is_hidden)))
     }
 
     pub fn require_writable(&self, path: &Path) -> Result<(), Diagnostic> {

@@ -61,7 +61,9 @@ impl Document {
     fn add(&mut self, line: &str, range: Range<usize>) {
         let code = line.trim_start_matches([' ', '\t', '-']);
         let indent = line.len() - code.len();
-        self.has_secret |= values_of(line, "kind").any(|kind| kind.starts_with("Secret"));
+        let mut kinds = values_of(line, "kind")
+            .filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric()).next());
+        self.has_secret |= kinds.any(|kind| kind == "Secret" || kind == "SecretList");
 
         let starts_other_key = || {
             let key = code.split(':').next().unwrap_or_default().trim_matches(['"', '\'']);
@@ -101,8 +103,8 @@ mod tests {
 
     #[test]
     fn only_the_values_of_a_secret_are_hidden() {
-        let text = "data:\n  a: b\nkind: Secret\nmetadata: {name: x}\n---\nkind: ConfigMap\ndata:\n  c: d\n";
-        let shown = "HIDDEN\nHIDDEN\nkind: Secret\nmetadata: {name: x}\n---\nkind: ConfigMap\ndata:\n  c: d\n";
+        let text = "data:\n  a: b\nkind: Secret\nmetadata: {name: x}\n---\nkind: SecretStore\ndata:\n  c: d\n";
+        let shown = "HIDDEN\nHIDDEN\nkind: Secret\nmetadata: {name: x}\n---\nkind: SecretStore\ndata:\n  c: d\n";
         assert_eq!(hide(text), shown.replace("HIDDEN", HIDDEN));
     }
 

@@ -7,7 +7,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 
 use super::Check;
 use super::cursor::JsonCursor;
-use super::schema::{Keyword, OBJECT_FIELDS, StructuralSchema};
+use super::schema::{JsonType, Keyword, OBJECT_FIELDS, StructuralSchema};
 use super::versions::schema_of;
 
 /// Adds the fields of `source` that an object loses under `target`.
@@ -42,6 +42,26 @@ fn find_pruned<'a>(
     }
 }
 
+/// The first field of `source` whose values are of a type that `target` does not take.
+fn first_retyped<'a>(
+    source: &JsonCursor<'a>,
+    target: StructuralSchema<'_>,
+) -> Option<JsonCursor<'a>> {
+    let types = (source.view().json_type(), target.json_type());
+    if let (Some(held), Some(taken)) = types
+        && held != taken
+        && (held, taken) != (JsonType::Integer, JsonType::Number)
+    {
+        return Some(source.clone());
+    }
+
+    let mut properties = source.entries(Keyword::Properties).into_iter();
+    let in_element = |keyword| first_retyped(&source.object(keyword)?, target.subschema(keyword));
+    properties.find_map(|(name, property)| first_retyped(&property, target.field(name))).or_else(
+        || [Keyword::Items, Keyword::AdditionalProperties].into_iter().find_map(in_element),
+    )
+}
+
 fn pruned<'a>(source: &JsonCursor<'a>, target: &JsonCursor<'_>) -> Vec<JsonCursor<'a>> {
     let mut pruned = Vec::new();
     find_pruned(&schema_of(source), schema_of(target).view(), &mut pruned);
@@ -66,6 +86,8 @@ impl Check<'_> {
             let is_used = version.sets("served") || version.sets("storage");
             is_used && schema_of(version).view().exists()
         });
+        self.retyped_fields(&versions);
+
         // Of a run of versions with the same fields, one stands for all.
         let mut targets = versions.clone();
         targets.dedup_by(|a, b| pruned(a, b).is_empty() && pruned(b, a).is_empty());
@@ -88,6 +110,26 @@ impl Check<'_> {
             }
         }
     }
+
+    /// The server stores a value as it came, whatever type the stored version has for it.
+    fn retyped_fields(&mut self, versions: &[JsonCursor<'_>]) {
+        let Some(stored) = versions.iter().find(|version| version.sets("storage")) else { return };
+        for other in versions.iter().filter(|version| !version.sets("storage")) {
+            let Some(field) = first_retyped(&schema_of(other), schema_of(stored).view()) else {
+                continue;
+            };
+            let message = format!(
+                "`{}` has another type in {} than in {}, and there is no conversion webhook",
+                field.field(),
+                other.text_of("name"),
+                stored.text_of("name")
+            );
+            let error = Diagnostic::new(Code::LossyVersions, message)
+                .with_note("a client of one version cannot read what was written through the other")
+                .with_help("give it one type, or name a webhook in the `conversion` setting");
+            self.add(&field, None, error);
+        }
+    }
 }
 
 fn finding(
@@ -103,7 +145,7 @@ fn finding(
         first.field()
     );
     let finding = Diagnostic::new(Code::LossyVersions, message).with_help(
-        "give the versions the same fields, or name a webhook in the `conversion` setting; if a patch adds one later, allow `lossy-versions`",
+        "give the versions the same fields, store the one that has them all, or name a webhook in the `conversion` setting; if a patch adds one later, allow `lossy-versions`",
     );
     if others.is_empty() {
         return finding;

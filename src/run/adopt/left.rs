@@ -137,7 +137,7 @@ pub(super) fn repairs(copy: &CommittedCopy<'_>) -> Vec<Diagnostic> {
         )
         .or_at(differences[0].spans(generated).first())
         .with_note(reason)
-        .with_help("commit the change; docs/differences.md lists each repair")
+        .with_help("commit the change; docs/serde.md lists each repair")
     };
     by_reason.into_iter().map(note).collect()
 }

@@ -45,7 +45,7 @@ fn explains(
         Repair::NullBesideEnum => {
             is_own(&["enum", "allOf", "maxLength"]) && has_same_values(difference, theirs, ours)
         }
-        Repair::NullOfNone => is_own(&["nullable"]),
+        Repair::NullOfNone | Repair::UnreadableNull => is_own(&["nullable"]),
         Repair::SerdeName(by_schemars) => {
             is_own(&[""]) || is_sibling(by_schemars) || is_in_parents_junctor
         }

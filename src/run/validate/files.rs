@@ -215,7 +215,9 @@ impl Judge<'_> {
         // An action in the place of a value is a variable like any other.
         let has_actions = excerpt.text.contains("{{");
         let plain = has_actions.then(|| with_actions_as_variables(&excerpt.text)).flatten();
-        let is_template = (has_actions && plain.is_none()) || excerpt.text.contains("{%");
+        let has_jinja_statement =
+            || excerpt.text.lines().any(|it| it.trim_start().starts_with("{%"));
+        let is_template = (has_actions && plain.is_none()) || has_jinja_statement();
         let mut parsed = document.parse(&excerpt);
         if let Some(plain) = plain.filter(|_| parsed.is_err()) {
             parsed = document.parse(&SourceFile::new(excerpt.path.clone(), plain));

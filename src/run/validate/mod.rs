@@ -25,6 +25,26 @@ use crate::Generator;
 use crate::settings::Settings;
 use crate::source::Files;
 
+/// The kinds of `apiVersion: v1` that people write.
+const CORE_KINDS: [&str; 16] = [
+    "Binding",
+    "ConfigMap",
+    "Endpoints",
+    "Event",
+    "LimitRange",
+    "Namespace",
+    "Node",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
+    "Pod",
+    "PodTemplate",
+    "ReplicationController",
+    "ResourceQuota",
+    "Secret",
+    "Service",
+    "ServiceAccount",
+];
+
 /// Gives the API server's verdict on objects, with no cluster: their schema, defaults and CEL rules.
 ///
 /// ```
@@ -179,7 +199,7 @@ impl Validator {
         let name = text(&object["kind"]);
         let mut in_group =
             self.kinds.iter().filter(|kind| kind.definition.group() == group).peekable();
-        let Some(first) = in_group.peek().copied() else { return Lookup::Foreign };
+        let Some(first) = in_group.peek().copied() else { return self.lookup_misspelt(object) };
         let is_left_out = || {
             self.settings.kinds.is_some() && self.left_out.is_empty()
                 || self
@@ -192,6 +212,21 @@ impl Validator {
             None if is_left_out() => Lookup::Foreign,
             None => Lookup::Unknown { group: first.definition.group() },
         }
+    }
+
+    /// An object of one of the API's kinds is of no other API if its `apiVersion` lacks the version
+    /// or the group, or has capitals.
+    fn lookup_misspelt(&self, object: &Value) -> Lookup<'_> {
+        let (api_version, name) = (text(&object["apiVersion"]), text(&object["kind"]));
+        let start = api_version.split('/').next().unwrap_or_default();
+        let lacks_group = api_version == "v1" && !CORE_KINDS.contains(&name);
+
+        let mut definitions = self.kinds.iter().map(|kind| &kind.definition);
+        let meant = definitions.find(|definition| {
+            definition.kind() == name
+                && (lacks_group || start.eq_ignore_ascii_case(definition.group()))
+        });
+        meant.map_or(Lookup::Foreign, |definition| Lookup::Unknown { group: definition.group() })
     }
 
     /// With no `group`, the help names the kinds of all.

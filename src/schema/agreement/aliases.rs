@@ -5,7 +5,7 @@
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_check::cel_name;
-use crdgen_markers::Role;
+use crdgen_markers::{Marker, Role};
 
 use super::Repair;
 use crate::model::KindVersion;
@@ -77,24 +77,31 @@ fn obstacle(parent: &Node, name: &str, references: &[String]) -> Option<&'static
     let field = parent.properties.get(name)?;
     let mut markers = field.provenance.layers.iter().flat_map(|layer| &layer.markers);
     let is_named_in = |text: &String| has_word(text, name) || has_word(text, &cel_name(name));
-    let is_transition_rule = |text: String| text.contains("oldSelf");
 
     if field.provenance.serde.aliases.iter().any(|alias| parent.properties.contains_key(alias)) {
         Some("another field has that name")
-    } else if markers.clone().any(|spanned| matches!(spanned.marker.role(), Role::Default { .. })) {
+    } else if markers.any(|spanned| matches!(spanned.marker.role(), Role::Default { .. })) {
         Some("the server would add the marker's default beside it, and serde cannot read both")
     } else if references.iter().any(is_named_in) {
         Some("a rule, a marker or a path names the field, and the alias would get round that")
-    } else if field.get(RULES).map(ToString::to_string).is_some_and(is_transition_rule)
-        || markers.any(|spanned| {
-            spanned.marker.role() == Role::Immutable
-                || is_transition_rule(spanned.marker.value().to_string())
-        })
-    {
+    } else if has_transition_rule(field) {
         Some("an update could get round the field's `oldSelf` rule by changing the name")
     } else {
         None
     }
+}
+
+/// The server runs such a rule, at any depth, only if the old object has the same path.
+fn has_transition_rule(node: &Node) -> bool {
+    let compares_with_old = |marker: &Marker| {
+        marker.role() == Role::Immutable || marker.value().to_string().contains("oldSelf")
+    };
+    let markers = node.provenance.layers.iter().flat_map(|layer| &layer.markers);
+    let mut with_inner = markers.flat_map(|it| [Some(&it.marker), it.marker.inner()]).flatten();
+
+    node.get(RULES).is_some_and(|rules| rules.to_string().contains("oldSelf"))
+        || with_inner.any(compares_with_old)
+        || node.children().any(has_transition_rule)
 }
 
 pub(super) fn undeclared(alias: &str, name: &str, obstacle: &str) -> Diagnostic {

@@ -4,7 +4,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_markers::Role;
 
 use super::aliases::undeclared;
-use super::{Nulls, Repair, Side, WHOLE_LIST_FAILS, as_warning};
+use super::{Nulls, Repair, Side, WHOLE_LIST_FAILS, as_warning, plain_json_type};
 use crate::model::{Edit, Field, Fields, Reads, Tagging, TypeDef, Variant, Writes};
 use crate::schema::build::Builder;
 use crate::schema::node::Node;
@@ -18,9 +18,12 @@ pub(in crate::schema) struct Member {
 impl Builder<'_> {
     /// Whether serde cannot read an object that lacks the field.
     fn is_needed(&self, field: &Field) -> bool {
-        let is_option_in_disguise =
-            !field.has_own_reader && self.optional_part(&field.ty).is_some();
+        let is_option_in_disguise = !field.has_own_reader && self.is_option_to_serde(field);
         field.serde.reads == Reads::Always && !is_option_in_disguise
+    }
+
+    fn is_option_to_serde(&self, field: &Field) -> bool {
+        self.optional_part(field.serde.own_type.as_ref().unwrap_or(&field.ty)).is_some()
     }
 
     fn is_written_by_operator(&self, writes: &Writes) -> bool {
@@ -86,12 +89,9 @@ impl Builder<'_> {
     fn agree_on_presence(&self, field: &Field, def: &TypeDef, member: &mut Member) {
         let Member { node, is_required } = member;
         let (is_status, is_needed) = (self.side() == Side::Status, self.is_needed(field));
-        let has_default = node.has("default")
-            || field
-                .comment
-                .markers
-                .iter()
-                .any(|it| matches!(it.marker.role(), Role::Default { .. }));
+        // To the server, a default of `null` is none.
+        let has_default =
+            node.get("default").is_some_and(|it| !it.is_null()) || has_marker_default(field);
 
         match &field.serde.writes {
             // The server puts back what serde left out. In a spec, kube's `required` does no harm.
@@ -113,14 +113,30 @@ impl Builder<'_> {
             }
             _ if is_needed && !has_default && !*is_required && !def.optional_by_default => {
                 *is_required = true;
-                node.provenance.repairs.push(Repair::Needed);
+                let mut faults = node.provenance.faults.iter_mut();
+                match faults.find(|fault| fault.code() == Code::UnknownDefault) {
+                    Some(warning) => {
+                        let note = "serde has no default for it either, so the field is required";
+                        *warning = warning.clone().with_note(note);
+                    }
+                    None => node.provenance.repairs.push(Repair::Needed),
+                }
             }
             _ => {}
         }
 
-        // schemars does not see the `Option` behind `schema_with`. controller-gen has no `nullable`,
-        // which is harmless only where the server may drop the null.
-        let refuses_null = if self.is_kube() { field.computed.is_some() } else { *is_required };
+        let own_type = field.serde.own_type.as_ref();
+        let cannot_read_null = !field.has_own_reader
+            && !self.is_option_to_serde(field)
+            && own_type.and_then(plain_json_type).is_some();
+        if cannot_read_null && node.keywords.remove("nullable").is_some() {
+            node.provenance.repairs.push(Repair::UnreadableNull);
+        }
+
+        // schemars does not see the `Option` behind `with` or `schema_with`. controller-gen has no
+        // `nullable`, which is harmless only where the server may drop the null.
+        let is_option_hidden = field.computed.is_some() || own_type.is_some();
+        let refuses_null = if self.is_kube() { is_option_hidden } else { *is_required };
         let is_written = is_status || !self.is_kube();
         if refuses_null
             && is_written
@@ -151,6 +167,14 @@ impl Builder<'_> {
                 )
                 .with_note("so the server refuses each status that the operator writes"),
             ),
+            (Writes::Sometimes { skipped: Some(serde_json::Value::Null) }, _)
+                if self.is_needed(field) && !has_marker_default(field) =>
+            {
+                let message = format!("serde needs `{name}`, and leaves it out when it is `None`");
+                Some(fault(message, "add `#[serde(default)]`").with_note(
+                    "with a function of yours to read it, serde does not take its absence for `None`",
+                ))
+            }
             (Writes::Sometimes { skipped: None }, _) if self.is_needed(field) => Some(as_warning(
                 fault(
                     format!("serde needs `{name}`, and may leave it out"),
@@ -291,9 +315,8 @@ impl Builder<'_> {
     /// Whether serde writes a `null` for a field whose type has the schema `node`.
     pub(in crate::schema) fn nulls_of(&self, field: &Field, node: &Node) -> Nulls {
         let of_type = match node.provenance.serde.nulls {
-            Nulls::Unknown | Nulls::Never if self.optional_part(&field.ty).is_some() => {
-                Nulls::ForNone
-            }
+            Nulls::Unknown | Nulls::Never if self.is_option_to_serde(field) => Nulls::ForNone,
+            _ if field.serde.own_type.is_some() && !self.is_option_to_serde(field) => Nulls::Never,
             Nulls::Unknown => Nulls::Never,
             known => known,
         };
@@ -306,4 +329,8 @@ impl Builder<'_> {
             _ => of_type,
         }
     }
+}
+
+fn has_marker_default(field: &Field) -> bool {
+    field.comment.markers.iter().any(|it| matches!(it.marker.role(), Role::Default { .. }))
 }

@@ -4,6 +4,7 @@
 pub(crate) enum Repair {
     NullBesideEnum,
     NullOfNone,
+    UnreadableNull,
     /// With the name that schemars has for the field.
     SerdeName(String),
     /// An enum's variants have serde's names, or a type has serde's tags.
@@ -43,6 +44,7 @@ impl Repair {
             Self::NullOfNone => {
                 "serde writes `None` as `null`, which a field that is not `nullable` refuses"
             }
+            Self::UnreadableNull => "the field is no `Option`, so serde cannot read a `null`",
             Self::SerdeName(_) => {
                 "schemars has another name for it, so the server would prune serde's"
             }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crdgen_base::boundary::project_of;
 use serde_json::json;
 use toml::Value;
 
@@ -22,7 +21,7 @@ pub(super) struct Config {
     pub vendored: Vec<PathBuf>,
     /// Only the project's own files set these, so that every machine gives the same CRDs.
     pub cfg_flags: Vec<CfgOption>,
-    /// What cargo may see of the files inside the project, as `KEY=VALUE`, weakest first.
+    /// What cargo may see of the files in and above the project, as `KEY=VALUE`, weakest first.
     pub inert_settings: Vec<String>,
 }
 
@@ -43,11 +42,9 @@ impl Config {
             .map(|dir| dir.join(".cargo"))
             .filter(|folder| Some(folder) != home.as_ref());
         let of_project: Vec<Manifest> = above.filter_map(in_folder).collect();
-        let project = project_of(&root.dir);
-        let inside = of_project.iter().rev().filter(|file| file.dir.starts_with(&project));
         let mut config = Self {
             cfg_flags: cfg_flags(&of_project),
-            inert_settings: inside.flat_map(inert_settings).collect(),
+            inert_settings: of_project.iter().rev().flat_map(inert_settings).collect(),
             ..Self::default()
         };
         for file in of_project.into_iter().chain(home.and_then(in_folder)) {

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::rc::Rc;
 
-use crdgen_base::boundary::project_of;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde::Deserialize;
 use serde_json::json;
@@ -176,10 +175,9 @@ impl Packages {
         });
         cargo.args(["--quiet", "--manifest-path"]).arg(&manifest);
         cargo.args(self.offline.then_some("--offline"));
-        // In the project, cargo and rustup would run the programs that its files name. From just
-        // outside, they still find the user's own configuration.
-        let project = project_of(self.root.as_ref().map_or(".".as_ref(), |root| &root.dir));
-        cargo.current_dir(project.parent().unwrap_or(scratch.path()));
+        // In the project, or in any folder of its checkout, cargo and rustup would run the programs
+        // that the files there name.
+        cargo.current_dir(scratch.path());
         for setting in &self.config().inert_settings {
             cargo.args(["--config", setting]);
         }

@@ -105,6 +105,17 @@ impl Files {
         self.read_anywhere(path)
     }
 
+    /// The file that `include!` or `include_str!` names in the file `includer`.
+    pub fn read_included(
+        &self,
+        name: &str,
+        includer: &Path,
+    ) -> Result<Arc<SourceFile>, Diagnostic> {
+        let path = self.canonical(&includer.with_file_name("").join(name));
+        self.boundary().require_includable(&path, includer)?;
+        self.read_anywhere(path)
+    }
+
     /// These say where the project ends, so they are read wherever they are. A link of that name is not.
     pub fn read_cargo_file(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
         let target = self.canonical(path);

@@ -58,6 +58,7 @@ impl Lowering<'_> {
             && !is_schema_stated
             && own_serializer.is_none()
             && serde.deserialize_with().is_none();
+        let own_type = stated.as_ref().and_then(|stated| self.own_type(written, stated));
         let ty = match (stated, &written.ty) {
             (Some(ty), _) => ty,
             // Only whether it is an `Option` counts, so its source is not needed.
@@ -109,6 +110,7 @@ impl Lowering<'_> {
         Field {
             serde: SerdeUse {
                 is_hidden: self.is_hidden(shape, index),
+                own_type,
                 ..self.field_use(wire, written, &by_schemars)
             },
             has_own_reader: serde.deserialize_with().is_some(),
@@ -124,6 +126,19 @@ impl Lowering<'_> {
             own_serializer,
             faults: attributes.faults,
             ..bare_field(&name, &span, ty)
+        }
+    }
+
+    /// The source of a field's own type is opened only if that bears on the schema, for the lack of
+    /// it is the usual reason to state another.
+    fn own_type(&self, written: &syn::Field, stated: &Type) -> Option<Type> {
+        let is_stated_optional = matches!(stated.peeled(), Type::Option(_));
+        match (is_spelt_as_option(&written.ty), is_stated_optional) {
+            _ if !self.is_shaped_by_serde() => None,
+            (true, false) => Some(Type::Option(Rc::new(Type::Json))),
+            (false, true) => Some(self.sources.written_type(&written.ty, self.scope))
+                .filter(|ty| !matches!(ty.peeled(), Type::Unknown(_) | Type::Stated(_))),
+            _ => None,
         }
     }
 

@@ -71,7 +71,7 @@ impl Lowering<'_> {
             true => other_names(field.name(), field.aliases(), by_schemars),
             false => OtherNames::default(),
         };
-        SerdeUse { reads, writes, names, is_hidden: false }
+        SerdeUse { reads, writes, names, ..SerdeUse::default() }
     }
 
     pub fn variant_use(&self, variant: &attr::Variant, by_schemars: &attr::Variant) -> SerdeUse {
@@ -81,6 +81,7 @@ impl Lowering<'_> {
             writes: if variant.skip_serializing() { Writes::Never } else { Writes::Always },
             names: other_names(variant.name(), variant.aliases(), name_by_schemars),
             is_hidden: by_schemars.skip_deserializing(),
+            own_type: None,
         }
     }
 

@@ -294,14 +294,14 @@ impl Names {
 
     fn include(&self, call: &Item, input: TokenStream) -> Option<Vec<Rc<Item>>> {
         // A path in `OUT_DIR` has no value here: only a build makes that file.
-        let path = self.literal_text(&syn::parse2(input).ok()?, call.site()).ok()?;
-        let path = call.file.path.parent()?.join(path);
+        let name = self.literal_text(&syn::parse2(input).ok()?, call.site()).ok()?;
+        let path = call.file.path.parent()?.join(&name);
         let unreadable = || {
             let message = format!("cannot read the included file `{}`", shown(&path).display());
             Diagnostic::new(Code::MissingModule, message)
                 .with_help("create the file, or remove the `include!`")
         };
-        let file = match self.files.read(&path) {
+        let file = match self.files.read_included(&name, &call.file.path) {
             Ok(file) => file,
             Err(fault) => {
                 let fault = if fault.code() == Code::Outside { fault } else { unreadable() };
@@ -393,11 +393,9 @@ impl Names {
                 self.cargo_variable(&first()?, site.module)
             }
             MacroTarget::BuiltIn("include_str") => {
-                let here = self
-                    .parser
-                    .span(call.bang_token.span)
-                    .map(|span| span.file.path.with_file_name(""));
-                Ok(self.files.read(&here.unwrap_or_default().join(first()?))?.text.clone())
+                let span = self.parser.span(call.bang_token.span);
+                let includer = span.map(|span| span.file.path.clone()).unwrap_or_default();
+                Ok(self.files.read_included(&first()?, &includer)?.text.clone())
             }
             MacroTarget::BuiltIn(name) => Err(Cause::new(format!("`{name}!` gives no literal"))),
             MacroTarget::Rules(rules) => self.literal_text(

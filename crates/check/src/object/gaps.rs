@@ -3,6 +3,7 @@
 //! Whatever fills them in, the other values stay as they are. So only a refusal that may rest on a
 //! gap is withdrawn.
 
+use crdgen_base::diagnostic::Code;
 use serde_json::Value;
 
 use super::refusal::{Ground, Refusal, Segment};
@@ -35,6 +36,8 @@ impl Gaps<'_> {
         }
 
         match refusal.ground {
+            // No value makes a key known.
+            _ if refusal.code == Code::UnknownField => false,
             _ if self.is_gap(value) => true,
             Ground::Rule { index, .. } => schema
                 .rules()

@@ -63,8 +63,12 @@ type BoundSpec struct {
 	Memory resource.Quantity  `json:"memory"`
 	Since  metav1.Time        `json:"since"`
 	Count  int                `json:"count"`
-	Tiny   uint8              `json:"tiny"`
-	Wide   uint64             `json:"wide"`
+
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=255
+	Tiny uint8 `json:"tiny"`
+	// +kubebuilder:validation:Minimum=0
+	Wide uint64 `json:"wide"`
 }
 
 // Level is how much is logged.

@@ -37,6 +37,13 @@ impl PlainComments {
         let mut pending: Vec<CommentLine> = Vec::new();
         while let Ok(Some(token)) = lexer.token() {
             let comment = CommentToken::of(&item.file, &token);
+            if let Some(block) = comment.as_ref().filter(|comment| comment.is_plain_block()) {
+                // A block that has code too is commented out as a whole.
+                let lines = block.lines();
+                if !lines.iter().any(|line| looks_like_code(line.text.trim())) {
+                    found.orphan(lines, "is in a `/* */` comment", "write it after `///`");
+                }
+            }
             match (token.kind, comment.and_then(|comment| comment.plain_line())) {
                 (_, Some(line)) => {
                     let before = text[..token.start].rsplit('\n').next().unwrap_or_default();

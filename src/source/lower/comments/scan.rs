@@ -31,6 +31,10 @@ impl CommentToken {
         self.span.text().starts_with("/*")
     }
 
+    pub fn is_plain_block(&self) -> bool {
+        self.is_block() && !self.is_doc
+    }
+
     /// Its text, if it is a `//` comment.
     pub fn plain_line(&self) -> Option<CommentLine> {
         if self.is_doc || self.is_block() { None } else { self.lines().pop() }
