@@ -76,7 +76,12 @@ pub fn helm_gives_them_back(_: &Server) -> Result<String> {
     let all: Generator =
         golden("markers").path(repository("golden/standalone")).path(chart.path().join("api.rs"));
     let all = all.generators([Artifact::Crd, Artifact::Rbac, Artifact::Webhook]);
-    let plain = objects(all.clone().output("-").generate()?.text().unwrap_or_default())?;
+    let mut plain = objects(all.clone().output("-").generate()?.text().unwrap_or_default())?;
+    for object in plain.as_array_mut().into_iter().flatten() {
+        if object["kind"] == "CustomResourceDefinition" {
+            object["metadata"]["annotations"]["helm.sh/resource-policy"] = "keep".into();
+        }
+    }
     all.clone()
         .helm("{{- if .Values.installCRDs }}", "{{- end }}")
         .output(chart.path().join("templates"))
