@@ -2,57 +2,25 @@
 
 use std::path::PathBuf;
 
-use crdgen_base::boundary::Boundary;
+use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
-use crdgen_base::{Error, ErrorExt};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::build_script::BuildScript;
 use crate::manifest::Supplied;
-use crate::output::Invocation;
-use crate::settings::{Advice, Helm, Releases, Settings};
+use crate::pipeline::Request;
+use crate::settings::{Advice, Helm, Releases};
 use crate::{Artifact, Format};
 
 /// Says what to read and where to put it. Each call overrides the setting of its name.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Generator {
-    pub(crate) paths: Vec<PathBuf>,
-    pub(crate) settings: Settings,
-    /// Storage versions that name no kind.
-    pub(crate) storage_versions: Vec<String>,
-    pub(crate) supplied: Vec<Supplied>,
-    pub(crate) reading: Reading,
-    pub(crate) patched: Option<PathBuf>,
-    pub(crate) depfile: Option<PathBuf>,
-    pub(crate) trusted: Vec<PathBuf>,
-    pub(crate) build_script: Option<BuildScript>,
-    /// Calls that could not be followed. `generate` reports them.
-    pub(crate) faults: Vec<Diagnostic>,
-    /// The process ends after this run.
-    pub(crate) ends_process: bool,
-}
-
-/// How a run takes the Rust source.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code))]
-pub(crate) enum Reading {
-    #[default]
-    Whole,
-    /// As kube's derive does: with no markers, no `---` rule and no setting that changes a CRD.
-    AsDerive(Option<Releases>),
-    /// Not at all, since every CRD is supplied.
-    Nothing,
+    pub(crate) request: Request,
 }
 
 impl Generator {
-    /// Lets the run leave its memory to the end of the process.
-    #[doc(hidden)]
-    pub fn last_of_process(self) -> Self {
-        Self { ends_process: true, ..self }
-    }
-
     /// A generator for the current folder, until [`path`](Self::path) names another.
     pub fn new() -> Self {
         Self::default()
@@ -74,24 +42,25 @@ impl Generator {
     #[track_caller]
     pub fn from_build_script() -> Result<Self, Error> {
         let script = BuildScript::detect(std::panic::Location::caller().file())?;
-        Ok(Self { build_script: Some(script), ..Self::default() }.offline(true))
+        let request = Request { build_script: Some(script), ..Request::default() };
+        Ok(Self { request }.offline(true))
     }
 
     /// Adds a workspace, a crate, a folder or a `.rs` file to look for kinds in.
     pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
-        self.paths.push(path.into());
+        self.request.paths.push(path.into());
         self
     }
 
     /// A folder; one file for all, if the name ends in `.yaml`, `.yml` or `.json`; or `-` for none.
     pub fn output(mut self, path: impl Into<PathBuf>) -> Self {
-        self.settings.output = Some(path.into());
+        self.request.settings.output = Some(path.into());
         self
     }
 
     /// Where one artifact goes, which also turns its generator on: a folder, a file or `-`.
     pub fn output_of(mut self, artifact: Artifact, path: impl Into<PathBuf>) -> Self {
-        *self.settings.output_setting(artifact) = Some(path.into());
+        *self.request.settings.output_setting(artifact) = Some(path.into());
         self
     }
 
@@ -105,91 +74,92 @@ impl Generator {
     /// # Ok::<(), crdgen::Error>(())
     /// ```
     pub fn generators(mut self, artifacts: impl IntoIterator<Item = Artifact>) -> Self {
-        self.settings.generators = Some(artifacts.into_iter().collect());
+        self.request.settings.generators = Some(artifacts.into_iter().collect());
         self
     }
 
     /// The name of the roles whose markers give none, which also turns RBAC on. It is `manager-role` by default.
     pub fn role_name(mut self, name: impl Into<String>) -> Self {
-        self.settings.role_name = Some(name.into());
+        self.request.settings.role_name = Some(name.into());
         self
     }
 
     /// Makes each manifest a Helm template between these two lines, either of which may be empty.
     pub fn helm(mut self, header: impl Into<String>, footer: impl Into<String>) -> Self {
-        self.settings.helm =
+        self.request.settings.helm =
             Some(Helm { header: header.into(), footer: footer.into(), ..Helm::default() });
         self
     }
 
     /// What stands for ` YEAR` in the header file.
     pub fn header_year(mut self, year: impl Into<String>) -> Self {
-        self.settings.header_year = Some(year.into());
+        self.request.settings.header_year = Some(year.into());
         self
     }
 
     /// Whether CRDs say `preserveUnknownFields: false`, which one that began as `v1beta1` needs once.
     pub fn explicit_pruning(mut self, explicit: bool) -> Self {
-        self.settings.explicit_pruning = Some(explicit);
+        self.request.settings.explicit_pruning = Some(explicit);
         self
     }
 
     /// YAML or JSON. Without it, the output's name decides.
     pub fn format(mut self, format: Format) -> Self {
-        self.settings.format = Some(format);
+        self.request.settings.format = Some(format);
         self
     }
 
     /// The name of each file in an output folder, with `{group}`, `{plural}`, `{singular}` and `{kind}`.
     pub fn file_name(mut self, template: &str) -> Self {
-        self.settings.file_name = self.accept(template.to_owned().try_into());
+        self.request.settings.file_name = self.accept(template.to_owned().try_into());
         self
     }
 
     /// A file of `#` comments to put at the top of each YAML file.
     pub fn header_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.settings.header_file = Some(path.into());
+        self.request.settings.header_file = Some(path.into());
         self
     }
 
     /// Whether [`Output::write`](crate::Output::write) deletes the files that crdgen wrote for kinds that are gone.
     pub fn prune(mut self, prune: bool) -> Self {
-        self.settings.prune = Some(prune);
+        self.request.settings.prune = Some(prune);
         self
     }
 
     /// Whether a CRD that the output's files already hold is updated there, with its comments and all around it kept.
     pub fn in_place(mut self, in_place: bool) -> Self {
-        self.settings.in_place = Some(in_place);
+        self.request.settings.in_place = Some(in_place);
         self
     }
 
     /// As [`in_place`](Self::in_place), but the files are read from this folder and written to the output.
-    pub fn patch_from(self, dir: impl Into<PathBuf>) -> Self {
-        Self { patched: Some(dir.into()), ..self }.in_place(true)
+    pub fn patch_from(mut self, dir: impl Into<PathBuf>) -> Self {
+        self.request.patched = Some(dir.into());
+        self.in_place(true)
     }
 
     /// Adds a file of override policies, which are applied to the generated CRDs.
     pub fn overrides(mut self, path: impl Into<PathBuf>) -> Self {
-        self.settings.overrides.push(path.into());
+        self.request.settings.overrides.push(path.into());
         self
     }
 
     /// A file to which [`Output::write`](crate::Output::write) puts make rules that name every file read.
     pub fn depfile(mut self, path: impl Into<PathBuf>) -> Self {
-        self.depfile = Some(path.into());
+        self.request.depfile = Some(path.into());
         self
     }
 
     /// Lets the project read and write under this folder, though it is outside its repository.
     pub fn trust(mut self, dir: impl Into<PathBuf>) -> Self {
-        self.trusted.push(dir.into());
+        self.request.trusted.push(dir.into());
         self
     }
 
     /// Selects a kind, as `KIND` or `KIND.GROUP`. Faults in other kinds then do not matter.
     pub fn kind(mut self, kind: impl Into<String>) -> Self {
-        self.settings.kinds.get_or_insert_default().push(kind.into());
+        self.request.settings.kinds.get_or_insert_default().push(kind.into());
         self
     }
 
@@ -197,91 +167,92 @@ impl Generator {
     pub fn storage_version(mut self, choice: &str) -> Self {
         match choice.split_once('=') {
             Some((kind, version)) => {
-                self.settings.storage_versions.insert(kind.to_owned(), version.to_owned());
+                self.request.settings.storage_versions.insert(kind.to_owned(), version.to_owned());
             }
-            None => self.storage_versions.push(choice.to_owned()),
+            None => self.request.storage_versions.push(choice.to_owned()),
         }
         self
     }
 
     /// Turns on cargo features, as `name` or `package/name`.
     pub fn features(mut self, features: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.settings.features.extend(features.into_iter().map(Into::into));
+        self.request.settings.features.extend(features.into_iter().map(Into::into));
         self
     }
 
     /// Whether every cargo feature is on.
     pub fn all_features(mut self, all: bool) -> Self {
-        self.settings.all_features = Some(all);
+        self.request.settings.all_features = Some(all);
         self
     }
 
     /// Whether the `default` feature is off.
     pub fn no_default_features(mut self, off: bool) -> Self {
-        self.settings.no_default_features = Some(off);
+        self.request.settings.no_default_features = Some(off);
         self
     }
 
     /// Whether a dependency whose source is not on disk is an error instead of a download.
     pub fn offline(mut self, offline: bool) -> Self {
-        self.settings.offline = Some(offline);
+        self.request.settings.offline = Some(offline);
         self
     }
 
     /// Whether kinds get the CRDs of the kube and schemars releases in `Cargo.lock`, and not those
     /// of the newest. This is the `conventions` setting.
     pub fn locked_conventions(mut self, locked: bool) -> Self {
-        self.settings.conventions = Some(if locked { Releases::Locked } else { Releases::Latest });
+        self.request.settings.conventions =
+            Some(if locked { Releases::Locked } else { Releases::Latest });
         self
     }
 
     /// Whether metadata nested in an object keeps its name, labels and the like. It does by default.
     pub fn embedded_metadata(mut self, keep: bool) -> Self {
-        self.settings.embedded_metadata = Some(keep);
+        self.request.settings.embedded_metadata = Some(keep);
         self
     }
 
     /// Whether schemas get the ranges of integers, the pattern of a `Quantity`, and conditions as a map list.
     pub fn exact_types(mut self, exact: bool) -> Self {
-        self.settings.exact_types = Some(exact);
+        self.request.settings.exact_types = Some(exact);
         self
     }
 
     /// Cuts descriptions to this many bytes; 0 leaves them out.
     pub fn max_desc_len(mut self, bytes: usize) -> Self {
-        self.settings.max_desc_len = Some(bytes);
+        self.request.settings.max_desc_len = Some(bytes);
         self
     }
 
     /// Whether descriptions go on past `---`.
     pub fn keep_separators(mut self, keep: bool) -> Self {
-        self.settings.keep_separators = Some(keep);
+        self.request.settings.keep_separators = Some(keep);
         self
     }
 
     /// The oldest cluster that must accept the CRDs, such as `1.30`. What only a later one refuses is a warning.
     pub fn kubernetes_version(mut self, version: &str) -> Self {
-        self.settings.kubernetes_version = self.accept(version.to_owned().try_into());
+        self.request.settings.kubernetes_version = self.accept(version.to_owned().try_into());
         self
     }
 
     /// Silences a code: everywhere as `CODE`, or at and below one field as `CODE:spec.name`.
     pub fn allow(mut self, code: &str) -> Self {
         let allow = self.accept(code.parse());
-        self.settings.allow.extend(allow);
+        self.request.settings.allow.extend(allow);
         self
     }
 
     /// Turns on warnings that are off by default. `conventions` is advice from the Kubernetes API conventions.
     pub fn warn(mut self, advice: &str) -> Self {
         let advice = self.accept(Advice::try_from(advice.to_owned()));
-        self.settings.warn.extend(advice);
+        self.request.settings.warn.extend(advice);
         self
     }
 
     /// Whether a warning fails the run.
     pub fn deny_warnings(mut self, deny: bool) -> Self {
-        self.settings.deny_warnings = Some(deny);
+        self.request.settings.deny_warnings = Some(deny);
         self
     }
 
@@ -290,7 +261,7 @@ impl Generator {
     /// `path` is the type's path, or as much of its end as is unique.
     pub fn schema(mut self, path: impl Into<String>, schema: impl Serialize) -> Self {
         let schema = self.accept_json("schema", schema);
-        self.settings.types.extend(schema.map(|schema| (path.into(), schema)));
+        self.request.settings.types.extend(schema.map(|schema| (path.into(), schema)));
         self
     }
 
@@ -300,7 +271,8 @@ impl Generator {
         let path = std::any::type_name::<T>();
         if path.contains('<') {
             let cause = format!("`{path}` is generic, and one schema would stand for all its uses");
-            self.faults
+            self.request
+                .faults
                 .push(Diagnostic::new(Code::Usage, cause).with_help(
                     "give the type an alias, and pass that name to `Generator::schema`",
                 ));
@@ -317,61 +289,20 @@ impl Generator {
     /// replaces any version of the same kind that the source defines.
     pub fn add_crd(mut self, crd: impl Serialize) -> Self {
         let crd = self.accept_json("add_crd", crd);
-        self.supplied.extend(crd.map(|crd| Supplied { crd, locator: None }));
+        self.request.supplied.extend(crd.map(|crd| Supplied { crd, locator: None }));
         self
     }
 
     /// Whether a new enum value, a new `nullable`, a removed pattern and a changed description count as breaking too.
     pub fn strict_diff(mut self, strict: bool) -> Self {
-        self.settings.strict_diff = Some(strict);
+        self.request.settings.strict_diff = Some(strict);
         self
-    }
-
-    /// Holds diagnostics from elsewhere, such as the editor's, against [`allow`](Self::allow)
-    /// and [`deny_warnings`](Self::deny_warnings), and gives the warnings that are left.
-    #[doc(hidden)]
-    pub fn review(&self, diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
-        let left: Vec<Diagnostic> = self
-            .faults
-            .iter()
-            .cloned()
-            .chain(diagnostics)
-            .filter_map(|found| self.settings.judge(found))
-            .collect();
-        if left.iter().any(Diagnostic::is_error) { Err(Error::new(left)) } else { Ok(left) }
-    }
-
-    /// The projects of the run, and every place that the caller has named.
-    pub(crate) fn boundary(&self) -> Boundary {
-        if self.build_script.is_some() {
-            return Boundary::lifted();
-        }
-        let mut boundary = Boundary::default();
-        let here = [PathBuf::from(".")];
-        for path in if self.paths.is_empty() { &here[..] } else { &self.paths } {
-            boundary.extend(Boundary::around(path));
-        }
-        for place in self.settings.paths().chain(&self.patched).chain(&self.depfile) {
-            boundary.trust_unless_linked_away(place);
-        }
-        for place in &self.trusted {
-            boundary.trust(place);
-        }
-        boundary
-    }
-
-    pub(crate) fn invocation(&self) -> Invocation<'_> {
-        Invocation {
-            format: self.settings.format,
-            patch_from: self.patched.as_deref(),
-            depfile: self.depfile.as_deref(),
-            build_script: self.build_script.as_ref(),
-        }
     }
 
     fn accept<T>(&mut self, parsed: Result<T, String>) -> Option<T> {
         let help = "see docs/settings.md for the form of each setting";
-        let report = |cause| self.faults.push(Diagnostic::new(Code::Usage, cause).with_help(help));
+        let report =
+            |cause| self.request.faults.push(Diagnostic::new(Code::Usage, cause).with_help(help));
         parsed.map_err(report).ok()
     }
 

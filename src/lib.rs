@@ -28,32 +28,30 @@
 //! the validation of objects, and `schema_for`.
 
 mod build_script;
+#[cfg(feature = "cli")]
+mod cli;
+mod commands;
 mod generator;
 #[cfg(feature = "yaml")]
 pub mod krm;
 mod manifest;
 mod model;
 mod output;
+mod pipeline;
 #[cfg(feature = "docs")]
 mod reference;
-mod run;
 mod schema;
 mod settings;
 mod source;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use crdgen_base::diagnostic::{printable, printable_lines};
+pub use cli::main;
+#[cfg(feature = "validate")]
+pub use commands::validate::{Stored, Validator};
 pub use crdgen_base::{Code, Diagnostic, Error, Location, Severity};
 #[cfg(feature = "yaml")]
 pub use crdgen_check::diff::{Change, Changes, Verdict};
 pub use generator::Generator;
 pub use output::Output;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use run::adopt::{Findings, InitMode};
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use run::editor;
-#[cfg(feature = "validate")]
-pub use run::validate::{Stored, Validator};
 pub use settings::{Artifact, Format};

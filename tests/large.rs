@@ -61,12 +61,11 @@ fn a_large_api_has_all_its_inputs() {
 }
 
 #[test]
-fn a_large_api_has_all_its_syntax_checked() {
-    let code = String::from_iter((0..1000).map(|number| format!("fn sound{number}() {{}}\n")));
+fn code_that_no_kind_uses_is_not_parsed() {
     for broken in ["fn broken() { let = 1; }", "struct Unused { a b }"] {
         let project = large_api();
-        project.append("src/lib.rs", &format!("{code}{broken}\n"));
-        project.run("generate -o -").says(1, &["error[parse]", broken]);
+        project.append("src/lib.rs", broken);
+        assert_eq!(project.run("generate -o -").crds().len(), KINDS);
     }
 }
 

@@ -17,8 +17,10 @@ const LIBRARY: &[&str] = &[
     "build_script",
     "output",
     "reference",
+    "pipeline",
     "generator",
-    "run",
+    "commands",
+    "cli",
 ];
 const SOURCE: &[&str] = &[
     "lookup",
@@ -123,8 +125,8 @@ fn no_part_uses_a_later_one() {
     let mut faults = Vec::new();
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         let file = entry.path().strip_prefix(&root).unwrap();
-        // The command is a crate of its own, the stubs are data, and their test runs the whole library.
-        let others = ["lib.rs", "krm.rs", "cli", "source/stubs", "source/ir/stub_coverage.rs"];
+        // The binaries are crates of their own, the stubs are data, and their test runs the whole library.
+        let others = ["lib.rs", "krm.rs", "bin", "source/stubs", "source/ir/stub_coverage.rs"];
         if file.extension().is_none_or(|extension| extension != "rs")
             || others.iter().any(|other| file.starts_with(other))
         {

@@ -79,7 +79,8 @@ fn depth_never_overflows_the_stack() {
         vec!["1"; 100_000].join("+"),
         "g".to_owned() + &"()".repeat(100_000),
     ] {
-        generate("", &format!("fn f() {{ {body} }}")).says(1, &["more than 1000 deep"]);
+        generate("#[serde(default = \"f\")] a: u8,", &format!("fn f() -> u8 {{ {body} }}"))
+            .says(0, &["more than 1000 deep"]);
     }
     generate("", &format!("fn f() {{ {} }}", vec!["1"; 14_000].join("+"))).quiet();
     generate("", &("mod a {".repeat(300) + &"}".repeat(300))).says(1, &["error[too-large]"]);

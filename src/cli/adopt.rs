@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use crate::commands::adopt::{Findings, InitMode, init, verify};
+use crate::pipeline::on_large_stack;
+use crate::{Generator, Severity};
 use clap::Args;
-use crdgen::{Findings, Generator, InitMode, Severity};
 
-use crate::report::{Failure, Reporting, print};
-use crate::source::{Source, With};
+use crate::cli::report::{Failure, Reporting, print};
+use crate::cli::source::{Source, With};
 
 #[derive(Args)]
 pub struct Init {
@@ -38,7 +40,7 @@ impl Init {
         let generator =
             reporting.generator().with(self.offline.then_some(true), Generator::offline);
         let mode = if self.dry_run { InitMode::DryRun } else { InitMode::Write };
-        deliver(&generator.init(&self.path, mode)?, reporting)
+        deliver(&on_large_stack(|| init(&generator, &self.path, mode))?, reporting)
     }
 }
 
@@ -46,7 +48,7 @@ impl Verify {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator =
             self.source.configure(reporting.generator()).with(self.paths, Generator::path);
-        deliver(&generator.verify(&self.from)?, reporting)
+        deliver(&on_large_stack(|| verify(&generator, &self.from))?, reporting)
     }
 }
 

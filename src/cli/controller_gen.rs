@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use crate::{Artifact, Code, Generator};
 use clap::Parser;
-use crdgen::{Artifact, Code, Generator, Output};
 
-use crate::report::{Failure, Reporting};
-use crate::source::With;
+use crate::cli::report::{Failure, Reporting};
+use crate::cli::source::With;
+use crate::commands::generate::generate_together;
+use crate::pipeline::on_large_stack;
 
 /// Each generator, with its options.
 const GENERATORS: &[(&str, &[&str])] = &[
@@ -204,8 +206,7 @@ impl ControllerGen {
             ));
         }
 
-        // Nothing is written unless every generator succeeds.
-        let (mut outputs, mut failures) = (Vec::new(), Vec::new());
+        let (mut to_files, mut others) = (Vec::new(), Vec::new());
         for (name, options) in &asked {
             if matches!(*name, "object" | "applyconfiguration") {
                 self.reporting
@@ -217,37 +218,48 @@ impl ControllerGen {
                 .or(rules.get(""))
                 .cloned()
                 .unwrap_or_else(|| Some(Path::new("config").join(name)));
-            match configure(base.clone(), name, options, rule.as_deref().unwrap_or("-".as_ref()))?
-                .generate()
-            {
-                Ok(output) => outputs.push((output, rule.is_some())),
-                Err(error) => failures.push(Failure::from(error)),
+            let place = rule.as_deref().unwrap_or("-".as_ref());
+            let generator = configure(base.clone(), name, options, place)?;
+            if place == Path::new("-") {
+                others.push((generator, rule.is_some()));
+            } else {
+                to_files.push(generator);
             }
         }
-        if failures.is_empty() {
-            failures.extend(self.deliver(outputs).err());
-        }
-        let last = failures.pop();
-        for failure in &failures {
-            self.reporting.fail(failure);
-        }
-        last.map_or(Ok(()), Err)
+        self.generate(&to_files, &others)
     }
 
-    /// Each output comes with whether it is wanted. All files are written by one plan.
-    fn deliver(&self, outputs: Vec<(Output, bool)>) -> Result<(), Failure> {
-        let mut files = Vec::new();
-        for (output, is_wanted) in outputs {
-            match (is_wanted, output.text()) {
-                (false, _) => self.reporting.show(output.warnings()),
-                (true, Some(_)) => self.reporting.deliver(&output, self.check)?,
-                (true, None) => files.push(output),
+    /// Each of the `others` comes with whether its text is printed, or only checked.
+    fn generate(
+        &self,
+        to_files: &[Generator],
+        others: &[(Generator, bool)],
+    ) -> Result<(), Failure> {
+        let mut outcomes =
+            Vec::from_iter(others.iter().map(|(it, is_wanted)| (it.generate(), *is_wanted)));
+        if !to_files.is_empty() {
+            let requests = Vec::from_iter(to_files.iter().map(|generator| &generator.request));
+            outcomes.push((on_large_stack(|| generate_together(&requests)), true));
+        }
+
+        // Nothing is delivered unless every generator succeeds.
+        let errors = outcomes.iter().filter_map(|(outcome, _)| outcome.as_ref().err());
+        let mut failures = Vec::from_iter(errors.cloned().map(Failure::from));
+        if let Some(last) = failures.pop() {
+            for failure in &failures {
+                self.reporting.fail(failure);
+            }
+            return Err(last);
+        }
+        for (outcome, is_wanted) in outcomes {
+            let output = outcome?;
+            if is_wanted {
+                self.reporting.deliver(&output, self.check)?;
+            } else {
+                self.reporting.show(output.warnings());
             }
         }
-        files
-            .into_iter()
-            .reduce(Output::and)
-            .map_or(Ok(()), |all| self.reporting.deliver(&all, self.check))
+        Ok(())
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use crate::{Code, Generator};
 use clap::{Args, ValueEnum};
-use crdgen::{Code, Generator};
 use crdgen_check::diff::ChangesExt;
 
-use crate::report::{Failure, MessageFormat, Reporting, print};
-use crate::source::{Source, With};
+use crate::cli::report::{Failure, MessageFormat, Reporting, print};
+use crate::cli::source::{Source, With};
 
 #[derive(Args)]
 #[command(

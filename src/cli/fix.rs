@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crdgen::{Code, Diagnostic};
+use crate::{Code, Diagnostic};
 use crdgen_base::diagnostic::{DiagnosticExt, Fix, SourceFile, shown};
 use crdgen_base::plan::{self, Plan};
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crdgen::{Diagnostic, Location, Severity, printable};
+use crate::{Diagnostic, Location, Severity};
+use crdgen_base::diagnostic::printable;
 use crdgen_base::diagnostic::{DiagnosticExt, Span};
 use crdgen_base::paths::canonical;
 use serde_json::{Value, json};
 
-use crate::uri;
+use crate::cli::uri;
 
 fn locate(span: &Span) -> Location {
     span.locate_in_line().0

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use crate::{Artifact, Code, Generator};
 use clap::{Args, ValueEnum};
-use crdgen::{Artifact, Code, Generator};
 
-use crate::report::{Failure, Reporting};
-use crate::source::{Source, With};
+use crate::cli::report::{Failure, Reporting};
+use crate::cli::source::{Source, With};
+use crate::commands::adopt::read_printed;
 
 #[derive(Args)]
 pub struct Generate {
@@ -69,13 +70,14 @@ impl Generate {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let needs_files = self.prune || self.in_place || self.depfile.is_some();
         let format = self.format.map(|format| match format {
-            Format::Yaml => crdgen::Format::Yaml,
-            Format::Json => crdgen::Format::Json,
+            Format::Yaml => crate::Format::Yaml,
+            Format::Json => crate::Format::Json,
         });
-        let generator = match &self.from {
-            Some(printed) => reporting.generator().last_of_process().printed_crds(printed)?,
-            None => reporting.generator(),
-        };
+        let mut generator = reporting.generator();
+        generator.request.ends_process = true;
+        if let Some(printed) = &self.from {
+            generator.request.printed = read_printed(printed).map_err(crate::Error::from)?;
+        }
         let output = (self.source.configure(generator))
             .with(self.paths, Generator::path)
             .with(self.output, Generator::output)

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::Generator;
 use clap::Args;
-use crdgen::Generator;
 
-use crate::report::{Failure, Reporting};
-use crate::source::{Source, With};
+use crate::cli::report::{Failure, Reporting};
+use crate::cli::source::{Source, With};
 
 #[derive(Args)]
 pub struct Lint {
@@ -27,11 +27,11 @@ impl Lint {
         let mut outcome = generator.lint();
         // A mended marker may bring more of the source into view. Each round leaves fewer to mend.
         while let (true, Err(error)) = (self.fix, &outcome) {
-            let fixed = crate::fix::apply(error.diagnostics()).map_err(crdgen::Error::from)?;
+            let fixed = crate::cli::fix::apply(error.diagnostics()).map_err(crate::Error::from)?;
             if fixed.is_empty() {
                 break;
             }
-            reporting.show(&reporting.generator().review(fixed)?);
+            reporting.show(&reporting.generator().request.review(fixed)?);
             outcome = generator.lint();
         }
         reporting.show(&outcome?);

@@ -1,10 +1,10 @@
 //! `crdgen markers`.
 
+use crate::Code;
 use clap::Args;
-use crdgen::Code;
 use crdgen_markers::{Definition, closest_marker, definitions, lookup};
 
-use crate::report::{Failure, print};
+use crate::cli::report::{Failure, print};
 
 #[derive(Args)]
 pub struct Markers {

@@ -4,11 +4,11 @@ use std::io::{BufRead, IsTerminal};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::krm::{Overrides, ResourceList, Stream};
+use crate::{Code, Diagnostic};
 use clap::Args;
-use crdgen::krm::{Overrides, ResourceList, Stream};
-use crdgen::{Code, Diagnostic};
 
-use crate::report::{Failure, Reporting, print};
+use crate::cli::report::{Failure, Reporting, print};
 
 #[derive(Args)]
 pub struct Override {
@@ -51,7 +51,7 @@ impl Override {
         let mut seen = std::collections::HashSet::new();
         files.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
         let mut streams: Vec<Stream> = files.iter().map(Stream::open).collect::<Result<_, _>>()?;
-        reporting.show(&reporting.generator().review(overrides.apply(&mut streams)?)?);
+        reporting.show(&reporting.generator().request.review(overrides.apply(&mut streams)?)?);
         let outcome =
             if self.in_place { Ok(Stream::save_all(&streams)?) } else { print(&joined(&streams)) };
         // Freeing a large tree takes longer than ending the process does.
@@ -99,9 +99,9 @@ fn run_function(overrides: Overrides, reporting: &Reporting) -> Result<(), Failu
     let mut list = ResourceList::new(Stream::open("-")?).map_err(|_| no_policy())?;
     let overrides = overrides.add_policy(&list.config().ok_or_else(no_policy)?);
     let outcome = overrides.and_then(|overrides| overrides.apply_to([list.document_mut()]));
-    let outcome = outcome.and_then(|warnings| reporting.generator().review(warnings));
+    let outcome = outcome.and_then(|warnings| reporting.generator().request.review(warnings));
     let found: &[Diagnostic] =
-        outcome.as_ref().map_or_else(crdgen::Error::diagnostics, Vec::as_slice);
+        outcome.as_ref().map_or_else(crate::Error::diagnostics, Vec::as_slice);
     for diagnostic in found {
         // A list that cannot take results still has its faults shown on standard error.
         list.report(diagnostic.severity(), diagnostic.message(), None).ok();

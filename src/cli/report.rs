@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use crate::{Code, Diagnostic, Generator, Output, Severity};
 use clap::{Args, ColorChoice, ValueEnum};
-use crdgen::{Code, Diagnostic, Generator, Output, Severity, printable_lines};
+use crdgen_base::diagnostic::printable_lines;
 use crdgen_base::diagnostic::{Colour, DiagnosticExt};
 
-use crate::formats;
+use crate::cli::formats;
 
 const MOST_SHOWN: usize = 500;
 
@@ -48,15 +49,15 @@ pub enum MessageFormat {
 }
 
 pub enum Failure {
-    Run(crdgen::Error),
+    Run(crate::Error),
     /// A fault of the command itself, and its remedy.
     Command(Code, String, String),
     /// There are findings, and they have been printed.
     Reported,
 }
 
-impl From<crdgen::Error> for Failure {
-    fn from(error: crdgen::Error) -> Self {
+impl From<crate::Error> for Failure {
+    fn from(error: crate::Error) -> Self {
         Self::Run(error)
     }
 }

@@ -1,7 +1,7 @@
 //! The flags that say how Rust source is read.
 
+use crate::Generator;
 use clap::Args;
-use crdgen::Generator;
 
 #[derive(Args)]
 pub struct Source {

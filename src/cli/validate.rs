@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::Generator;
 use clap::Args;
-use crdgen::Generator;
 
-use crate::report::{Failure, Reporting};
-use crate::source::{Source, With};
+use crate::cli::report::{Failure, Reporting};
+use crate::cli::source::{Source, With};
 
 #[derive(Args)]
 pub struct Validate {

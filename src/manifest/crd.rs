@@ -19,6 +19,7 @@ pub(crate) struct Version {
 }
 
 /// The source of one entry of a CRD's `versions`.
+#[derive(Clone)]
 pub(crate) struct VersionOrigins {
     pub kind: Option<Span>,
     pub schema: SchemaOrigins,

@@ -13,9 +13,9 @@ mod webhook_patch;
 pub(crate) use account::{DEFAULT_NAMESPACE, ServiceAccount};
 pub(crate) use bindings::{account, binding};
 pub(crate) use conversion::Conversion;
-pub(crate) use crd::{Crd, Version, VersionOrigins, crd};
+pub(crate) use crd::{Version, VersionOrigins, crd};
 #[cfg(feature = "cli")]
 pub(crate) use rbac::RULE_PARTS;
 pub(crate) use rbac::{missed_plurals, roles};
-pub(crate) use supplied::{Locator, Supplied, supplied_versions};
+pub(crate) use supplied::{Locator, Supplied, SuppliedVersion, supplied_versions};
 pub(crate) use webhook::configurations;

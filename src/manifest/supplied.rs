@@ -91,11 +91,43 @@ struct Validation {
     root: Value,
 }
 
+/// One version of a ready-made CRD, whose schema is yet to go through the markers.
+pub(crate) struct SuppliedVersion {
+    pub facts: KindVersion,
+    schema: Value,
+    locator: Option<Locator>,
+}
+
+impl SuppliedVersion {
+    pub fn build(&self, options: &schema::Options) -> (Version, Vec<Diagnostic>) {
+        let (mut facts, mut faults) = (self.facts.clone(), Vec::new());
+        let version = Version {
+            schema: schema::adopt(self.schema.clone(), &mut facts, options, &mut faults),
+            facts,
+            conventions: Conventions::kube(),
+            origins: Default::default(),
+            locator: self.locator.clone(),
+            is_whole: true,
+        };
+        (version, placed(faults, &self.facts))
+    }
+}
+
+/// A description has no place of its own, so a fault in one is put at its kind.
+fn placed(faults: Vec<Diagnostic>, kind: &KindVersion) -> Vec<Diagnostic> {
+    let place = |fault: Diagnostic| match &kind.span {
+        Some(span) => fault.or_at(Some(span)),
+        None => fault.with_note(format!(
+            "in the CRD of `{}` that was given to `Generator::add_crd`",
+            kind.kind
+        )),
+    };
+    faults.into_iter().map(place).collect()
+}
+
 pub(crate) fn supplied_versions(
     Supplied { crd, locator }: &Supplied,
-    options: &schema::Options,
-    faults: &mut Vec<Diagnostic>,
-) -> Vec<Version> {
+) -> (Vec<SuppliedVersion>, Vec<Diagnostic>) {
     let span = locator.as_ref().map(|locator| locator.0(&["spec", "names", "kind"].map(Step::Key)));
     let Written { metadata, spec } = match Written::deserialize(crd) {
         Ok(written) => written,
@@ -109,11 +141,8 @@ pub(crate) fn supplied_versions(
                     format!("`Generator::add_crd` was not given a CRD: {error}"),
                 ),
             };
-            faults
-                .push(fault.with_help(
-                    "pass a whole `apiextensions.k8s.io/v1` CRD, such as `Kind::crd()`",
-                ));
-            return Vec::new();
+            let help = "pass a whole `apiextensions.k8s.io/v1` CRD, such as `Kind::crd()`";
+            return (Vec::new(), vec![fault.with_help(help)]);
         }
     };
     let mut annotations = metadata.annotations.unwrap_or_default();
@@ -137,7 +166,7 @@ pub(crate) fn supplied_versions(
     };
     // A lone version says `storage: true` whether or not its author meant it.
     let is_alone = spec.versions.len() == 1;
-    let before = faults.len();
+    let mut faults = Vec::new();
     let version = |(index, entry): (usize, Entry)| {
         let storage = Some(entry.storage).filter(|is_stored| !(is_alone && *is_stored));
         let mut facts =
@@ -149,26 +178,11 @@ pub(crate) fn supplied_versions(
         let is_kept = apply_kind_markers(
             &mut facts,
             &Comment::from_text(&comments.join("\n"), false),
-            faults,
+            &mut faults,
         );
-        is_kept.then(|| Version {
-            schema: schema::adopt(root, &mut facts, options, faults),
-            facts,
-            conventions: Conventions::kube(),
-            origins: Default::default(),
-            locator: locator.as_ref().map(|locator| locator.of_version(index)),
-            is_whole: true,
-        })
+        let locator = locator.as_ref().map(|locator| locator.of_version(index));
+        is_kept.then_some(SuppliedVersion { facts, schema: root, locator })
     };
     let versions = spec.versions.into_iter().enumerate().filter_map(version).collect();
-    let place = |fault: Diagnostic| match &shared.span {
-        Some(span) => fault.or_at(Some(span)),
-        None => fault.with_note(format!(
-            "in the CRD of `{}` that was given to `Generator::add_crd`",
-            shared.kind
-        )),
-    };
-    let placed: Vec<Diagnostic> = faults.drain(before..).map(place).collect();
-    faults.extend(placed);
-    versions
+    (versions, placed(faults, &shared))
 }

@@ -201,16 +201,6 @@ impl Output {
         Err(Error::new(faults).with_diff(diff))
     }
 
-    /// Joins the files of two runs, so that they are planned and written as one.
-    #[doc(hidden)]
-    pub fn and(mut self, other: Self) -> Self {
-        self.runs.extend(other.runs);
-        self.files.extend(other.files);
-        self.warnings.extend(other.warnings);
-        self.inputs.extend(other.inputs);
-        self
-    }
-
     fn plan(&self, mode: Mode) -> Result<Planned, Diagnostic> {
         let mut planned = Planned::default();
         for run in &self.runs {

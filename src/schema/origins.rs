@@ -6,7 +6,7 @@ use crdgen_base::diagnostic::Span;
 use super::RepairedField;
 use super::node::Node;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SchemaOrigins {
     pub(super) root: Box<Node>,
     #[cfg_attr(not(feature = "yaml"), expect(dead_code))]

@@ -159,6 +159,10 @@ impl Settings {
         account.map_or(DEFAULT_NAMESPACE, |account| &account.namespace.0)
     }
 
+    pub fn follows_lock(&self) -> bool {
+        self.conventions == Some(Releases::Locked)
+    }
+
     pub fn chooses_features(&self) -> bool {
         !self.features.is_empty()
             || self.all_features.is_some()
@@ -232,6 +236,7 @@ impl Settings {
     }
 
     /// Leaves out all that makes a CRD differ from what kube's derive gives.
+    #[cfg(feature = "cli")]
     pub fn keep_to_derive(&mut self, conventions: Option<Releases>) {
         (self.max_desc_len, self.explicit_pruning, self.embedded_metadata) = (None, None, None);
         self.exact_types = None;

@@ -46,3 +46,7 @@ pub(crate) struct Options {
     /// Whether comments are read as kube's derive reads them, with markers as mere text.
     pub ignores_markers: bool,
 }
+
+pub(crate) fn is_rust_file(path: &std::path::Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs")
+}

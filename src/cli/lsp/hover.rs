@@ -1,6 +1,6 @@
 //! What is shown over a marker, a field or a type.
 
-use crdgen::editor::Part;
+use crate::commands::editor::Part;
 use crdgen_markers::lookup;
 use serde_json::Value;
 

@@ -8,16 +8,16 @@ mod server;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::commands::editor::Workspace;
+use crate::{Code, Generator};
 use clap::Args;
-use crdgen::editor::Workspace;
-use crdgen::{Code, Generator};
 use lsp_server::{Connection, Message};
 use serde_json::{Value, json};
 use server::Server;
 
-use crate::report::{Failure, Reporting};
-use crate::source::{Source, With};
-use crate::uri;
+use crate::cli::report::{Failure, Reporting};
+use crate::cli::source::{Source, With};
+use crate::cli::uri;
 
 /// The whole project is checked once the typing has paused for this long.
 const PAUSE: Duration = Duration::from_millis(150);

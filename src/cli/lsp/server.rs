@@ -6,8 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crdgen::editor::{Declaration, Workspace};
-use crdgen::{Diagnostic, Severity};
+use crate::commands::editor::{Declaration, Workspace};
+use crate::{Diagnostic, Severity};
 use crdgen_base::diagnostic::{DiagnosticExt, Span};
 use crdgen_base::paths::canonical;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use super::position::{self, Cursor};
 use super::{completion, hover};
-use crate::{formats, uri};
+use crate::cli::{formats, uri};
 
 pub struct Server {
     workspace: Workspace,
@@ -243,7 +243,7 @@ impl Server {
 }
 
 fn is_of_policy(diagnostic: &Diagnostic) -> bool {
-    matches!(diagnostic.code(), crdgen::Code::Policy | crdgen::Code::UnusedPolicy)
+    matches!(diagnostic.code(), crate::Code::Policy | crate::Code::UnusedPolicy)
 }
 
 /// The protocol has these numbers for both diagnostics and messages.

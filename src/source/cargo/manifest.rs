@@ -12,12 +12,20 @@ use crate::source::files::{Files, Manifest};
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 impl Manifest {
-    /// Where `text` first stands in crdgen's settings.
-    pub fn setting_span(&self, text: &str) -> Span {
-        let table = self.file.text.find("metadata.crdgen").unwrap_or(0);
-        let range =
-            self.file.text[table..].find(text).map(|at| table + at..table + at + text.len());
-        Span::new(&self.file, range.unwrap_or(table..table))
+    /// Where `word` first stands in crdgen's settings, as a key or as a value.
+    pub fn find_setting(&self, word: &str) -> Option<Span> {
+        self.settings_tables().find_map(|table| self.find_under(&table, word))
+    }
+
+    /// As `find_setting`, or else the head of the settings' table.
+    pub fn setting_span(&self, word: &str) -> Span {
+        let head =
+            || self.settings_tables().find_map(|[owner, ..]| self.find_under(&[owner], "crdgen"));
+        self.find_setting(word).or_else(head).unwrap_or_else(|| Span::new(&self.file, 0..0))
+    }
+
+    fn settings_tables(&self) -> impl Iterator<Item = [&'static str; 3]> {
+        ["workspace", "package"].map(|owner| [owner, "metadata", "crdgen"]).into_iter()
     }
 
     pub fn is_package(&self) -> bool {
@@ -109,12 +117,11 @@ impl Manifest {
         let named = strings(self.get(&["workspace", "members"]))
             .filter(|pattern| !pattern.contains(WILDCARDS));
         let warn = |member: &str| {
-            let at = self.file.text.find(member).unwrap_or_default();
             Diagnostic::new(
                 Code::MissingSource,
                 format!("the member `{member}` has no `Cargo.toml`, so its kinds are left out"),
             )
-            .at(&Span::new(&self.file, at..at + member.len()))
+            .or_at(self.find_under(&["workspace", "members"], member).as_ref())
             .with_help("check it out, or take it off the list")
         };
         named

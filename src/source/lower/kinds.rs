@@ -1,8 +1,6 @@
 //! Finds the kinds in a target, and what might hide one.
 
-use std::cell::Cell;
 use std::collections::HashSet;
-use std::path::Path;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
@@ -15,7 +13,6 @@ use crate::source::Target;
 use crate::source::ir::Scope;
 use crate::source::kube::{KubeAttributes, SchemaMode};
 use crate::source::names::{Item, KnownMacro, ModId, Site};
-use crate::source::syntax::ahead::ParsedAhead;
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::skim::ItemKind;
 
@@ -37,11 +34,7 @@ pub(crate) struct Found {
 /// The modules whose faults matter only once it is known what the schemas needed.
 #[derive(Default)]
 pub(crate) struct KindModules {
-    /// A syntax error anywhere in one of these may have changed what was read.
-    with_kinds: Vec<ModId>,
     with_faults: Vec<ModId>,
-    /// The functions and impls of the former, which few schemas need.
-    ahead: Cell<Option<(Vec<Rc<Item>>, ParsedAhead)>>,
 }
 
 impl KindModules {
@@ -57,32 +50,6 @@ pub(super) struct ModuleMarkers {
 }
 
 impl Sources {
-    /// Called once the schemas are built, it parses only the items that they did not need.
-    pub fn syntax_faults(&self, unread: &KindModules, only_in: Option<&Path>) -> Vec<Diagnostic> {
-        if let Some((items, ahead)) = unread.ahead.take() {
-            let sound = items.iter().zip(ahead.finish()).filter(|(_, is_sound)| *is_sound);
-            sound.for_each(|(item, _)| item.take_as_sound());
-        }
-        self.items_beside_kinds(unread)
-            .filter(|item| only_in.is_none_or(|path| item.file.path == path))
-            .filter_map(|item| self.names().syntax_fault(&item))
-            // A large table that no kind needs is no fault.
-            .filter(|fault| fault.code() != Code::TooLarge)
-            .collect()
-    }
-
-    fn items_beside_kinds(&self, unread: &KindModules) -> impl Iterator<Item = Rc<Item>> {
-        let items = unread.with_kinds.iter().flat_map(|id| self.names().items_of(*id).to_vec());
-        items.filter(|item| item.raw.kind != ItemKind::Mod && self.names().is_enabled(item))
-    }
-
-    fn parse_ahead(&self, unread: &KindModules) {
-        let is_code = |item: &Rc<Item>| matches!(item.raw.kind, ItemKind::Fn | ItemKind::Impl);
-        let code = Vec::from_iter(self.items_beside_kinds(unread).filter(is_code));
-        let ahead = ParsedAhead::start(code.iter().map(|item| item.span()).collect());
-        unread.ahead.set(ahead.map(|ahead| (code, ahead)));
-    }
-
     /// Whether a fault is in a module that might have held an impl which a schema looked for.
     pub fn may_hide_impl(&self, fault: &Diagnostic, unread: &KindModules) -> bool {
         let mut searched = unread
@@ -101,7 +68,6 @@ impl Sources {
             Err(fault) => Found { faults: vec![fault], ..Found::default() },
         };
         found.faults.extend(target.warnings.iter().cloned());
-        self.parse_ahead(&found.unread);
         found
     }
 
@@ -109,12 +75,8 @@ impl Sources {
         let mut found = Found::default();
         for &module in modules {
             let items = self.names().items_of(module);
-            let before = found.kinds.len();
             for item in items.iter().filter(|item| item.derived_from.get().is_none()) {
                 self.inspect_if_on(item, &mut found);
-            }
-            if found.kinds.len() > before {
-                found.unread.with_kinds.push(module);
             }
             found.faults.extend(
                 self.names()
@@ -195,7 +157,7 @@ impl Sources {
             let may_have_swallowed = matches!(item.raw.kind, ItemKind::Use | ItemKind::Const)
                 && mentions_kind(item.text());
             if may_have_swallowed && self.names().is_enabled(item) {
-                found.faults.extend(self.names().syntax_fault(item));
+                found.faults.extend(self.names().parse_once(item).err());
             }
             return;
         }
@@ -215,7 +177,7 @@ impl Sources {
             }
         }
         let decl = self.program.decl(item).ok();
-        if let Some(fault) = decl.is_none().then(|| self.names().syntax_fault(item)).flatten() {
+        if let Some(fault) = decl.is_none().then(|| self.names().parse_once(item).err()).flatten() {
             return found.faults.push(fault);
         }
         let comment = self.type_comment(item, decl.as_deref(), &plain, &scope);

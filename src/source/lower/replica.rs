@@ -27,8 +27,6 @@ pub(crate) struct Traces {
     read: Vec<PathBuf>,
     watched: Vec<PathBuf>,
     notes: Vec<Diagnostic>,
-    /// The items whose syntax is sound.
-    parsed: Vec<Span>,
 }
 
 /// A piece of a file. All threads have their files from one shelf, so an address names one.
@@ -100,7 +98,6 @@ impl Sources {
             read: Vec::from_iter(names.files.paths()),
             watched: Vec::from_iter(names.files.watched()),
             notes: self.take_notes(),
-            parsed: names.all_items().filter(|item| item.is_sound()).map(|it| it.span()).collect(),
         }
     }
 
@@ -109,8 +106,5 @@ impl Sources {
         names.files.count_as_read(traces.read);
         traces.watched.iter().for_each(|path| names.files.watch(path));
         names.packages.notes.borrow_mut().extend(traces.notes);
-        let parsed = FxHashSet::from_iter(traces.parsed.iter().map(piece));
-        let sound = names.all_items().filter(|item| parsed.contains(&piece(&item.span())));
-        sound.for_each(|item| item.take_as_sound());
     }
 }

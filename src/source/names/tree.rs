@@ -88,8 +88,6 @@ pub(in crate::source) struct Item {
     pub raw: RawItem,
     /// For the object that kube's derive makes round a spec, that spec.
     pub derived_from: Cell<Option<DefId>>,
-    /// Set once it has been parsed, to what was wrong.
-    syntax_fault: OnceCell<Option<Diagnostic>>,
     pub(super) imports: OnceCell<Vec<Import>>,
     pub(super) is_enabled: OnceCell<Assumed<bool>>,
     /// For a macro call, the words that stand in it as definitions would.
@@ -160,15 +158,6 @@ impl Item {
         matches!(self.raw.kind, ItemKind::Struct | ItemKind::Enum | ItemKind::Alias)
     }
 
-    /// Whether it has been parsed, and without a fault.
-    pub fn is_sound(&self) -> bool {
-        matches!(self.syntax_fault.get(), Some(None))
-    }
-
-    pub fn take_as_sound(&self) {
-        self.syntax_fault.get_or_init(|| None);
-    }
-
     /// For a macro call, the macro's name without its path.
     pub fn macro_name(&self) -> &str {
         self.name().rsplit(':').next().unwrap_or_default().trim()
@@ -182,11 +171,6 @@ impl Names {
 
     pub fn item(&self, id: DefId) -> Rc<Item> {
         self.items.get(id.0)
-    }
-
-    /// Of all the modules that have been read so far.
-    pub fn all_items(&self) -> impl Iterator<Item = Rc<Item>> {
-        (0..self.items.len()).map(|index| self.items.get(index))
     }
 
     pub fn krate(&self, id: CrateId) -> Rc<Crate> {
@@ -373,7 +357,6 @@ impl Names {
             file: Arc::clone(file),
             raw,
             derived_from: Cell::new(None),
-            syntax_fault: OnceCell::new(),
             imports: OnceCell::new(),
             is_enabled: OnceCell::new(),
             defined_names: OnceCell::new(),
@@ -422,13 +405,7 @@ impl Names {
         item: &Item,
         grammar: impl FnOnce(syn::parse::ParseStream<'_>) -> syn::Result<T>,
     ) -> Result<T, Diagnostic> {
-        let parsed = self.parser.parse(&item.span(), grammar);
-        item.syntax_fault.get_or_init(|| parsed.as_ref().err().cloned());
-        parsed
-    }
-
-    pub fn syntax_fault(&self, item: &Item) -> Option<Diagnostic> {
-        item.syntax_fault.get().cloned().unwrap_or_else(|| self.parse_once(item).err())
+        self.parser.parse(&item.span(), grammar)
     }
 
     /// The module that a `mod` item declares.

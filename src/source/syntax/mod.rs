@@ -1,6 +1,5 @@
 //! Rust as text and tokens, before any name has a meaning.
 
-pub(super) mod ahead;
 pub(super) mod args;
 pub(super) mod expand;
 pub(super) mod lex;

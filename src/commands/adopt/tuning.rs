@@ -1,0 +1,287 @@
+//! Finds the settings under which the generated CRDs come closest to the committed ones.
+//!
+//! A setting is kept only if a trial with it is strictly closer, so none is added for nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crdgen_base::Error;
+use crdgen_check::json::{list, text};
+use serde_json::{Map, Value};
+
+use super::copies::{self, CommittedCopy, Distance, is_derived, kind_of};
+use super::draft::{CargoToml, Draft, Table};
+use crate::Generator;
+use crate::output::GroupKind;
+use crate::output::committed::CommittedFile;
+use crate::pipeline::api::Loading;
+use crate::pipeline::select::{Seen, Verdict};
+use crate::source::{self, Files};
+
+pub(super) struct Tuning<'a> {
+    cargo_toml: &'a CargoToml<'a>,
+    committed: &'a [CommittedFile],
+    pub draft: Draft,
+    /// Of the draft.
+    pub trial: Loading,
+}
+
+/// Less is better, field by field.
+#[derive(Default, PartialEq, PartialOrd)]
+struct Score {
+    /// Committed CRDs from kube's derive whose kinds are not in the source.
+    unseen: usize,
+    /// Those whose kinds have a fault.
+    failed: usize,
+    distance: Distance,
+}
+
+/// A kind as the settings name it: with its group only where another has the same name.
+pub(super) fn setting_name(kind: &GroupKind, seen: &[Seen]) -> String {
+    let has_namesake =
+        seen.iter().any(|seen| seen.facts.kind == kind.kind && seen.facts.group != kind.group);
+    if has_namesake { format!("{}.{}", kind.kind, kind.group) } else { kind.kind.clone() }
+}
+
+pub(super) fn generated_kinds(trial: &Loading) -> BTreeSet<GroupKind> {
+    trial
+        .seen
+        .iter()
+        .filter(|seen| seen.verdict.is_generated())
+        .map(|seen| GroupKind::of(&seen.facts))
+        .collect()
+}
+
+impl<'a> Tuning<'a> {
+    pub fn new(
+        cargo_toml: &'a CargoToml<'a>,
+        committed: &'a [CommittedFile],
+    ) -> Result<Self, Error> {
+        let draft = Draft::default();
+        Ok(Self { cargo_toml, committed, trial: cargo_toml.trial(&draft)?, draft })
+    }
+
+    pub fn tune(&mut self) -> Result<(), Error> {
+        self.settle_storage_versions()?;
+        self.try_setting("conventions", "locked".into())?;
+        self.try_features()?;
+        self.add_unselected_kinds()?;
+        self.settle_storage_versions()?;
+        // The first try had only the kinds that need no setting to go by.
+        self.try_setting("conventions", "locked".into())?;
+        self.try_setting("keep-separators", true.into())?;
+        self.try_setting("no-default-features", true.into())?;
+        Ok(())
+    }
+
+    pub fn change(&mut self, change: impl FnOnce(&mut Draft)) -> Result<(), Error> {
+        change(&mut self.draft);
+        self.trial = self.cargo_toml.trial(&self.draft)?;
+        Ok(())
+    }
+
+    fn committed_crds(&self) -> impl Iterator<Item = &'a Value> + use<'a> {
+        self.committed.iter().flat_map(|file| &file.crds)
+    }
+
+    fn score(&self, trial: &Loading) -> Score {
+        let mut nearest: BTreeMap<GroupKind, Option<Distance>> = BTreeMap::new();
+        for copy in copies::find(self.committed, trial) {
+            let distance = copy.generated.map(|_| copy.distance());
+            nearest
+                .entry(copy.kind)
+                .and_modify(|least| *least = distance.min(*least))
+                .or_insert(distance);
+        }
+        let is_unseen = |crd: &&Value| {
+            is_derived(crd) && !trial.seen.iter().any(|seen| seen.facts.is_defined_by(crd))
+        };
+        Score {
+            unseen: self.committed_crds().filter(is_unseen).count(),
+            failed: nearest.values().filter(|distance| distance.is_none()).count(),
+            distance: nearest
+                .values()
+                .flatten()
+                .fold((0, 0), |sum, distance| (sum.0 + distance.0, sum.1 + distance.1)),
+        }
+    }
+
+    /// The draft with one more setting and its trial, if that is closer.
+    fn closer_with(
+        &self,
+        key: &'static str,
+        value: Value,
+    ) -> Result<Option<(Draft, Loading)>, Error> {
+        let score = self.score(&self.trial);
+        if score == Score::default()
+            || self.cargo_toml.has(&[key])
+            || self.draft.get(key) == Some(&value)
+        {
+            return Ok(None);
+        }
+        let mut draft = self.draft.clone();
+        draft.set(self.cargo_toml, key, value);
+        let trial = self.cargo_toml.trial(&draft)?;
+        // Losing a kind loses its differences too, and is no gain.
+        let keeps_kinds = generated_kinds(&trial).is_superset(&generated_kinds(&self.trial));
+        Ok((keeps_kinds && self.score(&trial) < score).then_some((draft, trial)))
+    }
+
+    fn try_setting(&mut self, key: &'static str, value: Value) -> Result<(), Error> {
+        if let Some(closer) = self.closer_with(key, value)? {
+            (self.draft, self.trial) = closer;
+        }
+        Ok(())
+    }
+
+    fn try_features(&mut self) -> Result<(), Error> {
+        // One trial shows whether any feature helps. Most projects need none.
+        let Some((_, with_all)) = self.closer_with("all-features", true.into())? else {
+            return Ok(());
+        };
+        for feature in self.features() {
+            if self.score(&self.trial) <= self.score(&with_all) {
+                break;
+            }
+            let mut chosen = self.draft.get("features").map(list).unwrap_or_default().to_vec();
+            chosen.push(feature.into());
+            self.try_setting("features", chosen.into())?;
+        }
+        // Some kinds need two features at once.
+        if self.score(&with_all) < self.score(&self.trial) {
+            self.draft.remove("features");
+            let cargo_toml = self.cargo_toml;
+            self.change(|draft| draft.set(cargo_toml, "all-features", true))?;
+        }
+        Ok(())
+    }
+
+    /// Those of all members, as the settings name them.
+    fn features(&self) -> Vec<String> {
+        let files = Files::default();
+        let mut features = Vec::new();
+        for member in self
+            .cargo_toml
+            .manifest
+            .member_dirs(&files)
+            .iter()
+            .filter_map(|dir| files.manifest(dir).ok())
+        {
+            let package = member
+                .string(&["package", "name"])
+                .filter(|_| self.cargo_toml.section == "workspace");
+            let prefix = package.map(|name| format!("{name}/")).unwrap_or_default();
+            let declared =
+                member.get(&["features"]).and_then(toml::Value::as_table).into_iter().flatten();
+            features.extend(declared.map(|(name, _)| format!("{prefix}{name}")));
+        }
+        features
+    }
+
+    /// Selects the committed kinds that a plain run passes over: those of examples and dependencies,
+    /// and those with no schema of their own.
+    fn add_unselected_kinds(&mut self) -> Result<(), Error> {
+        let is_decided = |crd: &&Value| {
+            let mut versions = self.trial.seen.iter().filter(|seen| seen.facts.is_defined_by(crd));
+            versions.any(|seen| !matches!(seen.verdict, Verdict::Outside | Verdict::SchemaDisabled))
+        };
+        let open: Vec<GroupKind> = self
+            .committed_crds()
+            .filter(|crd| is_derived(crd) && !is_decided(crd))
+            .map(kind_of)
+            .collect();
+        if open.is_empty() || self.cargo_toml.has(&["kinds"]) || self.cargo_toml.has(&["groups"]) {
+            return Ok(());
+        }
+        let names = open.iter().map(|kind| format!("{}.{}", kind.kind, kind.group));
+        let asking = names.fold(self.cargo_toml.generator.clone(), Generator::kind);
+        let probe = super::trial(&asking, &self.cargo_toml.files_with(&self.draft)?)?;
+
+        let mut kinds = generated_kinds(&self.trial);
+        let (before, has_none) = (kinds.len(), kinds.is_empty());
+        for copy in copies::find(self.committed, &probe) {
+            let home = probe
+                .seen
+                .iter()
+                .find(|seen| seen.facts.is_defined_by(copy.crd))
+                .and_then(|seen| seen.home.as_ref());
+            let is_own = match home {
+                None => copy.generated.is_some() && copy.distance().0 == 0,
+                // A project may well commit a dependency's CRD for its tests.
+                Some(source::Home::Dependency { is_local: false, .. }) => has_none,
+                Some(_) => true,
+            };
+            if is_own {
+                kinds.insert(copy.kind);
+            }
+        }
+        if kinds.len() == before {
+            return Ok(());
+        }
+        let names: Vec<String> = kinds.iter().map(|kind| setting_name(kind, &probe.seen)).collect();
+        let cargo_toml = self.cargo_toml;
+        self.change(|draft| draft.set(cargo_toml, "kinds", names))
+    }
+
+    /// Only the committed CRD may say which of several versions is stored.
+    fn settle_storage_versions(&mut self) -> Result<(), Error> {
+        let stored = |crd: &Value| {
+            let version =
+                list(&crd["spec"]["versions"]).iter().find(|version| version["storage"] == true)?;
+            Some(text(&version["name"]).to_owned())
+        };
+        let mut table = self
+            .draft
+            .get("storage-versions")
+            .and_then(Value::as_object)
+            .cloned()
+            .unwrap_or_else(Map::new);
+        let before = table.len();
+        for kind in generated_kinds(&self.trial) {
+            let versions =
+                self.trial.seen.iter().filter(|seen| GroupKind::of(&seen.facts) == kind).count();
+            let copies = self.committed_crds().filter(|crd| kind_of(crd) == kind);
+            // A past release's copy has fewer versions.
+            let newest = copies.max_by_key(|crd| list(&crd["spec"]["versions"]).len());
+            let generated = self.trial.crds.iter().find(|loaded| kind_of(&loaded.object) == kind);
+            if let Some(wanted) = newest.and_then(stored)
+                && versions > 1
+                && generated.and_then(|loaded| stored(&loaded.object)).as_ref() != Some(&wanted)
+            {
+                table.insert(setting_name(&kind, &self.trial.seen), wanted.into());
+            }
+        }
+        if table.len() == before {
+            return Ok(());
+        }
+        let cargo_toml = self.cargo_toml;
+        self.change(|draft| draft.set(cargo_toml, "storage-versions", table))
+    }
+}
+
+/// The `conversion` setting for a kind's copies. Where they disagree, or a chart decides, there is
+/// none, and `in-place` keeps what each has.
+pub(super) fn conversion(copies: &[&CommittedCopy<'_>]) -> Option<Table> {
+    let first = copies.first()?;
+    let conversion = &first.crd["spec"]["conversion"];
+    let is_shared = |copy: &&CommittedCopy<'_>| {
+        copy.crd["spec"]["conversion"] == *conversion
+            && copy.file.template.is_none()
+            && copy.generated.is_some_and(|loaded| loaded.object["spec"]["conversion"].is_null())
+    };
+    if conversion["strategy"] != "Webhook" || !copies.iter().all(is_shared) {
+        return None;
+    }
+    let (client, versions) = (
+        &conversion["webhook"]["clientConfig"],
+        &conversion["webhook"]["conversionReviewVersions"],
+    );
+    // A patch may be what completes the service. `caBundle` is left out, for certificates are renewed.
+    let has_service =
+        client["service"]["name"].is_string() && client["service"]["namespace"].is_string();
+    let key = if has_service { "service" } else { "url" };
+    let mut table = vec![(key, client.get(key)?.clone())];
+    if versions.is_array() && *versions != serde_json::json!(["v1"]) {
+        table.push(("review-versions", versions.clone()));
+    }
+    Some(table)
+}

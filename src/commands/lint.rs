@@ -1,0 +1,59 @@
+//! `lint`: the checks of `generate`, on Rust source or on CRD files.
+
+use std::rc::Rc;
+
+use crdgen_base::Error;
+use crdgen_base::diagnostic::{Code, Diagnostic};
+use crdgen_check::Cleared;
+
+use super::generate::select_for_outputs;
+use crate::pipeline::api::{Inputs, StoredCrd, require_some};
+use crate::pipeline::select::{NoKinds, Selection, report_selections};
+use crate::pipeline::{
+    Crd, PackageConfig, Reader, Report, Request, Shared, apply_overrides, build, check, configure,
+    manifests,
+};
+use crate::settings::Artifact;
+
+pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
+    let (files, passed, report) = (Rc::default(), Cleared::default(), Report::default());
+    let inputs = Inputs::of(request, &files)?;
+    let mut of_source = 0;
+    if let Some(source) = &inputs.source {
+        let config = configure(source, &files)?;
+        config.require_features_of_outputs()?;
+        let reader = Reader::new(&config, &files);
+        let selections = select_for_outputs(&reader, &[Artifact::Crd], &report);
+        of_source = lint_source(&reader, &selections, &passed, &report).len();
+    }
+
+    let stored = inputs.stored_crds(request, &files, &report)?;
+    for StoredCrd { object, origins, settings, .. } in &stored {
+        report.judge(settings.checks().run(object, origins, &passed), settings);
+        report.judge(origins.0.misread_scalars(), settings);
+    }
+    if !stored.is_empty() {
+        report.retain(|fault| fault.code() != Code::NoKinds);
+    }
+    require_some(of_source + stored.len(), report, request)
+}
+
+/// Checks all that `generate` would write, and gives the CRDs.
+pub(super) fn lint_source<'a>(
+    reader: &'a Reader<'a>,
+    selections: &'a [Selection<'a>],
+    passed: &Cleared,
+    report: &'a Report,
+) -> Vec<Shared<'a, Crd>> {
+    let mut manifests = manifests(reader, report);
+    let crds = build(reader, selections, PackageConfig::schema_options, report);
+    let crds = apply_overrides(crds, &mut manifests, reader, report);
+    let crds = check(crds, reader.config, passed, report);
+    report_selections(
+        reader,
+        selections.iter(),
+        NoKinds::beside(&manifests, reader.config),
+        report,
+    );
+    crds
+}

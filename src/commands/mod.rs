@@ -1,0 +1,116 @@
+//! A file or a folder for each command. Each is a short function that calls the pipeline's stages.
+
+#[cfg(feature = "cli")]
+pub(crate) mod adopt;
+#[cfg(feature = "yaml")]
+mod diff;
+#[cfg(feature = "docs")]
+mod docs;
+#[cfg(feature = "cli")]
+pub(crate) mod editor;
+pub(crate) mod generate;
+#[cfg(feature = "yaml")]
+mod git;
+#[cfg(feature = "yaml")]
+mod lint;
+#[cfg(feature = "validate")]
+mod schema;
+#[cfg(feature = "validate")]
+pub(crate) mod validate;
+
+use std::rc::Rc;
+
+use crdgen_base::Error;
+
+use crate::pipeline::on_large_stack;
+use crate::{Generator, Output};
+
+impl Generator {
+    /// Reads the source, makes the CRDs in memory, and checks them by the API server's rules.
+    ///
+    /// ```
+    /// let output = crdgen::Generator::new().path("examples/operator").output("-").generate()?;
+    /// assert!(output.text().unwrap().contains("name: greetings.example.com"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    pub fn generate(&self) -> Result<Output, Error> {
+        let output = on_large_stack(|| generate::generate(&self.request, &Rc::default()))?;
+        if self.request.build_script.is_some() {
+            output.tell_cargo();
+        }
+        Ok(output)
+    }
+
+    /// Runs the checks of [`generate`](Self::generate) alone, and gives the warnings.
+    ///
+    /// A path may also be a YAML or JSON file of CRDs, a folder of such files, or `-` for standard input.
+    ///
+    /// ```
+    /// let warnings = crdgen::Generator::new().path("examples/operator/crds").lint()?;
+    /// assert!(warnings.is_empty());
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    #[cfg(feature = "yaml")]
+    pub fn lint(&self) -> Result<Vec<crate::Diagnostic>, Error> {
+        on_large_stack(|| lint::lint(&self.request))
+    }
+
+    /// Lists what changed from the CRDs of `old` to those of this generator. Each side is as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let released = crdgen::Generator::new().path("examples/operator/crds");
+    /// let changes = crdgen::Generator::new().path("examples/operator").diff(&released)?;
+    /// assert!(!changes.is_breaking(), "{changes}");
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    #[cfg(feature = "yaml")]
+    pub fn diff(&self, old: &Self) -> Result<crate::Changes, Error> {
+        on_large_stack(|| diff::diff(&old.request, &self.request))
+    }
+
+    /// As [`diff`](Self::diff), with the same paths at a git revision as the old side.
+    ///
+    /// ```
+    /// let error = crdgen::Generator::new().path("examples/operator").diff_from("no-such-tag").unwrap_err();
+    /// assert_eq!(error.exit_code(), 2);
+    /// ```
+    #[cfg(feature = "yaml")]
+    pub fn diff_from(&self, revision: &str) -> Result<crate::Changes, Error> {
+        on_large_stack(|| diff::diff_from(revision, &self.request))
+    }
+
+    /// Makes the API reference alone. A path may also be CRD files, as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let output = crdgen::Generator::new().path("examples/operator").output_of(crdgen::Artifact::Docs, "-").docs()?;
+    /// assert!(output.text().unwrap().contains("### GreetingSpec"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    #[cfg(feature = "docs")]
+    pub fn docs(&self) -> Result<Output, Error> {
+        let generator = self.clone().generators([crate::Artifact::Docs]);
+        on_large_stack(|| docs::docs(&generator.request))
+    }
+
+    /// Makes a JSON Schema for each served version, in the folder of [`Artifact::Schema`](crate::Artifact::Schema).
+    /// A path may also be CRD files, as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let folder = tempfile::tempdir()?;
+    /// let generator = crdgen::Generator::new().path("examples/operator");
+    /// generator.output_of(crdgen::Artifact::Schema, folder.path()).json_schemas()?.write()?;
+    /// assert!(folder.path().join("example.com/greeting_v1.json").exists());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[cfg(feature = "validate")]
+    pub fn json_schemas(&self) -> Result<Output, Error> {
+        let generator = self.clone().generators([crate::Artifact::Schema]);
+        on_large_stack(|| schema::json_schemas(&generator.request))
+    }
+
+    /// Reads the API, to judge objects by it. A path may also be CRD files, as for [`lint`](Self::lint).
+    #[cfg(feature = "validate")]
+    pub fn validator(&self) -> Result<crate::Validator, Error> {
+        on_large_stack(|| crate::Validator::read(&self.request, &Rc::default()))
+    }
+}

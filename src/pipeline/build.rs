@@ -1,0 +1,150 @@
+//! Builds the CRDs of selections. One that several outputs want alike is built once.
+
+use std::collections::BTreeMap;
+
+use super::config::PackageConfig;
+use super::crd::{Crd, Shared, Use};
+use super::origins::SourceOrigins;
+use super::reader::Reader;
+use super::report::Report;
+use super::select::{SelectedKind, SelectedVersion, Selection, is_named};
+use super::shards::{Shards, Wanted};
+use super::versions::{Builders, Built};
+use crate::manifest::{self, Version};
+use crate::model::KindVersion;
+use crate::output::GroupKind;
+use crate::schema::Options;
+
+/// A kind whose CRD is yet to be built.
+type Order<'a> = Shared<'a, &'a SelectedKind<'a>>;
+
+/// Gives the CRDs one by one, so that the next stage can work on one while another is built.
+pub(crate) fn build<'a>(
+    reader: &'a Reader<'a>,
+    selections: &'a [Selection<'a>],
+    options_of: fn(&PackageConfig) -> Options,
+    report: &'a Report,
+) -> impl Iterator<Item = Shared<'a, Crd>> {
+    let orders = distinct_orders(selections, options_of);
+    let versions = orders.iter().flat_map(|order| &order.crd.versions);
+    let wanted = Vec::from_iter(versions.filter_map(|version| match version {
+        SelectedVersion::Source(kind, package) => {
+            Some(Wanted { kind, package, options: options_of(package) })
+        }
+        SelectedVersion::Supplied(_) => None,
+    }));
+
+    let mut workshop = Workshop {
+        reader,
+        report,
+        options_of,
+        builders: Builders::new(reader.remembered_schemas()),
+        shards: Shards::start(&wanted, reader),
+        by_plural: BTreeMap::new(),
+    };
+    orders.into_iter().filter_map(move |order| workshop.crd(order))
+}
+
+/// In the order of the kinds, which is that of a generated file.
+fn distinct_orders<'a>(
+    selections: &'a [Selection<'a>],
+    options_of: fn(&PackageConfig) -> Options,
+) -> Vec<Order<'a>> {
+    let gives_same_crd = |order: &Order<'_>, kind: &SelectedKind<'_>| {
+        let [known, new] = [order.owner().package, kind.owner.package];
+        // A policy sees all the CRDs of its output at once.
+        let has_overrides = [known, new].iter().any(|it| !it.settings.overrides.is_empty());
+        known.number == new.number
+            && !has_overrides
+            && options_of(known) == options_of(new)
+            && order.crd.has_versions_of(kind)
+    };
+
+    let mut by_kind: BTreeMap<&GroupKind, Vec<Order<'a>>> = BTreeMap::new();
+    for (output, selection) in selections.iter().enumerate() {
+        for (name, kind) in &selection.kinds {
+            let (orders, usage) =
+                (by_kind.entry(name).or_default(), Use { output, owner: kind.owner });
+            match orders.iter_mut().find(|order| gives_same_crd(order, kind)) {
+                Some(order) => order.uses.push(usage),
+                None => orders.push(Order { crd: kind, uses: vec![usage] }),
+            }
+        }
+    }
+    by_kind.into_values().flatten().collect()
+}
+
+struct Workshop<'a> {
+    reader: &'a Reader<'a>,
+    report: &'a Report,
+    options_of: fn(&PackageConfig) -> Options,
+    builders: Builders<'a>,
+    shards: Shards<'a>,
+    /// The kinds so far, by their output, group and plural.
+    by_plural: BTreeMap<(usize, String, String), KindVersion>,
+}
+
+impl<'a> Workshop<'a> {
+    fn crd(&mut self, order: Order<'a>) -> Option<Shared<'a, Crd>> {
+        let package = order.owner().package;
+        let settings = &package.settings;
+        let versions = order.crd.versions.iter();
+        let versions = Vec::from_iter(versions.map(|version| self.version(version, package)));
+
+        let storage = self.storage_version(&versions, package);
+        let conversion = for_kind(&settings.conversion, &versions[0].facts);
+        let is_whole = versions.iter().all(|version| version.is_whole);
+        let (mut crd, origins) = match manifest::crd(versions, storage, conversion) {
+            Ok(made) => made,
+            Err(errors) => {
+                self.report.extend(errors, package);
+                return None;
+            }
+        };
+        if settings.explicit_pruning == Some(true) {
+            crd.object["spec"]["preserveUnknownFields"] = false.into();
+        }
+
+        for Use { output, .. } in &order.uses {
+            let key = (*output, crd.names.group.clone(), crd.names.plural.clone());
+            let other = self.by_plural.insert(key, crd.names.clone());
+            self.report.extend(other.map(|other| crd.clash(&other)), package);
+        }
+        let origins = is_whole.then_some(SourceOrigins(origins));
+        Some(Shared {
+            crd: Crd { names: crd.names, object: crd.object, origins },
+            uses: order.uses,
+        })
+    }
+
+    fn version(&mut self, selected: &SelectedVersion<'a>, owner: &PackageConfig) -> Version {
+        let (kind, package) = match selected {
+            SelectedVersion::Source(kind, package) => (kind, package),
+            SelectedVersion::Supplied(supplied) => {
+                let (version, faults) = supplied.build(&(self.options_of)(owner));
+                self.report.extend(faults, owner);
+                return version;
+            }
+        };
+        let (sources, options) = (self.reader.sources(package), (self.options_of)(package));
+        let build_here = || self.builders.build(sources, kind, options);
+        let Built { version, faults } = self.shards.take_next().unwrap_or_else(build_here);
+        self.report.extend(faults, package);
+        version
+    }
+
+    /// The one that the caller or the settings choose. The caller's word for this kind comes first.
+    fn storage_version(&self, versions: &[Version], package: &'a PackageConfig) -> Option<&'a str> {
+        let (request, facts) = (self.reader.config.request, &versions[0].facts);
+        let has = |name: &&String| versions.iter().any(|version| version.facts.version == **name);
+        let chosen = for_kind(&request.settings.storage_versions, facts)
+            .or_else(|| request.storage_versions.iter().rfind(has))
+            .or_else(|| for_kind(&package.settings.storage_versions, facts));
+        chosen.map(String::as_str)
+    }
+}
+
+/// The entry of a table whose keys are `KIND` or `KIND.GROUP`.
+fn for_kind<'t, T>(table: &'t BTreeMap<String, T>, facts: &KindVersion) -> Option<&'t T> {
+    table.iter().rfind(|(name, _)| is_named(facts, name)).map(|(_, value)| value)
+}

@@ -1,0 +1,217 @@
+//! Finds the CRDs in YAML and JSON files.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span};
+use crdgen_base::paths::canonical;
+use crdgen_base::{Error, Step, input};
+use crdgen_check::Origins;
+use crdgen_krm::manifest::{self, Manifest, ManifestSource};
+use serde_json::Value;
+
+use super::configure::redirected;
+use super::report::Report;
+use super::request::Request;
+use super::select::is_named;
+use crate::model::KindVersion;
+use crate::output::CRD;
+use crate::settings::{Artifact, Format, Settings};
+use crate::source::{self, Files};
+
+/// A request's paths, sorted into Rust source and files of CRDs. A folder may have both.
+pub(crate) struct Inputs {
+    /// The request with only the paths of Rust source, if it has any.
+    pub source: Option<Request>,
+    crd_files: Vec<CrdFile>,
+}
+
+/// A CRD of a file, with the settings of the crate that the file lies in.
+pub(crate) struct StoredCrd {
+    pub object: Value,
+    pub origins: FileOrigins,
+    pub settings: Settings,
+    pub redirected: Vec<Artifact>,
+    file: PathBuf,
+}
+
+pub(crate) struct FileOrigins(pub ManifestSource);
+
+impl Origins for FileOrigins {
+    fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
+        vec![self.0.locate(path)]
+    }
+
+    fn is_approximate(&self) -> bool {
+        false
+    }
+}
+
+impl Inputs {
+    pub fn of(request: &Request, files: &Files) -> Result<Self, Error> {
+        request.review(Vec::new())?;
+        files.boundary().extend(request.boundary());
+
+        let (mut paths, mut crd_files) = (Vec::new(), Vec::new());
+        for path in request.paths_or_default() {
+            let found = if is_source(&path) { Vec::new() } else { read(&path, files) };
+            let holds_rust = || {
+                path.is_dir()
+                    && input::files_under(&path, source::is_rust_file).iter().any(Result::is_ok)
+            };
+            if found.is_empty() || holds_rust() {
+                paths.push(path);
+            }
+            crd_files.extend(found);
+        }
+        let source = (!paths.is_empty()).then(|| Request { paths, ..request.clone() });
+        Ok(Self { source, crd_files })
+    }
+
+    /// Those that the request selects.
+    pub fn stored_crds(
+        self,
+        request: &Request,
+        files: &Files,
+        report: &Report,
+    ) -> Result<Vec<StoredCrd>, Diagnostic> {
+        let mut stored = Vec::new();
+        for CrdFile { path, crds, fault } in self.crd_files {
+            let configured = settings_for(&path, files)?;
+            let settings = configured.clone().under(&request.settings);
+            let redirected = redirected(&settings, &configured);
+            report.judge(fault, &settings);
+
+            let selected = crds.into_iter().filter(|crd| is_selected(&crd.value, request));
+            stored.extend(selected.map(|Manifest { value, source }| StoredCrd {
+                object: value,
+                origins: FileOrigins(source),
+                settings: settings.clone(),
+                redirected: redirected.clone(),
+                file: path.clone(),
+            }));
+        }
+        Ok(stored)
+    }
+}
+
+impl StoredCrd {
+    pub(super) fn not_of_v1(&self, request: &Request) -> Option<Diagnostic> {
+        let spec = &self.object["spec"];
+        if self.object["apiVersion"] == "apiextensions.k8s.io/v1" && spec["versions"].is_array() {
+            return None;
+        }
+        let error = Diagnostic::new(Code::Parse, "this is no CRD of `apiextensions.k8s.io/v1`")
+            .at(&self.origins.0.locate(&[Step::Key("apiVersion")]))
+            .with_help("convert it to that version");
+        let may_be_patch = !spec["names"].is_object() && !request.paths.contains(&self.file);
+        Some(if may_be_patch { error.into_skipped() } else { error })
+    }
+}
+
+fn is_selected(crd: &Value, request: &Request) -> bool {
+    let facts = KindVersion::names_of(crd);
+    request
+        .settings
+        .kinds
+        .as_ref()
+        .is_none_or(|kinds| kinds.iter().any(|kind| is_named(&facts, kind)))
+}
+
+/// Those of the crate that the file lies in, so that its CRDs are judged as its source is.
+fn settings_for(path: &Path, files: &Files) -> Result<Settings, Diagnostic> {
+    let path = canonical(path);
+    let Some(dir) = path.ancestors().skip(1).find(|dir| dir.join("Cargo.toml").is_file()) else {
+        return Ok(Settings::default());
+    };
+    let package = files.manifest(dir)?;
+    Ok(Settings::of_workspace(&*source::Manifest::workspace_of(&package, files)?)?
+        .under(&Settings::of_package(&package)?))
+}
+
+struct CrdFile {
+    path: PathBuf,
+    crds: Vec<Manifest>,
+    fault: Option<Diagnostic>,
+}
+
+/// Whether a path stands for Rust source alone. In a folder that is no crate, manifests count too.
+fn is_source(path: &Path) -> bool {
+    match path.is_dir() {
+        true => path.join("Cargo.toml").is_file(),
+        false => source::is_rust_file(path) || path.ends_with("Cargo.toml"),
+    }
+}
+
+/// A file, standard input, or each file of a folder that names a CRD or cannot be read.
+fn read(path: &Path, files: &Files) -> Vec<CrdFile> {
+    let parsed = |path: &Path, text: Result<String, Diagnostic>| {
+        files.note_read(path);
+        let (crds, fault) = match text.and_then(|text| crds_in(path, text)) {
+            Ok(crds) => (crds, None),
+            Err(fault) => (Vec::new(), Some(fault)),
+        };
+        CrdFile { path: path.to_owned(), crds, fault }
+    };
+    if !path.is_dir() {
+        return vec![parsed(path, input::read_manifest(path))];
+    }
+    let mut found = Vec::new();
+    for entry in input::files_under(path, |file| Format::of_path(file).is_some()) {
+        match entry {
+            Ok(file) => found.extend(
+                input::read_if_it_names(&file, &[CRD]).transpose().map(|text| parsed(&file, text)),
+            ),
+            Err(fault) => {
+                found.push(CrdFile { path: path.to_owned(), crds: Vec::new(), fault: Some(fault) })
+            }
+        }
+    }
+    drop_patches(&mut found);
+    found
+}
+
+fn crds_in(path: &Path, text: String) -> Result<Vec<Manifest>, Diagnostic> {
+    let name =
+        if input::is_standard(path) { input::name(path).to_owned() } else { canonical(path) };
+    let file = SourceFile::normalized(name, text);
+    let mut crds = Vec::new();
+    for document in manifest::documents(&file)? {
+        // The server's answer to a list call says only once what its items are.
+        let is_typed_list = document.value["kind"] == "CustomResourceDefinitionList";
+        let api_version = document.value["apiVersion"].clone();
+        for mut object in document.into_objects() {
+            if let Some(fields) = object.value.as_object_mut().filter(|_| is_typed_list) {
+                fields.entry("kind").or_insert(CRD.into());
+                fields.entry("apiVersion").or_insert(api_version.clone());
+            }
+            if object.value["kind"] == CRD {
+                crds.push(object);
+            }
+        }
+    }
+    Ok(crds)
+}
+
+/// A kustomize patch has a CRD's `kind` and name, and only the parts that it changes.
+/// One with no base and no kustomization near it may be a broken CRD, so it stays.
+fn drop_patches(files: &mut [CrdFile]) {
+    let is_partial = |crd: &Manifest| {
+        let required = ["/spec/group", "/spec/names/kind", "/spec/scope", "/spec/versions"];
+        required.iter().filter(|part| crd.value.pointer(part).is_none()).count() > 1
+    };
+    let name = |crd: &Manifest| crd.value["metadata"]["name"].to_string();
+    let bases: HashSet<String> =
+        files.iter().flat_map(|file| &file.crds).filter(|crd| !is_partial(crd)).map(name).collect();
+    for file in files {
+        let path = &file.path;
+        file.crds.retain(|crd| {
+            !is_partial(crd) || !(bases.contains(&name(crd)) || is_under_kustomization(path))
+        });
+    }
+}
+
+fn is_under_kustomization(file: &Path) -> bool {
+    let names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+    canonical(file).ancestors().any(|folder| names.iter().any(|name| folder.join(name).is_file()))
+}

@@ -1,0 +1,113 @@
+//! What the source of a run holds. Each question is answered once, however many outputs ask it.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::config::{Config, PackageConfig};
+use crate::output::committed::{self, UnparsedFile};
+use crate::schema::RememberedSchemas;
+use crate::source::{CrdCall, Files, Found, Outside, Sources};
+
+pub(crate) struct Reader<'a> {
+    pub config: &'a Config<'a>,
+    pub files: &'a Files,
+    /// By build.
+    sources: Vec<Sources>,
+    /// By package.
+    answers: Vec<Answers>,
+    committed: OnceCell<Vec<UnparsedFile>>,
+    pub remembered: Option<Arc<RememberedSchemas>>,
+}
+
+#[derive(Default)]
+struct Answers {
+    found: OnceCell<Found>,
+    outside: OnceCell<Vec<Outside>>,
+    calls: OnceCell<Vec<CrdCall>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(config: &'a Config<'a>, files: &'a Rc<Files>) -> Self {
+        if config.packages.len() > 1 && config.reads_source() {
+            let targets = config.packages.iter().map(|package| &package.target);
+            let whole = targets.filter(|target| target.part.is_none());
+            files.read_ahead(
+                whole.filter_map(|target| Some(target.package.as_ref()?.dir.as_path())),
+            );
+        }
+        let builds = config.builds.iter();
+        let sources =
+            builds.map(|it| Sources::new(files, it.workspace.clone(), it.options.clone()));
+        Self {
+            config,
+            files,
+            sources: sources.collect(),
+            answers: config.packages.iter().map(|_| Answers::default()).collect(),
+            committed: OnceCell::new(),
+            // Each build has builders of its own, and they need not all read Kubernetes' types.
+            remembered: (config.builds.len() > 1).then(Arc::default),
+        }
+    }
+
+    pub fn remembered_schemas(&self) -> Option<&RememberedSchemas> {
+        self.remembered.as_deref()
+    }
+
+    pub fn sources(&self, package: &PackageConfig) -> &Sources {
+        &self.sources[package.build]
+    }
+
+    pub fn found(&self, package: &PackageConfig) -> &Found {
+        self.answers[package.number]
+            .found
+            .get_or_init(|| self.sources(package).find_kinds(&package.target))
+    }
+
+    pub fn outside(&self, package: &PackageConfig) -> &[Outside] {
+        self.answers[package.number]
+            .outside
+            .get_or_init(|| self.sources(package).kinds_outside(&package.target))
+    }
+
+    /// The packages that have been searched for kinds, with what was found.
+    pub fn searched(&self) -> impl Iterator<Item = (&'a PackageConfig, &Found)> {
+        self.config
+            .packages
+            .iter()
+            .filter_map(|package| Some((package, self.answers[package.number].found.get()?)))
+    }
+
+    /// What has been found outside the packages.
+    pub fn searched_outside(&self) -> impl Iterator<Item = &Outside> {
+        self.answers.iter().filter_map(|answers| answers.outside.get()).flatten()
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = (&'a PackageConfig, &CrdCall)> {
+        self.config.packages.iter().flat_map(|package| {
+            let calls = self.answers[package.number]
+                .calls
+                .get_or_init(|| self.sources(package).crd_calls(&package.target));
+            calls.iter().map(move |call| (package, call))
+        })
+    }
+
+    /// The files of CRDs in the repository.
+    pub fn committed(&self) -> &[UnparsedFile] {
+        self.committed.get_or_init(|| {
+            let workspace = self.config.builds.iter().find_map(|build| build.workspace.as_ref());
+            workspace
+                .map(|root| committed::unparsed(committed::repository_of(&root.dir)).collect())
+                .unwrap_or_default()
+        })
+    }
+}
+
+impl Drop for Reader<'_> {
+    /// Freeing all that was read takes a tenth of a run, and the end of the process does it at once.
+    fn drop(&mut self) {
+        if self.config.request.ends_process {
+            std::mem::forget(std::mem::take(&mut self.sources));
+        }
+    }
+}
