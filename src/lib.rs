@@ -38,6 +38,7 @@ mod manifest;
 mod model;
 mod output;
 mod pipeline;
+mod pool;
 #[cfg(feature = "docs")]
 mod reference;
 mod schema;

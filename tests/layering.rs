@@ -9,6 +9,7 @@ use crate::support::repository;
 
 /// Each part may use only those before it, so there is no circle.
 const LIBRARY: &[&str] = &[
+    "pool",
     "model",
     "schema",
     "manifest",
@@ -32,7 +33,9 @@ const SOURCE: &[&str] = &[
     "declarations",
     "kube",
     "names",
-    "ir",
+    "expand",
+    "types",
+    "bodies",
     "eval",
     "lower",
 ];
@@ -126,7 +129,8 @@ fn no_part_uses_a_later_one() {
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         let file = entry.path().strip_prefix(&root).unwrap();
         // The binaries are crates of their own, the stubs are data, and their test runs the whole library.
-        let others = ["lib.rs", "krm.rs", "bin", "source/stubs", "source/ir/stub_coverage.rs"];
+        let others =
+            ["lib.rs", "krm.rs", "bin", "source/builtin_crates", "source/types/stub_coverage.rs"];
         if file.extension().is_none_or(|extension| extension != "rs")
             || others.iter().any(|other| file.starts_with(other))
         {

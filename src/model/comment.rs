@@ -1,6 +1,7 @@
 //! A comment, split into its description and its markers.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Fix, Span};
 use crdgen_markers::{LineKind, Marker, MarkerError, MarkerErrorKind, Role, Target};
@@ -29,7 +30,8 @@ pub(crate) struct SpannedMarker {
 
 #[derive(Clone, Default)]
 pub(crate) struct Comment {
-    lines: Vec<(CommentLine, LineKind)>,
+    /// Shared with the item tree that they were read into.
+    lines: Arc<[(CommentLine, LineKind)]>,
     pub markers: Vec<SpannedMarker>,
     pub faults: Vec<Diagnostic>,
     pub is_foreign: bool,
@@ -99,7 +101,7 @@ impl Comment {
         for line in marker_lines {
             comment.add_marker(line, crdgen_markers::parse(&line.text));
         }
-        comment.lines = lines;
+        comment.lines = lines.into();
         comment.report_unclosed_fence();
         comment
     }
@@ -300,7 +302,7 @@ impl Comment {
     pub fn description(&self, conventions: Conventions, keep_separators: bool) -> String {
         let tidy = conventions == Conventions::ControllerGen;
         let mut kept: Vec<Cow<'_, str>> = Vec::new();
-        for (line, kind) in &self.lines {
+        for (line, kind) in self.lines.iter() {
             let text =
                 if tidy { line.text.trim_end() } else { line.raw.as_ref().unwrap_or(&line.text) };
             let after_blank = kept.last().is_some_and(|last| last.is_empty());

@@ -60,6 +60,7 @@ pub(crate) enum Fields {
     Named(Vec<Field>),
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) enum Tagging {
     External,
     Internal { tag: String },

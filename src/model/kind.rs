@@ -33,7 +33,6 @@ impl Conventions {
 
 #[derive(Clone)]
 pub(crate) struct Kind {
-    pub place: KindPlace,
     pub facts: KindVersion,
     pub conventions: Conventions,
     /// The type of the whole object.
@@ -103,13 +102,4 @@ impl KindVersion {
             all.insert(name.to_owned(), value);
         }
     }
-}
-
-/// Where a kind is defined.
-#[derive(Clone)]
-pub(crate) struct KindPlace {
-    /// Its root type, or its spec.
-    pub item: Span,
-    /// The reader's number for its module.
-    pub module: usize,
 }

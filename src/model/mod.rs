@@ -16,7 +16,7 @@ use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use definition::{
     Body, CodeId, Edit, Edits, Field, Fields, STATE_SCHEMA_HELP, Tagging, TypeDef, Variant,
 };
-pub(crate) use kind::{Conventions, Kind, KindPlace, KindVersion};
+pub(crate) use kind::{Conventions, Kind, KindVersion};
 pub(crate) use kind_markers::apply_kind_markers;
 pub(crate) use releases::{OLDEST_KUBE, Quirk, Quirks};
 use serde_json::Value;

@@ -8,12 +8,10 @@ use super::origins::SourceOrigins;
 use super::reader::Reader;
 use super::report::Report;
 use super::select::{SelectedKind, SelectedVersion, Selection, is_named};
-use super::shards::{Shards, Wanted};
-use super::versions::{Builders, Built};
 use crate::manifest::{self, Version};
-use crate::model::KindVersion;
+use crate::model::{Kind, KindVersion};
 use crate::output::GroupKind;
-use crate::schema::Options;
+use crate::schema::{Builder, Options};
 
 /// A kind whose CRD is yet to be built.
 type Order<'a> = Shared<'a, &'a SelectedKind<'a>>;
@@ -26,22 +24,8 @@ pub(crate) fn build<'a>(
     report: &'a Report,
 ) -> impl Iterator<Item = Shared<'a, Crd>> {
     let orders = distinct_orders(selections, options_of);
-    let versions = orders.iter().flat_map(|order| &order.crd.versions);
-    let wanted = Vec::from_iter(versions.filter_map(|version| match version {
-        SelectedVersion::Source(kind, package) => {
-            Some(Wanted { kind, package, options: options_of(package) })
-        }
-        SelectedVersion::Supplied(_) => None,
-    }));
-
-    let mut workshop = Workshop {
-        reader,
-        report,
-        options_of,
-        builders: Builders::new(reader.remembered_schemas()),
-        shards: Shards::start(&wanted, reader),
-        by_plural: BTreeMap::new(),
-    };
+    let mut workshop =
+        Workshop { reader, report, options_of, builders: Vec::new(), by_plural: BTreeMap::new() };
     orders.into_iter().filter_map(move |order| workshop.crd(order))
 }
 
@@ -78,8 +62,9 @@ struct Workshop<'a> {
     reader: &'a Reader<'a>,
     report: &'a Report,
     options_of: fn(&PackageConfig) -> Options,
-    builders: Builders<'a>,
-    shards: Shards<'a>,
+    /// Kinds that are read alike share a builder, and so the schemas of their types. Each has the
+    /// number of its cargo build.
+    builders: Vec<(usize, Builder<'a>)>,
     /// The kinds so far, by their output, group and plural.
     by_plural: BTreeMap<(usize, String, String), KindVersion>,
 }
@@ -126,11 +111,24 @@ impl<'a> Workshop<'a> {
                 return version;
             }
         };
-        let (sources, options) = (self.reader.sources(package), (self.options_of)(package));
-        let build_here = || self.builders.build(sources, kind, options);
-        let Built { version, faults } = self.shards.take_next().unwrap_or_else(build_here);
-        self.report.extend(faults, package);
-        version
+        let (mut facts, mut errors) = (kind.facts.clone(), kind.faults.clone());
+        let (schema, origins) = self.builder_for(kind, package).root(kind, &mut facts, &mut errors);
+        let is_whole = errors.iter().all(|error| error.code().can_be_allowed());
+        self.report.extend(errors, package);
+        Version { facts, conventions: kind.conventions, schema, origins, locator: None, is_whole }
+    }
+
+    fn builder_for(&mut self, kind: &Kind, package: &PackageConfig) -> &Builder<'a> {
+        let options = (self.options_of)(package);
+        let serves = |(build, builder): &(usize, Builder<'_>)| {
+            *build == package.build && builder.serves(kind.conventions, &options)
+        };
+        let index = self.builders.iter().position(serves).unwrap_or(self.builders.len());
+        if index == self.builders.len() {
+            let builder = Builder::new(self.reader.sources(package), kind.conventions, options);
+            self.builders.push((package.build, builder));
+        }
+        &self.builders[index].1
     }
 
     /// The one that the caller or the settings choose. The caller's word for this kind comes first.

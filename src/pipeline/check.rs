@@ -8,9 +8,9 @@ use super::config::{Config, PackageConfig};
 use super::crd::{Crd, Shared};
 use super::report::Report;
 use super::request::Request;
-use super::workers::map_in_order;
 use crate::model::KindVersion;
 use crate::output;
+use crate::pool::map_in_order;
 use crate::settings::Artifact;
 
 /// A checked CRD, in the forms that the run's outputs take. It has at least one.

@@ -36,9 +36,6 @@ mod reader;
 mod report;
 mod request;
 pub(crate) mod select;
-mod shards;
-mod versions;
-pub(crate) mod workers;
 
 pub(crate) use build::build;
 #[cfg(feature = "yaml")]

@@ -2,11 +2,9 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use super::config::{Config, PackageConfig};
 use crate::output::committed::{self, UnparsedFile};
-use crate::schema::RememberedSchemas;
 use crate::source::{CrdCall, Files, Found, Outside, Sources};
 
 pub(crate) struct Reader<'a> {
@@ -17,7 +15,6 @@ pub(crate) struct Reader<'a> {
     /// By package.
     answers: Vec<Answers>,
     committed: OnceCell<Vec<UnparsedFile>>,
-    pub remembered: Option<Arc<RememberedSchemas>>,
 }
 
 #[derive(Default)]
@@ -45,13 +42,7 @@ impl<'a> Reader<'a> {
             sources: sources.collect(),
             answers: config.packages.iter().map(|_| Answers::default()).collect(),
             committed: OnceCell::new(),
-            // Each build has builders of its own, and they need not all read Kubernetes' types.
-            remembered: (config.builds.len() > 1).then(Arc::default),
         }
-    }
-
-    pub fn remembered_schemas(&self) -> Option<&RememberedSchemas> {
-        self.remembered.as_deref()
     }
 
     pub fn sources(&self, package: &PackageConfig) -> &Sources {

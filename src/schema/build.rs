@@ -13,7 +13,6 @@ use serde_json::Value;
 
 use super::agreement::{Nulls, OwnForm, Repair, Side};
 use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
-use super::remembered::{Key, RememberedSchemas};
 use super::structs::Attributes;
 use super::{Options, builtin, exact, json};
 use crate::model::{
@@ -27,7 +26,6 @@ pub(crate) struct Builder<'a> {
     pub(super) source: &'a dyn Definitions,
     pub(super) conventions: Conventions,
     pub(super) options: Options,
-    pub remembered: Option<&'a RememberedSchemas>,
     /// A type's node is kept once a second use shows that the copy pays.
     built: RefCell<FxHashMap<(Named, Side), Option<SizedNode>>>,
     /// The part of the object that is being built.
@@ -54,7 +52,6 @@ impl<'a> Builder<'a> {
             source,
             conventions,
             options,
-            remembered: None,
             built,
             side: Cell::default(),
             is_keeping: Cell::new(false),
@@ -89,6 +86,12 @@ impl<'a> Builder<'a> {
         let built = build();
         self.side.set(outer);
         built
+    }
+
+    /// Each kind has the limits to itself.
+    pub(super) fn build_kind(&self, root: &Type) -> Node {
+        self.wasted.set(0);
+        self.build(root)
     }
 
     pub(super) fn build(&self, ty: &Type) -> Node {
@@ -218,13 +221,6 @@ impl<'a> Builder<'a> {
         // Only the outermost of Kubernetes' types is asked for again.
         let is_inner =
             self.stack.borrow().last().is_some_and(|(_, outer)| outer.kubernetes_path.is_some());
-        let remembered = self.remembered.filter(|_| !is_inner);
-        let remembered =
-            remembered.and_then(|all| Some((all, Key::of(&def, self.conventions, &self.options)?)));
-        if let Some((node, size)) = remembered.as_ref().and_then(|(all, key)| all.get(key)) {
-            self.held.set(held + size);
-            return node;
-        }
         let unknowns = self.unknowns.get();
         // A copy of its parts would not pay while the whole is about to be kept.
         let is_second_use = self.built.borrow().contains_key(&key) && !self.is_keeping.get();
@@ -250,7 +246,6 @@ impl<'a> Builder<'a> {
         }
         // A cycle's fault depends on where the cycle was entered.
         if self.unknowns.get() == unknowns {
-            remembered.into_iter().for_each(|(all, key)| all.insert(key, &node, size));
             let is_worth_keeping = (is_code || is_second_use) && size < SCHEMA_NODES / 8;
             self.built.borrow_mut().insert(key, is_worth_keeping.then(|| (node.clone(), size)));
         } else {

@@ -17,7 +17,6 @@ mod node;
 mod one_of;
 mod origins;
 mod reach;
-mod remembered;
 mod structs;
 mod structural;
 
@@ -30,7 +29,6 @@ pub(crate) use build::Builder;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use node::Node;
 pub(crate) use origins::SchemaOrigins;
-pub(crate) use remembered::RememberedSchemas;
 use serde_json::Value;
 use structural::Converted;
 
@@ -57,7 +55,7 @@ impl Builder<'_> {
         facts: &mut KindVersion,
         faults: &mut Vec<Diagnostic>,
     ) -> (Value, SchemaOrigins) {
-        let mut node = self.build(&kind.root);
+        let mut node = self.build_kind(&kind.root);
         if let Some(title) = &kind.title {
             node.keywords.entry("title").or_insert_with(|| title.as_str().into());
             node.keywords.remove(node::EMBEDDED);

@@ -4,7 +4,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use serde_json::{Map, Value, json};
 
-use super::syntax::args::{Arg, ArgValue, args_of};
+use super::syntax::args::{Arg, ArgValue};
+use super::syntax::attrs::Attr;
+use super::syntax::parser::Parser;
 use crate::model::KindVersion;
 
 const KEYS: &[&str] = &[
@@ -48,6 +50,8 @@ pub(super) enum SchemaMode {
 pub(super) struct KubeAttributes {
     pub facts: KindVersion,
     pub schema: SchemaMode,
+    /// `group = ""`, as opposed to no `group`.
+    pub is_in_core_group: bool,
     root: Option<String>,
     doc: Option<String>,
     status: Option<syn::Path>,
@@ -60,12 +64,12 @@ pub(super) struct KubeAttributes {
 }
 
 impl KubeAttributes {
-    pub fn read(attrs: &[syn::Attribute]) -> Self {
+    pub fn read(attrs: &[Attr], parser: &Parser) -> Self {
         let mut found = Self::default();
         found.facts.cluster_scoped = true;
         found.facts.states_names = true;
         found.facts.entries.insert("served".into(), true.into());
-        match args_of(attrs, "kube") {
+        match parser.args_of(attrs, "kube") {
             Ok(args) => {
                 for arg in &args {
                     let outcome = found.read_key(arg);
@@ -102,7 +106,10 @@ impl KubeAttributes {
     fn read_key(&mut self, arg: &Arg) -> syn::Result<()> {
         let facts = &mut self.facts;
         match arg.name.to_string().as_str() {
-            "group" => facts.group = arg.string()?,
+            "group" => {
+                facts.group = arg.string()?;
+                self.is_in_core_group = facts.group.is_empty();
+            }
             "version" => facts.version = arg.string()?,
             "kind" => facts.kind = arg.string()?,
             "plural" => facts.plural = arg.string()?,

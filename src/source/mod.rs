@@ -1,21 +1,24 @@
 //! Reads Rust source into the model. This is the only part that knows syn.
 //!
 //! Each layer uses only those before it: `syntax`, `files` and `cargo`, then `names` for what a path
-//! means, `ir` for types and checked bodies, `eval` to run those, and `lower` for the model.
+//! means, `expand` for the macros that crdgen knows, `types` for types and impls, `bodies` to check
+//! functions, `eval` to run those, and `lower` for the model.
 //! Every lookup in them is a [`lookup::Lookup`], which tells "absent" from "cannot tell".
 
+mod bodies;
 mod cargo;
 mod cfg;
 mod declarations;
 mod eval;
+mod expand;
 mod files;
-mod ir;
 mod kube;
 mod lookup;
 mod lower;
 mod names;
 mod project;
 mod syntax;
+mod types;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -23,10 +26,10 @@ use std::path::PathBuf;
 pub(crate) use cargo::FeatureChoice;
 pub(crate) use declarations::Declarations;
 #[cfg(feature = "cli")]
-pub(crate) use files::{Disk, FileSystem, Lifetime, Shelf};
+pub(crate) use files::{Disk, FileSystem, Stamp, TreeCache};
 pub(crate) use files::{Files, Manifest};
-pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Replica, Sources, Traces};
-pub(crate) use project::{Project, Target, TargetPaths};
+pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources};
+pub(crate) use project::{Project, Target};
 
 /// The settings that bear on how source is read.
 #[derive(Clone, Default, PartialEq)]

@@ -27,26 +27,7 @@ pub(crate) struct Target {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A target that may be sent to another thread.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct TargetPaths {
-    manifest: Option<PathBuf>,
-    part: Option<PathBuf>,
-}
-
-impl TargetPaths {
-    pub(super) fn open(&self, files: &Files) -> Result<Target, Diagnostic> {
-        let package = self.manifest.as_ref().map(|path| files.toml(path)).transpose()?;
-        Ok(Target { package, part: self.part.clone(), warnings: Vec::new() })
-    }
-}
-
 impl Target {
-    pub fn paths(&self) -> TargetPaths {
-        let manifest = self.package.as_ref().map(|package| package.file.path.clone());
-        TargetPaths { manifest, part: self.part.clone() }
-    }
-
     /// Whether it is all the source that goes by its name.
     pub fn is_whole(&self) -> bool {
         match (&self.package, &self.part) {

@@ -29,11 +29,3 @@ pub use diagnostic::{Code, Diagnostic, Location, Severity};
 pub use error::Error;
 #[doc(hidden)]
 pub use {error::ErrorExt, step::Step};
-
-/// The cores beside the one that the caller runs on.
-#[doc(hidden)]
-pub fn spare_cores() -> usize {
-    // Each query reads the process's control group.
-    static SPARE: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
-    *SPARE.get_or_init(|| std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1))
-}

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::Generator;
 use crate::pipeline::api::Loading;
-use crate::source::{Disk, FileSystem, Files, Manifest};
+use crate::source::{Disk, FileSystem, Files, Manifest, TreeCache};
 
 /// Keys with their values, in the order in which they are written.
 pub(super) type Table = Vec<(&'static str, Value)>;
@@ -168,7 +168,7 @@ impl<'a> CargoToml<'a> {
     /// The project's files, as they would be with a draft.
     pub fn files_with(&self, draft: &Draft) -> Result<Rc<Files>, Diagnostic> {
         let edited = Edited { path: self.manifest.file.path.clone(), text: self.text_with(draft)? };
-        Ok(Rc::new(Files::new(Arc::new(edited))))
+        Ok(Rc::new(Files::on(TreeCache::new(Arc::new(edited)))))
     }
 
     /// The CRDs that a draft gives.

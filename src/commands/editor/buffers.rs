@@ -7,7 +7,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use crdgen_base::diagnostic::Diagnostic;
 use crdgen_base::limits::SOURCE_BYTES;
 
-use crate::source::{Disk, FileSystem};
+use crate::source::{Disk, FileSystem, Stamp};
 
 #[derive(Default)]
 pub(super) struct Buffers(RwLock<HashMap<PathBuf, String>>);
@@ -43,5 +43,10 @@ impl FileSystem for Buffers {
 
     fn canonical(&self, path: &Path) -> PathBuf {
         Disk.canonical(path)
+    }
+
+    fn stamp(&self, path: &Path) -> Option<Stamp> {
+        let metadata = path.metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.len()))
     }
 }

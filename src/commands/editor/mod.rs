@@ -20,16 +20,15 @@ use super::generate::select_for_outputs;
 use super::lint::lint_source;
 use crate::output::GroupKind;
 use crate::pipeline::{Crd, Reader, Report, Request, SourceOrigins, configure, on_large_stack};
-use crate::schema::RememberedSchemas;
-use crate::source::{Files, Lifetime, Shelf};
+use crate::pool::in_background;
+use crate::source::{Files, TreeCache};
 use crate::{Artifact, Generator, Validator};
 
 /// The source that an editor has open. All paths are canonical.
 pub struct Workspace {
     request: Request,
     buffers: Arc<Buffers>,
-    shelf: Arc<Shelf>,
-    remembered: Arc<RememberedSchemas>,
+    trees: Arc<TreeCache>,
     cleared: Cleared,
     kinds: BTreeMap<GroupKind, KnownKind>,
     validator: Option<Validator>,
@@ -89,9 +88,8 @@ impl Workspace {
         Self {
             // A download would hold up every answer, and rust-analyzer fetches the same crates.
             request: generator.offline(true).request,
-            shelf: Shelf::new(buffers.clone(), Lifetime::ManyRuns),
+            trees: TreeCache::new(buffers.clone()),
             buffers,
-            remembered: Arc::default(),
             cleared: Cleared::default(),
             kinds: BTreeMap::new(),
             validator: None,
@@ -103,7 +101,7 @@ impl Workspace {
     /// With `None`, the file on disk counts again.
     pub fn set_buffer(&mut self, path: &Path, text: Option<String>) {
         self.buffers.set(path, text);
-        self.shelf.forget(path);
+        self.trees.forget(path);
     }
 
     /// Whether `lint` has yet to run.
@@ -114,7 +112,7 @@ impl Workspace {
     /// All that `lint` would say.
     pub fn lint(&mut self) -> Vec<Diagnostic> {
         self.is_unread = false;
-        self.shelf.forget_changed_files();
+        self.trees.forget_changed_files();
         self.is_validator_current = false;
         // It would grow with each edit.
         self.cleared = Cleared::default();
@@ -149,10 +147,9 @@ impl Workspace {
     ) -> (Vec<Diagnostic>, BTreeSet<GroupKind>) {
         let mut made = BTreeMap::new();
         let outcome = guarded(|| {
-            let files = Rc::new(Files::on(Arc::clone(&self.shelf)));
+            let files = Rc::new(Files::on(Arc::clone(&self.trees)));
             let (config, report) = (configure(request, &files)?, Report::default());
-            let mut reader = Reader::new(&config, &files);
-            reader.remembered = Some(Arc::clone(&self.remembered));
+            let reader = Reader::new(&config, &files);
             let mut selections = select_for_outputs(&reader, &[Artifact::Crd], &report);
             for selection in &mut selections {
                 selection.kinds.retain(|name, _| !unchanged.contains(name));
@@ -172,15 +169,15 @@ impl Workspace {
         let replaced = made.into_iter().filter_map(|(name, kind)| self.kinds.insert(name, kind));
         // A large schema takes milliseconds to free, and the answer need not wait for that.
         let replaced = Vec::from_iter(replaced);
-        std::thread::Builder::new().spawn(move || drop(replaced)).ok();
+        in_background(move || drop(replaced));
         (either(outcome), renewed)
     }
 
     /// What `validate` would say of a text, by the last API that had no error.
     pub fn validate(&mut self, path: &Path, text: &str) -> Vec<Diagnostic> {
         if !std::mem::replace(&mut self.is_validator_current, true) {
-            let (request, shelf) = (&self.request, &self.shelf);
-            let read = guarded(|| Validator::read(request, &Rc::new(Files::on(Arc::clone(shelf)))));
+            let (request, trees) = (&self.request, &self.trees);
+            let read = guarded(|| Validator::read(request, &Rc::new(Files::on(Arc::clone(trees)))));
             self.validator = read.ok().or(self.validator.take());
         }
         self.validator

@@ -14,7 +14,7 @@ use super::documents::{self, Document, Setting};
 use super::{Kind, Lookup, Validator};
 use crate::output::with_actions_as_variables;
 use crate::pipeline::Report;
-use crate::pipeline::workers::pipeline;
+use crate::pool::map_as_produced;
 
 /// Handing one document to another thread would cost about as much as judging it.
 const BATCH: usize = 32;
@@ -108,7 +108,7 @@ pub(super) fn validate(
         batch.iter().for_each(|document| judge.document(document, &mut tally));
         tally
     };
-    let tallies = pipeline(true, judge_all, |hand_over| {
+    let tallies = map_as_produced(judge_all, |hand_over| {
         let mut batch = Vec::new();
         for path in paths {
             documents::read(path, &mut |document| match document {

@@ -5,11 +5,12 @@ use serde_json::{Map, Value as Json};
 use super::serialize::variant;
 use super::{Interpreter, Outcome, Slot, Value, number};
 use crate::model::HIDDEN_KEY_PREFIX;
-use crate::source::ir::{
-    Adt, AdtVariant, Head, Hook, Implementation, Reading, Style, Tag, TraitRef, Ty,
-};
+use crate::model::Tagging;
 use crate::source::lookup::Cause;
 use crate::source::names::BuiltIn;
+use crate::source::types::{
+    Adt, AdtVariant, Head, Hook, Implementation, Reading, Style, TraitRef, Ty,
+};
 
 enum Failure {
     /// serde gives an error here, so an untagged enum goes on to its next variant.
@@ -205,17 +206,17 @@ impl Interpreter<'_> {
             };
             adt.variants.iter().position(has_name).ok_or(Failure::Mismatch)
         };
-        let tagged = || match (&adt.tag, json) {
+        let tagged = || match (&adt.tagging, json) {
             _ if adt.has_fallback_variant => unsupported("an enum with `serde(other)`"),
-            (Tag::External, Json::String(name)) => Some(named(Some(name))?)
+            (Tagging::External, Json::String(name)) => Some(named(Some(name))?)
                 .filter(|index| adt.variants[*index].style == Style::Unit)
                 .map(|index| Value::record_of(index, []))
                 .ok_or(Failure::Mismatch),
-            (Tag::External, Json::Object(object)) if object.len() == 1 => {
+            (Tagging::External, Json::Object(object)) if object.len() == 1 => {
                 let (name, content) = object.iter().next().ok_or(Failure::Mismatch)?;
                 self.read_variant(content, ty, adt, named(Some(name))?)
             }
-            (Tag::Internal(tag), Json::Object(object)) => {
+            (Tagging::Internal { tag }, Json::Object(object)) => {
                 let (index, mut rest) = (named(json[tag].as_str())?, object.clone());
                 rest.remove(tag);
                 self.read_variant(
@@ -229,16 +230,16 @@ impl Interpreter<'_> {
                     index,
                 )
             }
-            (Tag::Adjacent { tag, content }, Json::Object(_)) => {
+            (Tagging::Adjacent { tag, content }, Json::Object(_)) => {
                 self.read_variant(&json[content], ty, adt, named(json[tag].as_str())?)
             }
-            (Tag::Internal(_) | Tag::Adjacent { .. }, Json::Array(_)) => {
+            (Tagging::Internal { .. } | Tagging::Adjacent { .. }, Json::Array(_)) => {
                 unsupported("a tagged enum from a list")
             }
             _ => Err(Failure::Mismatch),
         };
         let is_untagged = |index: &usize| {
-            (matches!(adt.tag, Tag::None) || adt.variants[*index].is_untagged)
+            (matches!(adt.tagging, Tagging::Untagged) || adt.variants[*index].is_untagged)
                 && !adt.variants[*index].read_names.is_empty()
         };
         let untagged = (0..adt.variants.len())

@@ -7,9 +7,9 @@ use serde_json::Value as JsonValue;
 
 use super::value::Callable;
 use super::{Exit, Frame, Interpreter, Outcome, Slot, Value, number};
-use crate::source::ir::body::{Closure, Expr, Json, Pat, TyId};
-use crate::source::ir::{Head, Ty};
 use crate::source::lookup::Cause;
+use crate::source::types::body::{Closure, Expr, Json, Pat, TyId};
+use crate::source::types::{Head, Ty};
 
 type Flow<T = Value> = Result<T, Exit>;
 

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::{Exit, Frame, Interpreter, Outcome, Slot, Value, number};
-use crate::source::ir::body::{Align, Notation, Piece, Spec};
-use crate::source::ir::{Head, Style, Ty};
 use crate::source::lookup::Cause;
+use crate::source::types::body::{Align, Notation, Piece, Spec};
+use crate::source::types::{Head, Style, Ty};
 
 fn padded(text: &str, spec: &Spec, usual: Align) -> String {
     let spare = spec.width.saturating_sub(text.chars().count());

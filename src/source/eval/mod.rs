@@ -1,7 +1,7 @@
 //! Runs checked bodies: constants, defaults and hand-written schemas.
 //!
 //! It knows a small, pure part of Rust. On anything else it stops and says where, so a result
-//! is either exact or absent. Most of std is not here but in `stubs/`, as Rust that this runs.
+//! is either exact or absent. Most of std is not here but in `builtin_crates/`, as Rust that this runs.
 
 mod deserialize;
 mod expr;
@@ -22,9 +22,9 @@ use crdgen_base::limits::EVALUATION_STEPS;
 use serde_json::Value as Json;
 pub(super) use value::{Slot, Value};
 
-use super::ir::body::{Body, Callee, Function, LabelId};
-use super::ir::{Instance, Program, Ty};
 use super::lookup::Cause;
+use super::types::body::{Body, Callee, Function, LabelId};
+use super::types::{Instance, Program, Ty};
 
 /// What `subschema_for` asks of the schema builder.
 pub(super) type SchemaOf<'a> = &'a dyn Fn(&Ty, &Ty) -> Json;

@@ -2,10 +2,11 @@
 
 use super::structural::{Order, ordering_value};
 use super::{Interpreter, Outcome, Slot, Value, number, text};
-use crate::source::ir::body::{Notation, Spec};
-use crate::source::ir::{Head, Ty};
 use crate::source::lookup::Cause;
 use crate::source::names::KnownMacro;
+use crate::source::syntax::serde_options::Viewpoint;
+use crate::source::types::body::{Notation, Spec};
+use crate::source::types::{Head, Ty};
 
 pub(super) struct Call<'a> {
     pub name: &'a str,
@@ -107,16 +108,15 @@ impl Interpreter<'_> {
         let unknown = || Cause::new("the name of a derived schema is known only for a plain type");
         let Head::Adt(def) = ty.head() else { return Err(unknown()) };
         let item = self.program.names.item(*def);
-        let decl = self.program.decl(&item).map_err(|_| unknown())?;
-        let container = &decl.schemars.as_ref().unwrap_or(&decl.serde).container;
-        let borrows_a_name = container.transparent()
-            || container.remote().is_some()
-            || container.type_from().is_some()
-            || container.type_try_from().is_some();
-        if borrows_a_name || !ty.args().is_empty() || !decl.derives(KnownMacro::JsonSchema) {
+        let written = self.program.type_item(&item).map_err(|_| unknown())?;
+        let container = written.options.of(Viewpoint::Schemars);
+        let borrows_a_name =
+            container.is_transparent || container.is_remote || container.read_as().is_some();
+        let is_derived = self.program.derives_of(*def).has(KnownMacro::JsonSchema);
+        if borrows_a_name || !ty.args().is_empty() || !is_derived {
             return Err(unknown());
         }
-        Ok(container.name().deserialize_name().value.clone())
+        Ok(container.keys.read.clone())
     }
 
     fn on_items(&self, call: &Call<'_>) -> Outcome {

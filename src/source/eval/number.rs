@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 
 use super::{Outcome, Value};
 use crate::model::Integer;
-use crate::source::ir::body::Operator;
-use crate::source::ir::{Head, Ty};
 use crate::source::lookup::Cause;
+use crate::source::types::body::Operator;
+use crate::source::types::{Head, Ty};
 
 fn overflow() -> Cause {
     Cause::new("a number overflows its type, or is divided by zero")

@@ -1,7 +1,7 @@
 //! Matches values with patterns.
 
 use super::{Exit, Frame, Interpreter, Outcome, Slot, Value, number};
-use crate::source::ir::body::{Operator, Pat};
+use crate::source::types::body::{Operator, Pat};
 
 impl Interpreter<'_> {
     pub(super) fn matches(

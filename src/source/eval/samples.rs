@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Interpreter, Outcome, Slot, Value};
 use crate::model::SAMPLE_TEXT;
-use crate::source::ir::{Head, Ty};
 use crate::source::lookup::Cause;
+use crate::source::types::{Head, Ty};
 
 /// A type may contain itself. What lies deeper is unknown, which stops only code that looks at it.
 const DEEPEST: usize = 6;

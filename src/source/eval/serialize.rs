@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde_json::{Map, Value as Json};
 
 use super::{Interpreter, Outcome, Slot, Value};
-use crate::source::ir::body::Body;
-use crate::source::ir::{Adt, AdtVariant, Head, Hook, Implementation, Style, Tag, Ty};
+use crate::model::Tagging;
 use crate::source::lookup::Cause;
 use crate::source::names::BuiltIn;
+use crate::source::types::body::Body;
+use crate::source::types::{Adt, AdtVariant, Head, Hook, Implementation, Style, Ty};
 
 /// The variants of the stub's `serde_json::Value`, and of its `Number`.
 pub(super) mod variant {
@@ -168,17 +169,17 @@ impl Interpreter<'_> {
         })?;
         let content = self.fields_to_json(slot, ty, variant)?;
         let is_unit = variant.style == Style::Unit;
-        Ok(match &adt.tag {
+        Ok(match &adt.tagging {
             _ if variant.is_untagged => content,
-            Tag::None => content,
-            Tag::External if !adt.is_enum => content,
-            Tag::External if is_unit => name.into(),
-            Tag::External => Json::from_iter([(name, content)]),
-            Tag::Adjacent { tag, content: key } => [(tag.clone(), name.into())]
+            Tagging::Untagged => content,
+            Tagging::External if !adt.is_enum => content,
+            Tagging::External if is_unit => name.into(),
+            Tagging::External => Json::from_iter([(name, content)]),
+            Tagging::Adjacent { tag, content: key } => [(tag.clone(), name.into())]
                 .into_iter()
                 .chain((!is_unit).then(|| (key.clone(), content)))
                 .collect(),
-            Tag::Internal(tag) => match content {
+            Tagging::Internal { tag } => match content {
                 Json::Object(entries) => {
                     [(tag.clone(), name.into())].into_iter().chain(entries).collect()
                 }

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use std::rc::Rc;
 
 use super::{Interpreter, Outcome, Slot, Value, number};
-use crate::source::ir::{Head, Mutability, Ty};
 use crate::source::lookup::Cause;
+use crate::source::types::{Head, Mutability, Ty};
 
 /// As the stub's `Ordering` has its variants.
 const ORDERINGS: [Ordering; 3] = [Ordering::Less, Ordering::Equal, Ordering::Greater];

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Outcome;
-use crate::source::ir::body::{Body, Callee, Closure, LocalId, Spec};
 use crate::source::lookup::Cause;
+use crate::source::types::body::{Body, Callee, Closure, LocalId, Spec};
 
 #[derive(Clone)]
 pub(in crate::source) struct Slot(Rc<RefCell<Value>>);

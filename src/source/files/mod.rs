@@ -1,7 +1,8 @@
 //! Reads files, each once, and remembers which: build scripts and depfiles list them.
 
-mod shelf;
+mod ahead;
 mod toml;
+mod trees;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -13,10 +14,14 @@ use crdgen_base::boundary::Boundary;
 use crdgen_base::diagnostic::{Diagnostic, SourceFile};
 use crdgen_base::paths::canonical;
 
-pub(crate) use self::shelf::{Lifetime, ModuleFile, Shelf};
+pub(super) use self::ahead::FileRole;
+use self::ahead::ReadAhead;
 pub(crate) use self::toml::{Manifest, parse_toml};
-use super::syntax::lex::LexError;
-use super::syntax::skim::Skimmed;
+pub(crate) use self::trees::TreeCache;
+use self::trees::{RustFile, Visit};
+
+/// When a file was last changed, and its length.
+pub(crate) type Stamp = (std::time::SystemTime, u64);
 
 /// Where source comes from. An editor lays its unsaved buffers over the disk by this.
 pub(crate) trait FileSystem: Send + Sync {
@@ -25,6 +30,11 @@ pub(crate) trait FileSystem: Send + Sync {
     /// The entries of a folder. One that is not there has none.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
     fn canonical(&self, path: &Path) -> PathBuf;
+
+    /// Only whoever keeps trees from one run to the next needs to tell that a file has changed.
+    fn stamp(&self, _: &Path) -> Option<Stamp> {
+        None
+    }
 }
 
 pub(crate) struct Disk;
@@ -49,12 +59,13 @@ impl FileSystem for Disk {
 
 impl Default for Files {
     fn default() -> Self {
-        Self::new(Arc::new(Disk))
+        Self::on(TreeCache::new(Arc::new(Disk)))
     }
 }
 
 pub(crate) struct Files {
-    shelf: Arc<Shelf>,
+    trees: Arc<TreeCache>,
+    ahead: Arc<ReadAhead>,
     texts: RefCell<HashMap<PathBuf, Arc<SourceFile>>>,
     read_elsewhere: RefCell<BTreeSet<PathBuf>>,
     watched: RefCell<BTreeSet<PathBuf>>,
@@ -62,41 +73,28 @@ pub(crate) struct Files {
     answers: RefCell<HashMap<String, Result<String, String>>>,
 }
 
-impl Drop for Files {
-    fn drop(&mut self) {
-        self.shelf.end_run();
-    }
-}
-
 impl Files {
-    pub fn new(system: Arc<dyn FileSystem>) -> Self {
-        Self::on(Shelf::new(system, Lifetime::OneRun))
-    }
-
-    pub fn on(shelf: Arc<Shelf>) -> Self {
+    pub fn on(trees: Arc<TreeCache>) -> Self {
+        let ahead = Arc::new(ReadAhead { trees: Arc::clone(&trees) });
         let (texts, read_elsewhere, watched, tomls, answers) = Default::default();
-        Self { shelf, texts, read_elsewhere, watched, tomls, answers }
-    }
-
-    pub fn shelf(&self) -> Arc<Shelf> {
-        Arc::clone(&self.shelf)
+        Self { trees, ahead, texts, read_elsewhere, watched, tomls, answers }
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        self.shelf.system.is_file(path)
+        self.trees.system.is_file(path)
     }
 
     pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        self.shelf.system.list(folder)
+        self.trees.system.list(folder)
     }
 
     pub fn canonical(&self, path: &Path) -> PathBuf {
-        self.shelf.system.canonical(path)
+        self.trees.system.canonical(path)
     }
 
     /// What may be read. It starts empty, and grows with each project and dependency of the run.
     pub fn boundary(&self) -> MutexGuard<'_, Boundary> {
-        self.shelf.boundary()
+        self.trees.boundary()
     }
 
     pub fn read(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
@@ -137,29 +135,33 @@ impl Files {
         if let Some(file) = self.texts.borrow().get(&path) {
             return Ok(Arc::clone(file));
         }
-        let file = SourceFile::normalized(path.clone(), self.shelf.system.read(&path)?);
+        let file = SourceFile::normalized(path.clone(), self.trees.system.read(&path)?);
         self.texts.borrow_mut().insert(path, Arc::clone(&file));
         Ok(file)
     }
 
     /// A module's file, with its items.
-    pub fn read_module(
+    pub(super) fn read_module(
         &self,
-        wanted: &ModuleFile,
-    ) -> Result<(Arc<SourceFile>, Result<Skimmed, LexError>), Diagnostic> {
-        let (file, items) = self.shelf.take(wanted)?;
-        self.texts.borrow_mut().insert(file.path.clone(), Arc::clone(&file));
-        Ok((file, items))
+        path: &Path,
+        role: &FileRole,
+    ) -> Result<Arc<RustFile>, Diagnostic> {
+        let (read, visit) = self.trees.get(path)?;
+        if visit == Visit::First {
+            self.ahead.follow(&read, role);
+        }
+        self.texts.borrow_mut().insert(read.file.path.clone(), Arc::clone(&read.file));
+        Ok(read)
     }
 
     /// Has other threads read the crates in these folders, which are about to be wanted.
-    pub fn read_ahead<'a>(&self, packages: impl DoubleEndedIterator<Item = &'a Path>) {
+    pub fn read_ahead<'a>(&self, packages: impl Iterator<Item = &'a Path>) {
         let roots = |package: &Path| {
             let src = package.join("src");
             ["lib.rs", "main.rs"]
-                .map(|name| ModuleFile { path: src.join(name), children: Some(src.clone()) })
+                .map(|name| (src.join(name), FileRole::Local { children: src.clone() }))
         };
-        self.shelf.read_ahead(packages.flat_map(roots));
+        self.ahead.read(packages.flat_map(roots).collect());
     }
 
     pub fn toml(&self, path: &Path) -> Result<Rc<Manifest>, Diagnostic> {
@@ -191,11 +193,6 @@ impl Files {
         if !crdgen_base::input::is_standard(path) {
             self.read_elsewhere.borrow_mut().insert(canonical(path));
         }
-    }
-
-    /// The paths are canonical.
-    pub fn count_as_read(&self, paths: Vec<PathBuf>) {
-        self.read_elsewhere.borrow_mut().extend(paths);
     }
 
     pub fn paths(&self) -> BTreeSet<PathBuf> {

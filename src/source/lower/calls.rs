@@ -1,8 +1,12 @@
 //! Finds where code outside tests calls `Kind::crd()`: the sign that a kind is the project's own.
 
+use std::sync::Arc;
+
 use crdgen_base::diagnostic::Span;
+use rustc_hash::FxHashMap;
 
 use super::Sources;
+use super::dead_code::{dead_code, part_at};
 use crate::source::Target;
 use crate::source::lookup::Lookup;
 use crate::source::names::{Item, ModId, Namespace, Res};
@@ -45,18 +49,22 @@ impl Sources {
         let mut calls = Vec::new();
         for module in modules {
             for item in self.names().items_of(module).iter() {
-                let may_call = item.raw.kind != ItemKind::Mod && item.text().contains("crd");
-                if may_call && !is_test(item) && self.is_on(item) {
+                if item.raw.kind != ItemKind::Mod && has_word(item.code(), "crd") {
                     calls.extend(calls_in(item));
                 }
             }
         }
-        calls
-    }
 
-    /// A doubt of its `cfg` bears on no schema, so it is dropped.
-    fn is_on(&self, item: &Item) -> bool {
-        self.names().assumptions.collect(|| self.names().is_enabled(item)).value
+        // A wrong guess of a `cfg` here bears on no schema, so it is not reported.
+        let mut dead_by_file = FxHashMap::default();
+        calls.retain(|call| {
+            let file = &call.span.file;
+            let dead = dead_by_file
+                .entry(Arc::as_ptr(file))
+                .or_insert_with(|| dead_code(self.names(), file, call.module));
+            part_at(dead, call.span.range.start).is_none()
+        });
+        calls
     }
 
     pub fn callee(&self, call: &CrdCall) -> Callee {
@@ -79,13 +87,6 @@ impl Sources {
             _ => Callee::Unknown,
         }
     }
-}
-
-/// `#[test]`, or the like of an async runtime.
-fn is_test(item: &Item) -> bool {
-    item.raw.kind == ItemKind::Fn
-        && has_word(item.attribute_text(), "test")
-        && !has_word(item.attribute_text(), "not")
 }
 
 fn calls_in(item: &Item) -> Vec<CrdCall> {

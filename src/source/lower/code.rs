@@ -7,13 +7,14 @@ use crdgen_base::diagnostic::{Code, DiagnosticExt};
 use serde_json::Value as Json;
 use syn::parse_quote;
 
-use super::{Sources, generated_schema};
+use super::Sources;
 use crate::model::{CodeId, Computed, Dialect, STATE_SCHEMA_HELP, Schemas};
 use crate::source::eval::{Interpreter, Slot, Value};
-use crate::source::ir::body::Body;
-use crate::source::ir::{Head, Implementation, Instance, Mutability, Scope, TraitRef, Ty};
 use crate::source::lookup::{Cause, Lookup};
 use crate::source::names::{BuiltIn, DefId, Item, ModId, Namespace};
+use crate::source::syntax::type_ref::{PathRef, TypeRef};
+use crate::source::types::body::Body;
+use crate::source::types::{Head, Implementation, Instance, Mutability, Scope, TraitRef, Ty};
 
 /// Schema code that has not run yet.
 pub(super) struct SchemaCode {
@@ -111,10 +112,10 @@ impl Sources {
         }
         let function = self.program.member(block.id, "json_schema", Namespace::Value)?;
         let scope = Scope::at(block.site());
-        generated_schema::read(function.body()?.text(), &|path| {
-            let ty = self.written_type(&syn::parse_str(path).ok()?, &scope);
-            Some(schemas.schema_of(&ty, Dialect::OpenApi))
-        })
+        Some(function.generated_schema()?.fill(&|path| {
+            let ty = self.written_type(&TypeRef::Path(PathRef::plain(path)), &scope);
+            schemas.schema_of(&ty, Dialect::OpenApi)
+        }))
     }
 
     /// What a hand-written `JsonSchema` calls its schema.

@@ -4,12 +4,8 @@ use std::cell::OnceCell;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_markers::{Role, Target};
-use serde_derive_internals::ast::Style;
-use serde_derive_internals::attr::{self, TagType};
-use syn::Attribute;
 
 use super::Sources;
-use super::comments::PlainComments;
 use super::defaults::Defaults;
 use super::edits::SchemaAttributes;
 use super::field::bare_field;
@@ -18,10 +14,13 @@ use crate::model::{
     Body, Comment, Conventions, Edits, Field, Fields, OwnSerializer, Quirk, Reads,
     STATE_SCHEMA_HELP, Tagging, Type, TypeDef, Variant, Writes,
 };
-use crate::source::ir::{Decl, Implementation, Scope, TraitRef, Ty, View};
 use crate::source::lookup::Lookup;
-use crate::source::names::{BuiltIn, Item, KnownMacro};
+use crate::source::names::{BuiltIn, Derives, Item, KnownMacro};
+use crate::source::syntax::attrs::{Attr, has_attr};
+use crate::source::syntax::serde_options::{ContainerOptions, Conversion, Viewpoint};
 use crate::source::syntax::skim::ItemKind;
+use crate::source::syntax::type_item::{FieldItem, FieldList, TypeBody, TypeItem, VariantItem};
+use crate::source::types::{Implementation, Scope, Style, TraitRef, Ty};
 
 const SCHEMA_DERIVES: &[KnownMacro] =
     &[KnownMacro::JsonSchema, KnownMacro::KubeSchema, KnownMacro::CelSchema];
@@ -37,10 +36,11 @@ pub(super) struct Lowering<'a> {
     pub sources: &'a Sources,
     pub item: &'a Item,
     pub ty: Ty,
-    pub decl: &'a Decl,
-    pub view: &'a View,
+    pub written: &'a TypeItem,
+    pub derives: Derives,
+    /// Whose reading of the attributes the reference follows.
+    pub reference: Viewpoint,
     pub scope: &'a Scope,
-    pub plain: PlainComments,
     pub conventions: Conventions,
     pub defaults: Defaults<'a>,
 }
@@ -52,7 +52,6 @@ impl Sources {
         let filled =
             self.names().assumptions.collect(|| self.fill(&mut def, &item, instance, conventions));
         def.faults.extend(filled.warnings);
-        self.program.forget_decl(&item);
         def
     }
 
@@ -100,11 +99,7 @@ impl Sources {
             }
         });
         def.optional_by_default = presence == Some(false);
-        let scope = self.program.scope_of(instance.def, &instance.args);
-        let mut plain = PlainComments::of(item);
-        let decl = self.program.decl(item);
-        def.comment = self.type_comment(item, decl.as_deref().ok(), &plain, &scope);
-        std::mem::take(&mut plain.faults).into_iter().for_each(|fault| def.comment.report(fault));
+        def.comment = self.type_comment(item);
         if def.is_alias {
             def.body = Body::Same(self.model_type(
                 &self.program.settle(&self.program.alias_target(item, &instance.args)),
@@ -112,67 +107,61 @@ impl Sources {
             ));
             return;
         }
-        let decl = match decl {
-            Ok(decl) => decl,
-            Err(fault) => return def.faults.push(fault),
+        let written = match self.program.type_item(item) {
+            Ok(written) => written,
+            Err(error) => return def.faults.push(error),
         };
+
         // Under a marker root no schemars is at work to override serde.
-        let view = decl.schemars.as_ref().filter(|_| conventions.is_kube()).unwrap_or(&decl.serde);
+        let reference = if conventions.is_kube() { Viewpoint::Schemars } else { Viewpoint::Serde };
+        let scope = self.program.scope_of(instance.def, &instance.args);
         let defaults = Defaults {
             program: &self.program,
             owner: instance.ty(),
-            decl: &decl,
             scope: &scope,
+            of_container: written.options.of(reference).default.as_ref(),
             whole: OnceCell::new(),
         };
-        Lowering {
+        let lowering = Lowering {
             sources: self,
             item,
             ty: instance.ty(),
-            decl: &decl,
-            view,
+            written: &written,
+            derives: self.program.derives_of(item.id),
+            reference,
             scope: &scope,
-            plain,
             conventions,
             defaults,
-        }
-        .fill(def);
+        };
+        lowering.fill(def);
     }
 
     /// A type's comment, with the markers of a kind if it may be one.
-    pub(super) fn type_comment(
-        &self,
-        item: &Item,
-        decl: Option<&Decl>,
-        plain: &PlainComments,
-        scope: &Scope,
-    ) -> Comment {
-        let plain = plain.above(item.raw.attributes_end);
-        let comment = match decl {
-            Some(decl) => self.comment(&decl.input.attrs, plain, scope),
-            None => self.comment(
-                &self.names().attributes_in(&item.attributes(), item.module).unwrap_or_default(),
-                plain,
-                scope,
-            ),
-        };
+    pub(super) fn type_comment(&self, item: &Item) -> Comment {
+        let comments = item.comments();
+        let comment = self.comment(&comments.own, &self.names().attrs_of(item), item.site());
         let is_kind = comment.find(Role::Root).is_some()
-            || decl.is_some_and(|decl| decl.derives(KnownMacro::CustomResource));
-        match is_kind {
-            true => comment.keep_for(&[Target::Type, Target::Kind], "a type"),
-            false => comment.keep_for(&[Target::Type], "a type that is not a kind"),
+            || self.program.derives_of(item.id).has(KnownMacro::CustomResource);
+        let mut comment = if is_kind {
+            comment.keep_for(&[Target::Type, Target::Kind], "a type")
+        } else {
+            comment.keep_for(&[Target::Type], "a type that is not a kind")
+        };
+        for orphan in &comments.plain.faults {
+            comment.report(orphan.clone());
         }
+        comment
     }
 }
 
 impl Lowering<'_> {
     fn fill(&self, def: &mut TypeDef) {
         let sources = self.sources;
-        def.faults.extend(self.decl.faults.iter().cloned());
+        def.faults.extend(self.written.errors.iter().cloned());
         let mut doubt = None;
         let may_have_own_schema =
             || self.conventions.is_kube() || sources.names().may_implement_traits(self.item);
-        if !self.decl.derives_any(SCHEMA_DERIVES) && may_have_own_schema() {
+        if !self.derives.has_any(SCHEMA_DERIVES) && may_have_own_schema() {
             match sources.schema_implementation(&self.ty, self.item.module) {
                 Lookup::Found(Implementation::Written { item, args, .. }) => {
                     def.is_hand_written = true;
@@ -184,27 +173,27 @@ impl Lowering<'_> {
                 Lookup::Unknown(_) | Lookup::Found(_) | Lookup::Absent => {}
             }
         }
-        let container = &self.view.container;
-        let attributes = self.attributes(&self.decl.input.attrs, &def.span);
+        let container = self.written.options.of(self.reference);
+        let attributes = self.attributes(&sources.names().attrs_of(self.item), &def.span);
         def.edits = attributes.edits;
         def.faults.extend(attributes.faults);
-        def.deny_unknown_fields = container.deny_unknown_fields();
-        let conversion = container.type_from().or(container.type_try_from());
-        let read_as = conversion.filter(|_| !self.conventions.has(Quirk::IgnoredConversions));
+        def.deny_unknown_fields = container.denies_unknown_fields;
+        let read_as =
+            container.read_as().filter(|_| !self.conventions.has(Quirk::IgnoredConversions));
         let written_as =
-            container.type_into().filter(|_| self.conventions == Conventions::ControllerGen);
+            container.into.as_ref().filter(|_| self.conventions == Conventions::ControllerGen);
         def.body = if let Some(code) = attributes.schema_with {
             Body::Computed(code)
         } else if let Some(ty) = attributes.with {
             Body::Same(ty)
-        } else if let Some(ty) = read_as.or(written_as) {
+        } else if let Some(Conversion { ty, .. }) = read_as.or(written_as) {
             Body::Same(sources.written_type(ty, self.scope))
-        } else if self.decl.derives_any(REPR_DERIVES) && !self.decl.derives_any(SCHEMA_DERIVES) {
+        } else if self.derives.has_any(REPR_DERIVES) && !self.derives.has_any(SCHEMA_DERIVES) {
             self.discriminants()
                 .map_err(|fault| def.faults.push(fault))
                 .map_or(Body::Faulty, Body::Discriminants)
         } else {
-            def.own_serializer = self.own_serializer(conversion);
+            def.own_serializer = self.own_serializer(container);
             def.is_reshaped = self.is_reshaped();
             self.derived_body()
         };
@@ -234,14 +223,17 @@ impl Lowering<'_> {
         })
     }
 
-    /// `conversion` is a `serde(from)` that schemars does not follow.
-    fn own_serializer(&self, conversion: Option<&syn::Type>) -> Option<OwnSerializer> {
-        let conversion_span =
-            conversion.or(self.view.container.type_into()).map(|ty| self.span(ty));
+    /// A conversion gets here only if schemars does not follow it.
+    fn own_serializer(&self, container: &ContainerOptions) -> Option<OwnSerializer> {
+        let span = match container.read_as().or(container.into.as_ref()) {
+            Some(conversion) => self.or_at_item(conversion.span.as_ref()),
+            None => self.own_impl_span()?,
+        };
         Some(OwnSerializer {
-            span: conversion_span.or_else(|| self.own_impl_span())?,
+            span,
             samples: self.samples_of(&self.ty),
-            has_own_reader: conversion.is_some() || !self.decl.derives(KnownMacro::Deserialize),
+            has_own_reader: container.read_as().is_some()
+                || !self.derives.has(KnownMacro::Deserialize),
             is_schema_stated: false,
         })
     }
@@ -249,14 +241,14 @@ impl Lowering<'_> {
     /// Where the type gets an impl of serde's that its fields do not show.
     fn own_impl_span(&self) -> Option<Span> {
         let program = &self.sources.program;
-        if self.decl.derives_any(TEXT_DERIVES) || self.decl.derives_any(REPR_DERIVES) {
+        if self.derives.has_any(TEXT_DERIVES) || self.derives.has_any(REPR_DERIVES) {
             return Some(self.item.name_span());
         }
-        if self.decl.derives(KnownMacro::Serialize) || self.item.derived_from.get().is_some() {
+        if self.derives.has(KnownMacro::Serialize) || self.item.derived_from.get().is_some() {
             return None;
         }
         // With one of the two derived, the fields are the form that the server must keep.
-        let is_in_doubt = !self.decl.derives(KnownMacro::Deserialize);
+        let is_in_doubt = !self.derives.has(KnownMacro::Deserialize);
         ["Serialize", "Deserialize"].into_iter().find_map(|name| {
             match program.implementation(&TraitRef {
                 def: program.lang(BuiltIn::Serde, name),
@@ -273,82 +265,75 @@ impl Lowering<'_> {
         })
     }
 
-    pub fn attributes(&self, attrs: &[Attribute], place: &Span) -> SchemaAttributes {
+    pub fn attributes(&self, attrs: &[Attr], place: &Span) -> SchemaAttributes {
         // KubeSchema hands schemars a copy of the type that has no garde attributes.
-        let reads_garde = !self.decl.derives(KnownMacro::KubeSchema)
-            && !self.conventions.has(Quirk::IgnoredGarde);
+        let reads_garde =
+            !self.derives.has(KnownMacro::KubeSchema) && !self.conventions.has(Quirk::IgnoredGarde);
         self.sources.schema_attributes(attrs, reads_garde, self.scope, place)
     }
 
     fn derived_body(&self) -> Body {
         let wire = self.wire();
-        if wire.container.transparent()
-            && let Some(shape) = wire.shapes.first()
-            && let Some(index) = shape.fields.iter().position(attr::Field::transparent)
-        {
-            return Body::Transparent(Box::new(self.field(0, index)));
-        }
-        if !matches!(self.decl.input.data, syn::Data::Enum(_)) {
-            let mut fields = self.fields(0);
-            // serde writes a tagged struct's name under the tag, and does not read it back.
-            if let (Fields::Named(fields), TagType::Internal { tag }) =
-                (&mut fields, wire.container.tag())
-            {
-                fields.push(Field {
-                    has_default: true,
-                    ..bare_field(tag, &self.item.name_span(), Type::Text(None))
-                });
+        let container = self.written.options.of(wire);
+        let list = match &self.written.body {
+            TypeBody::Struct(list) => list,
+            TypeBody::Enum(variants) => {
+                let variants = variants.iter().filter_map(|variant| self.variant(variant));
+                return Body::Enum(container.tagging.clone(), variants.collect());
             }
-            return Body::Struct(fields);
-        }
-        let tagging = match wire.container.tag() {
-            TagType::External => Tagging::External,
-            TagType::Internal { tag } => Tagging::Internal { tag: tag.clone() },
-            TagType::Adjacent { tag, content } => {
-                Tagging::Adjacent { tag: tag.clone(), content: content.clone() }
-            }
-            TagType::None => Tagging::Untagged,
         };
-        let variants = self.decl.variants().into_iter().enumerate();
-        Body::Enum(
-            tagging,
-            variants.filter_map(|(index, variant)| self.variant(index, variant)).collect(),
-        )
+        if container.is_transparent
+            && let Some(only) = list.all.iter().find(|field| field.options.of(wire).is_transparent)
+        {
+            return Body::Transparent(Box::new(self.field(only, None)));
+        }
+
+        let mut fields = self.fields(list, None);
+        // serde writes a tagged struct's name under the tag, and does not read it back.
+        if let (Fields::Named(fields), Tagging::Internal { tag }) =
+            (&mut fields, &container.tagging)
+        {
+            fields.push(Field {
+                has_default: true,
+                ..bare_field(tag, &self.item.name_span(), Type::Text(None))
+            });
+        }
+        Body::Struct(fields)
     }
 
-    pub fn span(&self, node: &impl quote::ToTokens) -> Span {
-        self.sources.names().parser.span_of(node).unwrap_or_else(|| self.item.name_span())
+    pub fn or_at_item(&self, span: Option<&Span>) -> Span {
+        span.cloned().unwrap_or_else(|| self.item.name_span())
     }
 
-    fn variant(&self, index: usize, variant: &syn::Variant) -> Option<Variant> {
-        let serde = self.wire().shapes[index].variant.as_ref()?;
-        let serde_use = self.variant_use(serde, self.view.shapes[index].variant.as_ref()?);
+    fn variant(&self, variant: &VariantItem) -> Option<Variant> {
+        let serde = variant.options.of(self.wire());
+        let serde_use = self.variant_use(serde, variant.options.of(self.reference));
         if serde_use.reads == Reads::Never && serde_use.writes == Writes::Never {
             return None;
         }
 
-        let span = self.span(&variant.ident);
-        let comment =
-            self.sources.comment(&variant.attrs, self.plain.above(span.range.start), self.scope);
+        let span = variant.span.clone();
+        let comment = self.sources.comment(&variant.comment, &variant.attrs, self.scope.site);
         let mut attributes = self.attributes(&variant.attrs, &span);
         let is_stated = attributes.with.is_some() || attributes.schema_with.is_some();
-        let comment = match variant.fields.is_empty() && !is_stated {
-            true => comment.keep_for(&[], "a variant that holds no data"),
-            false => comment.keep_for(&[Target::Field], "a variant"),
+        let comment = if variant.fields.all.is_empty() && !is_stated {
+            comment.keep_for(&[], "a variant that holds no data")
+        } else {
+            comment.keep_for(&[Target::Field], "a variant")
         };
-        let name = serde.name().deserialize_name().value.clone();
-        let writer = serde.serialize_with().filter(|_| !is_stated);
+        let name = serde.keys.read.clone();
+        let writer = serde.writer.as_ref().filter(|_| !is_stated);
         let custom = writer.map(|writer| OwnSerializer {
-            span: self.span(writer),
+            span: self.or_at_item(writer.place.as_ref()),
             // With several fields the function takes them all, and is not run.
-            samples: match Vec::from_iter(&variant.fields)[..] {
+            samples: match &variant.fields.all[..] {
                 [only] => self.samples_through(writer, only),
                 _ => Vec::new(),
             },
-            has_own_reader: serde.deserialize_with().is_some(),
+            has_own_reader: serde.has_reader,
             is_schema_stated: false,
         });
-        let fields = match self.fields(index) {
+        let fields = match self.fields(&variant.fields, Some(variant)) {
             _ if is_stated => {
                 let ty = attributes.with.take().unwrap_or(Type::Json);
                 Fields::Newtype(Box::new(Field {
@@ -371,8 +356,8 @@ impl Lowering<'_> {
             is_bare: !comment.has_text()
                 && attributes.edits.is_empty()
                 && !is_stated
-                && !variant.attrs.iter().any(|a| a.path().is_ident("deprecated")),
-            untagged: serde.untagged(),
+                && !has_attr(&variant.attrs, "deprecated"),
+            untagged: serde.is_untagged,
             serde: serde_use,
             edits: attributes.edits,
             faults: attributes.faults,
@@ -383,23 +368,20 @@ impl Lowering<'_> {
         })
     }
 
-    fn fields(&self, shape: usize) -> Fields {
-        let view = &self.wire().shapes[shape];
+    fn fields(&self, list: &FieldList, variant: Option<&VariantItem>) -> Fields {
         // A hidden field with a name stays for the schema builder, which knows if it is in a status.
-        let is_there = |index: &usize| {
-            let field = &view.fields[*index];
-            let is_used = !field.skip_deserializing()
-                || (matches!(view.style, Style::Struct) && !field.skip_serializing());
-            is_used || !self.is_hidden(shape, *index)
+        let is_there = |field: &&FieldItem| {
+            let serde = field.options.of(self.wire());
+            let is_used = !serde.skips_reading || (field.name.is_some() && !serde.skips_writing);
+            is_used || !self.is_hidden(field)
         };
-        let all = || {
-            (0..view.fields.len()).filter(is_there).map(|index| self.field(shape, index)).collect()
-        };
-        match view.style {
+        let all =
+            || list.all.iter().filter(is_there).map(|field| self.field(field, variant)).collect();
+        match list.style {
             Style::Unit => Fields::Unit,
-            Style::Newtype => Fields::Newtype(Box::new(self.field(shape, 0))),
+            Style::Newtype => Fields::Newtype(Box::new(self.field(&list.all[0], variant))),
             Style::Tuple => Fields::Tuple(all()),
-            Style::Struct => Fields::Named(all()),
+            Style::Named => Fields::Named(all()),
         }
     }
 }

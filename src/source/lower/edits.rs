@@ -4,14 +4,15 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use proc_macro2::TokenStream;
 use serde_json::Value;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Expr, parse_quote};
+use syn::{Expr, parse_quote};
 
 use super::Sources;
 use crate::model::{CodeId, Edit, Edits, Type};
-use crate::source::ir::Scope;
 use crate::source::lookup::Cause;
 use crate::source::names::BuiltIn;
-use crate::source::syntax::args::{Arg, ArgValue, args_of, parse_quoted, string_literal};
+use crate::source::syntax::args::{Arg, ArgValue, parse_quoted, string_literal};
+use crate::source::syntax::attrs::Attr;
+use crate::source::types::Scope;
 
 /// What the attributes of one type, variant or field say about its schema.
 #[derive(Default)]
@@ -48,7 +49,7 @@ impl Parse for Extension {
 impl Sources {
     pub(super) fn schema_attributes(
         &self,
-        attrs: &[Attribute],
+        attrs: &[Attr],
         reads_garde: bool,
         scope: &Scope,
         place: &Span,
@@ -60,7 +61,7 @@ impl Sources {
             if name == "garde" && !reads_garde {
                 continue;
             }
-            match args_of(attrs, name) {
+            match self.names().parser.args_of(attrs, name) {
                 Ok(args) => args.iter().for_each(|arg| reader.read(name, arg)),
                 Err(errors) if is_strict => {
                     reader.found.faults.extend(self.names().parser.attribute_faults(errors, place))
@@ -118,7 +119,10 @@ impl Reader<'_> {
     fn schemars(&mut self, arg: &Arg) -> syn::Result<()> {
         match arg.name.to_string().as_str() {
             _ if arg.negated => {}
-            "with" => self.found.with = Some(self.sources.written_type(&arg.syntax()?, self.scope)),
+            "with" => {
+                let ty = self.sources.names().parser.type_ref(&arg.syntax()?);
+                self.found.with = Some(self.sources.written_type(&ty, self.scope));
+            }
             "schema_with" => {
                 self.found.schema_with = Some(self.sources.schema_maker(&arg.syntax()?, self.scope))
             }

@@ -1,20 +1,22 @@
 //! Finds the kinds in a target, and what might hide one.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
-use super::comments::PlainComments;
-use crate::model::{Comment, Conventions, Kind, KindPlace, KindVersion, Quirk, SpannedMarker};
+use crate::model::{Conventions, Kind, KindVersion, Quirk, SpannedMarker};
 use crate::source::Target;
-use crate::source::ir::Scope;
+use crate::source::expand::unknown_attribute_macro;
 use crate::source::kube::{KubeAttributes, SchemaMode};
-use crate::source::names::{Item, KnownMacro, ModId, Site};
+use crate::source::lookup::Lookup;
+use crate::source::names::{Derive, Item, KnownMacro, ModId, Namespace, Res, Site};
+use crate::source::syntax::attrs::{Attr, has_attr, may_have_attr};
+use crate::source::syntax::comments::{WrittenComment, plain_lines};
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::skim::ItemKind;
+use crate::source::syntax::type_ref::TypeRef;
 
 const ADD_CRD: &str = "pipe what your binary prints to `crdgen generate --from -`; \
     or hand `Kind::crd()` to `Generator::add_crd` from an xtask, and allow `macro-kind`";
@@ -35,12 +37,6 @@ pub(crate) struct Found {
 #[derive(Default)]
 pub(crate) struct KindModules {
     with_faults: Vec<ModId>,
-}
-
-impl KindModules {
-    pub fn has_faults(&self) -> bool {
-        !self.with_faults.is_empty()
-    }
 }
 
 /// The markers of a module and of those round it, innermost first.
@@ -100,7 +96,7 @@ impl Sources {
     }
 
     /// An unknown `cfg` may hide a kind, or a module of them, and so delete a CRD.
-    pub(super) fn inspect_if_on(&self, item: &Rc<Item>, found: &mut Found) {
+    fn inspect_if_on(&self, item: &Rc<Item>, found: &mut Found) {
         let (names, before) = (self.names(), found.kinds.len());
         let inspected = names.assumptions.collect(|| match item.raw.kind {
             ItemKind::Mod => drop(names.is_enabled(item)),
@@ -115,7 +111,7 @@ impl Sources {
         if let Some(kind) = found.kinds.get_mut(before) {
             kind.faults.extend(inspected.warnings);
         } else if is_hidden()
-            || (item.raw.kind != ItemKind::Mod && mentions_kind(item.attribute_text()))
+            || (item.raw.kind != ItemKind::Mod && mentions_kind(item.attributes_span().text()))
         {
             found.faults.extend(
                 inspected
@@ -149,43 +145,19 @@ impl Sources {
     }
 
     fn inspect(&self, item: &Rc<Item>, found: &mut Found) {
-        let above = &item.file.text[item.raw.lead..item.raw.attributes_end];
-        let has_markers = above.contains("+k");
-        if !item.is_type() {
-            found.hand_written.extend(self.hand_written_kind(item));
-            // A missing `;` makes one item of two, and a kind may be the second.
-            let may_have_swallowed = matches!(item.raw.kind, ItemKind::Use | ItemKind::Const)
-                && mentions_kind(item.text());
-            if may_have_swallowed && self.names().is_enabled(item) {
-                found.faults.extend(self.names().parse_once(item).err());
-            }
+        found.hand_written.extend(self.hand_written_kind(item));
+        found.faults.extend(self.swallowed_kind(item));
+        if !item.is_type() || !may_be_of_interest(item) || !self.names().is_enabled(item) {
             return;
         }
-        let may_be_kind = has_word(item.attribute_text(), "kube") || mentions_kind(item.text());
-        if !(may_be_kind || has_markers || above.contains("kubebuilder"))
-            || !self.names().is_enabled(item)
-        {
-            return;
-        }
-        let (plain, scope) = (PlainComments::of(item), Scope::at(item.site()));
-        // Its fields are not parsed until a kind reaches them.
-        if !may_be_kind {
-            let comment = self.type_comment(item, None, &plain, &scope);
-            if comment.find(Role::Root).is_none() {
-                // A misspelt root marker must not pass as a type that no kind uses.
-                return found.faults.extend(comment.faults.into_iter().chain(plain.faults));
-            }
-        }
-        let decl = self.program.decl(item).ok();
-        if let Some(fault) = decl.is_none().then(|| self.names().parse_once(item).err()).flatten() {
-            return found.faults.push(fault);
-        }
-        let comment = self.type_comment(item, decl.as_deref(), &plain, &scope);
+
+        let comment = self.type_comment(item);
         let is_root = comment.find(Role::Root).is_some_and(|root| root.marker.value() == true);
-        let derived = decl.filter(|decl| decl.derives(KnownMacro::CustomResource));
-        if !is_root && derived.is_none() {
+        let is_derived = self.program.derives_of(item.id).has(KnownMacro::CustomResource);
+        if !is_root && !is_derived {
             found.faults.extend(self.doubtful_derive(item));
-            found.faults.extend(comment.faults.into_iter().chain(plain.faults));
+            // A misspelt root marker must not pass as a type that no kind uses.
+            found.faults.extend(comment.faults);
             return;
         }
         let of_module = self.module_markers(item.module);
@@ -193,9 +165,14 @@ impl Sources {
         if inherited.iter().any(|spanned| spanned.marker.role() == Role::SkipModule) {
             return;
         }
-        let kind = match derived {
-            Some(decl) => self.derived_kind(item, KubeAttributes::read(&decl.input.attrs), is_root),
-            None => self.marked_kind(item, inherited).ok_or(Vec::new()),
+        let kind = if is_derived {
+            let attributes =
+                KubeAttributes::read(&self.names().attrs_of(item), &self.names().parser);
+            self.derived_kind(item, attributes, is_root)
+        } else if self.is_list_of_a_kind(item) {
+            return;
+        } else {
+            Ok(self.marked_kind(item, inherited))
         };
         match kind {
             Ok(mut kind) => {
@@ -208,10 +185,30 @@ impl Sources {
         }
     }
 
+    /// A missing `;` makes one item of two, and a kind may be the second.
+    fn swallowed_kind(&self, item: &Item) -> Option<Diagnostic> {
+        let can_swallow =
+            item.is_type() || matches!(item.raw.kind, ItemKind::Use | ItemKind::Const);
+        if !can_swallow || !mentions_kind(item.code()) || !item.code().contains(['#', '/']) {
+            return None;
+        }
+        let parsed = self.names().parser.parse(&item.span(), |input| input.parse::<syn::Item>());
+        parsed.err().filter(|_| self.names().is_enabled(item))
+    }
+
     fn hand_written_kind(&self, item: &Item) -> Option<(String, Diagnostic)> {
-        let header = Some(item.name()).filter(|_| item.raw.kind == ItemKind::Impl)?;
-        let (_, ty) = header.split_once("CustomResourceExt for ")?;
-        let name = ty.split([' ', '<', '\n']).next()?.rsplit("::").next()?;
+        const TRAIT: &str = "CustomResourceExt";
+        if item.raw.kind != ItemKind::Impl || !item.name().contains(TRAIT) {
+            return None;
+        }
+        let header = item.impl_header().ok()?;
+        let (Some(of_trait), TypeRef::Path(ty)) = (&header.of_trait, &header.self_ty) else {
+            return None;
+        };
+        if of_trait.last_name() != TRAIT {
+            return None;
+        }
+        let name = ty.last_name();
         let message =
             format!("`{name}` gets no CRD, for it implements `CustomResourceExt` by hand");
         let note = Diagnostic::new(Code::SkippedKind, message).at(&item.name_span()).with_help(format!(
@@ -222,14 +219,13 @@ impl Sources {
 
     /// A fault if a type has kube's attribute, and a derive that cannot be told to be kube's.
     fn doubtful_derive(&self, item: &Item) -> Option<Diagnostic> {
-        let decl = self
-            .program
-            .decl(item)
-            .ok()
-            .filter(|decl| decl.input.attrs.iter().any(|attr| attr.path().is_ident("kube")))?;
-        let name = decl.derives.iter().find_map(|derive| match derive {
-            crate::source::names::Derive::Unknown(name) => Some(name),
-            crate::source::names::Derive::Known(_) => None,
+        if !has_attr(&self.names().attrs_of(item), "kube") {
+            return None;
+        }
+        let derives = self.program.derives_of(item.id);
+        let name = derives.iter().find_map(|derive| match derive {
+            Derive::Unknown(name) => Some(name),
+            Derive::Known(_) => None,
         })?;
         let message = format!(
             "`{}` has a `kube` attribute, but its derive `{name}` is not known to be kube's",
@@ -250,12 +246,10 @@ impl Sources {
         for id in self.names().ancestors(module) {
             let spans = self.names().module(id).attributes.borrow().clone();
             for span in spans.iter().filter(|span| span.text().contains(['+', '='])) {
-                let attrs = self.names().attributes_in(span, id).unwrap_or_default();
-                let comment: Comment = self.comment(
-                    &attrs,
-                    super::comments::plain_lines(span),
-                    &Scope::at(Site { module: id, position: 0 }),
-                );
+                let attrs = Attr::all_in(span);
+                let active = self.names().active_attrs(&attrs, id).unwrap_or_default();
+                let written = WrittenComment::new(&active, plain_lines(span));
+                let comment = self.comment(&written, &active, Site { module: id, position: 0 });
                 let comment = comment.keep_for(&[MarkerTarget::Module], "a module");
                 markers.extend(comment.markers);
                 // A crate's manual is often a file that a macro includes, and holds no markers.
@@ -289,10 +283,7 @@ impl Sources {
         let root = named.into_iter().find(|root| root.derived_from.get() == Some(spec.id));
         let missing = keys.into_iter().find(|(_, value)| value.is_empty()).map(|(key, _)| key);
         // The core group's name is empty, and only stubs of built-in kinds have it.
-        if missing == Some("group")
-            && !facts.kind.is_empty()
-            && spec.attributes().text().contains("group = \"\"")
-        {
+        if attributes.is_in_core_group && !facts.kind.is_empty() {
             return Err(faults);
         }
         let (Some(root), None) = (root, missing) else {
@@ -354,7 +345,6 @@ impl Sources {
             _ => None,
         };
         Ok(Kind {
-            place: place_of(spec),
             conventions,
             root: self.model_type(&ty, spec.module),
             title: Some(title.unwrap_or_else(|| root.name().to_owned())),
@@ -370,25 +360,39 @@ impl Sources {
             let module = self.names().module(id);
             Some((module.attributes.borrow().first()?.clone(), module.parent()?))
         });
-        [(item.attributes(), item.module)].into_iter().chain(of_modules).find_map(
-            |(span, module)| {
-                self.program
-                    .unknown_attribute_macro(&self.names().attributes_in(&span, module)?, module)
-            },
-        )
+        let mut places = [(item.attributes_span(), item.module)].into_iter().chain(of_modules);
+        places.find_map(|(span, module)| {
+            let attrs = Attr::all_in(&span);
+            unknown_attribute_macro(
+                self.names(),
+                &self.names().active_attrs(&attrs, module)?,
+                module,
+            )
+        })
     }
 
-    /// `None` for the list type that Go code marks as a root too.
-    fn marked_kind(&self, item: &Item, inherited: &[SpannedMarker]) -> Option<Kind> {
+    /// Go code marks `WidgetList` as a root too, beside `Widget`. It gets no CRD.
+    fn is_list_of_a_kind(&self, item: &Item) -> bool {
+        let Some(item_kind) = item.name().strip_suffix("List") else { return false };
+        let Ok(written) = self.program.type_item(item) else { return false };
+        let has_key =
+            |key: &str| written.all_fields().any(|field| field.options.serde.keys.read == key);
+        let names_a_kind = || {
+            let found =
+                self.names().resolve(&[item_kind.to_owned()], false, item.module, Namespace::Type);
+            matches!(found, Lookup::Found(Res::Item(id)) if self.is_kind(&self.names().item(id)))
+        };
+        has_key("items") && !has_key("spec") && names_a_kind()
+    }
+
+    fn is_kind(&self, item: &Item) -> bool {
+        item.is_type()
+            && (item.derived_from.get().is_some()
+                || self.type_comment(item).find(Role::Root).is_some())
+    }
+
+    fn marked_kind(&self, item: &Item, inherited: &[SpannedMarker]) -> Kind {
         let name = item.name();
-        let decl = self.program.decl(item).ok();
-        let fields =
-            decl.iter().flat_map(|decl| decl.serde.shapes.iter().flat_map(|shape| &shape.fields));
-        let keys: HashSet<&str> =
-            fields.map(|field| field.name().deserialize_name().value.as_str()).collect();
-        if name.ends_with("List") && keys.contains("items") && !keys.contains("spec") {
-            return None;
-        }
         let stated = |role| {
             let spanned = inherited.iter().find(|spanned| spanned.marker.role() == role)?;
             spanned.marker.value().as_str().map(str::to_owned)
@@ -437,15 +441,14 @@ impl Sources {
             &self.program.settle(&self.program.instantiate(item, Vec::new())),
             item.module,
         );
-        Some(Kind {
-            place: place_of(item),
+        Kind {
             facts,
             conventions: Conventions::ControllerGen,
             root,
             title: None,
             only_if_selected: false,
             faults,
-        })
+        }
     }
 
     /// A fault if a macro call that was not expanded looks as if it defines a kind.
@@ -481,8 +484,12 @@ impl Sources {
     }
 }
 
-fn place_of(item: &Item) -> KindPlace {
-    KindPlace { item: item.span(), module: item.module.0 }
+/// Whether a type may be a kind, or may have a marker that was meant to make it one. The text
+/// spares all other types the reading of their comments.
+fn may_be_of_interest(item: &Item) -> bool {
+    let above = &item.file.text[item.raw.lead..item.raw.attributes_end];
+    ["+k", "kubebuilder", "CustomResource"].iter().any(|sign| above.contains(sign))
+        || may_have_attr(item.attrs(), "kube")
 }
 
 fn mentions_kind(text: &str) -> bool {

@@ -1,73 +1,89 @@
 //! Finds the markers that may stand in any comment: those of RBAC and of webhooks.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
-use crdgen_base::diagnostic::{Diagnostic, SourceFile, Span};
+use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile, Span};
 
 use super::Sources;
-use super::comments::scan::comments_in;
+use super::dead_code::{dead_code, part_at};
 use crate::model::{Comment, CommentLine, SpannedMarker};
 use crate::source::Target;
+use crate::source::names::ModId;
+use crate::source::syntax::comments::scan::{CommentToken, comments_in};
 
 impl Sources {
-    /// Comments in code that `cfg` turns off do not count.
+    /// Comments in and directly above code that rustc leaves out do not count.
     pub fn manifest_markers(&self, target: &Target) -> (Vec<SpannedMarker>, Vec<Diagnostic>) {
         let modules = match self.target_modules(target) {
             Ok(modules) => modules,
-            Err(fault) => return (Vec::new(), vec![fault]),
+            Err(error) => return (Vec::new(), vec![error]),
         };
-        let (mut markers, mut faults) = (Vec::new(), Vec::new());
-        let mut files: BTreeMap<_, (Arc<SourceFile>, Vec<Range<usize>>)> = BTreeMap::new();
-        for &id in &modules {
+        let unread = modules.iter().flat_map(|id| self.names().module(*id).faults.borrow().clone());
+        let mut errors = Vec::from_iter(unread);
+        if !errors.is_empty() && self.is_unrelated(&modules) {
+            errors.clear();
+        }
+
+        let mut markers = Vec::new();
+        for (file, module) in self.files_of(&modules) {
+            if !file.text.contains("+k") && !file.text.contains("kubebuilder") {
+                continue;
+            }
+            let dead = dead_code(self.names(), &file, module);
+            let mut live = Vec::new();
+            for comment in comments_in(&Span::new(&file, 0..file.text.len())) {
+                match part_at(&dead, comment.span.range.start) {
+                    None => live.push(comment),
+                    // A wrong guess of a `cfg` would leave the operator without a permission.
+                    Some(part)
+                        if !part.guesses.is_empty()
+                            && !Comment::standalone(&comment.lines()).markers.is_empty() =>
+                    {
+                        let noted = |guess: &Diagnostic| {
+                            guess.clone().with_note("so a marker may be left out")
+                        };
+                        errors.extend(part.guesses.iter().map(noted));
+                    }
+                    Some(_) => {}
+                }
+            }
+            for comment in runs(&live).iter().map(|lines| Comment::standalone(lines)) {
+                markers.extend(comment.markers);
+                errors.extend(comment.faults);
+            }
+        }
+        (markers, errors)
+    }
+
+    /// The files that some modules' items are in, each with one of those modules.
+    fn files_of(&self, modules: &[ModId]) -> Vec<(Arc<SourceFile>, ModId)> {
+        let mut files = BTreeMap::new();
+        for &id in modules {
             let (module, items) = (self.names().module(id), self.names().items_of(id));
             // A file that its own `#![cfg]` turns off has no inner attributes on record.
             let is_on = module.attributes.borrow().len() > usize::from(module.parent().is_some());
-            if let Some(file) = module.file.borrow().as_ref().filter(|_| is_on) {
-                files.entry(file.path.clone()).or_insert_with(|| (Arc::clone(file), Vec::new()));
-            }
-            for item in items.iter().filter(|item| item.file.expanded_from.is_none()) {
-                let (_, off) = files
-                    .entry(item.file.path.clone())
-                    .or_insert_with(|| (Arc::clone(&item.file), Vec::new()));
-                if !self.names().is_enabled(item) {
-                    off.push(item.raw.range.clone());
+            let own = module.file.borrow().clone().filter(|_| is_on);
+            let included =
+                items.iter().map(|item| &item.file).filter(|file| file.expanded_from.is_none());
+            for file in own.iter().chain(included) {
+                if !files.contains_key(&file.path) {
+                    files.insert(file.path.clone(), (Arc::clone(file), id));
                 }
             }
-            faults.extend(module.faults.borrow().iter().cloned());
         }
-        if !faults.is_empty() && self.is_unrelated(&modules) {
-            faults.clear();
-        }
-        for (file, off) in files
-            .values()
-            .filter(|(file, _)| file.text.contains("+k") || file.text.contains("kubebuilder"))
-        {
-            for comment in comments(file, off).iter().map(|lines| Comment::standalone(lines)) {
-                markers.extend(comment.markers);
-                faults.extend(comment.faults);
-            }
-        }
-        (markers, faults)
+        files.into_values().collect()
     }
 }
 
-/// The lines of each run of comments, outside the code that is `off`.
-fn comments(file: &Arc<SourceFile>, off: &[Range<usize>]) -> Vec<Vec<CommentLine>> {
-    let mut runs: Vec<Vec<CommentLine>> = Vec::new();
-    let mut last_end = 0;
-    for comment in comments_in(&Span::new(file, 0..file.text.len())) {
-        let Range { start, end } = comment.span.range;
-        if off.iter().any(|range| range.contains(&start)) {
-            continue;
-        }
-        let is_next_line = file.text[last_end..start].trim_matches([' ', '\t']) == "\n";
-        match runs.last_mut().filter(|_| is_next_line) {
-            Some(run) => run.extend(comment.lines()),
-            None => runs.push(comment.lines()),
-        }
-        last_end = end;
-    }
-    runs
+/// The lines of each run of comments that stand on consecutive lines.
+fn runs(comments: &[CommentToken]) -> Vec<Vec<CommentLine>> {
+    let is_next_line = |above: &CommentToken, below: &CommentToken| {
+        let between = &above.span.file.text[above.span.range.end..below.span.range.start];
+        between.trim_matches([' ', '\t']) == "\n"
+    };
+    comments
+        .chunk_by(is_next_line)
+        .map(|run| run.iter().flat_map(CommentToken::lines).collect())
+        .collect()
 }

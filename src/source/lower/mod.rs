@@ -3,17 +3,16 @@
 mod calls;
 mod code;
 mod comments;
+mod dead_code;
 mod defaults;
 mod definition;
 mod edits;
 mod field;
-mod generated_schema;
 mod kinds;
 mod known;
 mod locked;
 mod manifest_markers;
 mod outside;
-mod replica;
 mod serde_use;
 mod targets;
 mod types;
@@ -25,12 +24,11 @@ pub(crate) use calls::{Callee, CrdCall};
 use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use kinds::Found;
 pub(crate) use outside::{Home, Outside};
-pub(crate) use replica::{Replica, Traces};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::ir::Program;
 use super::names::{Arena, ModId, Names};
+use super::types::Program;
 use super::{Files, Manifest, Options, eval};
 use crate::model::{
     CodeId, Computed, Conventions, Definitions, ExternId, Linked, Named, Schemas, TypeDef,

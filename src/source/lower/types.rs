@@ -9,9 +9,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Sources, known};
 use crate::model::{ExternId, Linked, Named, STATE_SCHEMA_HELP, Type};
-use crate::source::ir::{Head, Label, Scope, Ty};
 use crate::source::lookup::Lookup;
 use crate::source::names::{BuiltIn, DefId, ModId, Namespace, Res};
+use crate::source::syntax::type_ref::TypeRef;
+use crate::source::types::{Head, Label, Scope, Ty};
 
 /// Gives each distinct value a number.
 pub(super) struct Interner<T> {
@@ -59,7 +60,7 @@ impl Instance {
 }
 
 impl Sources {
-    pub(super) fn written_type(&self, ty: &syn::Type, scope: &Scope) -> Type {
+    pub(super) fn written_type(&self, ty: &TypeRef, scope: &Scope) -> Type {
         self.model_type(&self.program.settled_type(ty, scope), scope.site.module)
     }
 

@@ -9,6 +9,7 @@ use proc_macro2::TokenStream;
 
 use super::{Crate, Item, ModId, Names, Site};
 use crate::source::lookup::Cause;
+use crate::source::syntax::item::ItemSyntax;
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::skim::{ItemKind, skim_block};
 use crate::source::syntax::tokens::to_source;
@@ -46,7 +47,8 @@ impl Names {
         let module = (!skimmed.items.is_empty()).then(|| {
             let parent = self.module(site.module);
             let module = self.new_module(parent.krate, Some(site), "", parent.dirs.clone());
-            self.register(module, file, skimmed.items, None);
+            let items = skimmed.items.into_iter().map(|raw| ItemSyntax::new(file, raw));
+            self.register(module, &Vec::from_iter(items), None);
             module
         });
         let block = Block { module, nested: skimmed.nested.into() };

@@ -1,6 +1,6 @@
 //! The crates whose source is never opened: std, and those that schemas and defaults lean on.
 //!
-//! Each is a small stand-in under `stubs/`, written in Rust and read like any other source.
+//! Each is a small stand-in under `builtin_crates/`, written in Rust and read like any other source.
 //! A name that it lacks is unknown, not absent.
 
 use std::path::Path;
@@ -25,7 +25,7 @@ pub(in crate::source) enum BuiltIn {
     Others,
 }
 
-/// The modules of `stubs/others.rs`.
+/// The modules of `builtin_crates/others.rs`.
 const OTHERS: &[&str] = &[
     "arrayvec",
     "bigdecimal",
@@ -104,23 +104,23 @@ impl BuiltIn {
     }
 
     fn sources(self) -> &'static [&'static str] {
-        const GENERATOR: &str = include_str!("../stubs/schemars.rs");
+        const GENERATOR: &str = include_str!("../builtin_crates/schemars.rs");
         match self {
             Self::Std => &[
-                include_str!("../stubs/std.rs"),
-                include_str!("../stubs/std_option.rs"),
-                include_str!("../stubs/std_number.rs"),
-                include_str!("../stubs/std_text.rs"),
-                include_str!("../stubs/std_iter.rs"),
-                include_str!("../stubs/std_collections.rs"),
+                include_str!("../builtin_crates/std.rs"),
+                include_str!("../builtin_crates/std_option.rs"),
+                include_str!("../builtin_crates/std_number.rs"),
+                include_str!("../builtin_crates/std_text.rs"),
+                include_str!("../builtin_crates/std_iter.rs"),
+                include_str!("../builtin_crates/std_collections.rs"),
             ],
-            Self::Serde => &[include_str!("../stubs/serde.rs")],
-            Self::SerdeJson => &[include_str!("../stubs/serde_json.rs")],
-            Self::Schemars => &[GENERATOR, include_str!("../stubs/schemars_1.rs")],
-            Self::Schemars08 => &[GENERATOR, include_str!("../stubs/schemars_0_8.rs")],
-            Self::Kube => &[include_str!("../stubs/kube.rs")],
-            Self::Kubernetes => &[include_str!("../stubs/k8s_openapi.rs")],
-            Self::Others => &[include_str!("../stubs/others.rs")],
+            Self::Serde => &[include_str!("../builtin_crates/serde.rs")],
+            Self::SerdeJson => &[include_str!("../builtin_crates/serde_json.rs")],
+            Self::Schemars => &[GENERATOR, include_str!("../builtin_crates/schemars_1.rs")],
+            Self::Schemars08 => &[GENERATOR, include_str!("../builtin_crates/schemars_0_8.rs")],
+            Self::Kube => &[include_str!("../builtin_crates/kube.rs")],
+            Self::Kubernetes => &[include_str!("../builtin_crates/k8s_openapi.rs")],
+            Self::Others => &[include_str!("../builtin_crates/others.rs")],
         }
     }
 }

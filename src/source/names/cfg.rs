@@ -3,22 +3,21 @@
 //! An option that only a build would set is unknown. It is taken to be off, and whatever
 //! depends on that carries a fault.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, Span};
-use proc_macro2::{TokenStream, TokenTree};
-use syn::{Attribute, Meta};
 
 use super::{BuiltIn, Crate, Item, ModId, Names};
 use crate::source::cargo::Package;
 use crate::source::cfg::{Cfg, CfgOption, Predicate};
 use crate::source::lookup::Cause;
-use crate::source::syntax::args::comma_separated;
+use crate::source::syntax::attrs::{Attr, may_have_attr};
 
 impl Names {
     pub fn is_enabled(&self, item: &Item) -> bool {
         let known = item.is_enabled.get_or_init(|| {
-            self.assumptions.collect(|| self.passes_cfg(&item.attributes(), item.module))
+            self.assumptions.collect(|| self.passes_cfg(item.attrs(), item.module))
         });
         self.assumptions.accept(known.clone())
     }
@@ -27,82 +26,74 @@ impl Names {
     pub(super) fn assume_enabled(&self, item: &Item, warnings: &[Diagnostic]) {
         item.is_enabled.get_or_init(|| {
             let mut condition =
-                self.assumptions.collect(|| self.passes_cfg(&item.attributes(), item.module));
+                self.assumptions.collect(|| self.passes_cfg(item.attrs(), item.module));
             condition.warnings.extend_from_slice(warnings);
             condition
         });
     }
 
-    pub(super) fn passes_cfg(&self, attributes: &Span, module: ModId) -> bool {
-        // The commonest by far, and it needs no parser.
-        if attributes.text().trim() == "#[cfg(test)]"
-            && !self.options.cfg.iter().any(|option| option == "test")
-        {
-            return false;
-        }
-        if !attributes.text().contains("cfg") {
-            return true;
-        }
-        // A crate repeats a few conditions many times.
-        let (krate, faults) =
-            (self.module(module).krate, || self.module(module).faults.borrow().len());
-        let key = (krate, attributes.text().to_owned());
-        if let Some(known) = self.conditions.borrow().get(&key) {
-            return *known;
-        }
-        let faults_before = faults();
-        let passes = self.assumptions.collect(|| self.attributes_in(attributes, module).is_some());
-        if passes.warnings.is_empty() && faults() == faults_before {
-            self.conditions.borrow_mut().insert(key, passes.value);
-        }
-        self.assumptions.accept(passes)
+    /// Whether the compiler keeps what these attributes stand on.
+    pub fn passes_cfg(&self, attrs: &[Attr], module: ModId) -> bool {
+        self.active_attrs(attrs, module).is_some()
     }
 
-    /// The attributes that hold, or `None` if a `cfg` among them does not.
-    pub fn attributes_in(&self, span: &Span, module: ModId) -> Option<Vec<Attribute>> {
-        let parsed = self.parser.parse(span, |input| {
-            Ok([Attribute::parse_inner(input)?, Attribute::parse_outer(input)?].concat())
-        });
-        let mut attrs = parsed.map_err(|fault| self.report(module, fault)).unwrap_or_default();
-        self.configure(&mut attrs, module).then_some(attrs)
+    /// Whether an item is on, and has this attribute.
+    pub(super) fn has_active_attr(&self, item: &Item, name: &str) -> bool {
+        may_have_attr(item.attrs(), name)
+            && self.is_enabled(item)
+            && self.attrs_of(item).iter().any(|attr| attr.is(name))
     }
 
-    /// Expands `cfg_attr`, and gives whether every `cfg` holds.
-    pub fn configure(&self, attrs: &mut Vec<Attribute>, module: ModId) -> bool {
-        let mut holds = true;
-        let mut pending: Vec<Attribute> = attrs.drain(..).rev().collect();
+    /// The attributes of an item that hold. One that is off has none.
+    pub fn attrs_of<'a>(&self, item: &'a Item) -> Cow<'a, [Attr]> {
+        self.active_attrs(item.attrs(), item.module).unwrap_or_default()
+    }
+
+    /// The attributes with each `cfg_attr` decided, or `None` if a `cfg` among them does not hold.
+    pub fn active_attrs<'a>(&self, attrs: &'a [Attr], module: ModId) -> Option<Cow<'a, [Attr]>> {
+        if !attrs.iter().any(|attr| attr.is("cfg") || attr.is("cfg_attr") || marks_test(attr)) {
+            return Some(Cow::Borrowed(attrs));
+        }
+
+        let mut active = Vec::new();
+        let mut pending: Vec<Attr> = attrs.iter().rev().cloned().collect();
         while let Some(attr) = pending.pop() {
-            match &attr.meta {
-                Meta::List(list) if list.path.is_ident("cfg") => {
-                    holds = holds && self.holds(&list.tokens, module)
+            if attr.is("cfg_attr") {
+                pending.extend(self.conditional_attrs(&attr, module).into_iter().rev());
+            } else if attr.is("cfg") {
+                let predicate = attr.list()?;
+                if !self.holds(predicate.text(), Some(&predicate), module) {
+                    return None;
                 }
-                Meta::List(list) if list.path.is_ident("cfg_attr") => {
-                    let is_comma = |token: &TokenTree| matches!(token, TokenTree::Punct(sign) if sign.as_char() == ',');
-                    let mut tokens = list.tokens.clone().into_iter();
-                    let predicate = tokens.by_ref().take_while(|token| !is_comma(token)).collect();
-                    let metas = comma_separated::<Meta>(tokens.collect()).unwrap_or_default();
-                    if !metas.iter().all(is_only_for_tools) && self.holds(&predicate, module) {
-                        pending.extend(
-                            metas.into_iter().rev().map(|meta| Attribute { meta, ..attr.clone() }),
-                        );
-                    }
-                }
-                _ => attrs.push(attr),
+            } else if marks_test(&attr) && !self.holds("test", None, module) {
+                return None;
+            } else {
+                active.push(attr);
             }
         }
-        holds
+        Some(Cow::Owned(active))
+    }
+
+    /// Those in a `cfg_attr`, if its condition holds.
+    fn conditional_attrs(&self, cfg_attr: &Attr, module: ModId) -> Vec<Attr> {
+        let mut entries = cfg_attr.entries();
+        let Some(predicate) = entries.next().map(|entry| entry.span()) else { return Vec::new() };
+        let attrs = Vec::from_iter(entries);
+        let is_wanted = !attrs.iter().all(is_only_for_tools)
+            && self.holds(predicate.text(), Some(&predicate), module);
+        if is_wanted { attrs } else { Vec::new() }
     }
 
     /// Whether a predicate holds, with each unknown option taken to be off.
-    pub fn holds(&self, tokens: &TokenStream, module: ModId) -> bool {
+    pub fn holds(&self, predicate: &str, place: Option<&Span>, module: ModId) -> bool {
         let krate = self.crate_of(module);
-        let Some(predicate) = Predicate::parse(&tokens.to_string()) else { return false };
+        let Some(predicate) = Predicate::parse(predicate) else { return false };
         match predicate.evaluate(&|option| self.option(option, &krate)) {
             Cfg::On => true,
             Cfg::Off => false,
             Cfg::Unknown(cause) => {
                 let fault = Diagnostic::new(Code::UnknownCfg, cause.reason)
-                    .or_at(self.parser.span_of(tokens).as_ref())
+                    .or_at(place)
                     .with_help("if your builds set it, list it under `cfg` in the settings; if not, allow `unknown-cfg`");
                 self.assumptions.add(match self.may_be_set_by_project(&predicate, &krate) {
                     true => fault,
@@ -231,14 +222,16 @@ fn minors<'a>(features: impl Iterator<Item = &'a String>) -> BTreeSet<u32> {
     features.filter_map(|feature| feature.strip_prefix("v1_")?.parse().ok()).collect()
 }
 
+/// `#[test]`, or the like of an async runtime. rustc leaves such a function out of every other build.
+fn marks_test(attr: &Attr) -> bool {
+    // Most attributes are told apart here, without splitting their paths.
+    attr.path.text().ends_with("test") && matches!(attr.last_name(), "test" | "rstest")
+}
+
 /// Such an attribute changes no schema, so its condition need not be known.
-fn is_only_for_tools(meta: &Meta) -> bool {
-    let is_badge = meta.path().is_ident("doc") && matches!(meta, Meta::List(_));
-    is_badge
-        || [
-            "allow", "warn", "deny", "expect", "forbid", "feature", "coverage", "inline",
-            "must_use",
-        ]
-        .iter()
-        .any(|name| meta.path().is_ident(name))
+fn is_only_for_tools(attr: &Attr) -> bool {
+    const NAMES: &[&str] =
+        &["allow", "warn", "deny", "expect", "forbid", "feature", "coverage", "inline", "must_use"];
+    let is_badge = attr.is("doc") && attr.list().is_some();
+    is_badge || NAMES.iter().any(|name| attr.is(name))
 }

@@ -4,35 +4,42 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Attribute, Meta};
 
-use super::{Derive, Item, KnownMacro, Names};
+use super::{Item, KnownMacro, Names};
 use crate::source::kube::KubeAttributes;
 use crate::source::syntax::args::comma_separated;
+use crate::source::syntax::attrs::{Attr, entries_of, may_have_attr};
 
 impl Names {
     pub(super) fn add_derived_types(&self, item: &Item) {
         // kube's derive needs its `kube` attribute, whatever name the derive itself is imported by.
-        let hints = ["kube(", "kube (", "CustomResource", "iscriminants"];
-        if item.derived_from.get().is_some()
-            || !hints.iter().any(|hint| item.attribute_text().contains(hint))
-            || !self.is_enabled(item)
-        {
+        let attrs = item.attrs();
+        let declares_types = || {
+            let is_hint =
+                |derive: Attr| matches!(derive.last_name(), "CustomResource" | "EnumDiscriminants");
+            let conditional = Vec::from_iter(entries_of(attrs, "cfg_attr"));
+            ["kube", "strum_discriminants"].iter().any(|name| may_have_attr(attrs, name))
+                || entries_of(attrs, "derive")
+                    .chain(entries_of(&conditional, "derive"))
+                    .any(is_hint)
+        };
+        if item.derived_from.get().is_some() || !declares_types() || !self.is_enabled(item) {
             return;
         }
-        let Some(attrs) = self.attributes_in(&item.attributes(), item.module) else { return };
+        let attrs = self.attrs_of(item);
         let derives = self.derives(&attrs, item.module);
         let Ok(name) = syn::parse_str::<syn::Ident>(item.name_span().text()) else { return };
-        if derives.contains(&Derive::Known(KnownMacro::CustomResource))
-            && let Some(root) = KubeAttributes::read(&attrs).root_struct(&name)
+        if derives.has(KnownMacro::CustomResource)
+            && let Some(root) = KubeAttributes::read(&attrs, &self.parser).root_struct(&name)
         {
             self.add_expansion(item, root)
                 .iter()
                 .for_each(|root| root.derived_from.set(Some(item.id)));
         }
-        if derives.contains(&Derive::Known(KnownMacro::Strum("EnumDiscriminants")))
+        if derives.has(KnownMacro::Strum("EnumDiscriminants"))
             // The usual parse leaves out the text of doc comments, which the new variants need.
             && let Ok(Ok(definition)) = self.parser.tokens(&item.span()).map(syn::parse2)
         {
-            self.add_expansion(item, discriminants(&definition, &attrs));
+            self.add_expansion(item, discriminants(&definition, &self.parser.syn_attrs(&attrs)));
         }
     }
 }

@@ -124,9 +124,8 @@ impl Names {
         names: &mut FxHashSet<Box<str>>,
         seen: &mut FxHashSet<ModId>,
     ) -> Option<()> {
-        let globs = self.imports(item).iter().filter(|import| import.name.is_none());
-        for glob in globs.filter(|_| self.is_enabled(item)) {
-            let Lookup::Found(Res::Module(id)) = self.glob_source(glob, item.module) else {
+        for glob in self.globs_of(item).filter(|_| self.is_enabled(item)) {
+            let Lookup::Found(Res::Module(id)) = self.glob_source(item, glob) else {
                 return None;
             };
             if !seen.insert(id) {

@@ -1,10 +1,10 @@
 //! Which macro a path means. Like a type, a macro is known by where it is from, not by its spelling.
 
-use syn::Attribute;
+use std::rc::Rc;
 
-use super::{Extern, ModId, Names, Namespace, Res, segments};
+use super::{Extern, ModId, Names, Namespace, Res};
 use crate::source::lookup::Lookup;
-use crate::source::syntax::args::comma_separated;
+use crate::source::syntax::attrs::{Attr, entries_of};
 
 /// A procedural macro, or one of the compiler's, whose effect crdgen knows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +54,24 @@ pub(in crate::source) enum Derive {
     Known(KnownMacro),
     /// With its name as written.
     Unknown(String),
+}
+
+/// All that one type has.
+#[derive(Clone)]
+pub(in crate::source) struct Derives(Rc<[Derive]>);
+
+impl Derives {
+    pub fn iter(&self) -> impl Iterator<Item = &Derive> {
+        self.0.iter()
+    }
+
+    pub fn has(&self, known: KnownMacro) -> bool {
+        self.0.contains(&Derive::Known(known))
+    }
+
+    pub fn has_any(&self, known: &[KnownMacro]) -> bool {
+        known.iter().any(|known| self.has(*known))
+    }
 }
 
 const STANDARD_DERIVES: &[&str] =
@@ -251,11 +269,8 @@ impl Names {
     fn macro_by_name(&self, name: &str, module: ModId) -> Lookup<MacroIdentity> {
         let root = self.crate_of(module).root;
         let mut foreign = None;
-        for item in self
-            .index
-            .imports(root)
-            .iter()
-            .filter(|item| item.attribute_text().contains("macro_use") && self.is_enabled(item))
+        for item in
+            self.index.imports(root).iter().filter(|item| self.has_active_attr(item, "macro_use"))
         {
             let Some(Res::Extern(krate)) =
                 self.imports(item).first().map(|import| self.extern_crate(&import.path[0], root))
@@ -285,21 +300,14 @@ impl Names {
     }
 
     /// What the `derive` attributes among `attrs` name.
-    pub fn derives(&self, attrs: &[Attribute], module: ModId) -> Vec<Derive> {
-        let lists = attrs
-            .iter()
-            .filter(|attr| attr.path().is_ident("derive"))
-            .filter_map(|attr| attr.meta.require_list().ok());
-        let paths = lists
-            .flat_map(|list| comma_separated::<syn::Path>(list.tokens.clone()).unwrap_or_default());
-        paths.map(|path| self.derive(&path, module)).collect()
+    pub fn derives(&self, attrs: &[Attr], module: ModId) -> Derives {
+        Derives(entries_of(attrs, "derive").map(|path| self.derive(&path, module)).collect())
     }
 
-    fn derive(&self, path: &syn::Path, module: ModId) -> Derive {
-        let names = segments(path);
-        let written = names.join("::");
-        self.assumptions.cached(&self.derives, (module, written.clone()), || {
-            let mut identity = self.macro_identity(&names, path.leading_colon.is_some(), module);
+    fn derive(&self, path: &Attr, module: ModId) -> Derive {
+        self.assumptions.cached(&self.derives, (module, path.path.text().to_owned()), || {
+            let names = Vec::from_iter(path.segments().map(str::to_owned));
+            let mut identity = self.macro_identity(&names, path.is_absolute(), module);
             if let Lookup::Found(MacroIdentity::Foreign(foreign)) = &identity {
                 if Self::is_macro_crate(&foreign.krate)
                     || INERT_CRATES.contains(&foreign.krate.as_str())
@@ -316,13 +324,13 @@ impl Names {
             }
             match identity {
                 Lookup::Found(MacroIdentity::Known(known)) => Derive::Known(known),
-                _ => Derive::Unknown(written),
+                _ => Derive::Unknown(names.join("::")),
             }
         })
     }
 
     /// The macro that an attribute calls. A derive's helper, such as `serde`, is `Absent`.
-    pub fn attribute_macro(&self, attr: &Attribute, module: ModId) -> Lookup<MacroIdentity> {
+    pub fn attribute_macro(&self, attr: &Attr, module: ModId) -> Lookup<MacroIdentity> {
         const HELPERS: &[&str] = &[
             "doc",
             "derive",
@@ -345,20 +353,16 @@ impl Names {
             "clippy",
             "diagnostic",
         ];
-        let path = attr.path();
-        if path
-            .segments
-            .first()
-            .is_some_and(|first| HELPERS.iter().any(|helper| first.ident == helper))
-        {
+        if attr.segments().next().is_none_or(|first| HELPERS.contains(&first)) {
             return Lookup::Absent;
         }
-        match self.macro_identity(&segments(path), path.leading_colon.is_some(), module) {
+        let path = Vec::from_iter(attr.segments().map(str::to_owned));
+        match self.macro_identity(&path, attr.is_absolute(), module) {
             // Macros that are called like functions share the namespace, but are no attributes.
             Lookup::Found(MacroIdentity::Rules(_) | MacroIdentity::Known(KnownMacro::Call(_))) => {
                 Lookup::Absent
             }
-            Lookup::Absent if path.segments.len() > 1 => Lookup::unknown("its crate is not known"),
+            Lookup::Absent if path.len() > 1 => Lookup::unknown("its crate is not known"),
             identity => identity,
         }
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CrateId, Item, ModId};
+use crate::source::syntax::lex::code_words;
 use crate::source::syntax::skim::ItemKind;
 
 #[derive(Default)]
@@ -61,12 +62,13 @@ impl Index {
         };
         let mut crates = self.crates.borrow_mut();
         let krate = crates.entry(krate).or_default();
-        let code = &item.file.text[item.raw.attributes_end..item.raw.range.end];
+        let code = item.code();
         match item.raw.kind {
             ItemKind::Use | ItemKind::ExternCrate => {
                 if code.contains("as") {
-                    for triple in
-                        Vec::from_iter(words(code)).windows(3).filter(|triple| triple[1] == "as")
+                    for triple in Vec::from_iter(code_words(code, 0..code.len()))
+                        .windows(3)
+                        .filter(|triple| triple[1] == "as")
                     {
                         krate.aliases.entry(triple[0].into()).or_default().push(triple[2].into());
                         krate.renamed.insert(triple[2].into());

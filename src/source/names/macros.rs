@@ -13,8 +13,8 @@ use super::index::words;
 use super::{DefId, Extern, Item, KnownMacro, MacroIdentity, ModId, Names, Namespace, Res};
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::syntax::args::comma_separated;
-use crate::source::syntax::expand::expand;
 use crate::source::syntax::lex::has_word;
+use crate::source::syntax::macro_rules::expand;
 use crate::source::syntax::skim::ItemKind;
 use crate::source::syntax::tokens::{lazy_statics, paste, stringify, to_source};
 
@@ -116,8 +116,7 @@ impl Names {
         for item in
             self.index.modules(site.module).iter().filter(|item| item.position < site.position)
         {
-            let is_macro_use = item.attribute_text().contains("macro_use");
-            if is_macro_use && self.is_enabled(item) {
+            if self.has_active_attr(item, "macro_use") {
                 let child = self.child(item);
                 self.expand(child);
                 let inside = self.macros_before(name, Site { module: child, position: usize::MAX });
@@ -133,9 +132,7 @@ impl Names {
         let exported_in = |module: ModId| {
             let mut defined = self.index.named(module, name).into_iter();
             defined.find(|item| {
-                item.raw.kind == ItemKind::MacroRules
-                    && item.attribute_text().contains("macro_export")
-                    && self.is_enabled(item)
+                item.raw.kind == ItemKind::MacroRules && self.has_active_attr(item, "macro_export")
             })
         };
         let anywhere = || {
@@ -323,7 +320,10 @@ impl Names {
                 continue;
             }
             let holds = self.assumptions.collect(|| {
-                condition.take().is_none_or(|predicate| self.holds(&predicate, call.module))
+                condition.take().is_none_or(|predicate: TokenStream| {
+                    let place = self.parser.span_of(&predicate);
+                    self.holds(&predicate.to_string(), place.as_ref(), call.module)
+                })
             });
             warnings.extend(holds.warnings);
             if holds.value {

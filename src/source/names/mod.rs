@@ -10,7 +10,6 @@ mod derived;
 mod externs;
 mod globs;
 mod identity;
-mod imports;
 mod index;
 mod kubernetes;
 mod macros;
@@ -24,7 +23,7 @@ use std::rc::Rc;
 pub(super) use built_in::BuiltIn;
 use crdgen_base::limits;
 pub(super) use externs::Extern;
-pub(super) use identity::{Derive, KnownMacro, MacroIdentity};
+pub(super) use identity::{Derive, Derives, KnownMacro, MacroIdentity};
 pub(super) use macros::{MacroTarget, Site};
 pub(super) use resolve::{Namespace, Res, segments};
 use rustc_hash::FxHashMap;
@@ -49,8 +48,8 @@ pub(super) struct Names {
     items: Arena<Item>,
     index: index::Index,
     import_indexes: RefCell<FxHashMap<ModId, Rc<globs::ImportIndex>>>,
-    /// Whether attributes of some text pass in a crate, where that is certain.
-    conditions: RefCell<FxHashMap<(CrateId, String), bool>>,
+    /// The module that a glob is certain to be of, by its item and its place among that one's imports.
+    glob_sources: RefCell<FxHashMap<(DefId, usize), ModId>>,
     /// How many modules are having their macros expanded.
     expanding: Cell<usize>,
     by_root_file: RefCell<FxHashMap<PathBuf, CrateId>>,
@@ -86,7 +85,7 @@ impl Names {
             items: Arena::default(),
             index: index::Index::default(),
             import_indexes: RefCell::default(),
-            conditions: RefCell::default(),
+            glob_sources: RefCell::default(),
             expanding: Cell::default(),
             by_root_file: RefCell::default(),
             built_in: RefCell::default(),

@@ -3,12 +3,13 @@
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use rustc_hash::FxHashSet;
 
-use super::imports::{Import, PathStart};
 use super::{BuiltIn, DefId, Extern, Item, ModId, Names};
 use crate::source::cargo::Edition;
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::syntax::args::name_of;
+use crate::source::syntax::imports::{Import, PathStart};
 use crate::source::syntax::skim::{ItemKind, Visibility};
+use crate::source::syntax::type_ref::PathRef;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::source) enum Namespace {
@@ -59,13 +60,8 @@ impl<'a> Search<'a> {
 
 impl Names {
     /// Resolves a path that is written in `module`. One that leads into another crate stays a path.
-    pub fn resolve_path(
-        &self,
-        path: &syn::Path,
-        module: ModId,
-        namespace: Namespace,
-    ) -> Lookup<Res> {
-        self.resolve(&segments(path), path.leading_colon.is_some(), module, namespace)
+    pub fn resolve_path(&self, path: &PathRef, module: ModId, namespace: Namespace) -> Lookup<Res> {
+        self.resolve(&path.names, path.is_absolute, module, namespace)
     }
 
     pub fn resolve(
@@ -276,14 +272,9 @@ impl Names {
         if item.raw.kind != ItemKind::Enum || !item.text().contains(name) {
             return Lookup::Absent;
         }
-        match &*found!(Lookup::from(self.parse_item(&item).map_err(Cause::from))) {
-            syn::Item::Enum(parsed)
-                if parsed.variants.iter().any(|variant| name_of(&variant.ident) == name) =>
-            {
-                Lookup::Found(Res::Variant(id, name.to_owned()))
-            }
-            _ => Lookup::Absent,
-        }
+        let parsed = found!(Lookup::from(item.unexpanded_type().map_err(Cause::from)));
+        let has_it = parsed.variants().iter().any(|variant| variant.name == name);
+        Lookup::certain(has_it.then(|| Res::Variant(id, name.to_owned())))
     }
 
     /// What a module's items, its named imports and its globs of this crate give, in that order.
@@ -374,8 +365,8 @@ impl Names {
         if !condition.value && condition.warnings.is_empty() {
             return Lookup::Absent;
         }
-        for glob in self.imports(item).iter().filter(|import| import.name.is_none()) {
-            let answer = match self.glob_source(glob, item.module) {
+        for glob in self.globs_of(item) {
+            let answer = match self.glob_source(item, glob) {
                 Lookup::Found(Res::Module(source)) if search.seen.insert(source) => {
                     self.member(source, search).or_else(|| self.hidden_in(source, search.name))
                 }
@@ -402,17 +393,24 @@ impl Names {
         Lookup::Absent
     }
 
-    pub(super) fn glob_source(&self, glob: &Import, module: ModId) -> Lookup<Res> {
-        if let Some(source) = glob.source.get() {
+    /// The places of the globs among an item's imports.
+    pub(super) fn globs_of(&self, item: &Item) -> impl Iterator<Item = usize> {
+        let imports = self.imports(item);
+        (0..imports.len()).filter(|place| imports[*place].name.is_none())
+    }
+
+    pub(super) fn glob_source(&self, item: &Item, place: usize) -> Lookup<Res> {
+        if let Some(source) = self.glob_sources.borrow().get(&(item.id, place)) {
             return Lookup::Found(Res::Module(*source));
         }
+        let (glob, module) = (&self.imports(item)[place], item.module);
         let found = self.assumptions.collect(|| self.find_glob_source(glob, module));
         // No import that is still being looked up can change where such a path starts.
         if let Lookup::Found(Res::Module(source)) = found.value
             && glob.is_relative()
             && found.warnings.is_empty()
         {
-            glob.source.set(source).ok();
+            self.glob_sources.borrow_mut().insert((item.id, place), source);
         }
         self.assumptions.accept(found)
     }
@@ -489,14 +487,19 @@ impl Names {
 
     /// Whether code in `viewer` may name an item, or a field of it, that has this visibility.
     pub fn may_see(&self, visibility: Visibility, item: DefId, viewer: ModId) -> bool {
-        let home = || self.named_module(self.item(item).module);
+        // Blocks are no levels.
+        let modules_around = || {
+            self.ancestors(self.item(item).module).filter(|id| !self.module(*id).name.is_empty())
+        };
         let within = match visibility {
             Visibility::Public => return true,
-            Visibility::Crate => self.crate_of(home()).root,
-            Visibility::Parent => self.module(home()).parent().unwrap_or_else(home),
-            Visibility::Private => home(),
+            Visibility::Above(levels) => modules_around().take(usize::from(levels) + 1).last(),
+            Visibility::BelowRoot(levels) => {
+                let depth = modules_around().count() - 1;
+                modules_around().nth(depth.saturating_sub(levels.into()))
+            }
         };
-        self.ancestors(viewer).any(|id| id == within)
+        self.ancestors(viewer).any(|id| Some(id) == within)
     }
 
     /// Whether code in `module` may call the methods of a trait.

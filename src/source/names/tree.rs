@@ -10,15 +10,14 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span,
 use crdgen_base::limits;
 use rustc_hash::FxHashSet;
 
-use super::imports::Import;
 use super::{BuiltIn, Names, Site};
 use crate::source::cargo::Package;
-use crate::source::files::ModuleFile;
+use crate::source::files::FileRole;
 use crate::source::lookup::Assumed;
-use crate::source::syntax::args::string_literal;
-use crate::source::syntax::lex::{LexError, has_word};
-use crate::source::syntax::parser::not_rust;
-use crate::source::syntax::skim::{ItemKind, RawItem, Skimmed, skim};
+use crate::source::syntax::attrs::{Attr, may_have_attr};
+use crate::source::syntax::imports::Import;
+use crate::source::syntax::item::{ItemSyntax, ItemTree};
+use crate::source::syntax::lex::has_word;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::source) struct CrateId(pub usize);
@@ -77,6 +76,7 @@ pub(in crate::source) struct Module {
     pub(super) names_old_schemars: OnceCell<bool>,
 }
 
+/// An item's syntax, at its place in a crate. Two crates that share a file share the syntax.
 pub(in crate::source) struct Item {
     pub id: DefId,
     pub module: ModId,
@@ -84,17 +84,16 @@ pub(in crate::source) struct Item {
     pub position: usize,
     /// The impl or the trait that it is a member of.
     pub owner: Option<DefId>,
-    pub file: Arc<SourceFile>,
-    pub raw: RawItem,
+    syntax: Arc<ItemSyntax>,
     /// For the object that kube's derive makes round a spec, that spec.
     pub derived_from: Cell<Option<DefId>>,
-    pub(super) imports: OnceCell<Vec<Import>>,
+    /// Whether its module has been told that it does not parse.
+    is_reported: Cell<bool>,
     pub(super) is_enabled: OnceCell<Assumed<bool>>,
     /// For a macro call, the words that stand in it as definitions would.
     pub(super) defined_names: OnceCell<Box<FxHashSet<Box<str>>>>,
     /// How often a name has been looked for in that call.
     pub(super) searches: Cell<u8>,
-    parsed: OnceCell<Result<Rc<syn::Item>, Diagnostic>>,
     members: OnceCell<Rc<[Rc<Item>]>>,
     child: OnceCell<ModId>,
 }
@@ -115,52 +114,17 @@ impl Module {
     }
 }
 
+impl std::ops::Deref for Item {
+    type Target = ItemSyntax;
+
+    fn deref(&self) -> &ItemSyntax {
+        &self.syntax
+    }
+}
+
 impl Item {
-    pub fn name(&self) -> &str {
-        let name = self.file.text[self.raw.name.clone()].trim();
-        name.strip_prefix("r#").unwrap_or(name)
-    }
-
-    pub fn text(&self) -> &str {
-        &self.file.text[self.raw.range.clone()]
-    }
-
-    pub fn span(&self) -> Span {
-        Span::new(&self.file, self.raw.range.clone())
-    }
-
-    pub fn name_span(&self) -> Span {
-        Span::new(&self.file, self.raw.name.clone())
-    }
-
-    pub fn attributes(&self) -> Span {
-        Span::new(&self.file, self.raw.range.start..self.raw.attributes_end)
-    }
-
-    pub fn attribute_text(&self) -> &str {
-        &self.file.text[self.raw.range.start..self.raw.attributes_end]
-    }
-
-    pub fn body(&self) -> Option<Span> {
-        self.raw.body.clone().map(|body| Span::new(&self.file, body))
-    }
-
     pub fn site(&self) -> Site {
         Site { module: self.module, position: self.position }
-    }
-
-    pub fn is_generic(&self) -> bool {
-        let rest = self.file.text[self.raw.name.end..].trim_start();
-        rest.starts_with(['<', '/'])
-    }
-
-    pub fn is_type(&self) -> bool {
-        matches!(self.raw.kind, ItemKind::Struct | ItemKind::Enum | ItemKind::Alias)
-    }
-
-    /// For a macro call, the macro's name without its path.
-    pub fn macro_name(&self) -> &str {
-        self.name().rsplit(':').next().unwrap_or_default().trim()
     }
 }
 
@@ -255,19 +219,27 @@ impl Names {
 
     fn add_file(&self, module: ModId, path: &Path, declaration: Option<&Span>) {
         let target = self.module(module);
-        // Of a dependency, only the files that a kind reaches are read.
-        let children = self.krate(target.krate).is_local().then(|| target.dirs.children.clone());
-        match self.files.read_module(&ModuleFile { path: path.to_owned(), children }) {
-            Ok((file, _))
-                if target.parent().is_some_and(|parent| self.is_inside(parent, &file.path)) =>
+        let krate = self.krate(target.krate);
+        let role = if krate.is_k8s_openapi() {
+            FileRole::Kubernetes
+        } else if krate.is_local() {
+            FileRole::Local { children: target.dirs.children.clone() }
+        } else {
+            FileRole::Dependency
+        };
+        match self.files.read_module(path, &role) {
+            Ok(read)
+                if target
+                    .parent()
+                    .is_some_and(|parent| self.is_inside(parent, &read.file.path)) =>
             {
                 let message = format!("module `{}` contains itself", target.name);
                 let fault = Diagnostic::new(Code::MissingModule, message).or_at(declaration);
                 self.report(module, fault.with_help("point `#[path]` at another file"));
             }
-            Ok((file, skimmed)) => {
-                target.file.replace(Some(Arc::clone(&file)));
-                self.add_skimmed(module, &file, skimmed, None);
+            Ok(read) => {
+                target.file.replace(Some(Arc::clone(&read.file)));
+                self.add_tree(module, read.tree.as_ref(), None);
             }
             Err(fault) => self.report(module, fault.or_at(declaration)),
         }
@@ -281,24 +253,23 @@ impl Names {
         range: Range<usize>,
         made_at: Option<usize>,
     ) -> Vec<Rc<Item>> {
-        self.add_skimmed(id, file, skim(&file.text, range), made_at)
+        self.add_tree(id, ItemTree::of(file, range).as_ref(), made_at)
     }
 
-    fn add_skimmed(
+    fn add_tree(
         &self,
         id: ModId,
-        file: &Arc<SourceFile>,
-        skimmed: Result<Skimmed, LexError>,
+        tree: Result<&ItemTree, &Diagnostic>,
         made_at: Option<usize>,
     ) -> Vec<Rc<Item>> {
-        let skimmed = match skimmed {
-            Ok(skimmed) => skimmed,
-            Err((cause, range)) => {
-                self.report(id, not_rust(&cause, &Span::new(file, range)));
+        let tree = match tree {
+            Ok(tree) => tree,
+            Err(error) => {
+                self.report(id, error.clone());
                 return Vec::new();
             }
         };
-        if self.items.len() + skimmed.items.len() > limits::ITEMS {
+        if self.items.len() + tree.items.len() > limits::ITEMS {
             let fault = Diagnostic::new(
                 Code::TooLarge,
                 format!("with this, the source has more than {} items", limits::ITEMS),
@@ -306,62 +277,48 @@ impl Names {
             self.report(
                 id,
                 fault
-                    .at(&Span::new(file, 0..0))
+                    .at(&Span::new(&tree.inner.file, 0..0))
                     .with_help("move the API types to a crate of their own"),
             );
             return Vec::new();
         }
-        let inner = Span::new(file, skimmed.inner);
         // A crate's root often has a long comment, and only `cfg_attr`s for tools.
-        if has_word(inner.text(), "cfg") && !self.passes_cfg(&inner, id) {
+        if has_word(tree.inner.text(), "cfg") && !self.passes_cfg(&Attr::all_in(&tree.inner), id) {
             return Vec::new();
         }
-        self.module(id).attributes.borrow_mut().push(inner);
-        self.register(id, file, skimmed.items, made_at)
+        self.module(id).attributes.borrow_mut().push(tree.inner.clone());
+        self.register(id, &tree.items, made_at)
     }
 
     pub(super) fn register(
         &self,
         module: ModId,
-        file: &Arc<SourceFile>,
-        items: Vec<RawItem>,
+        items: &[Arc<ItemSyntax>],
         made_at: Option<usize>,
     ) -> Vec<Rc<Item>> {
-        let new_item = |raw: RawItem| {
-            self.new_item(
-                Site { module, position: made_at.unwrap_or(raw.range.start) },
-                None,
-                file,
-                raw,
-            )
+        let new_item = |syntax: &Arc<ItemSyntax>| {
+            let position = made_at.unwrap_or(syntax.raw.range.start);
+            self.new_item(Site { module, position }, None, syntax)
         };
-        let added: Vec<_> = items.into_iter().map(new_item).collect();
+        let added: Vec<_> = items.iter().map(new_item).collect();
         let module = self.module(module);
         added.iter().for_each(|item| self.index.add(module.krate, item));
         Rc::make_mut(&mut module.items.borrow_mut()).extend(added.iter().cloned());
         added
     }
 
-    fn new_item(
-        &self,
-        site: Site,
-        owner: Option<DefId>,
-        file: &Arc<SourceFile>,
-        raw: RawItem,
-    ) -> Rc<Item> {
+    fn new_item(&self, site: Site, owner: Option<DefId>, syntax: &Arc<ItemSyntax>) -> Rc<Item> {
         self.items.get(self.items.add(Item {
             id: DefId(self.items.len()),
             module: site.module,
             position: site.position,
             owner,
-            file: Arc::clone(file),
-            raw,
+            syntax: Arc::clone(syntax),
             derived_from: Cell::new(None),
-            imports: OnceCell::new(),
+            is_reported: Cell::new(false),
             is_enabled: OnceCell::new(),
             defined_names: OnceCell::new(),
             searches: Cell::new(0),
-            parsed: OnceCell::new(),
             members: OnceCell::new(),
             child: OnceCell::new(),
         }))
@@ -370,12 +327,8 @@ impl Names {
     /// The functions, constants and types of an impl or a trait. Some may be off by their `cfg`.
     pub fn members(&self, owner: &Item) -> Rc<[Rc<Item>]> {
         Rc::clone(owner.members.get_or_init(|| {
-            let skimmed = owner.raw.body.clone().and_then(|body| skim(&owner.file.text, body).ok());
-            let members = skimmed.map(|skimmed| skimmed.items).unwrap_or_default();
-            members
-                .into_iter()
-                .map(|raw| self.new_item(owner.site(), Some(owner.id), &owner.file, raw))
-                .collect()
+            let members = owner.children().into_iter().flatten().flat_map(|tree| &tree.items);
+            members.map(|syntax| self.new_item(owner.site(), Some(owner.id), syntax)).collect()
         }))
     }
 
@@ -390,22 +343,14 @@ impl Names {
         Rc::clone(&self.module(module).items.borrow())
     }
 
-    pub fn parse_item(&self, item: &Item) -> Result<Rc<syn::Item>, Diagnostic> {
-        item.parsed.get_or_init(|| self.parse_once(item).map(Rc::new)).clone()
-    }
-
-    /// Parses an item without keeping its syntax.
-    pub fn parse_once(&self, item: &Item) -> Result<syn::Item, Diagnostic> {
-        self.parse_as(item, |input| input.parse())
-    }
-
-    /// As `parse_once`, by a grammar of the caller's.
-    pub fn parse_as<T>(
-        &self,
-        item: &Item,
-        grammar: impl FnOnce(syn::parse::ParseStream<'_>) -> syn::Result<T>,
-    ) -> Result<T, Diagnostic> {
-        self.parser.parse(&item.span(), grammar)
+    /// What a `use` or an `extern crate` imports. One that does not parse is an error of its module's.
+    pub(super) fn imports<'a>(&self, item: &'a Item) -> &'a [Import] {
+        item.imports().unwrap_or_else(|error| {
+            if !item.is_reported.replace(true) {
+                self.report(item.module, error);
+            }
+            &[]
+        })
     }
 
     /// The module that a `mod` item declares.
@@ -417,7 +362,7 @@ impl Names {
         let parent = self.module(item.module);
         let new = |dirs| {
             let id = self.new_module(parent.krate, Some(item.site()), item.name(), dirs);
-            self.module(id).attributes.borrow_mut().push(item.attributes());
+            self.module(id).attributes.borrow_mut().push(item.attributes_span());
             id
         };
         let faulty = |id, code, message: String, help: &str| {
@@ -433,10 +378,10 @@ impl Names {
         }
         let path = self.path_attribute(item).map(|path| parent.dirs.path_base.join(path));
         let module_dir = parent.dirs.children.join(item.name());
-        if let Some(body) = &item.raw.body {
+        if let Some(tree) = item.children() {
             let dir = path.unwrap_or(module_dir);
             let id = new(ModuleDirs { children: dir.clone(), path_base: dir });
-            self.add_items(id, &item.file, body.clone(), None);
+            self.add_tree(id, tree, None);
             return id;
         }
 
@@ -464,12 +409,11 @@ impl Names {
     }
 
     fn path_attribute(&self, item: &Item) -> Option<String> {
-        if !item.attribute_text().contains("path") {
+        // Deciding a condition may take a run of cargo, so those of other attributes are left alone.
+        if !may_have_attr(item.attrs(), "path") {
             return None;
         }
-        let attrs = self.attributes_in(&item.attributes(), item.module)?;
-        let attr = attrs.iter().find(|attr| attr.path().is_ident("path"))?;
-        Some(string_literal(&attr.meta.require_name_value().ok()?.value)?.value())
+        self.active_attrs(item.attrs(), item.module)?.iter().find(|attr| attr.is("path"))?.string()
     }
 
     fn is_inside(&self, module: ModId, path: &Path) -> bool {

@@ -138,3 +138,16 @@ pub(crate) fn name_of(ident: &Ident) -> String {
 pub(crate) fn as_expr(path: impl Into<syn::Path>) -> syn::ExprPath {
     syn::ExprPath { attrs: Vec::new(), qself: None, path: path.into() }
 }
+
+/// The fields of a struct, or those of each variant.
+pub(crate) fn field_lists(input: &mut syn::DeriveInput) -> Vec<&mut syn::Fields> {
+    match &mut input.data {
+        syn::Data::Struct(data) => vec![&mut data.fields],
+        syn::Data::Enum(data) => data.variants.iter_mut().map(|it| &mut it.fields).collect(),
+        syn::Data::Union(_) => Vec::new(),
+    }
+}
+
+pub(crate) fn all_fields(input: &mut syn::DeriveInput) -> impl Iterator<Item = &mut syn::Field> {
+    field_lists(input).into_iter().flatten()
+}

@@ -48,6 +48,11 @@ impl<'a> Lexer<'a> {
         Self { bytes: &text.as_bytes()[..range.end], at: range.start }
     }
 
+    /// Where the last token ended.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
     fn peek(&self, ahead: usize) -> u8 {
         self.bytes.get(self.at + ahead).copied().unwrap_or(0)
     }
@@ -259,12 +264,17 @@ impl Cuts {
     }
 }
 
+/// The names and keywords in some code, without those in its comments and strings.
+pub(crate) fn code_words(text: &str, range: Range<usize>) -> impl Iterator<Item = &str> {
+    let mut lexer = Lexer::new(text, range);
+    let tokens = std::iter::from_fn(move || lexer.code().ok().flatten());
+    let words = tokens.filter(|token| token.kind == Tok::Word);
+    words.map(|token| text[token.start..token.end].trim_start_matches("r#"))
+}
+
 /// Whether `word` stands as a token of its own in the code of `text`.
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
-    let mut lexer = Lexer::new(text, 0..text.len());
-    text.contains(word)
-        && std::iter::from_fn(|| lexer.code().ok().flatten())
-            .any(|token| token.kind == Tok::Word && &text[token.start..token.end] == word)
+    text.contains(word) && code_words(text, 0..text.len()).any(|found| found == word)
 }
 
 /// The first place where `text` nests more than `limit` deep. syn recurses once a level.

@@ -7,19 +7,119 @@ use crdgen_base::limits::{ITEM_BYTES, RUST_DEPTH};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use rustc_hash::FxHashMap;
-use syn::parse::Parser as _;
+use syn::parse::{Parse, Parser as _};
 
+use super::args::{Arg, comma_separated};
+use super::attrs::Attr;
 use super::lex::{Cuts, too_deep, without_doc_text};
+use super::tokens::to_source;
 
 #[derive(Default)]
 pub(crate) struct Parser {
     /// proc-macro2 gives each string that it lexes a name of its own.
-    pieces: RefCell<FxHashMap<String, (Span, Cuts)>>,
+    pieces: RefCell<FxHashMap<String, Piece>>,
+}
+
+/// Where the tokens of one lexed string stand.
+enum Piece {
+    /// Each at its own place in this span, of which some text was cut.
+    Source(Span, Cuts),
+    /// All at one place, as those of a path in quotes do.
+    Snippet(Span),
+}
+
+/// An expression, or a path to a function, that is parsed only if it has to run.
+#[derive(Clone)]
+pub(crate) struct Snippet {
+    pub text: String,
+    /// `None` if a macro of crdgen's made it.
+    pub place: Option<Span>,
+}
+
+impl Snippet {
+    pub fn made(text: &str) -> Self {
+        Self { text: text.to_owned(), place: None }
+    }
+
+    /// For a path, its segments from the last to the first.
+    pub fn segments_from_end(&self) -> impl Iterator<Item = &str> {
+        self.text.rsplit("::").map(str::trim)
+    }
 }
 
 impl Parser {
     pub fn tokens(&self, piece: &Span) -> Result<TokenStream, Diagnostic> {
         self.lex(piece, piece.text(), Cuts::default())
+    }
+
+    pub fn snippet(&self, node: &impl ToTokens) -> Snippet {
+        Snippet { text: to_source(node.to_token_stream()), place: self.span_of(node) }
+    }
+
+    pub fn function_path(&self, function: &syn::ExprPath) -> Snippet {
+        let segments = &function.path.segments;
+        let is_plain = function.qself.is_none()
+            && function.path.leading_colon.is_none()
+            && segments.iter().all(|segment| segment.arguments.is_none());
+        if !is_plain {
+            return self.snippet(function);
+        }
+        // Nearly every optional field has one, and this spares it two copies of its tokens.
+        let names = Vec::from_iter(segments.iter().map(|segment| segment.ident.to_string()));
+        Snippet { text: names.join("::"), place: self.path_span(&function.path) }
+    }
+
+    pub fn parse_snippet<T: Parse>(&self, snippet: &Snippet) -> Result<T, Diagnostic> {
+        let invalid = |cause: &dyn std::fmt::Display| {
+            Diagnostic::new(Code::Parse, format!("cannot parse this as Rust: {cause}"))
+                .or_at(snippet.place.as_ref())
+        };
+        if too_deep(&snippet.text, RUST_DEPTH).is_some() {
+            return Err(invalid(&"it nests too deep"));
+        }
+        let tokens: TokenStream = snippet.text.parse().map_err(|error| invalid(&error))?;
+        if let Some(place) = &snippet.place {
+            self.register(&tokens, Piece::Snippet(place.clone()));
+        }
+        syn::parse2(tokens).map_err(|error| invalid(&error))
+    }
+
+    fn register(&self, tokens: &TokenStream, piece: Piece) {
+        if let Some(first) = tokens.clone().into_iter().next() {
+            self.pieces.borrow_mut().insert(first.span().file(), piece);
+        }
+    }
+
+    /// The arguments of every `#[name(...)]` among `attrs`, with their values as syntax.
+    pub fn args_of(&self, attrs: &[Attr], name: &str) -> syn::Result<Vec<Arg>> {
+        let mut args = Vec::new();
+        for list in attrs.iter().filter(|attr| attr.is(name)).filter_map(Attr::list) {
+            let refuse = |error: Diagnostic| {
+                syn::Error::new(proc_macro2::Span::call_site(), error.message())
+            };
+            args.extend(comma_separated(self.tokens(&list).map_err(refuse)?)?);
+        }
+        Ok(args)
+    }
+
+    /// Those that stand in a file. The others are what a macro of crdgen's has added for serde.
+    pub fn attrs(&self, attrs: &[syn::Attribute]) -> Vec<Attr> {
+        let owned = |attr: &syn::Attribute| Attr::at(&self.path_span(attr.path())?);
+        let mut all = Vec::with_capacity(attrs.len());
+        all.extend(attrs.iter().filter_map(owned));
+        all
+    }
+
+    /// The other way: for a macro, which works on syn's trees.
+    pub fn syn_attrs(&self, attrs: &[Attr]) -> Vec<syn::Attribute> {
+        let parse = |attr: &Attr| {
+            if attr.is_doc_comment() {
+                return self.parse(&attr.path, syn::Attribute::parse_outer).ok()?.pop();
+            }
+            let meta: syn::Meta = self.parse(&attr.span(), |input| input.parse()).ok()?;
+            Some(syn::parse_quote!(#[#meta]))
+        };
+        attrs.iter().filter_map(parse).collect()
     }
 
     /// `text` is that of the piece, less the cuts.
@@ -43,9 +143,7 @@ impl Parser {
             let start = error.span().byte_range().start;
             not_rust("this is not a Rust token", &piece.part(cuts.restore(start..start)))
         })?;
-        if let Some(first) = tokens.clone().into_iter().next() {
-            self.pieces.borrow_mut().insert(first.span().file(), (piece.clone(), cuts));
-        }
+        self.register(&tokens, Piece::Source(piece.clone(), cuts));
         Ok(tokens)
     }
 
@@ -63,9 +161,10 @@ impl Parser {
 
     /// `None` for a token that no file holds.
     pub fn span(&self, span: proc_macro2::Span) -> Option<Span> {
-        let pieces = self.pieces.borrow();
-        let (piece, cuts) = pieces.get(&span.file())?;
-        Some(piece.part(cuts.restore(span.byte_range())))
+        Some(match self.pieces.borrow().get(&span.file())? {
+            Piece::Source(piece, cuts) => piece.part(cuts.restore(span.byte_range())),
+            Piece::Snippet(place) => place.clone(),
+        })
     }
 
     /// Which lexing a token came from. Each expansion lexes its macro anew, so this is its hygiene context.

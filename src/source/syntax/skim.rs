@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::lex::{LexError, Lexer, Tok, Token};
+use super::lex::{LexError, Lexer, Tok, Token, code_words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ItemKind {
@@ -23,12 +23,33 @@ pub(crate) enum ItemKind {
     Other,
 }
 
+/// Where an item can be named. `pub(in path)` must name a module around it, so a count says which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Visibility {
-    Private,
-    Parent,
-    Crate,
     Public,
+    /// In the module that is this many levels above the item's own.
+    Above(u16),
+    /// In the module around it that is this many levels below the crate's root.
+    BelowRoot(u16),
+}
+
+impl Visibility {
+    pub const PRIVATE: Self = Self::Above(0);
+
+    /// From the segments of the path in `pub(...)`.
+    pub fn restricted<'a>(mut segments: impl Iterator<Item = &'a str>) -> Self {
+        let start = match segments.next() {
+            Some("self") => Self::Above(0),
+            Some("super") => Self::Above(1),
+            _ => Self::BelowRoot(0),
+        };
+        segments.fold(start, |so_far, segment| match (so_far, segment) {
+            (Self::Above(levels), "super") => Self::Above(levels.saturating_add(1)),
+            (Self::Above(levels), _) => Self::Above(levels.saturating_sub(1)),
+            (Self::BelowRoot(levels), _) => Self::BelowRoot(levels.saturating_add(1)),
+            (Self::Public, _) => Self::Public,
+        })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -91,23 +112,38 @@ pub(crate) struct SkimmedBlock {
     pub nested: Vec<Range<usize>>,
 }
 
+/// The words that a statement starts with if it is an item.
+const OPENERS: &[&str] = &[
+    "pub",
+    "use",
+    "extern",
+    "mod",
+    "struct",
+    "enum",
+    "type",
+    "fn",
+    "const",
+    "static",
+    "impl",
+    "trait",
+    "macro_rules",
+];
+
+/// Where the item ends that starts a range. `None` if a statement, a field or the like does.
+pub(crate) fn end_of_item(text: &str, range: Range<usize>) -> Option<usize> {
+    let mut skimmer = Skimmer { text, lexer: Lexer::new(text, range) };
+    let first = skimmer.lexer.code().ok()??;
+    let word = skimmer.text(first);
+    if !(OPENERS.contains(&word) || QUALIFIERS.contains(&word)) || skimmer.peek() == "{" {
+        return None;
+    }
+    // A public field looks like the call of a macro by a path.
+    let item = skimmer.item(first).ok().filter(|item| item.kind != ItemKind::MacroCall)?;
+    Some(item.range.end)
+}
+
 /// Finds the items among a block's statements. What does not lex is left for the parser to report.
 pub(crate) fn skim_block(text: &str, range: Range<usize>) -> SkimmedBlock {
-    const OPENERS: &[&str] = &[
-        "pub",
-        "use",
-        "extern",
-        "mod",
-        "struct",
-        "enum",
-        "type",
-        "fn",
-        "const",
-        "static",
-        "impl",
-        "trait",
-        "macro_rules",
-    ];
     let mut skimmer = Skimmer { text, lexer: Lexer::new(text, range) };
     let (mut block, mut attributes_start, mut starts_statement) =
         (SkimmedBlock::default(), None, true);
@@ -175,18 +211,15 @@ impl<'a> Skimmer<'a> {
 
     fn visibility(&mut self, token: &mut Token) -> Result<Visibility, LexError> {
         if self.text(*token) != "pub" {
-            return Ok(Visibility::Private);
+            return Ok(Visibility::PRIVATE);
         }
         *token = self.after(*token)?;
         if token.kind != Tok::Open(b'(') {
             return Ok(Visibility::Public);
         }
-        let visibility = match self.peek() {
-            "self" => Visibility::Private,
-            "super" => Visibility::Parent,
-            _ => Visibility::Crate,
-        };
-        self.lexer.close(*token)?;
+        let inside = token.end..self.lexer.close(*token)? - 1;
+        let visibility =
+            Visibility::restricted(code_words(self.text, inside).filter(|word| *word != "in"));
         *token = self.after(*token)?;
         Ok(visibility)
     }

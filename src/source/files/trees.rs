@@ -1,0 +1,101 @@
+//! The item tree of each Rust file, made once by whichever thread asks first.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+use crdgen_base::boundary::Boundary;
+use crdgen_base::diagnostic::{Code, Diagnostic, SourceFile};
+use rustc_hash::FxHashMap;
+
+use super::{FileSystem, Stamp};
+use crate::pool::locked;
+use crate::source::syntax::item::ItemTree;
+
+/// An editor keeps it from one run to the next.
+pub(crate) struct TreeCache {
+    pub(super) system: Arc<dyn FileSystem>,
+    boundary: Mutex<Boundary>,
+    /// By the paths as `mod` lines give them.
+    slots: Mutex<FxHashMap<PathBuf, Arc<Slot>>>,
+}
+
+pub(in crate::source) struct RustFile {
+    pub file: Arc<SourceFile>,
+    pub tree: Result<ItemTree, Diagnostic>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    stamp: Option<Stamp>,
+}
+
+#[derive(Default)]
+struct Slot {
+    is_claimed: AtomicBool,
+    read: OnceLock<Result<Arc<RustFile>, Diagnostic>>,
+}
+
+/// Whether the caller was the first to ask for a file, and so should start on what it leads to.
+#[derive(PartialEq)]
+pub(super) enum Visit {
+    First,
+    Later,
+}
+
+impl TreeCache {
+    pub fn new(system: Arc<dyn FileSystem>) -> Arc<Self> {
+        Arc::new(Self { system, boundary: Mutex::default(), slots: Mutex::default() })
+    }
+
+    pub(super) fn boundary(&self) -> MutexGuard<'_, Boundary> {
+        locked(&self.boundary)
+    }
+
+    /// Waits, if another thread is reading the file.
+    pub(super) fn get(&self, path: &Path) -> Result<(Arc<RustFile>, Visit), Diagnostic> {
+        let (slot, visit) = self.claim(path);
+        match slot.read.get_or_init(|| self.read(path)) {
+            Ok(file) => Ok((Arc::clone(file), visit)),
+            // It may have been tried before its package was known to be a dependency.
+            Err(error) if error.code() == Code::Outside => Ok((self.read(path)?, visit)),
+            Err(error) => Err(error.clone()),
+        }
+    }
+
+    /// `None` if another thread has begun on it, or if it cannot be read.
+    pub(super) fn get_if_first(&self, path: &Path) -> Option<Arc<RustFile>> {
+        let (slot, Visit::First) = self.claim(path) else { return None };
+        slot.read.get_or_init(|| self.read(path)).as_ref().ok().cloned()
+    }
+
+    fn claim(&self, path: &Path) -> (Arc<Slot>, Visit) {
+        let slot = Arc::clone(locked(&self.slots).entry(path.to_owned()).or_default());
+        let was_claimed = slot.is_claimed.swap(true, Ordering::Relaxed);
+        (slot, if was_claimed { Visit::Later } else { Visit::First })
+    }
+
+    fn read(&self, path: &Path) -> Result<Arc<RustFile>, Diagnostic> {
+        let path = self.system.canonical(path);
+        self.boundary().require_readable(&path)?;
+        // Taken first, so that a change during the read counts as one after it.
+        let stamp = self.system.stamp(&path);
+        let text = self.system.read(&path)?;
+        let file = SourceFile::normalized(path, text);
+        Ok(Arc::new(RustFile { tree: ItemTree::of_file(&file), file, stamp }))
+    }
+}
+
+#[cfg(feature = "cli")]
+impl TreeCache {
+    /// `path` is canonical.
+    pub fn forget(&self, path: &Path) {
+        self.keep(|read| read.file.path != path);
+    }
+
+    pub fn forget_changed_files(&self) {
+        self.keep(|read| read.stamp == self.system.stamp(&read.file.path));
+    }
+
+    fn keep(&self, is_current: impl Fn(&RustFile) -> bool) {
+        locked(&self.slots)
+            .retain(|_, slot| matches!(slot.read.get(), Some(Ok(read)) if is_current(read)));
+    }
+}
