@@ -7,7 +7,7 @@ use crdgen_base::paths::canonical;
 
 use crate::Artifact;
 use crate::settings::Settings;
-use crate::source::{Files, Manifest};
+use crate::source::{CargoToml, Files};
 
 #[derive(Clone, Debug)]
 pub(crate) struct BuildScript {
@@ -32,13 +32,14 @@ impl BuildScript {
         let (package_dir, out_dir) = (variable("CARGO_MANIFEST_DIR")?, variable("OUT_DIR")?);
         let files = Files::default();
         let package = files.manifest(&package_dir)?;
-        let workspace = Manifest::workspace_of(&package, &files)?;
+        let workspace = CargoToml::workspace_of(&package, &files)?;
         // Cargo tells a script nothing of who asked for the build. But it names the files
         // under the workspace being built by relative paths, and all others by absolute ones.
         let is_outside = Path::new(script).is_absolute()
             && built_workspace(&out_dir).is_none_or(|built| built != workspace.dir);
         // `cargo publish` builds a copy that has this file, and fails if the build changes it.
-        let is_packaged = package.is_published() || package_dir.join("Cargo.toml.orig").exists();
+        let is_packaged =
+            package.is_published(&files) || package_dir.join("Cargo.toml.orig").exists();
         Ok(Self { package_dir, out_dir, is_dependency: is_outside || is_packaged })
     }
 

@@ -1,6 +1,6 @@
 //! Holds the arrows of `docs/architecture.md`. Between crates, cargo does that.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use proc_macro2::{TokenStream, TokenTree};
@@ -165,4 +165,43 @@ fn an_upward_import_is_found_however_it_is_spelt() {
         ["source::names::Names::new"]
     );
     assert!(found("source/names/mod.rs", "use super::cargo::Graph;").is_empty());
+}
+
+#[test]
+fn no_files_of_the_stages_or_the_commands_import_each_other_in_a_circle() {
+    let root = repository("src");
+    let entries =
+        ["pipeline", "commands"].iter().flat_map(|part| walkdir::WalkDir::new(root.join(part)));
+    let files = entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
+    let texts = BTreeMap::from_iter(files.map(|path| {
+        (module_of(path.strip_prefix(&root).unwrap()), std::fs::read_to_string(path).unwrap())
+    }));
+
+    // A path leads to the innermost file that it passes through.
+    let file_of = |path: Vec<String>| {
+        (1..=path.len())
+            .rev()
+            .map(|length| path[..length].to_vec())
+            .find(|it| texts.contains_key(it))
+    };
+    let mut uses = BTreeMap::new();
+    for (module, text) in &texts {
+        let code = text.split("#[cfg(test)]").next().unwrap();
+        // `pub(super)` names a module around this one, and uses nothing of it.
+        let paths = imports(module, code).into_iter().filter(|path| !module.starts_with(path));
+        let mut used = BTreeSet::from_iter(paths.filter_map(file_of));
+        used.remove(module);
+        // A folder's `mod.rs` stands on the files in it.
+        used.extend(texts.keys().filter(|other| other[..other.len() - 1] == module[..]).cloned());
+        uses.insert(module.clone(), used);
+    }
+
+    // Files that use none of the others are taken away, until only circles are left.
+    while let Some(leaf) =
+        uses.keys().find(|it| uses[*it].iter().all(|used| !uses.contains_key(used)))
+    {
+        uses.remove(&leaf.clone());
+    }
+    let left = Vec::from_iter(uses.keys().map(|module| module.join("::")));
+    assert!(left.is_empty(), "these are in a circle, or use one: {left:#?}");
 }

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use expect_test::Expect;
+pub use expect_test::expect;
 use serde_json::{Value, json};
 
 pub struct Project(tempfile::TempDir);
@@ -71,6 +73,12 @@ impl Project {
         let project = Self(tempfile::tempdir().unwrap());
         files.iter().for_each(|(path, text)| project.write(path, text));
         project
+    }
+
+    /// Each file's text follows a line `//- /path`.
+    pub fn parse(fixture: &str) -> Self {
+        let files = fixture.split("//- /").skip(1).map(|file| file.split_once('\n').unwrap());
+        Self::new(&Vec::from_iter(files))
     }
 
     /// A copy of a folder of the repository.
@@ -166,7 +174,16 @@ impl Run {
         self
     }
 
-    /// Asserts the exit status, and that standard error holds each of `parts`.
+    /// Asserts the exit status, and all of standard error. `UPDATE_EXPECT=1` renews the snapshot.
+    #[track_caller]
+    pub fn reports(self, code: i32, snapshot: Expect) -> Self {
+        snapshot.assert_eq(&self.err);
+        assert_eq!(self.code, code);
+        self
+    }
+
+    /// Asserts the exit status, and that standard error holds each of `parts`. It is for tables of
+    /// cases, and for reports that name a temporary folder. Elsewhere, use `reports`.
     #[track_caller]
     pub fn says(self, code: i32, parts: &[&str]) -> Self {
         assert_eq!(self.code, code, "{}", self.err);

@@ -34,13 +34,13 @@ pub fn apply(diagnostics: &[Diagnostic]) -> Result<Vec<Diagnostic>, Diagnostic> 
 }
 
 /// Spans do not count a byte order mark or Windows' line ends, so a fix goes by its line.
-fn mended<'a>(text: &str, fixes: impl DoubleEndedIterator<Item = &'a Fix>) -> String {
-    let body = text.strip_prefix('\u{feff}').unwrap_or(text);
+fn fixed<'a>(text: &str, fixes: impl DoubleEndedIterator<Item = &'a Fix>) -> String {
+    let (bom, body) = crdgen_base::input::split_bom(text);
     let mut lines = Vec::from_iter(body.split_inclusive('\n').map(str::to_owned));
     for fix in fixes.rev() {
         let (location, before, _) = fix.span.locate_in_line();
         lines[location.line - 1]
             .replace_range(before.len()..before.len() + fix.span.range.len(), &fix.text);
     }
-    text[..text.len() - body.len()].to_owned() + &lines.concat()
+    bom.to_owned() + &lines.concat()
 }

@@ -25,7 +25,7 @@ impl Lint {
         let generator = self.source.configure(reporting.generator());
         let generator = generator.with(self.paths, Generator::path);
         let mut outcome = generator.lint();
-        // A mended marker may bring more of the source into view. Each round leaves fewer to mend.
+        // A fixed marker may bring more of the source into view. Each round leaves fewer to fix.
         while let (true, Err(error)) = (self.fix, &outcome) {
             let fixed = crate::cli::fix::apply(error.diagnostics()).map_err(crate::Error::from)?;
             if fixed.is_empty() {

@@ -68,14 +68,14 @@ fn joined(streams: &[Stream]) -> String {
             all = text;
             continue;
         }
-        let text = text.trim_start_matches('\u{feff}');
+        let (_, text) = crdgen_base::input::split_bom(&text);
         let first = text
             .lines()
             .find(|line| !line.trim().is_empty() && !line.starts_with('#'))
             .unwrap_or_default();
         let separator = match first {
             _ if first.starts_with('%') => "...\n",
-            _ if first.starts_with("---") => "",
+            _ if crdgen_base::documents::is_separator(first) => "",
             _ => "---\n",
         };
         let ending = if all.ends_with('\n') { "" } else { "\n" };

@@ -52,7 +52,7 @@ fn load_side(request: &Request) -> Result<Loading, Error> {
     load(request, &Rc::default(), PackageConfig::schema_options)
 }
 
-/// An old release's warnings are past mending, but a file that was not read may hide a break.
+/// An old release's warnings are past fixing, but a file that was not read may hide a break.
 fn bears_on_diff(fault: &Diagnostic) -> bool {
     fault.is_error() || fault.code() == Code::SkippedFile
 }
@@ -60,7 +60,7 @@ fn bears_on_diff(fault: &Diagnostic) -> bool {
 /// `of_old` is what there is to say of the old side.
 fn compare(old: Vec<Loaded>, request: &Request, of_old: Vec<Diagnostic>) -> Result<Changes, Error> {
     let Loading { crds: new, report, .. } = load_side(request)?;
-    report.judge(of_old, &request.settings);
+    report.extend_under(of_old, &request.settings);
     let warnings = require_some(new.len(), report, request)?;
     let (old, new) = (require_distinct(old)?, require_distinct(new)?);
     Ok(diff::compare(&sides(&old), &sides(&new), warnings))

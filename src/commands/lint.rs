@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic};
-use crdgen_check::Cleared;
+use crdgen_check::PassedSchemas;
 
 use super::generate::select_for_outputs;
 use crate::pipeline::api::{Inputs, StoredCrd, require_some};
@@ -16,7 +16,7 @@ use crate::pipeline::{
 use crate::settings::Artifact;
 
 pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
-    let (files, passed, report) = (Rc::default(), Cleared::default(), Report::default());
+    let (files, passed, report) = (Rc::default(), PassedSchemas::default(), Report::default());
     let inputs = Inputs::of(request, &files)?;
     let mut of_source = 0;
     if let Some(source) = &inputs.source {
@@ -29,8 +29,8 @@ pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
 
     let stored = inputs.stored_crds(request, &files, &report)?;
     for StoredCrd { object, origins, settings, .. } in &stored {
-        report.judge(settings.checks().run(object, origins, &passed), settings);
-        report.judge(origins.0.misread_scalars(), settings);
+        report.extend_under(settings.checks().run(object, origins, &passed), settings);
+        report.extend_under(origins.0.misread_scalars(), settings);
     }
     if !stored.is_empty() {
         report.retain(|fault| fault.code() != Code::NoKinds);
@@ -42,7 +42,7 @@ pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
 pub(super) fn lint_source<'a>(
     reader: &'a Reader<'a>,
     selections: &'a [Selection<'a>],
-    passed: &Cleared,
+    passed: &PassedSchemas,
     report: &'a Report,
 ) -> Vec<Shared<'a, Crd>> {
     let mut manifests = manifests(reader, report);

@@ -15,12 +15,12 @@ use crate::settings::Artifact;
 
 pub(super) fn json_schemas(request: &Request) -> Result<Output, Error> {
     let files = Rc::default();
-    let Loading { crds, report, survey, .. } =
+    let Loading { crds, report, coverage, .. } =
         load(request, &files, PackageConfig::reference_options)?;
     let warnings = require_some(crds.len(), report, request)?;
     let crds = require_distinct(crds)?;
 
-    let mut layout = Layout::new(request.invocation(), &files, survey);
+    let mut layout = Layout::new(request.invocation(), &files, coverage);
     add_schemas(&mut layout, &crds)?;
     let settings = crds.first().map_or(&request.settings, |crd| &crd.settings);
     plan(vec![layout], request, &files, settings, warnings.into())

@@ -8,7 +8,7 @@ use crate::model::{Conventions, KindVersion};
 use crate::schema::SchemaOrigins;
 
 pub(crate) struct Version {
-    pub facts: KindVersion,
+    pub kind_version: KindVersion,
     pub conventions: Conventions,
     pub schema: Value,
     pub origins: SchemaOrigins,
@@ -55,7 +55,7 @@ pub(crate) fn crd(
     storage: Option<&str>,
     conversion: Option<&Conversion>,
 ) -> Result<(Crd, Vec<VersionOrigins>), Vec<Diagnostic>> {
-    versions.sort_by(|a, b| a.facts.version.cmp(&b.facts.version));
+    versions.sort_by(|a, b| a.kind_version.version.cmp(&b.kind_version.version));
     let duplicates = duplicates(&versions);
     if !duplicates.is_empty() {
         return Err(duplicates);
@@ -69,7 +69,7 @@ pub(crate) fn crd(
     // kube puts the storage version first.
     let first = if versions[stored].conventions.is_kube() { stored } else { 0 };
     let take_origins = |version: &mut Version| VersionOrigins {
-        kind: version.facts.span.clone(),
+        kind: version.kind_version.span.clone(),
         schema: std::mem::take(&mut version.origins),
         locator: version.locator.take(),
     };
@@ -118,24 +118,24 @@ fn without_empty(mut object: Value) -> Value {
 }
 
 fn entry(version: Version, is_stored: bool) -> Value {
-    let mut entry = without_empty(version.facts.entries.into());
+    let mut entry = without_empty(version.kind_version.entries.into());
     let columns = entry.get_mut("additionalPrinterColumns").and_then(Value::as_array_mut);
     for column in columns.into_iter().flatten().filter_map(Value::as_object_mut) {
         // The server drops these too.
         column.retain(|_, value| *value != 0 && *value != "");
     }
-    entry["name"] = version.facts.version.into();
+    entry["name"] = version.kind_version.version.into();
     entry["storage"] = is_stored.into();
     entry["schema"]["openAPIV3Schema"] = version.schema;
     entry
 }
 
-fn scope(facts: &KindVersion) -> &'static str {
-    if facts.cluster_scoped { "Cluster" } else { "Namespaced" }
+fn scope(kind_version: &KindVersion) -> &'static str {
+    if kind_version.cluster_scoped { "Cluster" } else { "Namespaced" }
 }
 
 fn duplicates(versions: &[Version]) -> Vec<Diagnostic> {
-    let pairs = versions.windows(2).map(|two| (&two[0].facts, &two[1].facts));
+    let pairs = versions.windows(2).map(|two| (&two[0].kind_version, &two[1].kind_version));
     let report = |(first, second): (&KindVersion, &KindVersion)| {
         let message =
             format!("`{}` is defined twice in `{}/{}`", first.kind, first.group, first.version);
@@ -147,29 +147,30 @@ fn duplicates(versions: &[Version]) -> Vec<Diagnostic> {
 
 /// The index of the storage version.
 fn storage_version(versions: &[Version], chosen: Option<&str>) -> Result<usize, Diagnostic> {
-    let facts = |at: usize| &versions[at].facts;
+    let kind_version = |at: usize| &versions[at].kind_version;
     let all = |test: &dyn Fn(&KindVersion) -> bool| {
-        (0..versions.len()).filter(|at| test(facts(*at))).collect::<Vec<_>>()
+        (0..versions.len()).filter(|at| test(kind_version(*at))).collect::<Vec<_>>()
     };
-    let kind = &facts(0).kind;
+    let kind = &kind_version(0).kind;
     let listed = versions
         .iter()
-        .map(|version| version.facts.version.as_str())
+        .map(|version| version.kind_version.version.as_str())
         .collect::<Vec<_>>()
         .join(", ");
-    let fault =
-        |message| Diagnostic::new(Code::StorageVersion, message).or_at(facts(0).span.as_ref());
+    let fault = |message| {
+        Diagnostic::new(Code::StorageVersion, message).or_at(kind_version(0).span.as_ref())
+    };
     if let Some(chosen) = chosen {
-        return all(&|facts| facts.version == chosen).pop().ok_or_else(|| {
+        return all(&|kind_version| kind_version.version == chosen).pop().ok_or_else(|| {
             fault(format!("`{kind}` has no version `{chosen}` to store"))
                 .with_help(format!("choose from {listed}"))
         });
     }
-    match (&all(&|facts| facts.storage == Some(true))[..], &all(&|facts| facts.storage.is_none())[..]) {
+    match (&all(&|kind_version| kind_version.storage == Some(true))[..], &all(&|kind_version| kind_version.storage.is_none())[..]) {
         ([only], _) | ([], [only]) => Ok(*only),
         ([first, second, ..], _) => {
             let message = format!("`{kind}` has more than one storage version");
-            Err(pair(Code::StorageVersion, message, facts(*second), facts(*first)).with_help("leave the mark on only one"))
+            Err(pair(Code::StorageVersion, message, kind_version(*second), kind_version(*first)).with_help("leave the mark on only one"))
         }
         ([], _) => Err(fault(format!("`{kind}` has no storage version")).with_note(format!("its versions are {listed}")).with_help(
             "mark one `+kubebuilder:storageversion`, or name it with `--storage-version` or the `storage-versions` setting, \
@@ -179,9 +180,10 @@ fn storage_version(versions: &[Version], chosen: Option<&str>) -> Result<usize, 
 }
 
 fn shared_names(versions: &[Version], stored: usize) -> Result<KindVersion, Diagnostic> {
-    let all = || [&versions[stored]].into_iter().chain(versions).map(|version| &version.facts);
-    let stating = || all().filter(|facts| facts.states_names);
-    let mut names = stating().next().unwrap_or(&versions[stored].facts).clone();
+    let all =
+        || [&versions[stored]].into_iter().chain(versions).map(|version| &version.kind_version);
+    let stating = || all().filter(|kind_version| kind_version.states_names);
+    let mut names = stating().next().unwrap_or(&versions[stored].kind_version).clone();
     for other in stating() {
         let pairs =
             [("plural", &*names.plural, &*other.plural), ("scope", scope(&names), scope(other))];

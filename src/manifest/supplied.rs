@@ -93,23 +93,23 @@ struct Validation {
 
 /// One version of a ready-made CRD, whose schema is yet to go through the markers.
 pub(crate) struct SuppliedVersion {
-    pub facts: KindVersion,
+    pub kind_version: KindVersion,
     schema: Value,
     locator: Option<Locator>,
 }
 
 impl SuppliedVersion {
     pub fn build(&self, options: &schema::Options) -> (Version, Vec<Diagnostic>) {
-        let (mut facts, mut faults) = (self.facts.clone(), Vec::new());
+        let (mut kind_version, mut faults) = (self.kind_version.clone(), Vec::new());
         let version = Version {
-            schema: schema::adopt(self.schema.clone(), &mut facts, options, &mut faults),
-            facts,
+            schema: schema::adopt(self.schema.clone(), &mut kind_version, options, &mut faults),
+            kind_version,
             conventions: Conventions::kube(),
             origins: Default::default(),
             locator: self.locator.clone(),
             is_whole: true,
         };
-        (version, placed(faults, &self.facts))
+        (version, placed(faults, &self.kind_version))
     }
 }
 
@@ -169,19 +169,19 @@ pub(crate) fn supplied_versions(
     let mut faults = Vec::new();
     let version = |(index, entry): (usize, Entry)| {
         let storage = Some(entry.storage).filter(|is_stored| !(is_alone && *is_stored));
-        let mut facts =
+        let mut kind_version =
             KindVersion { version: entry.name, storage, entries: entry.rest, ..shared.clone() };
         let root = entry.schema.root;
         // kube's derive puts the comment of the kind's struct on its spec.
         let comments = [&root, &root["properties"]["spec"]]
             .map(|schema| schema["description"].as_str().unwrap_or_default());
         let is_kept = apply_kind_markers(
-            &mut facts,
+            &mut kind_version,
             &Comment::from_text(&comments.join("\n"), false),
             &mut faults,
         );
         let locator = locator.as_ref().map(|locator| locator.of_version(index));
-        is_kept.then_some(SuppliedVersion { facts, schema: root, locator })
+        is_kept.then_some(SuppliedVersion { kind_version, schema: root, locator })
     };
     let versions = spec.versions.into_iter().enumerate().filter_map(version).collect();
     (versions, placed(faults, &shared))

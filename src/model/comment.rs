@@ -24,7 +24,7 @@ pub(crate) struct CommentLine {
 pub(crate) struct SpannedMarker {
     pub marker: Marker,
     pub span: Option<Span>,
-    /// It is in another project's source, so its faults are not the user's to mend.
+    /// It is in another project's source, so its faults are not the user's to fix.
     pub is_foreign: bool,
 }
 
@@ -61,7 +61,7 @@ impl CommentLine {
         Self { raw: None, text: text.to_owned(), span }
     }
 
-    /// Text that a macro made, or that has escapes in the source, cannot be mended by its offsets.
+    /// Text that a macro made, or that has escapes in the source, cannot be fixed by its offsets.
     fn fix(&self, error: &MarkerError) -> Option<Fix> {
         let (range, text) = crdgen_markers::certain_fix(&self.text, error)?;
         let span = self.span.as_ref()?.part(range.clone());

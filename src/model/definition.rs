@@ -28,7 +28,7 @@ pub(crate) struct TypeDef {
     pub is_alias: bool,
     /// Whether it has an `impl JsonSchema` of its own.
     pub is_hand_written: bool,
-    /// Whether kube's derive made it, as the object round a spec.
+    /// Whether kube's derive made it, as the object around a spec.
     pub is_derived_root: bool,
     pub own_serializer: Option<OwnSerializer>,
     /// Whether `#[schemars]` tags or flattens it in another way than serde, which the body follows.

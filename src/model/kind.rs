@@ -33,7 +33,7 @@ impl Conventions {
 
 #[derive(Clone)]
 pub(crate) struct Kind {
-    pub facts: KindVersion,
+    pub kind_version: KindVersion,
     pub conventions: Conventions,
     /// The type of the whole object.
     pub root: Type,

@@ -8,37 +8,38 @@ use super::{Comment, KindVersion, SpannedMarker};
 
 /// Applies the markers of a root's comment. Gives whether the version stays in the CRD.
 pub(crate) fn apply_kind_markers(
-    facts: &mut KindVersion,
+    kind_version: &mut KindVersion,
     comment: &Comment,
     faults: &mut Vec<Diagnostic>,
 ) -> bool {
     for spanned in &comment.markers {
         let value = spanned.marker.value();
         match spanned.marker.role() {
-            Role::Resource => resource(facts, value),
-            Role::Metadata => faults.extend(metadata(facts, spanned).err()),
-            Role::Status => facts.add_subresource("status", json!({})),
+            Role::Resource => resource(kind_version, value),
+            Role::Metadata => faults.extend(metadata(kind_version, spanned).err()),
+            Role::Status => kind_version.add_subresource("status", json!({})),
             Role::Scale => {
                 let names = [
                     ("specpath", "specReplicasPath"),
                     ("statuspath", "statusReplicasPath"),
                     ("selectorpath", "labelSelectorPath"),
                 ];
-                facts.add_subresource("scale", renamed(value, &names).into());
+                kind_version.add_subresource("scale", renamed(value, &names).into());
             }
             Role::PrintColumn => {
                 let mut column = renamed(value, &[("JSONPath", "jsonPath")]);
                 column.retain(|_, value| value != 0 && value != "");
-                facts.push("additionalPrinterColumns", column.into());
+                kind_version.push("additionalPrinterColumns", column.into());
             }
-            Role::SelectableField => {
-                facts.push("selectableFields", renamed(value, &[("JSONPath", "jsonPath")]).into())
+            Role::SelectableField => kind_version
+                .push("selectableFields", renamed(value, &[("JSONPath", "jsonPath")]).into()),
+            Role::StorageVersion => kind_version.storage = Some(true),
+            Role::UnservedVersion => {
+                drop(kind_version.entries.insert("served".into(), false.into()))
             }
-            Role::StorageVersion => facts.storage = Some(true),
-            Role::UnservedVersion => drop(facts.entries.insert("served".into(), false.into())),
             Role::DeprecatedVersion => {
-                facts.entries.insert("deprecated".into(), true.into());
-                facts.entries.extend(renamed(value, &[("warning", "deprecationWarning")]));
+                kind_version.entries.insert("deprecated".into(), true.into());
+                kind_version.entries.extend(renamed(value, &[("warning", "deprecationWarning")]));
             }
             _ => {}
         }
@@ -59,22 +60,24 @@ fn strings(list: &Value) -> Vec<String> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str).map(str::to_owned).collect()
 }
 
-fn resource(facts: &mut KindVersion, arguments: &Value) {
-    facts.states_names = true;
+fn resource(kind_version: &mut KindVersion, arguments: &Value) {
+    kind_version.states_names = true;
     for (name, value) in arguments.as_object().into_iter().flatten() {
         let text = value.as_str().unwrap_or_default().to_owned();
         match name.as_str() {
-            "path" => facts.plural = text,
-            "singular" => facts.singular = text,
-            "scope" => facts.cluster_scoped = text == "Cluster",
-            "shortName" => facts.short_names = strings(value),
-            _ => facts.categories = strings(value),
+            "path" => kind_version.plural = text,
+            "singular" => kind_version.singular = text,
+            "scope" => kind_version.cluster_scoped = text == "Cluster",
+            "shortName" => kind_version.short_names = strings(value),
+            _ => kind_version.categories = strings(value),
         }
     }
 }
 
-fn metadata(facts: &mut KindVersion, spanned: &SpannedMarker) -> Result<(), Diagnostic> {
-    for (name, map) in [("annotations", &mut facts.annotations), ("labels", &mut facts.labels)] {
+fn metadata(kind_version: &mut KindVersion, spanned: &SpannedMarker) -> Result<(), Diagnostic> {
+    for (name, map) in
+        [("annotations", &mut kind_version.annotations), ("labels", &mut kind_version.labels)]
+    {
         for entry in strings(&spanned.marker.value()[name]) {
             let (key, value) = entry.split_once('=').ok_or_else(|| {
                 spanned

@@ -17,8 +17,8 @@ impl Output {
     /// Has cargo check again when someone edits an output.
     pub(super) fn watch_outputs(&self) {
         self.files.keys().for_each(|path| rerun_if_changed(path));
-        for sweep in self.runs.iter().flat_map(|run| &run.sweeps) {
-            if let Area::Folder(folder, _) = &sweep.area {
+        for prune_area in self.runs.iter().flat_map(|run| &run.prune_areas) {
+            if let Area::Folder(folder, _) = &prune_area.area {
                 rerun_if_changed(folder);
             }
         }

@@ -99,8 +99,7 @@ pub(crate) fn manifest_paths(root: &Path) -> impl Iterator<Item = PathBuf> + use
 fn read(path: PathBuf, text: String) -> Option<CommittedFile> {
     let is_template = Template::is_likely(&path, &text);
     let template = is_template.then(|| Template::new(&path, &text).ok()).flatten();
-    let plain =
-        template.as_ref().map_or(text.as_str(), Template::masked).trim_start_matches('\u{feff}');
+    let plain = template.as_ref().map_or(text.as_str(), Template::masked);
     let (documents, is_whole) = match Format::of_path(&path)? {
         Format::Json => parse::until_error(serde_json::Deserializer::from_str(plain).into_iter()),
         Format::Yaml => parse::documents(plain),
@@ -140,8 +139,7 @@ pub(crate) fn roles_in(path: &Path) -> Vec<Value> {
     let template = text.contains("{{").then(|| Template::new(path, &text).ok()).flatten();
     let plain = template.as_ref().map_or(text.as_str(), Template::masked);
     // One document of a template may not parse, and the others still count.
-    let documents = plain.trim_start_matches('\u{feff}').split("\n---");
-    let objects = documents.filter_map(parse::document);
+    let objects = crdgen_base::documents::split(plain).into_iter().filter_map(parse::document);
     let mut roles = Vec::from_iter(objects.flat_map(objects_in));
     roles.retain(|object| object["kind"] == "Role" || object["kind"] == "ClusterRole");
     template.iter().for_each(|template| roles.iter_mut().for_each(|role| template.reveal(role)));

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::losses::Replacement;
 use super::object::{GroupKind, ObjectId};
-use super::ownership::Survey;
+use super::ownership::Coverage;
 use super::target::Target;
 use super::template::Template;
 use super::{conditional_rules, joined, text};
@@ -47,6 +47,8 @@ struct File {
 
 /// A file's documents. Those of a template have its actions masked.
 pub(crate) struct Editable {
+    /// The byte order mark that the file starts with, if any.
+    bom: String,
     stream: Stream,
     template: Option<Template>,
     /// The documents that hold an object of each name, of those that were read.
@@ -78,6 +80,7 @@ impl File {
 
 impl Editable {
     pub fn new(path: &Path, text: &str, is_template: bool) -> Result<Self, Error> {
+        let (bom, text) = crdgen_base::input::split_bom(text);
         let is_template = is_template || Template::is_likely(&canonical(path), text);
         let template = is_template.then(|| Template::new(path, text)).transpose()?;
         let stream = Stream::named(path, template.as_ref().map_or(text, Template::masked))?;
@@ -93,7 +96,7 @@ impl Editable {
                 places.extend((places.last() != Some(&index)).then_some(index));
             }
         }
-        Ok(Self { stream, template, by_name })
+        Ok(Self { bom: bom.to_owned(), stream, template, by_name })
     }
 
     /// Updates each copy of an object, and gives them as they were.
@@ -142,10 +145,11 @@ impl Editable {
     }
 
     pub fn into_text(self, path: &Path) -> Result<String, Error> {
-        match self.template {
-            Some(template) => Ok(template.unmask(path, &self.stream.to_string())?),
-            None => Ok(self.stream.to_string()),
-        }
+        let text = self.stream.to_string();
+        Ok(match self.template {
+            Some(template) => self.bom + &template.unmask(path, &text)?,
+            None => self.bom + &text,
+        })
     }
 }
 
@@ -247,9 +251,9 @@ impl Existing {
 
     /// A note for each CRD of the project's groups that no kind gives, in a file that is an output
     /// by itself. The files of an output folder are judged as leftovers.
-    pub fn gone_kinds(&self, survey: &Survey) -> Vec<Diagnostic> {
+    pub fn gone_kinds(&self, coverage: &Coverage) -> Vec<Diagnostic> {
         let mut notes = Vec::new();
-        if !survey.covers_workspace {
+        if !coverage.covers_workspace {
             return notes;
         }
         for file in self.files.values() {
@@ -259,8 +263,9 @@ impl Existing {
             }
             let roots = Vec::from_iter(editable.stream.documents().iter().map(|it| it.root()));
             for id in roots.iter().flat_map(Node::objects).filter_map(|object| crd_id(&object)) {
-                let is_gone = id.defines.as_ref().is_some_and(|it| !survey.kinds.contains_key(it));
-                if is_gone && survey.knows_family(&id) {
+                let is_gone =
+                    id.defines.as_ref().is_some_and(|it| !coverage.kinds.contains_key(it));
+                if is_gone && coverage.knows_family(&id) {
                     let path = shown(&file.target).display();
                     let message = format!("`{path}` still holds {id}, which no kind gives");
                     let help = "`in-place` deletes nothing; if it should go, delete it yourself";

@@ -11,13 +11,13 @@ use serde_json::Value;
 use super::helm::{self, ChartFolder};
 #[cfg(feature = "yaml")]
 use super::in_place::Site;
-use super::leftovers::{Area, Sweep};
+use super::leftovers::{Area, PruneArea};
 use super::object::{ObjectId, ObjectSet};
-use super::renew::{Body, Claim, Document, ManifestFile};
+use super::renew::{Body, Document, ManifestFile, OutputOwner};
 use super::stored::StoredFile;
 use super::style::Style;
 use super::target::{Target, held_back};
-use super::{Run, Survey, text};
+use super::{Coverage, Run, text};
 use crate::Artifact;
 use crate::build_script::BuildScript;
 use crate::model::KindVersion;
@@ -27,13 +27,13 @@ use crate::source::Files;
 pub(crate) struct Layout<'a> {
     invocation: Invocation<'a>,
     sources: &'a Files,
-    survey: Survey,
+    coverage: Coverage,
     /// By canonical path. Under `None` is what has no output.
     files: BTreeMap<Option<PathBuf>, ManifestFile>,
     pages: Vec<Target>,
     /// The API reference, if it has no output.
     printed_page: Option<String>,
-    sweeps: Vec<Sweep>,
+    prune_areas: Vec<PruneArea>,
     notes: Vec<Diagnostic>,
     #[cfg_attr(not(feature = "yaml"), allow(dead_code))]
     others_places: BTreeSet<PathBuf>,
@@ -109,21 +109,25 @@ pub(super) fn usage(cause: String, help: &str) -> Error {
 }
 
 impl Origin<'_> {
-    fn claim(self, artifact: Artifact) -> Claim {
-        if self.redirected.contains(&artifact) { Claim::Named } else { Claim::Configured }
+    fn owner(self, artifact: Artifact) -> OutputOwner {
+        if self.redirected.contains(&artifact) {
+            OutputOwner::Named
+        } else {
+            OutputOwner::Configured
+        }
     }
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(invocation: Invocation<'a>, sources: &'a Files, survey: Survey) -> Self {
+    pub fn new(invocation: Invocation<'a>, sources: &'a Files, coverage: Coverage) -> Self {
         Self {
             invocation,
             sources,
-            survey,
+            coverage,
             files: BTreeMap::new(),
             pages: Vec::new(),
             printed_page: None,
-            sweeps: Vec::new(),
+            prune_areas: Vec::new(),
             notes: Vec::new(),
             others_places: BTreeSet::new(),
             #[cfg(feature = "yaml")]
@@ -153,13 +157,13 @@ impl<'a> Layout<'a> {
     }
 
     /// Notes a crate's output folder as a place for leftovers, whether or not it has kinds left.
-    pub fn sweep_crds(&mut self, origin: Origin<'_>) -> Result<(), Error> {
+    pub fn prune_crds(&mut self, origin: Origin<'_>) -> Result<(), Error> {
         let settings = origin.settings;
         if let Some(folder) = settings.output_of(Artifact::Crd).filter(|output| !names_file(output))
         {
             let area =
                 Area::Folder(canonical(folder), settings.file_name.clone().unwrap_or_default());
-            self.sweep(
+            self.add_prune_area(
                 area,
                 self.style(named_format(settings), chart_folder_of_crds(settings), settings)?,
                 settings,
@@ -169,16 +173,16 @@ impl<'a> Layout<'a> {
         Ok(())
     }
 
-    fn sweep(&mut self, area: Area, style: Style, settings: &Settings, crates: &[&str]) {
+    fn add_prune_area(&mut self, area: Area, style: Style, settings: &Settings, crates: &[&str]) {
         let prune = settings.prune.unwrap_or(false);
         let crates = crates.iter().map(|name| (*name).to_owned());
-        match self
-            .sweeps
-            .iter_mut()
-            .find(|sweep| sweep.area == area && sweep.style == style && sweep.prune == prune)
-        {
+        match self.prune_areas.iter_mut().find(|prune_area| {
+            prune_area.area == area && prune_area.style == style && prune_area.prune == prune
+        }) {
             Some(shared) => shared.crates.extend(crates),
-            None => self.sweeps.push(Sweep { area, style, prune, crates: crates.collect() }),
+            None => {
+                self.prune_areas.push(PruneArea { area, style, prune, crates: crates.collect() })
+            }
         }
     }
 
@@ -191,15 +195,15 @@ impl<'a> Layout<'a> {
         let settings = origin.settings;
         let output = settings.output_of(Artifact::Crd);
         let style = self.style(named_format(settings), chart_folder_of_crds(settings), settings)?;
-        let (path, claim) = match output {
+        let (path, owner) = match output {
             Some(folder) if !names_file(folder) => {
                 let template = settings.file_name.clone().unwrap_or_default();
                 (
                     Some(folder.join(template.fill(names, style.format))),
-                    Claim::InFolder(folder.to_owned(), template),
+                    OutputOwner::InFolder(folder.to_owned(), template),
                 )
             }
-            file => (file.map(Path::to_owned), origin.claim(Artifact::Crd)),
+            file => (file.map(Path::to_owned), origin.owner(Artifact::Crd)),
         };
         let id = match &mut crd {
             CrdContent::Object(object) => {
@@ -219,7 +223,7 @@ impl<'a> Layout<'a> {
             }
             CrdContent::Yaml(_) => ObjectId::of_crd(names),
         };
-        let file = self.file(path, style, claim, Artifact::Crd)?;
+        let file = self.file(path, style, owner, Artifact::Crd)?;
         file.crates.insert(origin.name.to_owned());
         file.push(id, crd)
     }
@@ -243,12 +247,12 @@ impl<'a> Layout<'a> {
             Some(_) => output.to_owned(),
             None => output.join(stem).with_extension(style.format.extension()),
         });
-        let claim = origin.claim(artifact);
+        let owner = origin.owner(artifact);
         path.as_deref().map(|path| self.sources.boundary().require_writable(path)).transpose()?;
         let old = path.as_deref().map(plan::read).transpose()?.flatten();
         let stored = old.as_deref().map(|text| StoredFile::split(text, &style));
 
-        if let (Claim::Configured, Some(path)) = (&claim, &path)
+        if let (OutputOwner::Configured, Some(path)) = (&owner, &path)
             && let Some(reason) = self.reason_not_to_overwrite(stored.as_ref(), settings)
         {
             self.notes.push(held_back(path, &reason));
@@ -259,7 +263,12 @@ impl<'a> Layout<'a> {
                 if let Some(shared) = self.files.get_mut(&Some(canonical(path))) {
                     shared.artifacts.insert(artifact);
                 }
-                self.sweep(Area::Vacated(path.clone(), artifact), style, settings, sharing);
+                self.add_prune_area(
+                    Area::Vacated(path.clone(), artifact),
+                    style,
+                    settings,
+                    sharing,
+                );
             }
             return Ok(());
         }
@@ -279,7 +288,7 @@ impl<'a> Layout<'a> {
             {
                 continue;
             }
-            let file = self.file(path.clone(), style.clone(), claim.clone(), artifact)?;
+            let file = self.file(path.clone(), style.clone(), owner.clone(), artifact)?;
             file.crates.extend(marked.iter().map(|name| (*name).to_owned()));
             file.push(ObjectId::of(&object).unwrap_or_default(), CrdContent::Object(object))?;
         }
@@ -294,7 +303,7 @@ impl<'a> Layout<'a> {
     ) -> Option<String> {
         let may_exist = stored.is_some() || settings.in_place == Some(true);
         // A crate that the file names and the workspace lacks has been renamed or removed.
-        if !may_exist || self.survey.covers_workspace {
+        if !may_exist || self.coverage.covers_workspace {
             return None;
         }
 
@@ -304,14 +313,14 @@ impl<'a> Layout<'a> {
             return None;
         }
 
-        self.survey.unread_part(stamped_crates)
+        self.coverage.unread_part(stamped_crates)
     }
 
     fn file(
         &mut self,
         path: Option<PathBuf>,
         style: Style,
-        claim: Claim,
+        owner: OutputOwner,
         artifact: Artifact,
     ) -> Result<&mut ManifestFile, Error> {
         let format = style.format;
@@ -322,7 +331,7 @@ impl<'a> Layout<'a> {
                 crates: BTreeSet::new(),
                 documents: Vec::new(),
                 artifacts: BTreeSet::new(),
-                claim,
+                owner,
             });
         if file.style.format != format {
             return Err(usage(
@@ -336,7 +345,7 @@ impl<'a> Layout<'a> {
 
     #[cfg(feature = "docs")]
     pub fn add_page(&mut self, path: Option<PathBuf>, text: String, is_redirected: bool) {
-        let is_partial = !is_redirected && !self.survey.covers_workspace;
+        let is_partial = !is_redirected && !self.coverage.covers_workspace;
         match path {
             Some(path) => self.pages.push(Target::Page { path, text, is_partial }),
             None => self.printed_page = Some(text),
@@ -351,9 +360,14 @@ impl<'a> Layout<'a> {
         settings: &Settings,
     ) -> Result<(), Diagnostic> {
         // CRD files say nothing of the kinds that they lack.
-        if !self.survey.whole_crates.is_empty() {
+        if !self.coverage.whole_crates.is_empty() {
             let style = Style::new(Format::Json, None, &Settings::default(), self.sources)?;
-            self.sweep(Area::Schemas(canonical(&path).with_file_name("")), style, settings, &[]);
+            self.add_prune_area(
+                Area::Schemas(canonical(&path).with_file_name("")),
+                style,
+                settings,
+                &[],
+            );
         }
         self.pages.push(Target::Page { path, text: text::json(value)?, is_partial: false });
         Ok(())
@@ -372,13 +386,13 @@ impl<'a> Layout<'a> {
         #[cfg(feature = "yaml")]
         {
             self.existing.searched_files().for_each(|file| self.sources.watch(&file));
-            self.notes.extend(self.existing.gone_kinds(&self.survey));
+            self.notes.extend(self.existing.gone_kinds(&self.coverage));
             targets.extend(self.existing.into_targets()?);
         }
         let run = Run {
             targets,
-            sweeps: self.sweeps,
-            survey: self.survey,
+            prune_areas: self.prune_areas,
+            coverage: self.coverage,
             boundary: self.sources.boundary().clone(),
         };
         Ok(Finished { run, printed, printed_page: self.printed_page, notes: self.notes })

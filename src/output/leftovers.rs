@@ -10,7 +10,7 @@ use crdgen_check::json::text;
 use serde_json::Value;
 
 use super::object::{CRD, GroupKind, ObjectId};
-use super::ownership::{Evidence, Sighting, Survey, Verdict};
+use super::ownership::{Coverage, Evidence, KindStatus, Verdict};
 use super::stored::{StoredFile, objects_in};
 use super::style::{Style, json_file};
 use super::target::PAGE_STAMP;
@@ -21,7 +21,7 @@ const SECOND_COPY: &str = "it holds a second copy of a CRD that is still generat
 
 /// A place where earlier runs may have left files.
 #[derive(Debug, PartialEq)]
-pub(super) struct Sweep {
+pub(super) struct PruneArea {
     pub area: Area,
     pub style: Style,
     pub prune: bool,
@@ -77,12 +77,12 @@ impl Area {
     }
 }
 
-impl Sweep {
+impl PruneArea {
     /// `written` has the canonical paths of the run's own files.
     pub fn leftovers(
         &self,
         written: &BTreeSet<PathBuf>,
-        survey: &Survey,
+        coverage: &Coverage,
         notes: &mut Vec<Diagnostic>,
     ) -> Vec<Leftover> {
         let mut leftovers = Vec::new();
@@ -94,7 +94,7 @@ impl Sweep {
             };
             match plan::read(&path) {
                 Ok(Some(text)) => {
-                    let status = self.status(&path, &text, format, survey);
+                    let status = self.status(&path, &text, format, coverage);
                     leftovers.extend(status.map(|status| Leftover { path, text, status }));
                 }
                 Ok(None) => {}
@@ -127,23 +127,30 @@ impl Sweep {
     }
 
     /// `None` for a file that is no concern of this run's.
-    fn status(&self, path: &Path, text: &str, format: Format, survey: &Survey) -> Option<Status> {
+    fn status(
+        &self,
+        path: &Path,
+        text: &str,
+        format: Format,
+        coverage: &Coverage,
+    ) -> Option<Status> {
         let artifact = match self.area {
             Area::Folder(..) if !text.contains(CRD) => return None,
             Area::Folder(..) => Artifact::Crd,
             Area::Vacated(_, artifact) => artifact,
-            Area::Schemas(_) => return schema_status(text, survey),
+            Area::Schemas(_) => return schema_status(text, coverage),
         };
         let contents = match format {
-            Format::Yaml => self.yaml_contents(path, text, survey),
-            Format::Json => self.json_contents(path, text, survey)?,
+            Format::Yaml => self.yaml_contents(path, text, coverage),
+            Format::Json => self.json_contents(path, text, coverage)?,
         };
         let is_stamped = contents.crates.is_some();
         if contents.crates.as_ref().is_some_and(|crates| crates.is_disjoint(&self.crates)) {
             return None;
         }
         let is_of_project = |found: &Found| {
-            found.id.artifact() == Some(artifact) && (is_stamped || survey.knows_family(&found.id))
+            found.id.artifact() == Some(artifact)
+                && (is_stamped || coverage.knows_family(&found.id))
         };
         // A role with no stamp is simply one that a person keeps.
         if !contents.objects.iter().any(is_of_project)
@@ -155,17 +162,17 @@ impl Sweep {
         let (mut doubt, mut is_mixed) = (None, contents.has_other_text);
         for found in &contents.objects {
             let is_generated = found.is_generated && is_of_project(found);
-            match survey.judge(&Evidence {
+            match coverage.judge(&Evidence {
                 id: &found.id,
                 crates: contents.crates.as_ref(),
                 is_generated,
             }) {
-                Verdict::Live(Sighting::Generated(name)) if name != found.id.name => {
+                Verdict::Live(KindStatus::Generated(name)) if name != found.id.name => {
                     return Some(Status::NeedsPerson(format!(
                         "the CRD of its kind is now named `{name}`"
                     )));
                 }
-                Verdict::Live(Sighting::Generated(_)) if contents.objects.len() == 1 => {
+                Verdict::Live(KindStatus::Generated(_)) if contents.objects.len() == 1 => {
                     return Some(match contents.has_other_text {
                         false => Status::SecondCopy(found.id.clone()),
                         true if is_stamped => Status::NeedsPerson(SECOND_COPY.into()),
@@ -187,7 +194,7 @@ impl Sweep {
         })
     }
 
-    fn yaml_contents(&self, path: &Path, text: &str, survey: &Survey) -> Contents {
+    fn yaml_contents(&self, path: &Path, text: &str, coverage: &Coverage) -> Contents {
         let stored = StoredFile::split(text, &self.style);
         let preamble = stored.crates.as_ref().map(|crates| self.style.preamble(crates));
         let mut has_other_text =
@@ -199,7 +206,7 @@ impl Sweep {
             for id in &document.objects {
                 let is_generated = generated.as_ref().is_some_and(|object| {
                     // The stamp vouches for the first object, which may have had another template's name.
-                    objects.is_empty() || self.has_its_place(path, id, object, survey)
+                    objects.is_empty() || self.has_its_place(path, id, object, coverage)
                 });
                 objects.push(Found { id: id.clone(), is_generated });
             }
@@ -207,13 +214,13 @@ impl Sweep {
         Contents { crates: stored.crates, objects, has_other_text }
     }
 
-    fn json_contents(&self, path: &Path, text: &str, survey: &Survey) -> Option<Contents> {
+    fn json_contents(&self, path: &Path, text: &str, coverage: &Coverage) -> Option<Contents> {
         let objects = objects_in(serde_json::from_str(text).ok()?);
         let has_other_text =
             !json_file(objects.clone()).is_ok_and(|generated| plan::is_same(text, &generated));
         let found = |object: &Value| {
             let id = ObjectId::of(object).unwrap_or_default();
-            Found { is_generated: self.has_its_place(path, &id, object, survey), id }
+            Found { is_generated: self.has_its_place(path, &id, object, coverage), id }
         };
         Some(Contents {
             crates: None,
@@ -222,19 +229,25 @@ impl Sweep {
         })
     }
 
-    fn has_its_place(&self, path: &Path, id: &ObjectId, object: &Value, survey: &Survey) -> bool {
+    fn has_its_place(
+        &self,
+        path: &Path,
+        id: &ObjectId,
+        object: &Value,
+        coverage: &Coverage,
+    ) -> bool {
         match &self.area {
             Area::Folder(folder, template) => {
                 let format = Format::of_path(path).unwrap_or_default();
                 folder.join(template.of_crd(object, format)) == path
             }
-            Area::Vacated(..) | Area::Schemas(_) => survey.knows_family(id),
+            Area::Vacated(..) | Area::Schemas(_) => coverage.knows_family(id),
         }
     }
 }
 
 /// `None` for a file that is not the JSON Schema of a kind or a version that is gone.
-fn schema_status(file: &str, survey: &Survey) -> Option<Status> {
+fn schema_status(file: &str, coverage: &Coverage) -> Option<Status> {
     let schema: Value =
         serde_json::from_str(file).ok().filter(|it: &Value| it["$comment"] == PAGE_STAMP)?;
     let only_value = |field: &str| schema["properties"][field]["enum"][0].as_str();
@@ -242,12 +255,12 @@ fn schema_status(file: &str, survey: &Survey) -> Option<Status> {
     let kind = GroupKind { group: group.to_owned(), kind: only_value("kind")?.to_owned() };
 
     // With no crate in its stamp, only a run on the whole project can tell.
-    if !survey.covers_workspace {
+    if !coverage.covers_workspace {
         return None;
     }
     let id = ObjectId { defines: Some(kind), ..ObjectId::default() };
-    match survey.judge(&Evidence { id: &id, crates: None, is_generated: true }) {
-        Verdict::Gone | Verdict::Live(Sighting::Generated(_)) => Some(Status::Stale),
+    match coverage.judge(&Evidence { id: &id, crates: None, is_generated: true }) {
+        Verdict::Gone | Verdict::Live(KindStatus::Generated(_)) => Some(Status::Stale),
         Verdict::Unsure(reason) => Some(Status::Unsure(reason)),
         Verdict::Live(_) | Verdict::Foreign => None,
     }

@@ -8,7 +8,7 @@ use crdgen_check::json::{list, text};
 use serde_json::Value;
 
 use super::object::ObjectId;
-use super::ownership::Survey;
+use super::ownership::Coverage;
 use super::permissions;
 
 /// Of one object, in a message.
@@ -25,13 +25,18 @@ pub(super) struct Replacement<'a> {
 
 impl Replacement<'_> {
     /// For a CRD of crdgen's own: the fault of each version that is gone from it, and not from the source.
-    pub fn live_versions(&self, old: &[&str], new: &[&str], survey: &Survey) -> Vec<Diagnostic> {
+    pub fn live_versions(
+        &self,
+        old: &[&str],
+        new: &[&str],
+        coverage: &Coverage,
+    ) -> Vec<Diagnostic> {
         let Some(kind) = &self.id.defines else { return Vec::new() };
         let mut faults = Vec::new();
         for version in old.iter().filter(|version| !new.contains(version)) {
-            let reason = match survey.declarations.find(&kind.group, &kind.kind, Some(version)) {
+            let reason = match coverage.declarations.find(&kind.group, &kind.kind, Some(version)) {
                 Some(place) => format!("`{place}` still seems to define it"),
-                None if survey.reads_no_source => {
+                None if coverage.reads_no_source => {
                     "a program may print only some versions".to_owned()
                 }
                 None => continue,
@@ -73,21 +78,21 @@ impl Replacement<'_> {
     }
 
     /// The fault of writing a role or a webhook configuration from only some of the project's markers.
-    pub fn partial_run(&self, old: &Value, new: &Value, survey: &Survey) -> Option<Diagnostic> {
+    pub fn partial_run(&self, old: &Value, new: &Value, coverage: &Coverage) -> Option<Diagnostic> {
         let fault = self.overwrite(&lost_grants(old, new))?;
         let marker = if old.get("webhooks").is_some() {
             "+kubebuilder:webhook"
         } else {
             "+kubebuilder:rbac"
         };
-        if survey.covers_workspace {
+        if coverage.covers_workspace {
             return Some(
                 fault
                     .with_note("the file was generated from a crate that the workspace lacks")
                     .with_help("if that was renamed or removed, give `--allow overwrite` once"),
             );
         }
-        let unread = survey.declarations.unread_with(marker)?;
+        let unread = coverage.declarations.unread_with(marker)?;
         let note = format!(
             "`{}` has such markers too, and this run has not read it",
             shown(unread).display()

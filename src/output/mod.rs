@@ -41,14 +41,12 @@ use depfile::Depfile;
 pub(crate) use helm::RESOURCE_POLICY;
 pub(crate) use helm::names_in;
 pub(crate) use layout::{CrdContent, Invocation, Layout, Origin, writes_crds_as_yaml};
-use leftovers::{Area, Leftover, Status, Sweep};
+use leftovers::{Area, Leftover, PruneArea, Status};
 #[cfg(feature = "yaml")]
 pub(crate) use object::CRD;
 pub(crate) use object::GroupKind;
 use object::ObjectId;
-pub(crate) use ownership::{Sighting, Survey};
-#[cfg(feature = "validate")]
-pub(crate) use stored::is_separator;
+pub(crate) use ownership::{Coverage, KindStatus};
 use target::Target;
 #[cfg(feature = "validate")]
 pub(crate) use template::with_actions_as_variables;
@@ -77,8 +75,8 @@ pub struct Output {
 #[derive(Debug)]
 struct Run {
     targets: Vec<Target>,
-    sweeps: Vec<Sweep>,
-    survey: Survey,
+    prune_areas: Vec<PruneArea>,
+    coverage: Coverage,
     boundary: Boundary,
 }
 
@@ -207,16 +205,16 @@ impl Output {
             for target in &run.targets {
                 run.boundary.require_writable(target.path())?;
                 let old = plan::read(target.path())?;
-                let new = target.text(old.as_deref(), &run.survey, &mut planned.notes)?;
+                let new = target.text(old.as_deref(), &run.coverage, &mut planned.notes)?;
                 planned.plan.put(target.path(), old, new)?;
             }
         }
         let mut written = planned.plan.paths();
         written.extend(self.inputs.iter().cloned());
         for run in &self.runs {
-            for sweep in &run.sweeps {
-                run.boundary.require_writable(sweep.area.path())?;
-                planned.add_leftovers(run, sweep, mode, &mut written)?;
+            for prune_area in &run.prune_areas {
+                run.boundary.require_writable(prune_area.area.path())?;
+                planned.add_leftovers(run, prune_area, mode, &mut written)?;
             }
         }
         planned.plan.verify(&self.inputs)?;
@@ -237,17 +235,17 @@ impl Planned {
     fn add_leftovers(
         &mut self,
         run: &Run,
-        sweep: &Sweep,
+        prune_area: &PruneArea,
         mode: Mode,
         written: &mut BTreeSet<PathBuf>,
     ) -> Result<(), Diagnostic> {
-        let prunes = sweep.prune || mode == Mode::Check;
+        let prunes = prune_area.prune || mode == Mode::Check;
         let mut notes = Vec::new();
-        for leftover in sweep.leftovers(written, &run.survey, &mut notes) {
+        for leftover in prune_area.leftovers(written, &run.coverage, &mut notes) {
             match &leftover.status {
                 Status::Stale if prunes => self.plan.delete(&leftover.path, leftover.text),
                 // A stale CRD is safer than a deleted one, but a stale role goes on granting.
-                Status::Stale if matches!(sweep.area, Area::Vacated(..)) => {
+                Status::Stale if matches!(prune_area.area, Area::Vacated(..)) => {
                     let message = format!(
                         "`{}` still holds what no marker gives any more",
                         shown(&leftover.path).display()
@@ -260,7 +258,7 @@ impl Planned {
                 Status::Stale => {}
                 Status::SecondCopy(id) => {
                     let Some(crd) = run.generated(id) else { continue };
-                    let conflict = leftover.conflict_with(&crd, &sweep.style);
+                    let conflict = leftover.conflict_with(&crd, &prune_area.style);
                     self.notes.extend(conflict.or_else(|| leftover.reason_to_keep()));
                     written.insert(canonical(&leftover.path));
                 }

@@ -33,8 +33,8 @@ pub(super) enum Identity<'a> {
 }
 
 impl GroupKind {
-    pub fn of(facts: &KindVersion) -> Self {
-        Self { group: facts.group.clone(), kind: facts.kind.clone() }
+    pub fn of(kind_version: &KindVersion) -> Self {
+        Self { group: kind_version.group.clone(), kind: kind_version.kind.clone() }
     }
 }
 

@@ -10,12 +10,12 @@ use crate::source::Declarations;
 
 /// What one run saw of the source.
 #[derive(Debug, Default)]
-pub(crate) struct Survey {
+pub(crate) struct Coverage {
     /// The crates that were read whole, with no `--kind`.
     pub whole_crates: BTreeSet<String>,
     /// Whether those are all the crates of their workspaces.
     pub covers_workspace: bool,
-    pub kinds: BTreeMap<GroupKind, Sighting>,
+    pub kinds: BTreeMap<GroupKind, KindStatus>,
     /// The names that this run's roles and webhook configurations have, or would have.
     pub object_names: BTreeSet<String>,
     /// `macro-kind` is allowed, so there may be kinds that only a compiler can see.
@@ -26,7 +26,7 @@ pub(crate) struct Survey {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Sighting {
+pub(crate) enum KindStatus {
     /// With the name of its CRD.
     Generated(String),
     /// The settings leave it out.
@@ -49,18 +49,18 @@ pub(super) enum Verdict {
     /// crdgen wrote it, and nothing gives it any more.
     Gone,
     /// The run saw its kind in the source.
-    Live(Sighting),
+    Live(KindStatus),
     /// Someone else may have written it, or changed it.
     Foreign,
     /// crdgen wrote it, and this says why it may still be wanted.
     Unsure(String),
 }
 
-impl Survey {
+impl Coverage {
     pub(super) fn judge(&self, evidence: &Evidence<'_>) -> Verdict {
         let id = evidence.id;
-        if let Some(sighting) = id.defines.as_ref().and_then(|kind| self.kinds.get(kind)) {
-            return Verdict::Live(sighting.clone());
+        if let Some(status) = id.defines.as_ref().and_then(|kind| self.kinds.get(kind)) {
+            return Verdict::Live(status.clone());
         }
         if let Some(unread) = self.unread_part(evidence.crates) {
             return Verdict::Unsure(unread);

@@ -5,16 +5,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::documents::is_separator;
+use crdgen_base::input::split_bom;
 use crdgen_base::plan;
 use serde_json::Value;
 
 use super::losses::{self, Replacement};
 use super::object::{Identity, ObjectId, ObjectSet};
-use super::ownership::{Evidence, Sighting, Survey, Verdict, family};
+use super::ownership::{Coverage, Evidence, KindStatus, Verdict, family};
 use super::parse;
-use super::stored::{
-    StoredDocument, StoredFile, generated_versions, is_separator, objects_in, objects_of,
-};
+use super::stored::{StoredDocument, StoredFile, generated_versions, objects_in, objects_of};
 use super::style::{Style, json_file};
 use crate::Artifact;
 use crate::settings::{FileName, Format};
@@ -28,7 +28,7 @@ pub(super) struct ManifestFile {
     pub documents: Vec<Document>,
     /// The generators of this run that write here, whether or not they found anything.
     pub artifacts: BTreeSet<Artifact>,
-    pub claim: Claim,
+    pub owner: OutputOwner,
 }
 
 #[derive(Debug)]
@@ -46,7 +46,7 @@ pub(super) enum Body {
 
 /// Why the run writes to a file, which decides what it may drop there.
 #[derive(Clone, Debug)]
-pub(super) enum Claim {
+pub(super) enum OutputOwner {
     /// The caller named this very file.
     Named,
     /// The settings name it, so it stands for the whole project.
@@ -80,7 +80,7 @@ impl ManifestFile {
     pub fn renew(
         &self,
         old: Option<&str>,
-        survey: &Survey,
+        coverage: &Coverage,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<String, Diagnostic> {
         let fresh = self.fresh_text()?;
@@ -90,7 +90,7 @@ impl ManifestFile {
         loop {
             let mut renewal = Renewal {
                 file: self,
-                survey,
+                coverage,
                 generated: self.documents.iter().map(|document| &document.id).collect(),
                 replacements: self.documents.iter().map(|new| (new.id.identity(), new)).collect(),
                 kept: Kept::default(),
@@ -145,7 +145,7 @@ fn rank(id: &ObjectId) -> impl Ord + '_ {
 
 struct Renewal<'a> {
     file: &'a ManifestFile,
-    survey: &'a Survey,
+    coverage: &'a Coverage,
     generated: ObjectSet<'a>,
     replacements: HashMap<Identity<'a>, &'a Document>,
     kept: Kept,
@@ -225,8 +225,7 @@ impl Renewal<'_> {
     }
 
     fn json(&mut self, old: &str) -> Result<String, Diagnostic> {
-        let values = serde_json::Deserializer::from_str(old.trim_start_matches('\u{feff}'))
-            .into_iter::<Value>();
+        let values = serde_json::Deserializer::from_str(split_bom(old).1).into_iter::<Value>();
         let stored: Vec<Value> = match values.collect::<Result<Vec<_>, _>>() {
             Ok(values) => values.into_iter().flat_map(objects_in).collect(),
             Err(_) if !old.contains("kind") => {
@@ -236,7 +235,7 @@ impl Renewal<'_> {
             Err(error) => {
                 return Err(self.refusal(
                     &format!("is not JSON ({error}), so crdgen cannot tell what would be lost"),
-                    "mend it, or delete it",
+                    "fix it, or delete it",
                 ));
             }
         };
@@ -302,10 +301,11 @@ impl Renewal<'_> {
             let replacement = Replacement { path: &file.path, id };
             if stored.crates.is_some() && id.defines.is_some() {
                 let [old, new] = [old.text, new].map(generated_versions);
-                faults.extend(replacement.live_versions(&old, &new, self.survey));
+                faults.extend(replacement.live_versions(&old, &new, self.coverage));
                 continue;
             }
-            if stored.crates.is_some() && self.survey.unread_part(stored.crates.as_ref()).is_none()
+            if stored.crates.is_some()
+                && self.coverage.unread_part(stored.crates.as_ref()).is_none()
             {
                 continue;
             }
@@ -317,7 +317,7 @@ impl Renewal<'_> {
             let old_object = objects_of(old.text).into_iter().find(is_it).unwrap_or_default();
             let new_object = document.object(&file.style).unwrap_or_default();
             if stored.crates.is_some() {
-                faults.extend(replacement.partial_run(&old_object, &new_object, self.survey));
+                faults.extend(replacement.partial_run(&old_object, &new_object, self.coverage));
             } else {
                 let body = &old.text[old.leading_comments().len()..];
                 let mut lost = losses::lost_parts(&old_object, &new_object);
@@ -340,12 +340,12 @@ impl Renewal<'_> {
             return faults;
         }
         let [old_versions, new_versions] = [old, &new].map(losses::version_names);
-        let mut faults = replacement.live_versions(&old_versions, &new_versions, self.survey);
+        let mut faults = replacement.live_versions(&old_versions, &new_versions, self.coverage);
         if new_versions.len() > 1 {
             faults.extend(replacement.takeover(losses::lost_conversion(old, &new).as_slice()));
         }
-        if !self.survey.covers_workspace {
-            faults.extend(replacement.partial_run(old, &new, self.survey));
+        if !self.coverage.covers_workspace {
+            faults.extend(replacement.partial_run(old, &new, self.coverage));
         }
         faults
     }
@@ -376,7 +376,7 @@ impl Renewal<'_> {
                 own.kind.ends_with("Role") != id.kind.ends_with("Role")
                     || (&id.namespace, &id.name) < (&own.namespace, &own.name)
             };
-            if self.survey.knows_family(id) {
+            if self.coverage.knows_family(id) {
                 own_below.insert(id.artifact(), id);
             } else if own_below.get(&id.artifact()).is_some_and(is_in_order) {
                 vouched.insert(id);
@@ -393,7 +393,7 @@ impl Renewal<'_> {
     fn unvouched_grant(&self, id: &ObjectId, stored: &StoredFile<'_>) -> Option<Diagnostic> {
         let is_written_here = id.defines.is_none()
             && id.artifact().is_some_and(|it| self.file.artifacts.contains(&it));
-        if !is_written_here || self.survey.unread_part(stored.crates.as_ref()).is_some() {
+        if !is_written_here || self.coverage.unread_part(stored.crates.as_ref()).is_some() {
             return None;
         }
         let message = format!(
@@ -413,14 +413,14 @@ impl Renewal<'_> {
         let first = ids.clone().next()?;
         let is_written_here =
             first.artifact().is_some_and(|artifact| self.file.artifacts.contains(&artifact));
-        (is_written_here && !ids.any(|id| self.survey.knows_family(id))).then(|| family(first))
+        (is_written_here && !ids.any(|id| self.coverage.knows_family(id))).then(|| family(first))
     }
 
     /// Whether crdgen would have put this object in this file.
     fn has_its_place(&self, id: &ObjectId, object: &Value, fallback_family: Option<&str>) -> bool {
-        let is_of_project = self.survey.knows_family(id) || fallback_family == Some(family(id));
-        match &self.file.claim {
-            Claim::InFolder(folder, template) if id.defines.is_some() => {
+        let is_of_project = self.coverage.knows_family(id) || fallback_family == Some(family(id));
+        match &self.file.owner {
+            OutputOwner::InFolder(folder, template) if id.defines.is_some() => {
                 is_of_project
                     && folder.join(template.of_crd(object, self.file.style.format))
                         == self.file.path
@@ -435,13 +435,13 @@ impl Renewal<'_> {
             return Fate::Keep(Verdict::Foreign);
         }
         let is_run = id.artifact().is_some_and(|artifact| self.file.artifacts.contains(&artifact));
-        let fate = match (self.survey.judge(evidence), &self.file.claim) {
+        let fate = match (self.coverage.judge(evidence), &self.file.owner) {
             (Verdict::Gone | Verdict::Live(_), _) if !is_run => Fate::Keep(Verdict::Unsure(
                 "this run does not write that sort of object there".into(),
             )),
             (Verdict::Gone, _) => Fate::Drop,
-            (Verdict::Live(Sighting::Excluded), Claim::Configured | Claim::Named)
-                if self.survey.unread_part(evidence.crates).is_none() =>
+            (Verdict::Live(KindStatus::Excluded), OutputOwner::Configured | OutputOwner::Named)
+                if self.coverage.unread_part(evidence.crates).is_none() =>
             {
                 self.drop_live(id)
             }

@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crdgen_base::documents::{Splitter, is_separator};
+use crdgen_base::input::split_bom;
 use serde_json::Value;
 
 use super::helm::{Chart, with_plain_values};
@@ -30,7 +32,7 @@ pub(super) struct StoredDocument<'a> {
 
 impl<'a> StoredFile<'a> {
     pub fn split(text: &'a str, style: &Style) -> Self {
-        let text = text.trim_start_matches('\u{feff}');
+        let (_, text) = split_bom(text);
         let (mut crates, mut preamble_end, mut offset) = (None, 0, 0);
         for line in text.split_inclusive('\n') {
             offset += line.len();
@@ -113,11 +115,6 @@ fn is_comment(line: &str) -> bool {
     line.starts_with('#')
 }
 
-pub(crate) fn is_separator(line: &str) -> bool {
-    line.strip_prefix("---")
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))
-}
-
 /// Whether a line speaks of the document under it, and not of the one above.
 fn is_lead(line: &str, style: &Style) -> bool {
     let is_among =
@@ -136,9 +133,9 @@ fn is_lead(line: &str, style: &Style) -> bool {
 
 fn documents<'a>(text: &'a str, style: &Style) -> Vec<&'a str> {
     let mut starts = vec![0];
-    let (mut lead_start, mut offset) = (None, 0);
+    let (mut splitter, mut lead_start, mut offset) = (Splitter::default(), None, 0);
     for line in text.split_inclusive('\n') {
-        if is_separator(line) {
+        if splitter.starts_document(line) {
             starts.push(lead_start.take().unwrap_or(offset));
         } else if is_blank(line) {
             // It may be the last line of a block scalar, so it opens no lead.

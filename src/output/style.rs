@@ -90,7 +90,7 @@ pub(super) fn json_file(objects: Vec<Value>) -> Result<String, Diagnostic> {
 }
 
 fn read_header(path: &Path, files: &Files) -> Result<String, Diagnostic> {
-    let file = files.read(path).map_err(|fault| fault.or_help("mend `header-file`"))?;
+    let file = files.read(path).map_err(|fault| fault.or_help("fix `header-file`"))?;
     let mut start = 0;
     for line in file.text.split('\n') {
         if !line.trim().is_empty() && !line.trim_start_matches(' ').starts_with('#') {

@@ -6,7 +6,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::{changed_meanwhile, is_same};
 
 use super::losses;
-use super::ownership::Survey;
+use super::ownership::Coverage;
 use super::renew::ManifestFile;
 
 /// The words by which a later run knows a page or a JSON Schema.
@@ -44,11 +44,11 @@ impl Target {
     pub fn text(
         &self,
         old: Option<&str>,
-        survey: &Survey,
+        coverage: &Coverage,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<String, Diagnostic> {
         match (self, old) {
-            (Self::Manifests(file), _) => file.renew(old, survey, notes),
+            (Self::Manifests(file), _) => file.renew(old, coverage, notes),
             (Self::Page { path, text, .. }, Some(old))
                 if !old.trim().is_empty() && !old.contains(PAGE_STAMP) =>
             {

@@ -77,7 +77,7 @@ impl<'a> Workshop<'a> {
         let versions = Vec::from_iter(versions.map(|version| self.version(version, package)));
 
         let storage = self.storage_version(&versions, package);
-        let conversion = for_kind(&settings.conversion, &versions[0].facts);
+        let conversion = for_kind(&settings.conversion, &versions[0].kind_version);
         let is_whole = versions.iter().all(|version| version.is_whole);
         let (mut crd, origins) = match manifest::crd(versions, storage, conversion) {
             Ok(made) => made,
@@ -111,11 +111,19 @@ impl<'a> Workshop<'a> {
                 return version;
             }
         };
-        let (mut facts, mut errors) = (kind.facts.clone(), kind.faults.clone());
-        let (schema, origins) = self.builder_for(kind, package).root(kind, &mut facts, &mut errors);
+        let (mut kind_version, mut errors) = (kind.kind_version.clone(), kind.faults.clone());
+        let (schema, origins) =
+            self.builder_for(kind, package).root(kind, &mut kind_version, &mut errors);
         let is_whole = errors.iter().all(|error| error.code().can_be_allowed());
         self.report.extend(errors, package);
-        Version { facts, conventions: kind.conventions, schema, origins, locator: None, is_whole }
+        Version {
+            kind_version,
+            conventions: kind.conventions,
+            schema,
+            origins,
+            locator: None,
+            is_whole,
+        }
     }
 
     fn builder_for(&mut self, kind: &Kind, package: &PackageConfig) -> &Builder<'a> {
@@ -133,16 +141,17 @@ impl<'a> Workshop<'a> {
 
     /// The one that the caller or the settings choose. The caller's word for this kind comes first.
     fn storage_version(&self, versions: &[Version], package: &'a PackageConfig) -> Option<&'a str> {
-        let (request, facts) = (self.reader.config.request, &versions[0].facts);
-        let has = |name: &&String| versions.iter().any(|version| version.facts.version == **name);
-        let chosen = for_kind(&request.settings.storage_versions, facts)
+        let (request, kind_version) = (self.reader.config.request, &versions[0].kind_version);
+        let has =
+            |name: &&String| versions.iter().any(|version| version.kind_version.version == **name);
+        let chosen = for_kind(&request.settings.storage_versions, kind_version)
             .or_else(|| request.storage_versions.iter().rfind(has))
-            .or_else(|| for_kind(&package.settings.storage_versions, facts));
+            .or_else(|| for_kind(&package.settings.storage_versions, kind_version));
         chosen.map(String::as_str)
     }
 }
 
 /// The entry of a table whose keys are `KIND` or `KIND.GROUP`.
-fn for_kind<'t, T>(table: &'t BTreeMap<String, T>, facts: &KindVersion) -> Option<&'t T> {
-    table.iter().rfind(|(name, _)| is_named(facts, name)).map(|(_, value)| value)
+fn for_kind<'t, T>(table: &'t BTreeMap<String, T>, kind_version: &KindVersion) -> Option<&'t T> {
+    table.iter().rfind(|(name, _)| is_named(kind_version, name)).map(|(_, value)| value)
 }

@@ -1,7 +1,7 @@
 //! Holds CRDs to the API server's rules, on other threads while the next are being built.
 
 use crdgen_base::diagnostic::Code;
-use crdgen_check::{Checks, Cleared};
+use crdgen_check::{Checks, PassedSchemas};
 use serde_json::Value;
 
 use super::config::{Config, PackageConfig};
@@ -25,7 +25,7 @@ pub(crate) struct RenderedCrd {
 pub(crate) fn check<'a>(
     crds: impl Iterator<Item = Shared<'a, Crd>>,
     config: &Config<'_>,
-    passed: &Cleared,
+    passed: &PassedSchemas,
     report: &Report,
 ) -> Vec<Shared<'a, Crd>> {
     check_then(crds, config.request, passed, report, |crd| crd)
@@ -44,7 +44,7 @@ pub(crate) fn check_and_render<'a>(
     check_then(
         crds,
         config.request,
-        &Cleared::default(),
+        &PassedSchemas::default(),
         report,
         |Crd { names, object, .. }| {
             // If the writer fails, the layout tries again and reports why.
@@ -58,7 +58,7 @@ pub(crate) fn check_and_render<'a>(
 fn check_then<'a, T: Send>(
     crds: impl Iterator<Item = Shared<'a, Crd>>,
     request: &Request,
-    passed: &Cleared,
+    passed: &PassedSchemas,
     report: &Report,
     finish: impl Fn(Crd) -> T + Sync,
 ) -> Vec<Shared<'a, T>> {

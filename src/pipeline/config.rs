@@ -11,7 +11,7 @@ use super::request::Request;
 use crate::output::Origin;
 use crate::schema;
 use crate::settings::{Artifact, Settings};
-use crate::source::{self, Manifest, Target};
+use crate::source::{self, CargoToml, Target};
 
 pub(crate) struct Config<'a> {
     pub request: &'a Request,
@@ -42,7 +42,7 @@ pub(crate) enum Reason {
 
 /// The packages that cargo would build with the same features. They share what is read.
 pub(crate) struct CargoBuild {
-    pub workspace: Option<Rc<Manifest>>,
+    pub workspace: Option<Rc<CargoToml>>,
     pub options: source::Options,
 }
 
@@ -66,7 +66,7 @@ pub(crate) struct PackageConfig {
     /// The generators whose output the caller chose, so that it is not the one in the manifests.
     pub redirected: Vec<Artifact>,
     /// The manifests' settings whose kinds this run must find, since it covers all that they govern.
-    pub governing: Vec<(Rc<Manifest>, Settings)>,
+    pub governing: Vec<(Rc<CargoToml>, Settings)>,
     /// Whether the run has all the crates of its workspace.
     pub is_in_whole_project: bool,
     /// The manifests' settings, with nothing of the caller's.

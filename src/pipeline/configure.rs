@@ -11,7 +11,7 @@ use crdgen_base::paths::canonical;
 use super::config::{CargoBuild, Config, Extent, OutputConfig, PackageConfig, Reason};
 use super::request::Request;
 use crate::settings::{Artifact, OutputSettings, Settings};
-use crate::source::{self, FeatureChoice, Files, Manifest, Project};
+use crate::source::{self, CargoToml, FeatureChoice, Files, Project};
 
 pub(crate) fn configure<'a>(request: &'a Request, files: &Files) -> Result<Config<'a>, Error> {
     request.review(Vec::new())?;
@@ -69,7 +69,7 @@ fn configure_members(
     for target in targets {
         let of_package =
             target.package.as_deref().map(Settings::of_package).transpose()?.unwrap_or_default();
-        let configured = of_workspace.clone().under(&of_package);
+        let configured = of_workspace.clone().merge(&of_package);
         let (settings, redirected) = settings_as_asked(&configured, request);
         settings.require_features()?;
 
@@ -100,7 +100,7 @@ fn settings_as_asked(configured: &Settings, request: &Request) -> (Settings, Vec
     let is_stdout =
         |place: &Option<PathBuf>| place.as_ref().is_some_and(|it| it.as_os_str() == "-");
 
-    let mut settings = configured.clone().under(asked);
+    let mut settings = configured.clone().merge(asked);
     if let Some(script) = &request.build_script {
         script.adjust(&mut settings, asked);
     }
@@ -141,7 +141,7 @@ pub(super) fn redirected(settings: &Settings, configured: &Settings) -> Vec<Arti
 /// Gives each member of one workspace its build, and adds those that are new.
 fn assign_builds(
     members: &mut [PackageConfig],
-    workspace: Option<Rc<Manifest>>,
+    workspace: Option<Rc<CargoToml>>,
     request: &Request,
     files: &Files,
     builds: &mut Vec<CargoBuild>,

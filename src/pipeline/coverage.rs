@@ -8,10 +8,10 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use super::config::{Extent, PackageConfig};
 use super::reader::Reader;
 use super::select::Selection;
-use crate::output::Survey;
-use crate::source::{Declarations, Home};
+use crate::output::Coverage;
+use crate::source::{Declarations, Home, is_rust_file};
 
-pub(super) fn coverage(reader: &Reader<'_>, selection: &Selection<'_>) -> Survey {
+pub(super) fn coverage(reader: &Reader<'_>, selection: &Selection<'_>) -> Coverage {
     let (config, files) = (reader.config, reader.files);
     let packages = || config.packages.iter();
     let has_all_kinds = config.kinds == Extent::Whole;
@@ -39,7 +39,11 @@ pub(super) fn coverage(reader: &Reader<'_>, selection: &Selection<'_>) -> Survey
                 places.insert(manifest.dir.clone());
                 places.extend(reader.sources(package).path_dependencies(&manifest.dir));
             }
-            (None, Some(file)) if file.is_file() => places.extend(sibling_files(file)),
+            (None, Some(file)) if files.is_file(file) => {
+                places.extend(
+                    files.list(&file.with_file_name("")).into_iter().filter(|it| is_rust_file(it)),
+                );
+            }
             (None, folder) => places.extend(folder.clone()),
         }
     }
@@ -50,20 +54,15 @@ pub(super) fn coverage(reader: &Reader<'_>, selection: &Selection<'_>) -> Survey
         }
     }
     let hidden_kind = Diagnostic::new(Code::MacroKind, "");
-    Survey {
+    Coverage {
         whole_crates,
         covers_workspace: whole().next().is_some()
             && members.iter().all(|member| whole_folders.contains(member)),
         kinds: selection.statuses(),
         object_names: BTreeSet::new(),
         may_miss_kinds: packages()
-            .any(|package| package.settings.judge(hidden_kind.clone()).is_none()),
+            .any(|package| package.settings.apply_lint_levels(hidden_kind.clone()).is_none()),
         reads_no_source: !config.reads_source(),
         declarations: Declarations::new(places, files.paths()),
     }
-}
-
-fn sibling_files(file: &std::path::Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let entries = file.with_file_name("").read_dir().into_iter().flatten().flatten();
-    entries.map(|entry| entry.path()).filter(|path| crate::source::is_rust_file(path))
 }

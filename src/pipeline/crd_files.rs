@@ -7,7 +7,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span}
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, Step, input};
 use crdgen_check::Origins;
-use crdgen_krm::manifest::{self, Manifest, ManifestSource};
+use crdgen_krm::manifest::{self, LocatedObject, ManifestSource};
 use serde_json::Value;
 
 use super::configure::redirected;
@@ -78,12 +78,12 @@ impl Inputs {
         let mut stored = Vec::new();
         for CrdFile { path, crds, fault } in self.crd_files {
             let configured = settings_for(&path, files)?;
-            let settings = configured.clone().under(&request.settings);
+            let settings = configured.clone().merge(&request.settings);
             let redirected = redirected(&settings, &configured);
-            report.judge(fault, &settings);
+            report.extend_under(fault, &settings);
 
             let selected = crds.into_iter().filter(|crd| is_selected(&crd.value, request));
-            stored.extend(selected.map(|Manifest { value, source }| StoredCrd {
+            stored.extend(selected.map(|LocatedObject { value, source }| StoredCrd {
                 object: value,
                 origins: FileOrigins(source),
                 settings: settings.clone(),
@@ -110,12 +110,12 @@ impl StoredCrd {
 }
 
 fn is_selected(crd: &Value, request: &Request) -> bool {
-    let facts = KindVersion::names_of(crd);
+    let kind_version = KindVersion::names_of(crd);
     request
         .settings
         .kinds
         .as_ref()
-        .is_none_or(|kinds| kinds.iter().any(|kind| is_named(&facts, kind)))
+        .is_none_or(|kinds| kinds.iter().any(|kind| is_named(&kind_version, kind)))
 }
 
 /// Those of the crate that the file lies in, so that its CRDs are judged as its source is.
@@ -125,13 +125,13 @@ fn settings_for(path: &Path, files: &Files) -> Result<Settings, Diagnostic> {
         return Ok(Settings::default());
     };
     let package = files.manifest(dir)?;
-    Ok(Settings::of_workspace(&*source::Manifest::workspace_of(&package, files)?)?
-        .under(&Settings::of_package(&package)?))
+    Ok(Settings::of_workspace(&*source::CargoToml::workspace_of(&package, files)?)?
+        .merge(&Settings::of_package(&package)?))
 }
 
 struct CrdFile {
     path: PathBuf,
-    crds: Vec<Manifest>,
+    crds: Vec<LocatedObject>,
     fault: Option<Diagnostic>,
 }
 
@@ -171,7 +171,7 @@ fn read(path: &Path, files: &Files) -> Vec<CrdFile> {
     found
 }
 
-fn crds_in(path: &Path, text: String) -> Result<Vec<Manifest>, Diagnostic> {
+fn crds_in(path: &Path, text: String) -> Result<Vec<LocatedObject>, Diagnostic> {
     let name =
         if input::is_standard(path) { input::name(path).to_owned() } else { canonical(path) };
     let file = SourceFile::normalized(name, text);
@@ -196,11 +196,11 @@ fn crds_in(path: &Path, text: String) -> Result<Vec<Manifest>, Diagnostic> {
 /// A kustomize patch has a CRD's `kind` and name, and only the parts that it changes.
 /// One with no base and no kustomization near it may be a broken CRD, so it stays.
 fn drop_patches(files: &mut [CrdFile]) {
-    let is_partial = |crd: &Manifest| {
+    let is_partial = |crd: &LocatedObject| {
         let required = ["/spec/group", "/spec/names/kind", "/spec/scope", "/spec/versions"];
         required.iter().filter(|part| crd.value.pointer(part).is_none()).count() > 1
     };
-    let name = |crd: &Manifest| crd.value["metadata"]["name"].to_string();
+    let name = |crd: &LocatedObject| crd.value["metadata"]["name"].to_string();
     let bases: HashSet<String> =
         files.iter().flat_map(|file| &file.crds).filter(|crd| !is_partial(crd)).map(name).collect();
     for file in files {

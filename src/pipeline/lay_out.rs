@@ -83,12 +83,12 @@ fn content_for(crd: &mut RenderedCrd, settings: &Settings, is_last: bool) -> Crd
 /// that its kinds are in.
 fn add_prune_areas(layout: &mut Layout<'_>, selection: &Selection<'_>, report: &Report) {
     for package in selection.packages.iter().filter(|it| it.settings.makes(Artifact::Crd)) {
-        report.take(layout.sweep_crds(package.origin()), package);
+        report.take(layout.prune_crds(package.origin()), package);
     }
     for owner in selection.kinds.values().map(|kind| kind.owner) {
         let origin: Origin<'_> = owner.origin();
         if origin.name != owner.package.name {
-            report.take(layout.sweep_crds(origin), owner.package);
+            report.take(layout.prune_crds(origin), owner.package);
         }
     }
 }
@@ -103,7 +103,7 @@ pub(crate) fn plan(
 ) -> Result<Output, Error> {
     let report = Report::from(report.into_warnings()?);
     Output::new(layouts, request.invocation(), files, |notes| {
-        report.judge(notes, settings);
+        report.extend_under(notes, settings);
         report.into_warnings()
     })
 }

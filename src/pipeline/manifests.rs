@@ -52,7 +52,7 @@ fn of_output<'a>(reader: &Reader<'_>, output: &'a OutputConfig, report: &Report)
 
     for group in groups.iter().filter(|group| group.artifact == Artifact::Rbac) {
         let kinds = output.packages.iter().flat_map(|package| &reader.found(package).kinds);
-        let kinds = Vec::from_iter(kinds.map(|kind| &kind.facts));
+        let kinds = Vec::from_iter(kinds.map(|kind| &kind.kind_version));
         report.extend(group.missed_plurals(&kinds), group.package);
     }
     groups

@@ -90,7 +90,7 @@ fn apply_to_both(
 fn read(mut overrides: Overrides, paths: &[PathBuf], files: &Files) -> Result<Overrides, Error> {
     for path in paths {
         let file =
-            files.read(path).map_err(|fault| fault.or_help("mend the `overrides` setting"))?;
+            files.read(path).map_err(|fault| fault.or_help("fix the `overrides` setting"))?;
         overrides = overrides.add_all(&Stream::named(&file.path, &file.text)?)?;
     }
     Ok(overrides)

@@ -34,15 +34,19 @@ impl Report {
         diagnostics: impl IntoIterator<Item = Diagnostic>,
         package: &PackageConfig,
     ) {
-        self.judge(diagnostics, &package.settings);
+        self.extend_under(diagnostics, &package.settings);
     }
 
-    pub fn judge(&self, diagnostics: impl IntoIterator<Item = Diagnostic>, settings: &Settings) {
+    pub fn extend_under(
+        &self,
+        diagnostics: impl IntoIterator<Item = Diagnostic>,
+        settings: &Settings,
+    ) {
         for mut found in diagnostics {
             if self.only_warns_of_losses && found.is_loss() {
                 found = found.with_severity(Severity::Warning);
             }
-            self.found.borrow_mut().extend(settings.judge(found));
+            self.found.borrow_mut().extend(settings.apply_lint_levels(found));
         }
     }
 
@@ -77,7 +81,7 @@ impl Report {
     }
 }
 
-/// What many fields may suffer from alike, and one step mends for all.
+/// What many fields may suffer from alike, and one step fixes for all.
 fn shared_cause(found: &Diagnostic) -> Option<(Code, &str)> {
     match found.code() {
         Code::MissingSource => Some((found.code(), found.notes().next()?)),

@@ -46,7 +46,7 @@ impl Request {
     /// The warnings that the caller's `allow` and `deny-warnings` leave of these and of its own calls.
     pub fn review(&self, diagnostics: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
         let all = self.faults.iter().cloned().chain(diagnostics);
-        let left = Vec::from_iter(all.filter_map(|found| self.settings.judge(found)));
+        let left = Vec::from_iter(all.filter_map(|found| self.settings.apply_lint_levels(found)));
         if left.iter().any(Diagnostic::is_error) { Err(Error::new(left)) } else { Ok(left) }
     }
 

@@ -1,4 +1,4 @@
-//! Writes any description as Markdown that cannot break the page round it.
+//! Writes any description as Markdown that cannot break the page around it.
 
 use crdgen_base::markdown::escape_part;
 pub(super) use crdgen_base::markdown::{code, escape, fenced};

@@ -63,14 +63,14 @@ fn kind_section<'a>(
         vec![Key("spec"), Key("versions"), Index(index), Key("schema"), Key("openAPIV3Schema")];
     let root = Place { subject, schema, path };
 
-    let mut facts = version_facts(spec, version);
-    facts.extend(constraints::of(schema, false));
+    let mut kind_version = version_facts(spec, version);
+    kind_version.extend(constraints::of(schema, false));
 
     // kube writes this where the author wrote nothing.
     let description =
         Some(schema.description()).filter(|text| !text.starts_with("Auto-generated derived type"));
     let mut out = blocks(description.unwrap_or_default());
-    out += &format!("\n- {}\n", facts.join("\n- ").replace("\\|", "|"));
+    out += &format!("\n- {}\n", kind_version.join("\n- ").replace("\\|", "|"));
     out += &types.table(&root, text(&names["kind"]), true);
     let (example, passes) = example::object(schema, api_version, text(&names["kind"]));
     out += if passes {
@@ -85,7 +85,7 @@ fn kind_section<'a>(
 fn version_facts(spec: &Value, version: &Value) -> Vec<String> {
     let names = &spec["names"];
     let scope = if spec["scope"] == "Cluster" { "the cluster" } else { "a namespace" };
-    let mut facts =
+    let mut kind_version =
         vec![format!("Scope: {scope}"), format!("Resource: {}", code(text(&names["plural"])))];
 
     let subresources =
@@ -96,17 +96,18 @@ fn version_facts(spec: &Value, version: &Value) -> Vec<String> {
         ("Subresources", subresources.collect()),
     ];
     for (title, items) in lists.into_iter().filter(|(_, items)| !items.is_empty()) {
-        facts.push(format!("{title}: {}", Vec::from_iter(items.into_iter().map(code)).join(", ")));
+        kind_version
+            .push(format!("{title}: {}", Vec::from_iter(items.into_iter().map(code)).join(", ")));
     }
     if version["storage"] == true && list(&spec["versions"]).len() > 1 {
-        facts.push("Objects are stored in this version.".to_owned());
+        kind_version.push("Objects are stored in this version.".to_owned());
     }
     if version["served"] != true {
-        facts.push("**This version is not served.**".to_owned());
+        kind_version.push("**This version is not served.**".to_owned());
     }
     if version["deprecated"] == true {
         let warning = escape(text(&version["deprecationWarning"]));
-        facts.push(format!("**Deprecated.** {warning}").trim_end().to_owned());
+        kind_version.push(format!("**Deprecated.** {warning}").trim_end().to_owned());
     }
-    facts
+    kind_version
 }

@@ -26,12 +26,11 @@ pub(crate) struct Builder<'a> {
     pub(super) source: &'a dyn Definitions,
     pub(super) conventions: Conventions,
     pub(super) options: Options,
-    /// A type's node is kept once a second use shows that the copy pays.
+    /// A type's node is kept from its second use on. To keep it sooner would make the structural
+    /// pass copy every type that is used once.
     built: RefCell<FxHashMap<(Named, Side), Option<SizedNode>>>,
     /// The part of the object that is being built.
     side: Cell<Side>,
-    /// Whether a type round the one being built is at its second use.
-    is_keeping: Cell<bool>,
     /// The size of the finished parts of the types being built.
     held: Cell<usize>,
     /// The types being built, outermost first.
@@ -54,7 +53,6 @@ impl<'a> Builder<'a> {
             options,
             built,
             side: Cell::default(),
-            is_keeping: Cell::new(false),
             held,
             stack,
             unknowns,
@@ -222,14 +220,11 @@ impl<'a> Builder<'a> {
         let is_inner =
             self.stack.borrow().last().is_some_and(|(_, outer)| outer.kubernetes_path.is_some());
         let unknowns = self.unknowns.get();
-        // A copy of its parts would not pay while the whole is about to be kept.
-        let is_second_use = self.built.borrow().contains_key(&key) && !self.is_keeping.get();
+        let is_second_use = self.built.borrow().contains_key(&key);
         let is_code = matches!(def.body, Body::Computed(_)) && def.kubernetes_path.is_none();
         self.held.set(held);
         self.stack.borrow_mut().push((*ty, Rc::clone(&def)));
-        let was_keeping = self.is_keeping.replace(self.is_keeping.get() || is_second_use);
         let mut node = self.definition(&def);
-        self.is_keeping.set(was_keeping);
         self.stack.borrow_mut().pop();
         let is_known = self.unknowns.get() == unknowns;
         // Kubernetes' types are of a bounded size, so it is enough to measure the outermost.

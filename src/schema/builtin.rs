@@ -1,7 +1,7 @@
 //! Schemas of integers and of the library types that schemars knows.
 
 use super::agreement::Repair;
-use super::node::Node;
+use super::node::{Node, Subschema};
 use crate::model::{Conventions, Integer, Library, Quirk};
 
 const DECIMAL: &str = r"^-?\d+(\.\d+)?([eE]\d+)?$";
@@ -27,7 +27,9 @@ pub(super) fn integer(integer: Integer, conventions: Conventions) -> Node {
         }
     }
     match (integer.non_zero, integer.signed) {
-        (true, true) => Node { not: Some(Box::new(Node::default().with("enum", vec![0]))), ..node },
+        (true, true) => {
+            Node { not: Some(Subschema::new(Node::default().with("enum", vec![0]))), ..node }
+        }
         (true, false) => node.with("minimum", 1),
         (false, _) => node,
     }

@@ -20,7 +20,7 @@ pub(super) struct Column {
 type Fields<'a> = Vec<(&'a str, &'a Node)>;
 
 pub(super) fn add(
-    facts: &mut KindVersion,
+    kind_version: &mut KindVersion,
     root: &Node,
     columns: Vec<Column>,
     faults: &mut Vec<Diagnostic>,
@@ -38,7 +38,8 @@ pub(super) fn add(
     }
     placed.sort_by_cached_key(|(fields, _)| source_order(fields));
 
-    let mut all = facts.entries.get(COLUMNS).and_then(Value::as_array).cloned().unwrap_or_default();
+    let mut all =
+        kind_version.entries.get(COLUMNS).and_then(Value::as_array).cloned().unwrap_or_default();
     let last_age = all.pop_if(|last| is_age(last));
     for (fields, spanned) in placed {
         let entry = entry(&fields, spanned.marker.value());
@@ -59,7 +60,7 @@ pub(super) fn add(
     if !all.iter().any(is_age) {
         all.push(json!({ "name": "Age", "type": "date", "jsonPath": CREATED }));
     }
-    facts.entries.insert(COLUMNS.to_owned(), all.into());
+    kind_version.entries.insert(COLUMNS.to_owned(), all.into());
 }
 
 impl Column {

@@ -4,7 +4,7 @@ use crdgen_markers::Role;
 
 use super::agreement::{Nulls, let_null_pass};
 use super::build::{Builder, place};
-use super::node::Node;
+use super::node::{Node, Subschema};
 use super::structs::flatten;
 use crate::model::{Fields, Tagging, TypeDef, Variant};
 
@@ -42,7 +42,7 @@ impl Builder<'_> {
         let mut node = match (!names.is_empty()).then(|| Node::one_of_strings(names)) {
             Some(units) if others.is_empty() => units,
             None if others.is_empty() => {
-                Node { not: Some(Box::default()), ..Node::typed("object") }
+                Node { not: Some(Subschema::default()), ..Node::typed("object") }
             }
             units => {
                 let branches = units

@@ -7,7 +7,7 @@ use crdgen_markers::{Role, Target};
 use serde_json::{Map, Value};
 
 use super::Options;
-use super::node::{Node, Provenance};
+use super::node::{Node, Provenance, Subschema};
 use crate::model::{Comment, Conventions, Dialect, STATE_SCHEMA_HELP};
 
 /// The key under which a node's trail passes through hand-written schema code. Both have `HIDDEN_KEY_PREFIX`.
@@ -41,7 +41,9 @@ impl Reader<'_> {
         let mut keywords = match schema {
             Value::Object(keywords) => keywords,
             Value::Bool(true) => return Node::default(),
-            Value::Bool(false) => return Node { not: Some(Box::default()), ..Node::default() },
+            Value::Bool(false) => {
+                return Node { not: Some(Subschema::default()), ..Node::default() };
+            }
             other => return malformed(Node::default(), format!("`{other}` is not a schema")),
         };
         let mut node = Node::default();
@@ -80,7 +82,7 @@ impl Reader<'_> {
         match (keyword.as_str(), value) {
             ("properties", Value::Object(all)) => {
                 node.properties =
-                    all.into_iter().map(|(k, v)| (k, Box::new(self.node(v)))).collect()
+                    all.into_iter().map(|(k, v)| (k, Subschema::new(self.node(v)))).collect()
             }
             ("required", Value::Array(names)) => {
                 node.required = names.iter().filter_map(Value::as_str).map(str::to_owned).collect()
@@ -98,11 +100,11 @@ impl Reader<'_> {
                 }
             }
             ("items" | "prefixItems", Value::Array(each)) => node.tuple = self.list(each),
-            ("items", schema) => node.items = Some(Box::new(self.node(schema))),
+            ("items", schema) => node.items = Some(Subschema::new(self.node(schema))),
             ("allOf", Value::Array(each)) => node.all_of.extend(self.list(each)),
             ("anyOf", Value::Array(each)) => add_any_of(&mut node, self.list(each)),
             ("oneOf", Value::Array(each)) => node.one_of = self.list(each),
-            ("not", schema) => node.not = Some(Box::new(self.node(schema))),
+            ("not", schema) => node.not = Some(Subschema::new(self.node(schema))),
             ("type", Value::Array(mut types)) => {
                 if types.len() > 1 && types.contains(&"null".into()) {
                     types.retain(|name| name != "null");
@@ -180,8 +182,10 @@ fn settle_presence(node: &mut Node) {
 
 fn add_values(node: &mut Node, schema: Node) {
     node.is_closed = false;
-    node.values = Some(Box::new(match node.values.take() {
-        Some(other) if *other != schema => Node { any_of: vec![*other, schema], ..Node::default() },
+    node.values = Some(Subschema::new(match node.values.take() {
+        Some(other) if *other != schema => {
+            Node { any_of: vec![other.into_node(), schema], ..Node::default() }
+        }
         _ => schema,
     }));
 }
@@ -201,7 +205,7 @@ pub(super) fn unchecked_keys() -> Diagnostic {
 fn malformed(mut node: Node, cause: String) -> Node {
     let fault =
         Diagnostic::new(Code::UnknownSchema, format!("this schema cannot be used: {cause}"));
-    node.provenance.faults.push(fault.with_help(format!("mend it, or {STATE_SCHEMA_HELP}")));
+    node.provenance.faults.push(fault.with_help(format!("fix it, or {STATE_SCHEMA_HELP}")));
     node
 }
 

@@ -5,7 +5,7 @@ use crdgen_check::TypeInfo;
 use serde_json::{Map, Value};
 
 use super::build::Builder;
-use super::node::{INT_OR_STRING, Node, PRESERVE};
+use super::node::{INT_OR_STRING, Node, PRESERVE, Subschema};
 use crate::model::{ExternId, Kubernetes, Linked, TypeDef};
 
 /// What k8s-openapi leaves out: list types, map types, and the defaults that list keys need.
@@ -114,7 +114,7 @@ impl Builder<'_> {
         node
     }
 
-    /// The hand-written schema that `compute` gives, mended if it is one of k8s-openapi's.
+    /// The hand-written schema that `compute` gives, fixed if it is one of k8s-openapi's.
     pub(super) fn kubernetes_definition(
         &self,
         def: &TypeDef,
@@ -153,7 +153,7 @@ fn add_topology(node: &mut Node, path: &str) {
         let target = if field == "-" {
             Some(&mut *node)
         } else {
-            node.properties.get_mut(field).map(Box::as_mut)
+            node.properties.get_mut(field).map(|property| &mut **property)
         };
         target.into_iter().for_each(|target| target.keywords.extend(keywords.clone()));
     }
@@ -187,11 +187,11 @@ fn constrain_condition(node: &mut Node) {
 /// Gives a marker root what every object has. The server allows no more of its `metadata`.
 pub(super) fn add_object_fields(root: &mut Node) {
     let described = |text| Node::typed("string").with("description", text);
-    root.properties
-        .entry("apiVersion".into())
-        .or_insert_with(|| Box::new(described("The group and version of this object's schema.")));
+    root.properties.entry("apiVersion".into()).or_insert_with(|| {
+        Subschema::new(described("The group and version of this object's schema."))
+    });
     root.properties
         .entry("kind".into())
-        .or_insert_with(|| Box::new(described("The kind of this object.")));
-    root.properties.insert("metadata".into(), Box::new(Node::typed("object")));
+        .or_insert_with(|| Subschema::new(described("The kind of this object.")));
+    root.properties.insert("metadata".into(), Subschema::new(Node::typed("object")));
 }

@@ -31,7 +31,7 @@ pub(super) fn read(literal: &Literal, node: &Node) -> Result<Value, String> {
             let entry = |(key, value): &(String, Literal)| match node
                 .properties
                 .get(key)
-                .map(Box::as_ref)
+                .map(|property| &**property)
                 .or(node.values.as_deref())
             {
                 Some(field) => Ok((

@@ -64,7 +64,7 @@ pub(super) fn apply(
 
     Application::new(node, merges && layer.is_over_named).run(early, faults);
     if node.json_type() == Some("array") {
-        let items = node.items.get_or_insert_default();
+        let items: &mut Node = node.items.get_or_insert_default();
         if !items.has(UNKNOWN) {
             Application::new(items, merges && items.provenance.is_named).run(&for_items, faults);
         }

@@ -27,7 +27,7 @@ pub(crate) use agreement::Repair;
 pub(crate) use agreement::RepairedField;
 pub(crate) use build::Builder;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
-use node::Node;
+use node::{Node, Subschema};
 pub(crate) use origins::SchemaOrigins;
 use serde_json::Value;
 use structural::Converted;
@@ -48,11 +48,11 @@ pub(crate) struct Options {
 }
 
 impl Builder<'_> {
-    /// The `openAPIV3Schema` of one version of a kind. `facts` gains the columns that its fields ask for.
+    /// The `openAPIV3Schema` of one version of a kind. `kind_version` gains the columns that its fields ask for.
     pub fn root(
         &self,
         kind: &Kind,
-        facts: &mut KindVersion,
+        kind_version: &mut KindVersion,
         faults: &mut Vec<Diagnostic>,
     ) -> (Value, SchemaOrigins) {
         let mut node = self.build_kind(&kind.root);
@@ -61,19 +61,19 @@ impl Builder<'_> {
             node.keywords.remove(node::EMBEDDED);
         }
         let before = faults.len();
-        agreement::declare_aliases(&mut node, facts);
+        agreement::declare_aliases(&mut node, kind_version);
         let Converted { columns, repairs } =
             structural::convert(&mut node, kind.conventions, &self.options, faults);
-        columns::add(facts, &node, columns, faults);
+        columns::add(kind_version, &node, columns, faults);
         if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error)
         {
             let fault = Diagnostic::new(
                 Code::IncompleteKind,
-                format!("the kind `{}` is not written as an object", kind.facts.kind),
+                format!("the kind `{}` is not written as an object", kind.kind_version.kind),
             );
             faults.push(
                 fault
-                    .or_at(kind.facts.span.as_ref())
+                    .or_at(kind.kind_version.span.as_ref())
                     .with_help("make it a struct with named fields"),
             );
         }
@@ -85,20 +85,20 @@ impl Builder<'_> {
         }
         structural::finish(&mut node, self.options.max_desc_len);
         one_of::fit_budget(&mut node);
-        (json::take(&mut node), SchemaOrigins { root: Box::new(node), repairs })
+        (json::take(&mut node), SchemaOrigins { root: Subschema::new(node), repairs })
     }
 }
 
 /// Takes the schema of a ready-made CRD through the markers, the `---` rule and the structural pass.
 pub(crate) fn adopt(
     schema: Value,
-    facts: &mut KindVersion,
+    kind_version: &mut KindVersion,
     options: &Options,
     faults: &mut Vec<Diagnostic>,
 ) -> Value {
     let mut node: Node = json::read_supplied(schema, options);
     let columns = structural::convert(&mut node, Conventions::kube(), options, faults).columns;
-    columns::add(facts, &node, columns, faults);
+    columns::add(kind_version, &node, columns, faults);
     structural::finish(&mut node, options.max_desc_len);
     one_of::fit_budget(&mut node);
     json::take(&mut node)

@@ -1,6 +1,7 @@
 //! One schema, with its subschemas.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Diagnostic, Span};
@@ -20,21 +21,49 @@ pub(super) const RULES: &str = Keyword::Validations.name();
 pub(super) struct Node {
     /// Every keyword that holds no schema, `required` aside.
     pub keywords: Map<String, Value>,
-    /// Boxed, for a map has room for eleven even when it holds one.
-    pub properties: BTreeMap<String, Box<Node>>,
+    pub properties: BTreeMap<String, Subschema>,
     pub required: BTreeSet<String>,
     /// `additionalProperties`. An empty schema stands for `true`.
-    pub values: Option<Box<Node>>,
+    pub values: Option<Subschema>,
     /// `additionalProperties: false`.
     pub is_closed: bool,
-    pub items: Option<Box<Node>>,
+    pub items: Option<Subschema>,
     /// A schema for each position of a list.
     pub tuple: Vec<Node>,
     pub all_of: Vec<Node>,
     pub any_of: Vec<Node>,
     pub one_of: Vec<Node>,
-    pub not: Option<Box<Node>>,
+    pub not: Option<Subschema>,
     pub provenance: Provenance,
+}
+
+/// A node below another. It is shared until it is changed, so a copy of a large schema costs one
+/// level, and each use of a type pays only for the parts that it goes on to edit.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Subschema(Arc<Node>);
+
+impl Subschema {
+    pub fn new(node: Node) -> Self {
+        Self(Arc::new(node))
+    }
+
+    pub fn into_node(self) -> Node {
+        Arc::unwrap_or_clone(self.0)
+    }
+}
+
+impl Deref for Subschema {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}
+
+impl DerefMut for Subschema {
+    fn deref_mut(&mut self) -> &mut Node {
+        Arc::make_mut(&mut self.0)
+    }
 }
 
 /// What a node remembers of its source. It has no part in equality.
@@ -112,17 +141,19 @@ impl Node {
 
     /// An object whose properties are all required.
     pub fn object<'a>(properties: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
-        let properties: BTreeMap<_, _> =
-            properties.into_iter().map(|(name, node)| (name.to_owned(), Box::new(node))).collect();
+        let properties: BTreeMap<_, _> = properties
+            .into_iter()
+            .map(|(name, node)| (name.to_owned(), Subschema::new(node)))
+            .collect();
         Self { required: properties.keys().cloned().collect(), properties, ..Self::typed("object") }
     }
 
     pub fn list(item: Self) -> Self {
-        Self { items: Some(Box::new(item)), ..Self::typed("array") }
+        Self { items: Some(Subschema::new(item)), ..Self::typed("array") }
     }
 
     pub fn map(value: Self) -> Self {
-        Self { values: Some(Box::new(value)), ..Self::typed("object") }
+        Self { values: Some(Subschema::new(value)), ..Self::typed("object") }
     }
 
     pub fn tuple(tuple: Vec<Self>) -> Self {

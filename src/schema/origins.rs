@@ -4,11 +4,11 @@ use crdgen_base::Step;
 use crdgen_base::diagnostic::Span;
 
 use super::RepairedField;
-use super::node::Node;
+use super::node::{Node, Subschema};
 
 #[derive(Clone, Default)]
 pub(crate) struct SchemaOrigins {
-    pub(super) root: Box<Node>,
+    pub(super) root: Subschema,
     #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     pub repairs: Vec<RepairedField>,
 }
@@ -20,7 +20,7 @@ impl SchemaOrigins {
         while let Some(node) = nodes.last() {
             let (next, rest) = match path {
                 [Step::Key("properties"), Step::Name(name), rest @ ..] => {
-                    (node.properties.get(*name).map(Box::as_ref), rest)
+                    (node.properties.get(*name).map(|property| &**property), rest)
                 }
                 [Step::Key("items"), rest @ ..] => (node.items.as_deref(), rest),
                 [Step::Key("additionalProperties"), rest @ ..] => (node.values.as_deref(), rest),

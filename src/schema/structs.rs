@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::agreement::{Member, Nulls, Repair, Side, plain_json_type};
 use super::build::{Builder, place};
 use super::markers::{UNKNOWN, stays_set};
-use super::node::{EMBEDDED, Node, PRESERVE, RULES};
+use super::node::{EMBEDDED, Node, PRESERVE, RULES, Subschema};
 use crate::model::{Field, Fields, Quirk, SpannedMarker, TypeDef, Writes};
 
 /// Which of a field's comments and attributes reach its schema. Its markers always do.
@@ -109,7 +109,7 @@ impl Builder<'_> {
             let is_required = self.is_required(field, def, &mut property);
             let mut member = Member { node: property, is_required };
             if let Some((name, twin)) = self.agree_on_field(field, def, &mut member) {
-                node.properties.entry(name).or_insert(Box::new(twin));
+                node.properties.entry(name).or_insert(Subschema::new(twin));
             }
 
             if member.is_required {
@@ -117,7 +117,7 @@ impl Builder<'_> {
             } else if field.comment.find(Role::Immutable).is_some() {
                 node.push(RULES, stays_set(&field.name));
             }
-            node.properties.insert(field.name.clone(), Box::new(member.node));
+            node.properties.insert(field.name.clone(), Subschema::new(member.node));
         }
         for field in fields.iter().filter(|field| field.flatten) {
             let mut part = self.bare_field(field, true);
@@ -275,11 +275,12 @@ pub(super) fn flatten(node: &mut Node, mut part: Node) {
     }
     for (name, property) in part.properties {
         if let Some(first) = node.properties.get_mut(&name).filter(|first| **first != property) {
-            first.provenance.faults.push(duplicate(
+            let clash = duplicate(
                 &name,
                 property.provenance.origin.as_ref(),
                 first.provenance.origin.as_ref(),
-            ));
+            );
+            first.provenance.faults.push(clash);
         }
         node.properties.entry(name).or_insert(property);
     }

@@ -6,7 +6,7 @@ use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
 use serde::Deserialize;
 
 use super::Settings;
-use crate::source::Manifest;
+use crate::source::CargoToml;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -28,11 +28,11 @@ struct Metadata {
 }
 
 impl Settings {
-    pub fn of_package(manifest: &Manifest) -> Result<Self, Diagnostic> {
+    pub fn of_package(manifest: &CargoToml) -> Result<Self, Diagnostic> {
         Ok(tables(manifest)?.package.metadata.crdgen.based_on(&manifest.dir))
     }
 
-    pub fn of_workspace(manifest: &Manifest) -> Result<Self, Diagnostic> {
+    pub fn of_workspace(manifest: &CargoToml) -> Result<Self, Diagnostic> {
         Ok(tables(manifest)?.workspace.metadata.crdgen.based_on(&manifest.dir))
     }
 
@@ -59,7 +59,7 @@ impl Settings {
     }
 }
 
-fn tables(manifest: &Manifest) -> Result<Tables, Diagnostic> {
+fn tables(manifest: &CargoToml) -> Result<Tables, Diagnostic> {
     let has_table = |section| manifest.get(&[section, "metadata", "crdgen"]).is_some();
     if !has_table("package") && !has_table("workspace") {
         return Ok(Tables::default());

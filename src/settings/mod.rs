@@ -34,7 +34,7 @@ macro_rules! settings {
 
         impl Settings {
             /// These settings with `upper` laid over them.
-            pub fn under(mut self, upper: &Self) -> Self {
+            pub fn merge(mut self, upper: &Self) -> Self {
                 $(self.$one = upper.$one.clone().or(self.$one);)*
                 $(self.$many.extend(upper.$many.clone());)*
                 self
@@ -120,7 +120,7 @@ impl TryFrom<String> for Advice {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Helm {
-    /// The lines that stand round it.
+    /// The lines that stand around it.
     pub header: String,
     pub footer: String,
     /// Template text for the operator's own namespace.
@@ -134,7 +134,7 @@ pub(crate) struct Helm {
 
 impl Settings {
     /// A diagnostic as these settings have it reported, unless it is allowed.
-    pub fn judge(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+    pub fn apply_lint_levels(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
         let is_denied =
             diagnostic.severity() == Severity::Warning && self.deny_warnings == Some(true);
         match self.allow.iter().any(|allow| allow.covers(&diagnostic)) {

@@ -88,7 +88,7 @@ impl OutputSettings {
             };
             inherited.exclude_kinds.retain(|name| !is_chosen(name));
         }
-        let configured = inherited.under(&self.stated());
+        let configured = inherited.merge(&self.stated());
         let is_narrowed = asked.generators.is_some() || asked.kinds.is_some();
         let generators = configured
             .artifacts()
@@ -103,7 +103,7 @@ impl OutputSettings {
             rbac_output: None,
             webhook_output: None,
             outputs: Vec::new(),
-            ..configured.under(asked)
+            ..configured.merge(asked)
         }
     }
 }

@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use crdgen_base::diagnostic::shown;
 use crdgen_base::limits;
 
-use super::project::source_walk;
+use super::files::{Disk, FileSystem, rust_files};
 use super::syntax::lex;
 use super::syntax::skim::{ItemKind, skim};
 
@@ -59,15 +59,10 @@ impl Declarations {
     }
 
     fn read(&self) -> Vec<(PathBuf, String)> {
-        let entries = self.places.iter().flat_map(|place| source_walk(place).flatten());
-        // A link may lead out of the project.
-        let entries = entries.filter(|entry| !entry.path_is_symlink());
-        let paths: BTreeSet<PathBuf> = entries.map(walkdir::DirEntry::into_path).collect();
-        let sources = paths
+        let paths = BTreeSet::from_iter(self.places.iter().flat_map(|place| rust_files(place)));
+        paths
             .into_iter()
-            .filter(|path| path.extension().is_some_and(|end| end == "rs") && path.is_file());
-        sources
-            .filter_map(|path| Some((path.clone(), crdgen_base::input::read_source(&path).ok()?)))
+            .filter_map(|path| Disk.read(&path).ok().map(|text| (path, text)))
             .collect()
     }
 }
@@ -78,13 +73,13 @@ fn is_orphan(file: &Path, texts: &[(PathBuf, String)]) -> bool {
         if file.ends_with("mod.rs") { file.with_file_name("") } else { file.with_extension("") };
     let source_folder = file
         .ancestors()
-        .find(|dir| dir.ends_with("src") && dir.with_file_name("Cargo.toml").is_file());
+        .find(|dir| dir.ends_with("src") && Disk.is_file(&dir.with_file_name("Cargo.toml")));
     let (Some(name), Some(source_folder)) =
         (module.file_name().and_then(OsStr::to_str), source_folder)
     else {
         return false;
     };
-    let manifest = crdgen_base::input::read_source(&source_folder.with_file_name("Cargo.toml"));
+    let manifest = Disk.read(&source_folder.with_file_name("Cargo.toml"));
     let is_root = matches!(name, "lib" | "main")
         || file.starts_with(source_folder.join("bin"))
         || manifest.is_ok_and(|text| text.contains(&format!("{name}.rs")));

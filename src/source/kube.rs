@@ -48,7 +48,7 @@ pub(super) enum SchemaMode {
 
 #[derive(Default)]
 pub(super) struct KubeAttributes {
-    pub facts: KindVersion,
+    pub kind_version: KindVersion,
     pub schema: SchemaMode,
     /// `group = ""`, as opposed to no `group`.
     pub is_in_core_group: bool,
@@ -58,7 +58,7 @@ pub(super) struct KubeAttributes {
     scale: Option<Value>,
     no_spec: bool,
     rules: Vec<syn::Expr>,
-    /// What `attr` puts on the struct round the spec.
+    /// What `attr` puts on the struct around the spec.
     attributes: Vec<syn::Meta>,
     pub errors: Vec<syn::Error>,
 }
@@ -66,9 +66,9 @@ pub(super) struct KubeAttributes {
 impl KubeAttributes {
     pub fn read(attrs: &[Attr], parser: &Parser) -> Self {
         let mut found = Self::default();
-        found.facts.cluster_scoped = true;
-        found.facts.states_names = true;
-        found.facts.entries.insert("served".into(), true.into());
+        found.kind_version.cluster_scoped = true;
+        found.kind_version.states_names = true;
+        found.kind_version.entries.insert("served".into(), true.into());
         match parser.args_of(attrs, "kube") {
             Ok(args) => {
                 for arg in &args {
@@ -78,18 +78,18 @@ impl KubeAttributes {
             }
             Err(error) => found.errors.push(error),
         }
-        let facts = &mut found.facts;
-        if facts.singular.is_empty() {
-            facts.singular = facts.kind.to_ascii_lowercase();
+        let kind_version = &mut found.kind_version;
+        if kind_version.singular.is_empty() {
+            kind_version.singular = kind_version.kind.to_ascii_lowercase();
         }
-        if facts.plural.is_empty() {
-            facts.plural = crate::model::plural::as_kube(&facts.singular);
+        if kind_version.plural.is_empty() {
+            kind_version.plural = crate::model::plural::as_kube(&kind_version.singular);
         }
         // kube writes no subresource at all, not even scale, for a kind with no status.
         if found.status.is_some() {
-            facts.add_subresource("status", json!({}));
+            kind_version.add_subresource("status", json!({}));
             if let Some(scale) = found.scale.take() {
-                facts.add_subresource("scale", scale);
+                kind_version.add_subresource("scale", scale);
             }
         }
         found
@@ -100,30 +100,32 @@ impl KubeAttributes {
     }
 
     pub fn root_name(&self) -> &str {
-        self.root.as_ref().unwrap_or(&self.facts.kind)
+        self.root.as_ref().unwrap_or(&self.kind_version.kind)
     }
 
     fn read_key(&mut self, arg: &Arg) -> syn::Result<()> {
-        let facts = &mut self.facts;
+        let kind_version = &mut self.kind_version;
         match arg.name.to_string().as_str() {
             "group" => {
-                facts.group = arg.string()?;
-                self.is_in_core_group = facts.group.is_empty();
+                kind_version.group = arg.string()?;
+                self.is_in_core_group = kind_version.group.is_empty();
             }
-            "version" => facts.version = arg.string()?,
-            "kind" => facts.kind = arg.string()?,
-            "plural" => facts.plural = arg.string()?,
-            "singular" => facts.singular = arg.string()?,
+            "version" => kind_version.version = arg.string()?,
+            "kind" => kind_version.kind = arg.string()?,
+            "plural" => kind_version.plural = arg.string()?,
+            "singular" => kind_version.singular = arg.string()?,
             "root" | "struct" | "kind_struct" => self.root = Some(arg.string()?),
             "doc" => self.doc = Some(arg.string()?),
-            "namespaced" => facts.cluster_scoped = !arg.flag()?,
+            "namespaced" => kind_version.cluster_scoped = !arg.flag()?,
             "no_spec" => self.no_spec = arg.flag()?,
             "status" => self.status = Some(arg.syntax()?),
-            "category" => facts.categories.push(arg.string()?),
-            "shortname" => facts.short_names.push(arg.string()?),
-            "selectable" => facts.push("selectableFields", json!({ "jsonPath": arg.string()? })),
-            "storage" => facts.storage = Some(arg.flag()?),
-            "served" => drop(facts.entries.insert("served".into(), arg.flag()?.into())),
+            "category" => kind_version.categories.push(arg.string()?),
+            "shortname" => kind_version.short_names.push(arg.string()?),
+            "selectable" => {
+                kind_version.push("selectableFields", json!({ "jsonPath": arg.string()? }))
+            }
+            "storage" => kind_version.storage = Some(arg.flag()?),
+            "served" => drop(kind_version.entries.insert("served".into(), arg.flag()?.into())),
             "validation" | "rule" => self.rules.push(arg.expr()?.clone()),
             "scale" => {
                 self.scale = objects(
@@ -139,20 +141,24 @@ impl KubeAttributes {
                     &["name", "type", "jsonPath"],
                     &["description", "format", "priority"],
                 )? {
-                    facts.push("additionalPrinterColumns", column);
+                    kind_version.push("additionalPrinterColumns", column);
                 }
             }
             "deprecated" => {
-                facts.entries.insert("deprecated".into(), true.into());
+                kind_version.entries.insert("deprecated".into(), true.into());
                 if !matches!(arg.value, ArgValue::None) {
-                    facts.entries.insert("deprecationWarning".into(), arg.string()?.into());
+                    kind_version.entries.insert("deprecationWarning".into(), arg.string()?.into());
                 }
             }
             key @ ("annotation" | "label") => {
                 let [name, value] = &arg.list::<syn::LitStr>()?[..] else {
                     return Err(arg.error(format!("expected `{key}(\"key\", \"value\")`")));
                 };
-                let map = if key == "label" { &mut facts.labels } else { &mut facts.annotations };
+                let map = if key == "label" {
+                    &mut kind_version.labels
+                } else {
+                    &mut kind_version.annotations
+                };
                 map.insert(name.value(), value.value());
             }
             "schema" => {
@@ -175,7 +181,7 @@ impl KubeAttributes {
         Ok(())
     }
 
-    /// The struct that the derive writes round a spec, as far as its schema goes.
+    /// The struct that the derive writes around a spec, as far as its schema goes.
     pub fn root_struct(&self, spec: &syn::Ident) -> Option<TokenStream> {
         let name: syn::Ident = syn::parse_str(self.root_name()).ok().filter(|name| name != spec)?;
         let doc = self.doc.clone().unwrap_or_else(|| {

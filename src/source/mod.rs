@@ -25,9 +25,9 @@ use std::path::PathBuf;
 
 pub(crate) use cargo::FeatureChoice;
 pub(crate) use declarations::Declarations;
+pub(crate) use files::{CargoToml, Files};
 #[cfg(feature = "cli")]
 pub(crate) use files::{Disk, FileSystem, Stamp, TreeCache};
-pub(crate) use files::{Files, Manifest};
 pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources};
 pub(crate) use project::{Project, Target};
 

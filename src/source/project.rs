@@ -4,15 +4,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
-use crdgen_base::input::is_build_folder;
-use crdgen_base::paths::canonical;
 
 use super::files::Files;
-use crate::source::files::Manifest;
+use crate::source::files::CargoToml;
 
 /// The targets that share a workspace, and so a lock file.
 pub(crate) struct Project {
-    pub workspace: Option<Rc<Manifest>>,
+    pub workspace: Option<Rc<CargoToml>>,
     pub targets: Vec<Target>,
 }
 
@@ -20,7 +18,7 @@ pub(crate) struct Project {
 #[derive(Clone)]
 pub(crate) struct Target {
     /// The package that it is, or that it lies in.
-    pub package: Option<Rc<Manifest>>,
+    pub package: Option<Rc<CargoToml>>,
     /// The file or folder, where it is not a whole package.
     pub part: Option<PathBuf>,
     /// What was amiss in the list of members that led to it.
@@ -60,10 +58,10 @@ impl Project {
         for path in paths {
             for target in targets(path, package_only, files)? {
                 let workspace =
-                    target.package.as_ref().map(|package| Manifest::workspace_of(package, files));
+                    target.package.as_ref().map(|package| CargoToml::workspace_of(package, files));
                 let workspace = workspace.transpose()?;
                 let dir =
-                    |workspace: &Option<Rc<Manifest>>| workspace.as_ref().map(|w| w.dir.clone());
+                    |workspace: &Option<Rc<CargoToml>>| workspace.as_ref().map(|w| w.dir.clone());
                 match projects.iter_mut().find(|project| dir(&project.workspace) == dir(&workspace))
                 {
                     Some(project) => project.targets.push(target),
@@ -77,13 +75,12 @@ impl Project {
 
 fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>, Diagnostic> {
     let help = "give a workspace, a crate, a folder or a `.rs` file";
-    std::fs::metadata(path)
-        .map_err(|error| Diagnostic::io("read", path, &error).with_help(help))?;
-    let mut path = canonical(path);
+    files.require_existing(path).map_err(|error| error.with_help(help))?;
+    let mut path = files.canonical(path);
     if path.ends_with("Cargo.toml") {
         path.pop();
     }
-    if path.join("Cargo.toml").is_file() {
+    if files.has_cargo_toml(&path) {
         let manifest = files.manifest(&path)?;
         let (dirs, mut warnings) = if package_only {
             (vec![path], Vec::new())
@@ -99,46 +96,16 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
         };
         return dirs.iter().map(whole).collect();
     }
-    if path.is_file() && path.extension().is_none_or(|extension| extension != "rs") {
+    if files.is_file(&path) && !super::is_rust_file(&path) {
         let message = format!("`{}` is not Rust source", shown(&path).display());
         return Err(Diagnostic::new(Code::Usage, message).with_help(help));
     }
     let mut found = Vec::new();
-    let mut walk = source_walk(&path);
-    while let Some(entry) = walk.next() {
-        let entry = entry.map_err(Diagnostic::walk)?;
-        if entry.file_type().is_dir() {
-            files.watch(entry.path());
-        }
-        if entry.path().join("Cargo.toml").is_file() {
-            found.extend(targets(entry.path(), false, files)?);
-            // A link to a crate is not entered, so there is nothing to skip.
-            if entry.file_type().is_dir() {
-                walk.skip_current_dir();
-            }
-        }
+    for dir in files.outermost_packages(&path)? {
+        found.extend(targets(&dir, false, files)?);
     }
-    let above = path.ancestors().find(|dir| dir.join("Cargo.toml").is_file());
+    let above = path.ancestors().find(|dir| files.has_cargo_toml(dir));
     let package = above.map(|dir| files.manifest(dir)).transpose()?.filter(|m| m.is_package());
     found.push(Target { package, part: Some(path), warnings: Vec::new() });
     Ok(found)
-}
-
-pub(super) fn source_walk(
-    path: &Path,
-) -> walkdir::FilterEntry<impl FnMut(&walkdir::DirEntry) -> bool + use<>> {
-    walkdir::WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
-            || !(name.starts_with('.') || is_build_folder(entry.path()) || name == "vendor")
-    })
-}
-
-/// The `.rs` files at or under `path` that are in no package below it.
-pub(super) fn loose_files(path: &Path) -> Vec<PathBuf> {
-    let files = source_walk(path).flatten().map(walkdir::DirEntry::into_path);
-    let in_package = |file: &Path| {
-        file.ancestors().take_while(|dir| *dir != path).any(|dir| dir.join("Cargo.toml").is_file())
-    };
-    files.filter(|file| file.extension().is_some_and(|e| e == "rs") && !in_package(file)).collect()
 }

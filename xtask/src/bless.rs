@@ -19,7 +19,7 @@ pub fn run(only_check: bool) -> Result<()> {
     for (page, table) in [
         ("docs/markers.md", markers()?),
         ("docs/diagnostics.md", codes()?),
-        ("docs/releases.md", releases()?),
+        ("docs/checks.md", releases()?),
     ] {
         let old = std::fs::read_to_string(repository(page))?;
         let new = format!("{}{NOTICE}{table}", old.split(NOTICE).next().unwrap_or_default());

@@ -77,13 +77,15 @@ fn seeds(target: &str) -> Result<Vec<String>> {
     Ok(match target {
         "markers" => comments().into_iter().filter(|text| text.contains('+')).collect(),
         "descriptions" => comments(),
-        "evaluator" => {
-            [texts("golden/agree", "rs"), texts("golden/shapes", "rs"), texts("tests/faulty", "rs")]
-                .concat()
-        }
-        "editor" => texts("tests/override_cases", "yaml")
+        "evaluator" => [
+            texts("golden/agree", "rs"),
+            texts("golden/shapes", "rs"),
+            texts("tests/check/faulty", "rs"),
+        ]
+        .concat(),
+        "editor" => texts("tests/pipeline/override_cases", "yaml")
             .into_iter()
-            .chain(texts("tests/editor.rs", "rs").iter().flat_map(literals))
+            .chain(texts("crates/krm/tests/krm/edits.rs", "rs").iter().flat_map(literals))
             .collect(),
         "cel" => RULES.lines().map(str::to_owned).collect(),
         "objects" => VALUES.lines().map(str::to_owned).chain([OBJECT.to_owned()]).collect(),

@@ -17,12 +17,28 @@ pub fn name(path: &Path) -> &Path {
     if is_standard(path) { "<stdin>".as_ref() } else { path }
 }
 
+/// The byte order mark that a text starts with, if any, and the rest.
+pub fn split_bom(text: &str) -> (&str, &str) {
+    const BOM: char = '\u{feff}';
+    text.split_at(if text.starts_with(BOM) { BOM.len_utf8() } else { 0 })
+}
+
+pub(crate) fn without_bom(mut text: String) -> String {
+    text.drain(..split_bom(&text).0.len());
+    text
+}
+
 pub fn read_source(path: &Path) -> Result<String, Diagnostic> {
-    read(path, limits::SOURCE_BYTES)
+    read(path, limits::SOURCE_BYTES).map(without_bom)
 }
 
 /// `-` is standard input.
 pub fn read_manifest(path: &Path) -> Result<String, Diagnostic> {
+    read_for_editing(path).map(without_bom)
+}
+
+/// With its byte order mark, which an edit must put back.
+pub fn read_for_editing(path: &Path) -> Result<String, Diagnostic> {
     read(path, limits::MANIFEST_BYTES)
 }
 
@@ -112,7 +128,7 @@ pub fn files_under(
             Ok(target) if target.is_file() => Ok(path.to_owned()),
             Ok(_) => skipped("it is a pipe or a device", "name it, to have it read"),
             Err(error) => {
-                Err(Diagnostic::io("read", path, &error).with_help("mend the link, or remove it"))
+                Err(Diagnostic::io("read", path, &error).with_help("fix the link, or remove it"))
             }
         });
     }

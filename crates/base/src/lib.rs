@@ -7,6 +7,8 @@
 pub mod boundary;
 #[doc(hidden)]
 pub mod diagnostic;
+#[doc(hidden)]
+pub mod documents;
 mod error;
 #[doc(hidden)]
 pub mod input;

@@ -1,5 +1,5 @@
 //! Bounds on input, far above real use. Past one comes a refusal, not a long wait or a crash.
-//! `docs/limits.md` lists them.
+//! `docs/files.md` lists them.
 
 pub const SOURCE_BYTES: usize = 16 << 20;
 /// A dump of a large cluster's CRDs has some 30 MB.

@@ -23,9 +23,7 @@ pub fn secret_lines(text: &str) -> Vec<Range<usize>> {
     let mut document = Document::default();
     let mut start = 0;
     for line in text.split_inclusive('\n') {
-        if line.starts_with("---") && line[3..].starts_with(char::is_whitespace)
-            || line.starts_with("```")
-        {
+        if crate::documents::is_separator(line) || line.starts_with("```") {
             found.extend(std::mem::take(&mut document).finish());
         }
         document.add(line, start..start + line.len());

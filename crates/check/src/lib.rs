@@ -52,7 +52,7 @@ pub use lossy_versions::pruned_fields;
 use releases::Release;
 pub use releases::{Feature, KubernetesVersion};
 use serde_json::Value;
-pub use shared::Cleared;
+pub use shared::PassedSchemas;
 use shared::Subschemas;
 
 /// Where the parts of a CRD came from.
@@ -108,7 +108,7 @@ struct Check<'a> {
     release: Release,
     compiler: object::Compiler,
     subschemas: Subschemas,
-    cleared: Option<&'a Cleared>,
+    passed: Option<&'a PassedSchemas>,
     found: Vec<Diagnostic>,
 }
 
@@ -121,10 +121,15 @@ pub struct Checks {
 }
 
 impl Checks {
-    pub fn run(self, crd: &Value, origins: &dyn Origins, cleared: &Cleared) -> Vec<Diagnostic> {
+    pub fn run(
+        self,
+        crd: &Value,
+        origins: &dyn Origins,
+        passed: &PassedSchemas,
+    ) -> Vec<Diagnostic> {
         let on = |version| {
-            let (subschemas, cleared) = (Subschemas::of(crd), Some(cleared));
-            Check { subschemas, cleared, ..Check::new(origins, version) }.crd(crd)
+            let (subschemas, passed) = (Subschemas::of(crd), Some(passed));
+            Check { subschemas, passed, ..Check::new(origins, version) }.crd(crd)
         };
         let mut check = on(self.kubernetes);
         if self.advises_on_conventions {
@@ -154,8 +159,8 @@ pub fn client_faults(client: &Value) -> Vec<Diagnostic> {
 impl<'a> Check<'a> {
     fn new(origins: &'a dyn Origins, version: KubernetesVersion) -> Self {
         let (release, compiler) = (Release::new(version), object::Compiler::new(version));
-        let (subschemas, cleared, found) = Default::default();
-        Self { origins, release, compiler, subschemas, cleared, found }
+        let (subschemas, passed, found) = Default::default();
+        Self { origins, release, compiler, subschemas, passed, found }
     }
 
     fn crd(mut self, crd: &Value) -> Self {

@@ -15,9 +15,9 @@ use crate::schema::Keyword;
 
 /// The subschemas in which a check has found nothing. The CRDs of a run share it.
 #[derive(Default)]
-pub struct Cleared(Mutex<FxHashSet<(Pass, KubernetesVersion, Digest)>>);
+pub struct PassedSchemas(Mutex<FxHashSet<(Pass, KubernetesVersion, Digest)>>);
 
-/// The checks whose findings in a subschema depend on nothing round it.
+/// The checks whose findings in a subschema depend on nothing around it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pass {
     Shape,
@@ -39,7 +39,7 @@ struct Summary {
 #[derive(Default)]
 pub(super) struct Subschemas(FxHashMap<*const Value, Summary>);
 
-impl Cleared {
+impl PassedSchemas {
     fn all(&self) -> MutexGuard<'_, FxHashSet<(Pass, KubernetesVersion, Digest)>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -122,17 +122,17 @@ impl Check<'_> {
         schema: &JsonCursor<'_>,
         check: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        let Some((summary, cleared)) = self.subschemas.get(schema).zip(self.cleared) else {
+        let Some((summary, passed)) = self.subschemas.get(schema).zip(self.passed) else {
             return Some(check(self));
         };
         let key = (pass, self.release.version, summary.digest);
-        if cleared.all().contains(&key) {
+        if passed.all().contains(&key) {
             return None;
         }
         let before = (self.found.len(), self.release.doubts());
         let outcome = check(self);
         if before == (self.found.len(), self.release.doubts()) {
-            cleared.all().insert(key);
+            passed.all().insert(key);
         }
         Some(outcome)
     }

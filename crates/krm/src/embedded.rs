@@ -37,7 +37,7 @@ impl Embedded {
             let at = text.floor_char_boundary(line + error.column().saturating_sub(1));
             let fault = Fault::new(
                 format!("cannot read this as JSON: {error}"),
-                "mend it, or use `yaml` operations",
+                "fix it, or use `yaml` operations",
             );
             return Err(place(Fault { code: Code::Parse, range: Some(at..at), ..fault }));
         }

@@ -75,12 +75,11 @@ impl Tree {
                     "did you mean `{}`?",
                     pointer::join(&pointer::spell(&path[..taken]), meant)
                 ),
-                None => format!("{parent} has no `{step}`; mend the path, or add that first"),
+                None => format!("{parent} has no `{step}`; fix the path, or add that first"),
             },
-            _ => format!(
-                "{parent} is {}, so nothing is under it; mend the path",
-                self.describe(last)
-            ),
+            _ => {
+                format!("{parent} is {}, so nothing is under it; fix the path", self.describe(last))
+            }
         };
         self.fault(last, format!("there is nothing at `{}`", pointer::spell(path)), help)
     }
@@ -117,6 +116,6 @@ pub(crate) fn syntax_help(line: &str, text: &str) -> &'static str {
         false if text.contains(":\u{a0}") => {
             "replace the no-break space after a colon with a plain one"
         }
-        false => "mend the syntax",
+        false => "fix the syntax",
     }
 }

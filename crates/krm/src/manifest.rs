@@ -15,7 +15,7 @@ use super::plain::plain;
 use super::tree::{Id, Kind, ROOT, Tree};
 
 /// A document, or an item of a list of objects.
-pub struct Manifest {
+pub struct LocatedObject {
     pub value: Value,
     pub source: ManifestSource,
 }
@@ -37,19 +37,19 @@ struct FileDocument {
 }
 
 /// Each document of a YAML or JSON file.
-pub fn documents(file: &Arc<SourceFile>) -> Result<Vec<Manifest>, Diagnostic> {
+pub fn documents(file: &Arc<SourceFile>) -> Result<Vec<LocatedObject>, Diagnostic> {
     read(file, |_| false)
 }
 
 /// As `documents`, but JSON is taken for the body of a request, in which `2.0` is no integer.
-pub fn requests(file: &Arc<SourceFile>) -> Result<Vec<Manifest>, Diagnostic> {
+pub fn requests(file: &Arc<SourceFile>) -> Result<Vec<LocatedObject>, Diagnostic> {
     read(file, Tree::looks_like_json)
 }
 
 fn read(
     file: &Arc<SourceFile>,
     keeps_fractions: fn(&Tree) -> bool,
-) -> Result<Vec<Manifest>, Diagnostic> {
+) -> Result<Vec<LocatedObject>, Diagnostic> {
     // The editor refuses a lone carriage return, for it could not keep such lines. To kubectl it is a line break.
     let text = file.text.replace('\r', "\n");
     let trees = parse::documents(&text).map_err(|fault| {
@@ -72,12 +72,12 @@ fn read(
         offset += document.tree.text.len();
         let value = document.json(ROOT, 0, &mut room)?;
         let source = ManifestSource { document: Arc::new(document), root: ROOT };
-        manifests.push(Manifest { value, source });
+        manifests.push(LocatedObject { value, source });
     }
     Ok(manifests)
 }
 
-impl Manifest {
+impl LocatedObject {
     /// The items of a list of objects, or else the document itself.
     pub fn into_objects(mut self) -> Vec<Self> {
         let document = &self.source.document;

@@ -54,7 +54,7 @@ impl<'a> Node<'a> {
             });
             let node = deeper.fold(self.clone(), |node, step| node.at(&step).unwrap_or(node));
             let message = format!("cannot read `{}`: {}", node.pointer, error.inner());
-            node.report(Code::Edit, message, "mend the value, or read it as another type").into()
+            node.report(Code::Edit, message, "fix the value, or read it as another type").into()
         })
     }
 

@@ -30,7 +30,7 @@ impl Stream {
 
     /// Reads a file, or standard input for `-`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let (path, text) = (path.as_ref(), input::read_manifest(path.as_ref())?);
+        let (path, text) = (path.as_ref(), input::read_for_editing(path.as_ref())?);
         let stream = Self::named(input::name(path), &text)?;
         Ok(Self { on_disk: (!input::is_standard(path)).then_some(text), ..stream })
     }

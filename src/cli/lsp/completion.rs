@@ -2,18 +2,10 @@
 
 use crdgen_check::cel_name;
 use crdgen_markers::{Argument, Shape, ValueType, definitions, lookup};
-use serde_json::{Value, json};
+use gen_lsp_types::{CompletionItem, CompletionItemKind as Icon, CompletionList, TextEdit};
+use serde_json::Value;
 
 use super::position::Cursor;
-
-/// The protocol's numbers for the icon of an item.
-#[derive(Clone, Copy)]
-enum Icon {
-    Field = 5,
-    Property = 10,
-    Value = 12,
-    Keyword = 14,
-}
 
 struct Item {
     label: String,
@@ -39,7 +31,10 @@ fn is_in_name(c: char) -> bool {
 }
 
 /// `subject` gives the schema of the field or the type that the line stands on.
-pub fn complete<'s>(cursor: &Cursor<'_>, subject: impl FnOnce() -> Option<&'s Value>) -> Value {
+pub fn complete<'s>(
+    cursor: &Cursor<'_>,
+    subject: impl FnOnce() -> Option<&'s Value>,
+) -> Option<CompletionList> {
     let before = &cursor.line[..cursor.column];
     let word = &before[before.trim_end_matches(is_in_word).len()..];
     let marker = cursor.marker_start().and_then(|start| before.get(start + 1..));
@@ -55,16 +50,24 @@ pub fn complete<'s>(cursor: &Cursor<'_>, subject: impl FnOnce() -> Option<&'s Va
             None if marker.chars().all(is_in_name) => (marker, names()),
             None => (word, value_items(marker)),
         },
-        _ => return Value::Null,
+        _ => return None,
     };
     let range = cursor.range(cursor.column - typed.len()..cursor.column);
     let has_suffix = |suffix: &str| cursor.line[cursor.column..].starts_with(suffix);
     let entry = |Item { label, suffix, icon, detail, help }| {
-        let text = format!("{label}{}", if has_suffix(suffix) { "" } else { suffix });
-        json!({ "label": label, "kind": icon as u8, "detail": detail, "documentation": help, "textEdit": { "range": range, "newText": text } })
+        let new_text = format!("{label}{}", if has_suffix(suffix) { "" } else { suffix });
+        CompletionItem {
+            label,
+            kind: Some(icon),
+            detail: Some(detail),
+            documentation: Some(help.into()),
+            text_edit: Some(TextEdit { range, new_text }.into()),
+            ..CompletionItem::default()
+        }
     };
     // A colon leads from a marker's name to its arguments, so the editor must ask again.
-    json!({ "isIncomplete": true, "items": Value::from_iter(items.into_iter().map(entry)) })
+    let items = items.into_iter().map(entry).collect();
+    Some(CompletionList { is_incomplete: true, items, ..CompletionList::default() })
 }
 
 fn names() -> Vec<Item> {

@@ -1,6 +1,7 @@
 //! `crdgen lsp`: the Language Server Protocol, on standard input and output.
 
 mod completion;
+mod diagnostics;
 mod hover;
 mod position;
 mod server;
@@ -11,8 +12,12 @@ use std::time::Duration;
 use crate::commands::editor::Workspace;
 use crate::{Code, Generator};
 use clap::Args;
+use gen_lsp_types::{
+    CodeActionKind, CodeActionOptions, CompletionOptions, InitializeResult, ServerCapabilities,
+    ServerInfo, TextDocumentIdentifier, TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
+};
 use lsp_server::{Connection, Message};
-use serde_json::{Value, json};
+use serde::Deserialize;
 use server::Server;
 
 use crate::cli::report::{Failure, Reporting};
@@ -36,33 +41,65 @@ fn lost(cause: impl std::fmt::Display) -> Failure {
     Failure::Command(Code::Io, format!("cannot speak to the editor: {cause}"), help.into())
 }
 
-fn capabilities() -> Value {
-    json!({
-        "textDocumentSync": { "openClose": true, "change": 1, "save": true },
-        "completionProvider": { "triggerCharacters": ["+", ":", ",", "=", "."] },
-        "hoverProvider": true,
-        "codeActionProvider": { "codeActionKinds": ["quickfix"] },
-    })
+fn introduction() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::Full),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let triggers = ["+", ":", ",", "=", "."].map(str::to_owned).into();
+    let actions = CodeActionOptions {
+        code_action_kinds: Some(vec![CodeActionKind::QuickFix]),
+        ..Default::default()
+    };
+    InitializeResult {
+        capabilities: ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(triggers),
+                ..Default::default()
+            }),
+            hover_provider: Some(true.into()),
+            code_action_provider: Some(actions.into()),
+            ..Default::default()
+        },
+        server_info: Some(ServerInfo {
+            name: "crdgen".into(),
+            version: Some(env!("CARGO_PKG_VERSION").into()),
+        }),
+    }
 }
 
-fn roots(parameters: &Value) -> Vec<PathBuf> {
-    let folders = parameters["workspaceFolders"].as_array().into_iter().flatten();
-    let mut uris = Vec::from_iter(folders.map(|folder| &folder["uri"]));
-    if uris.is_empty() {
-        uris.push(&parameters["rootUri"]);
+/// All that is needed of `initialize`. A client's capabilities, which may be of any version, are not read.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Roots {
+    /// Only their URIs.
+    workspace_folders: Option<Vec<TextDocumentIdentifier>>,
+    root_uri: Option<Uri>,
+}
+
+impl Roots {
+    fn paths(self) -> Vec<PathBuf> {
+        let mut uris =
+            Vec::from_iter(self.workspace_folders.into_iter().flatten().map(|folder| folder.uri));
+        if uris.is_empty() {
+            uris.extend(self.root_uri);
+        }
+        uris.iter().filter_map(|root| uri::path(root.as_ref())).collect()
     }
-    uris.into_iter().filter_map(|root| uri::path(root.as_str()?)).collect()
 }
 
 impl Lsp {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let (connection, threads) = Connection::stdio();
         let (id, parameters) = connection.initialize_start().map_err(lost)?;
-        let about = json!({ "name": "crdgen", "version": env!("CARGO_PKG_VERSION") });
-        let answer = json!({ "capabilities": capabilities(), "serverInfo": about });
+        let roots: Roots = serde_json::from_value(parameters).unwrap_or_default();
+        let answer = serde_json::to_value(introduction()).map_err(lost)?;
         connection.initialize_finish(id, answer).map_err(lost)?;
         let generator =
-            self.source.configure(reporting.generator()).with(roots(&parameters), Generator::path);
+            self.source.configure(reporting.generator()).with(roots.paths(), Generator::path);
         serve(&connection, Server::new(Workspace::new(generator)))?;
         drop(connection);
         threads.join().map_err(lost)
@@ -94,7 +131,7 @@ fn serve(connection: &Connection, mut server: Server) -> Result<(), Failure> {
             Some(Message::Notification(notice)) if notice.method == "exit" => {
                 return Err(Failure::Reported);
             }
-            Some(Message::Notification(notice)) => server.take_in(&notice),
+            Some(Message::Notification(notice)) => server.take_in(notice),
             Some(Message::Response(_)) => {}
         }
     }

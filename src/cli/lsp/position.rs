@@ -1,21 +1,21 @@
 //! The protocol's positions, whose columns count UTF-16 code units.
 
-use std::ops::Range;
-
 use crdgen_base::diagnostic::Span;
-use serde_json::{Value, json};
+use gen_lsp_types::{Position, Range};
 
-fn units(text: &str) -> usize {
-    text.encode_utf16().count()
+/// Counts are far below the protocol's limit, since files are.
+fn number(count: usize) -> u32 {
+    count.try_into().unwrap_or(u32::MAX)
 }
 
-fn in_line(line: usize, before: &str, covered: &str) -> Value {
-    let (start, end) = (units(before), units(before) + units(covered));
-    json!({ "start": { "line": line, "character": start }, "end": { "line": line, "character": end } })
+fn in_line(line: usize, before: &str, covered: &str) -> Range {
+    let (start, length) = (before.encode_utf16().count(), covered.encode_utf16().count());
+    let at = |character| Position { line: number(line), character: number(character) };
+    Range { start: at(start), end: at(start + length) }
 }
 
 /// The range of a span's first line.
-pub fn of_span(span: &Span) -> Value {
+pub fn of_span(span: &Span) -> Range {
     let (location, before, rest) = span.locate_in_line();
     let end = rest.char_indices().nth(location.length).map_or(rest.len(), |(at, _)| at);
     in_line(location.line - 1, before, &rest[..end])
@@ -32,10 +32,8 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a str, position: &Value) -> Option<Self> {
-        let [number, wanted] =
-            ["line", "character"].map(|key| usize::try_from(position[key].as_u64()?).ok());
-        let (number, wanted) = (number?, wanted?);
+    pub fn new(text: &'a str, position: Position) -> Self {
+        let (number, wanted) = (position.line as usize, position.character as usize);
         let start = text.split_inclusive('\n').take(number).map(str::len).sum();
         let line = text[start..].lines().next().unwrap_or_default();
         let mut taken = 0;
@@ -44,11 +42,11 @@ impl<'a> Cursor<'a> {
             taken > wanted
         };
         let column = line.char_indices().find(is_past).map_or(line.len(), |(at, _)| at);
-        Some(Self { text, offset: start + column, line, column, number })
+        Self { text, offset: start + column, line, column, number }
     }
 
     /// The range of some bytes of its line.
-    pub fn range(&self, bytes: Range<usize>) -> Value {
+    pub fn range(&self, bytes: std::ops::Range<usize>) -> Range {
         in_line(self.number, &self.line[..bytes.start], &self.line[bytes])
     }
 

@@ -6,16 +6,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::Diagnostic;
 use crate::commands::editor::{Declaration, Workspace};
-use crate::{Diagnostic, Severity};
-use crdgen_base::diagnostic::{DiagnosticExt, Span};
+use crdgen_base::diagnostic::DiagnosticExt;
 use crdgen_base::paths::canonical;
+use gen_lsp_types::{
+    CodeAction, CodeActionParams, CompletionList, DidChangeTextDocumentParams,
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, Hover, LspNotificationMethod,
+    LspRequestMethod, MarkupContent, MarkupKind, PublishDiagnosticsParams,
+    TextDocumentContentChangeEvent, TextDocumentPositionParams, Uri,
+};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use super::position::{self, Cursor};
-use super::{completion, hover};
-use crate::cli::{formats, uri};
+use super::position::Cursor;
+use super::{completion, diagnostics, hover};
+use crate::cli::uri;
 
 pub struct Server {
     workspace: Workspace,
@@ -31,8 +38,8 @@ pub struct Server {
 
 struct Document {
     /// As the editor spells it, which may be through a link.
-    uri: String,
-    version: Value,
+    uri: Uri,
+    version: i32,
     text: String,
 }
 
@@ -48,8 +55,8 @@ fn file_of(diagnostic: &Diagnostic) -> Option<&Path> {
     Some(&diagnostic.span()?.visible().file.path)
 }
 
-fn document_path(parameters: &Value) -> Option<PathBuf> {
-    Some(canonical(&uri::path(parameters["textDocument"]["uri"].as_str()?)?))
+fn path_of(document: &Uri) -> Option<PathBuf> {
+    Some(canonical(&uri::path(document.as_ref())?))
 }
 
 impl Server {
@@ -58,36 +65,61 @@ impl Server {
         Self { workspace, documents, edited, is_whole_check_due: true, published, outbox }
     }
 
-    pub fn take_in(&mut self, notice: &Notification) {
-        let (parameters, about) = (&notice.params, &notice.params["textDocument"]);
-        let text = match notice.method.as_str() {
-            "textDocument/didOpen" => about["text"].as_str(),
-            "textDocument/didChange" => parameters["contentChanges"]
-                .as_array()
-                .and_then(|changes| changes.last()?["text"].as_str()),
-            "textDocument/didClose" => None,
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
-                return self.is_whole_check_due = true;
+    /// A notification has no answer, so one that cannot be read is dropped.
+    pub fn take_in(&mut self, notice: Notification) {
+        match LspNotificationMethod::from(notice.method.as_str()) {
+            LspNotificationMethod::TextDocumentDidOpen => self.handle(notice, Self::open),
+            LspNotificationMethod::TextDocumentDidChange => self.handle(notice, Self::change),
+            LspNotificationMethod::TextDocumentDidClose => self.handle(notice, Self::close),
+            LspNotificationMethod::TextDocumentDidSave
+            | LspNotificationMethod::WorkspaceDidChangeWatchedFiles => {
+                self.is_whole_check_due = true;
             }
-            _ => return,
-        };
-        let Some(path) = document_path(parameters) else { return };
-        // A YAML file may be one of the project's override policies.
-        self.workspace.set_buffer(&path, text.map(str::to_owned));
-        self.is_whole_check_due |= !holds_objects(&path);
-        if let Some(text) = text {
-            let uri = about["uri"].as_str().unwrap_or_default().to_owned();
-            let document =
-                Document { uri, version: about["version"].clone(), text: text.to_owned() };
-            self.documents.insert(path.clone(), document);
-            self.edited.insert(path);
-        } else {
-            if holds_objects(&path) {
-                self.publish(&path, Vec::new());
-            }
-            self.documents.remove(&path);
-            self.edited.remove(&path);
+            _ => {}
         }
+    }
+
+    fn handle<P: DeserializeOwned>(&mut self, notice: Notification, handler: fn(&mut Self, P)) {
+        if let Ok(parameters) = serde_json::from_value(notice.params) {
+            handler(self, parameters);
+        }
+    }
+
+    fn open(&mut self, parameters: DidOpenTextDocumentParams) {
+        let opened = parameters.text_document;
+        self.set_document(Document { uri: opened.uri, version: opened.version, text: opened.text });
+    }
+
+    fn change(&mut self, mut parameters: DidChangeTextDocumentParams) {
+        // The server has asked for whole texts, so the last one is all that counts.
+        if let Some(TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument(whole)) =
+            parameters.content_changes.pop()
+        {
+            let changed = parameters.text_document;
+            let uri = changed.text_document_identifier.uri;
+            self.set_document(Document { uri, version: changed.version, text: whole.text });
+        }
+    }
+
+    fn set_document(&mut self, document: Document) {
+        let Some(path) = path_of(&document.uri) else { return };
+        // A YAML file may be one of the project's override policies.
+        self.workspace.set_buffer(&path, Some(document.text.clone()));
+        self.is_whole_check_due |= !holds_objects(&path);
+        self.documents.insert(path.clone(), document);
+        self.edited.insert(path);
+    }
+
+    fn close(&mut self, parameters: DidCloseTextDocumentParams) {
+        let Some(path) = path_of(&parameters.text_document.uri) else { return };
+        self.workspace.set_buffer(&path, None);
+        if holds_objects(&path) {
+            self.publish(&path, Vec::new());
+        } else {
+            self.is_whole_check_due = true;
+        }
+        self.documents.remove(&path);
+        self.edited.remove(&path);
     }
 
     pub fn check_edits(&mut self) {
@@ -122,91 +154,90 @@ impl Server {
                 Some(path) => by_file.entry(path.to_owned()).or_default().push(diagnostic),
                 // The editor starts crdgen for any Rust project, so "no kinds" must not be a pop-up.
                 None => self.notify(
-                    "window/logMessage",
-                    json!({ "type": level(&diagnostic), "message": diagnostic.to_string() }),
+                    LspNotificationMethod::WindowLogMessage,
+                    diagnostics::as_log_message(&diagnostic),
                 ),
             }
         }
         by_file.into_iter().for_each(|(path, found)| self.publish(&path, found));
     }
 
-    fn notify(&mut self, method: &str, parameters: Value) {
-        self.outbox.push(Notification::new(method.to_owned(), parameters).into());
+    fn notify(&mut self, method: LspNotificationMethod<'_>, parameters: impl Serialize) {
+        self.outbox.push(Notification::new(method.into(), parameters).into());
     }
 
-    fn uri_of(&self, path: &Path) -> String {
-        self.documents.get(path).map_or_else(|| uri::of(path), |document| document.uri.clone())
+    fn uri_of(&self, path: &Path) -> Uri {
+        self.documents
+            .get(path)
+            .map_or_else(|| uri::of(path).into(), |document| document.uri.clone())
     }
 
     fn publish(&mut self, path: &Path, found: Vec<Diagnostic>) {
-        let diagnostics =
-            Value::from_iter(found.iter().map(|diagnostic| self.as_protocol(diagnostic)));
-        let mut parameters = json!({ "uri": self.uri_of(path), "diagnostics": diagnostics });
-        if let Some(document) = self.documents.get(path) {
-            parameters["version"] = document.version.clone();
+        let uri_of = |path: &Path| self.uri_of(path);
+        let parameters = PublishDiagnosticsParams {
+            uri: uri_of(path),
+            version: self.documents.get(path).map(|document| document.version),
+            diagnostics: found.iter().map(|it| diagnostics::as_protocol(it, &uri_of)).collect(),
+        };
+        self.notify(LspNotificationMethod::TextDocumentPublishDiagnostics, parameters);
+        if found.is_empty() {
+            self.published.remove(path);
+        } else {
+            self.published.insert(path.to_owned(), found);
         }
-        self.notify("textDocument/publishDiagnostics", parameters);
-        match found.is_empty() {
-            true => self.published.remove(path),
-            false => self.published.insert(path.to_owned(), found),
-        };
-    }
-
-    fn as_protocol(&self, diagnostic: &Diagnostic) -> Value {
-        let related = |(span, label): &(Span, String)| {
-            let location = json!({ "uri": self.uri_of(&span.visible().file.path), "range": position::of_span(span) });
-            json!({ "location": location, "message": label })
-        };
-        json!({
-            "range": diagnostic.span().map(position::of_span),
-            "severity": level(diagnostic),
-            "code": diagnostic.code().name(),
-            "source": "crdgen",
-            "message": formats::whole_text(diagnostic),
-            "relatedInformation": Value::from_iter(diagnostic.related_spans().iter().map(related)),
-        })
     }
 
     pub fn answer(&mut self, request: Request) {
-        let answer = match request.method.as_str() {
-            "textDocument/completion" => Self::complete,
-            "textDocument/hover" => Self::hover,
-            "textDocument/codeAction" => Self::quick_fixes,
-            other => {
-                let (code, message) =
-                    (ErrorCode::MethodNotFound as i32, format!("crdgen has no `{other}`"));
-                return self.outbox.push(Response::new_err(request.id, code, message).into());
+        let response = match LspRequestMethod::from(request.method.as_str()) {
+            LspRequestMethod::TextDocumentCompletion => self.respond(request, Self::complete),
+            LspRequestMethod::TextDocumentHover => self.respond(request, Self::hover),
+            LspRequestMethod::TextDocumentCodeAction => self.respond(request, Self::quick_fixes),
+            _ => {
+                let message = format!("crdgen has no `{}`", request.method);
+                Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message)
             }
         };
-        let path = document_path(&request.params).filter(|path| has_extension(path, &["rs"]));
-        if path.is_some() {
-            self.check_edits();
-            if self.workspace.is_unread() {
-                self.check_whole();
+        self.outbox.push(response.into());
+    }
+
+    fn respond<P: DeserializeOwned, R: Serialize>(
+        &mut self,
+        request: Request,
+        handler: fn(&mut Self, P) -> Option<R>,
+    ) -> Response {
+        match serde_json::from_value(request.params) {
+            Ok(parameters) => Response::new_ok(request.id, handler(self, parameters)),
+            Err(error) => {
+                Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string())
             }
         }
-        let result = path.and_then(|path| answer(self, &path, &request.params));
-        self.outbox.push(Response::new_ok(request.id, result).into());
     }
 
-    fn cursor(&self, path: &Path, parameters: &Value) -> Option<Cursor<'_>> {
-        Cursor::new(&self.documents.get(path)?.text, &parameters["position"])
+    /// The path of a Rust document that a request is about, once all that is known of it is current.
+    fn current_source(&mut self, document: &Uri) -> Option<PathBuf> {
+        let path = path_of(document).filter(|path| has_extension(path, &["rs"]))?;
+        self.check_edits();
+        if self.workspace.is_unread() {
+            self.check_whole();
+        }
+        Some(path)
     }
 
-    fn complete(&self, path: &Path, parameters: &Value) -> Option<Value> {
-        let cursor = self.cursor(path, parameters)?;
+    fn complete(&mut self, at: TextDocumentPositionParams) -> Option<CompletionList> {
+        let path = self.current_source(&at.text_document.uri)?;
+        let cursor = Cursor::new(&self.documents.get(&path)?.text, at.position);
         let subject = || {
-            Some(
-                self.workspace.part(path, &Declaration::below(cursor.text, cursor.offset)?)?.schema,
-            )
+            let declaration = Declaration::below(cursor.text, cursor.offset)?;
+            Some(self.workspace.part(&path, &declaration)?.schema)
         };
-        Some(completion::complete(&cursor, subject))
+        completion::complete(&cursor, subject)
     }
 
-    fn hover(&self, path: &Path, parameters: &Value) -> Option<Value> {
-        let cursor = self.cursor(path, parameters)?;
-        let part = |declaration: Option<Declaration<'_>>| self.workspace.part(path, &declaration?);
-        let text = match hover::marker(&cursor) {
+    fn hover(&mut self, at: TextDocumentPositionParams) -> Option<Hover> {
+        let path = self.current_source(&at.text_document.uri)?;
+        let cursor = Cursor::new(&self.documents.get(&path)?.text, at.position);
+        let part = |declaration: Option<Declaration<'_>>| self.workspace.part(&path, &declaration?);
+        let value = match hover::marker(&cursor) {
             Some(help) if cursor.line.contains("XValidation") => {
                 let costs = part(Declaration::below(cursor.text, cursor.offset))
                     .map(|part| hover::costs(&part));
@@ -215,42 +246,22 @@ impl Server {
             Some(help) => help,
             None => hover::schema(&part(Declaration::at(cursor.text, cursor.offset))?)?,
         };
-        Some(json!({ "contents": { "kind": "markdown", "value": text } }))
+        Some(Hover {
+            contents: MarkupContent { kind: MarkupKind::Markdown, value }.into(),
+            range: None,
+        })
     }
 
-    fn quick_fixes(&self, path: &Path, parameters: &Value) -> Option<Value> {
-        let [first, last] = ["start", "end"].map(|end| parameters["range"][end]["line"].as_u64());
-        let document = self.documents.get(path)?;
-        let action = |diagnostic: &Diagnostic| {
-            let fix = diagnostic.fix()?;
-            let range = position::of_span(&fix.span);
-            // The diagnostic may be of an older text.
-            let cursor = Cursor::new(&document.text, &range["start"])?;
-            let is_current = cursor.line[cursor.column..].starts_with(fix.span.text());
-            let is_asked_for = (first..=last).contains(&range["start"]["line"].as_u64());
-            (is_current && is_asked_for).then(|| {
-                json!({
-                    "title": format!("Change to `{}`", fix.text),
-                    "kind": "quickfix",
-                    "isPreferred": true,
-                    "diagnostics": [self.as_protocol(diagnostic)],
-                    "edit": { "changes": { &document.uri: [{ "range": range, "newText": fix.text }] } },
-                })
-            })
+    fn quick_fixes(&mut self, asked: CodeActionParams) -> Option<Vec<CodeAction>> {
+        let path = self.current_source(&asked.text_document.uri)?;
+        let text = &self.documents.get(&path)?.text;
+        let fix = |diagnostic| {
+            diagnostics::quick_fix(diagnostic, text, asked.range, &|path| self.uri_of(path))
         };
-        Some(self.published.get(path)?.iter().filter_map(action).collect())
+        Some(self.published.get(&path)?.iter().filter_map(fix).collect())
     }
 }
 
 fn is_of_policy(diagnostic: &Diagnostic) -> bool {
     matches!(diagnostic.code(), crate::Code::Policy | crate::Code::UnusedPolicy)
-}
-
-/// The protocol has these numbers for both diagnostics and messages.
-fn level(diagnostic: &Diagnostic) -> u8 {
-    match diagnostic.severity() {
-        Severity::Error => 1,
-        Severity::Warning => 2,
-        _ => 3,
-    }
 }

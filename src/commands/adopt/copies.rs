@@ -81,7 +81,7 @@ pub(super) fn find<'a>(files: &'a [CommittedFile], trial: &'a Loading) -> Vec<Co
             if !trial
                 .seen
                 .iter()
-                .any(|seen| seen.verdict.is_generated() && seen.facts.is_defined_by(crd))
+                .any(|seen| seen.verdict.is_generated() && seen.kind_version.is_defined_by(crd))
             {
                 continue;
             }
@@ -145,7 +145,7 @@ impl CommittedCopy<'_> {
             ("it seems to be written by hand, and differs from the source".to_owned(), compare)
         } else {
             let fault = self.rehearse().err()?;
-            (fault, "mend it and run `crdgen init` again, or keep it by hand".to_owned())
+            (fault, "fix it and run `crdgen init` again, or keep it by hand".to_owned())
         };
         Some(Reason { file: self.file.path.clone(), cause, help })
     }

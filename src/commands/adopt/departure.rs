@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use crdgen_base::diagnostic::{Code, DiagnosticExt};
 use crdgen_check::json::list;
-use crdgen_check::{Checks, Cleared, Nowhere};
+use crdgen_check::{Checks, Nowhere, PassedSchemas};
 use serde_json::Value;
 
 use super::difference::Difference;
@@ -14,7 +14,7 @@ use crate::pipeline::api::Loaded;
 
 /// The fields whose schemas the server refuses as not structural.
 pub(super) fn refused_fields(crd: &Value) -> BTreeSet<String> {
-    let found = Checks::default().run(crd, &Nowhere, &Cleared::default());
+    let found = Checks::default().run(crd, &Nowhere, &PassedSchemas::default());
     let refusals =
         found.iter().filter(|fault| fault.code() == Code::InvalidSchema && fault.is_error());
     refusals.filter_map(|fault| fault.field().map(plain_field)).collect()

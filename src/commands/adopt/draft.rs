@@ -11,10 +11,12 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::Plan;
 use crdgen_base::{Error, input};
 use serde_json::Value;
+use toml_edit::{DocumentMut, Item, TableLike};
 
+use super::trial::trial;
 use crate::Generator;
 use crate::pipeline::api::Loading;
-use crate::source::{Disk, FileSystem, Files, Manifest, TreeCache};
+use crate::source::{CargoToml, Disk, FileSystem, Files, TreeCache};
 
 /// Keys with their values, in the order in which they are written.
 pub(super) type Table = Vec<(&'static str, Value)>;
@@ -28,9 +30,9 @@ pub(super) struct Draft {
 }
 
 /// The `Cargo.toml` that gets the settings.
-pub(super) struct CargoToml<'a> {
+pub(super) struct SettingsFile<'a> {
     pub generator: &'a Generator,
-    pub manifest: Rc<Manifest>,
+    pub manifest: Rc<CargoToml>,
     /// `package` or `workspace`.
     pub section: &'static str,
     /// As it is on disk, with its own line ends.
@@ -47,8 +49,13 @@ impl Draft {
     }
 
     /// Sets a key, unless the manifest has it already: what a person wrote stays.
-    pub fn set(&mut self, cargo_toml: &CargoToml<'_>, key: &'static str, value: impl Into<Value>) {
-        if !cargo_toml.has(&[key]) {
+    pub fn set(
+        &mut self,
+        settings_file: &SettingsFile<'_>,
+        key: &'static str,
+        value: impl Into<Value>,
+    ) {
+        if !settings_file.has(&[key]) {
             self.remove(key);
             self.keys.push((key, value.into()));
         }
@@ -58,51 +65,80 @@ impl Draft {
         self.keys.is_empty() && self.conversions.is_empty() && self.outputs.is_empty()
     }
 
-    /// The tables below crdgen's own, each after a blank line.
-    fn subtables(&self, table: &str) -> String {
-        let mut text = String::new();
-        for (kind, conversion) in &self.conversions {
-            text += &format!("\n[{table}.conversion.{}]\n{}", toml_key(kind), lines(conversion));
-        }
-        for output in &self.outputs {
-            text += &format!("\n[[{table}.outputs]]\n{}", lines(output));
-        }
-        text
-    }
-
     /// All of it as TOML, from a blank line on.
-    pub fn to_toml(&self, table: &str) -> String {
-        let header = if self.keys.is_empty() { String::new() } else { format!("\n[{table}]\n") };
-        header + &lines(&self.keys) + &self.subtables(table)
+    pub fn to_toml(&self, section: &str) -> String {
+        let mut document = DocumentMut::new();
+        self.add_to(&mut document, section);
+        document.to_string()
+    }
+
+    /// New tables go to the end of the document. `None` if something else stands where a table should.
+    fn add_to(&self, document: &mut DocumentMut, section: &str) -> Option<()> {
+        // The comments that end the file belong to the table above them, so the first new one takes them over.
+        let mut comments = document.trailing().as_str().unwrap_or_default().to_owned();
+        let mut new_table = |keys: &Table| {
+            let entries = keys.iter().map(|(key, value)| (*key, toml_value(value)));
+            let mut table = toml_edit::Table::from_iter(entries);
+            table.set_position(Some(isize::MAX));
+            table.decor_mut().set_prefix(std::mem::take(&mut comments) + "\n");
+            table
+        };
+
+        let metadata = table_at(document.as_item_mut(), &[section, "metadata"])?;
+        if let Some(settings) = metadata.get_mut("crdgen") {
+            let settings = settings.as_table_like_mut()?;
+            for (key, value) in &self.keys {
+                settings.insert(key, toml_value(value).into());
+            }
+        } else if !self.keys.is_empty() {
+            metadata.insert("crdgen", new_table(&self.keys).into());
+        }
+        for (kind, conversion) in &self.conversions {
+            let all =
+                table_at(document.as_item_mut(), &[section, "metadata", "crdgen", "conversion"])?;
+            all.insert(kind, new_table(conversion).into());
+        }
+        if !self.outputs.is_empty() {
+            let settings = table_at(document.as_item_mut(), &[section, "metadata", "crdgen"])?;
+            let outputs = self.outputs.iter().map(&mut new_table);
+            match settings.get_mut("outputs") {
+                None => drop(settings.insert("outputs", Item::ArrayOfTables(outputs.collect()))),
+                Some(Item::ArrayOfTables(known)) => known.extend(outputs),
+                Some(known) => {
+                    known.as_array_mut()?.extend(outputs.map(|it| it.into_inline_table()))
+                }
+            }
+        }
+        document.set_trailing(comments);
+        Some(())
     }
 }
 
-fn lines(table: &Table) -> String {
-    table.iter().map(|(key, value)| format!("{key} = {}\n", toml_value(value))).collect()
+/// Makes the tables on the way that are not there, with no headers of their own.
+fn table_at<'a>(item: &'a mut Item, path: &[&str]) -> Option<&'a mut dyn TableLike> {
+    let table = item.as_table_like_mut()?;
+    let Some((key, rest)) = path.split_first() else { return Some(table) };
+    if !table.contains_key(key) {
+        let mut implicit = toml_edit::Table::new();
+        implicit.set_implicit(true);
+        table.insert(key, implicit.into());
+    }
+    table_at(table.get_mut(key)?, rest)
 }
 
-fn toml_key(key: &str) -> String {
-    let is_bare = key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    if is_bare { key.to_owned() } else { Value::from(key).to_string() }
-}
-
-/// JSON's scalars are TOML's too.
-fn toml_value(value: &Value) -> String {
+fn toml_value(value: &Value) -> toml_edit::Value {
     match value {
-        Value::Array(items) => {
-            format!("[{}]", Vec::from_iter(items.iter().map(toml_value)).join(", "))
-        }
-        Value::Object(entries) if !entries.is_empty() => {
-            let entries = entries
-                .iter()
-                .map(|(key, value)| format!("{} = {}", toml_key(key), toml_value(value)));
-            format!("{{ {} }}", Vec::from_iter(entries).join(", "))
-        }
-        scalar => scalar.to_string(),
+        Value::Array(items) => items.iter().map(toml_value).collect(),
+        Value::Object(entries) => entries.iter().map(|(key, it)| (key, toml_value(it))).collect(),
+        Value::Bool(flag) => (*flag).into(),
+        Value::Number(number) if let Some(integer) = number.as_i64() => integer.into(),
+        Value::Number(number) => number.as_f64().unwrap_or_default().into(),
+        // No setting is null.
+        Value::String(_) | Value::Null => value.as_str().unwrap_or_default().into(),
     }
 }
 
-impl<'a> CargoToml<'a> {
+impl<'a> SettingsFile<'a> {
     pub fn new(generator: &'a Generator, dir: &Path) -> Result<Self, Diagnostic> {
         let files = Files::default();
         generator.request.boundary().require_writable(&dir.join("Cargo.toml"))?;
@@ -114,11 +150,12 @@ impl<'a> CargoToml<'a> {
         } else {
             "package"
         };
-        Ok(Self { generator, text: input::read_source(&manifest.file.path)?, manifest, section })
-    }
-
-    pub fn table(&self) -> String {
-        format!("{}.metadata.crdgen", self.section)
+        Ok(Self {
+            generator,
+            text: input::read_for_editing(&manifest.file.path)?,
+            manifest,
+            section,
+        })
     }
 
     /// Whether the manifest's settings have this key.
@@ -126,43 +163,30 @@ impl<'a> CargoToml<'a> {
         self.manifest.get(&[&[self.section, "metadata", "crdgen"], key].concat()).is_some()
     }
 
-    /// The manifest's text with a draft's lines added, and no line changed.
+    /// The manifest's text with a draft added.
     fn text_with(&self, draft: &Draft) -> Result<String, Diagnostic> {
-        let (table, mut text) = (self.table(), self.text.clone());
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        if !text.ends_with('\n') && !draft.is_empty() {
-            text += newline;
+        if draft.is_empty() {
+            return Ok(self.text.clone());
         }
-        let is_header = |line: &str| {
-            line.split('#')
-                .next()
-                .is_some_and(|code| code.replace([' ', '\t'], "").trim() == format!("[{table}]"))
-        };
-        let above: Vec<&str> = text.split_inclusive('\n').collect();
-        let header_end =
-            above.iter().position(|line| is_header(line)).map(|at| above[..=at].concat().len());
-        let appended = match header_end {
-            Some(offset) => {
-                text.insert_str(offset, &lines(&draft.keys).replace('\n', newline));
-                draft.subtables(&table)
-            }
-            None => draft.to_toml(&table),
-        };
-        text += &appended.replace('\n', newline);
-        // Inline tables and dotted keys cannot be added to from elsewhere.
-        if let Err(error) = text.trim_start_matches('\u{feff}').parse::<toml::Table>() {
+        let refusal = || {
             let message = format!(
-                "cannot add to the settings in `{}`: {}",
-                shown(&self.manifest.file.path).display(),
-                error.message()
+                "cannot add to the settings in `{}`",
+                shown(&self.manifest.file.path).display()
             );
-            return Err(Diagnostic::new(Code::Settings, message)
+            Diagnostic::new(Code::Settings, message)
                 .at(&self.manifest.setting_span("crdgen"))
                 .with_help(format!(
-                    "write them as a table of their own, `[{table}]`, and run again"
-                )));
-        }
-        Ok(text)
+                    "make `{}.metadata.crdgen` a table, and run again",
+                    self.section
+                ))
+        };
+        let mut document: DocumentMut = self.manifest.file.text.parse().map_err(|_| refusal())?;
+        draft.add_to(&mut document, self.section).ok_or_else(refusal)?;
+
+        // The parsed text has neither the file's byte order mark nor its line ends.
+        let (bom, _) = input::split_bom(&self.text);
+        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        Ok(bom.to_owned() + &document.to_string().replace('\n', newline))
     }
 
     /// The project's files, as they would be with a draft.
@@ -173,7 +197,7 @@ impl<'a> CargoToml<'a> {
 
     /// The CRDs that a draft gives.
     pub fn trial(&self, draft: &Draft) -> Result<Loading, Error> {
-        super::trial(self.generator, &self.files_with(draft)?)
+        trial(self.generator, &self.files_with(draft)?)
     }
 
     pub fn write(&self, draft: &Draft) -> Result<(), Diagnostic> {
@@ -196,13 +220,5 @@ impl FileSystem for Edited {
 
     fn is_file(&self, path: &Path) -> bool {
         Disk.is_file(path)
-    }
-
-    fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        Disk.list(folder)
-    }
-
-    fn canonical(&self, path: &Path) -> PathBuf {
-        Disk.canonical(path)
     }
 }

@@ -9,10 +9,12 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, printable_lines, 
 use crdgen_base::paths::canonical;
 
 use super::copies::{self, CommittedCopy, Reason};
-use super::draft::{CargoToml, Draft};
+use super::draft::{Draft, SettingsFile};
+use super::findings::Findings;
 use super::places::{self, Place};
+use super::trial::trial;
 use super::tuning::{self, Tuning, generated_kinds, setting_name};
-use super::{Findings, InitMode, left, losses, roles};
+use super::{left, losses, roles};
 use crate::commands::git;
 use crate::output::GroupKind;
 use crate::output::committed::{self, CommittedFile};
@@ -21,8 +23,17 @@ use crate::pipeline::configure;
 use crate::pipeline::select::Verdict;
 use crate::pipeline::select::domain;
 use crate::settings::Settings;
-use crate::source::{Files, Manifest};
+use crate::source::{CargoToml, Files};
 use crate::{Artifact, Generator};
+
+/// Whether `init` writes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum InitMode {
+    /// It adds to `Cargo.toml`.
+    Write,
+    /// It only shows what it would add.
+    DryRun,
+}
 
 /// The first that holds no CRD yet is the output of a project that commits none.
 const DEFAULT_OUTPUTS: [&str; 2] = ["crds", "generated/crds"];
@@ -30,12 +41,12 @@ const DEFAULT_OUTPUTS: [&str; 2] = ["crds", "generated/crds"];
 pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result<Findings, Error> {
     let dir = manifest_folder(generator, path)?;
     let generator = generator.clone().path(&dir);
-    let cargo_toml = CargoToml::new(&generator, &dir)?;
+    let settings_file = SettingsFile::new(&generator, &dir)?;
     let committed = committed_files(&dir);
     let settings = settings_of_outputs(&generator)?;
     let configured = configured_outputs(&settings);
 
-    let mut tuning = Tuning::new(&cargo_toml, &committed)?;
+    let mut tuning = Tuning::new(&settings_file, &committed)?;
     let is_covered = |copy: &CommittedCopy<'_>| {
         configured.iter().any(|output| copy.file.path.starts_with(output))
     };
@@ -69,16 +80,16 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
             selected = managed.iter().map(|copy| copy.kind.clone()).collect();
         }
         diagnostics.extend(left::uncommitted_kinds(&trial, &selected, &copies));
-        add_selection(&mut draft, &cargo_toml, &trial, &selected, !managed.is_empty());
-        add_conversions(&mut draft, &cargo_toml, &trial, &managed);
+        add_selection(&mut draft, &settings_file, &trial, &selected, !managed.is_empty());
+        add_conversions(&mut draft, &settings_file, &trial, &managed);
     }
     let places = places::of_copies(&uncovered, &committed, &dir);
-    add_outputs(&mut draft, &cargo_toml, &trial, places, &selected, configured.is_empty());
+    add_outputs(&mut draft, &settings_file, &trial, places, &selected, configured.is_empty());
     if configured.is_empty() && managed.is_empty() {
         let is_free =
             |output: &&str| committed.iter().all(|file| !file.path.starts_with(dir.join(output)));
         draft.set(
-            &cargo_toml,
+            &settings_file,
             "output",
             DEFAULT_OUTPUTS.into_iter().find(is_free).unwrap_or(DEFAULT_OUTPUTS[1]),
         );
@@ -90,18 +101,19 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     );
     diagnostics.extend(managed.iter().flat_map(|copy| left::repairs(copy)));
     diagnostics.extend(left::deleted_by_uninstall(&managed));
-    let mut rehearsal = left::rehearse(&cargo_toml, &draft, &managed)?;
-    let allowed = losses::allow_committed(&rehearsal, &managed, &mut draft, &cargo_toml);
+    let mut rehearsal = left::rehearse(&settings_file, &draft, &managed)?;
+    let allowed = losses::allow_committed(&rehearsal, &managed, &mut draft, &settings_file);
     if !allowed.is_empty() {
-        rehearsal = left::rehearse(&cargo_toml, &draft, &managed)?;
+        rehearsal = left::rehearse(&settings_file, &draft, &managed)?;
     }
     diagnostics.extend(allowed.into_iter().chain(rehearsal));
     let diagnostics =
         generator.request.review(diagnostics).unwrap_or_else(|error| error.diagnostics().to_vec());
     if mode == InitMode::Write {
-        cargo_toml.write(&draft)?;
+        settings_file.write(&draft)?;
     }
-    let mut text = summary(&cargo_toml, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
+    let mut text =
+        summary(&settings_file, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
     if !settings.iter().any(|settings| settings.makes(Artifact::Rbac)) {
         text += &roles::markers_for(committed::repository_of(&dir));
     }
@@ -118,17 +130,17 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
         return Ok(dir);
     }
     let files = Rc::new(Files::default());
-    let found = super::trial(&generator.clone().path(path), &files)?;
+    let found = trial(&generator.clone().path(path), &files)?;
     let mut roots = BTreeSet::new();
     for span in found
         .seen
         .iter()
         .filter(|seen| seen.home.is_none())
-        .filter_map(|seen| seen.facts.span.as_ref())
+        .filter_map(|seen| seen.kind_version.span.as_ref())
     {
         let file = span.visible().file.path.clone();
         if let Some(package) = file.ancestors().find(|above| above.join("Cargo.toml").is_file()) {
-            roots.insert(Manifest::workspace_of(&files.manifest(package)?, &files)?.dir.clone());
+            roots.insert(CargoToml::workspace_of(&files.manifest(package)?, &files)?.dir.clone());
         }
     }
     let help = match Vec::from_iter(&roots)[..] {
@@ -166,7 +178,7 @@ fn configured_outputs(settings: &[Settings]) -> Vec<PathBuf> {
 /// Makes the settings choose just `selected`. `is_proven` says that committed CRDs show these to be the project's.
 fn add_selection(
     draft: &mut Draft,
-    cargo_toml: &CargoToml<'_>,
+    settings_file: &SettingsFile<'_>,
     trial: &Loading,
     selected: &BTreeSet<GroupKind>,
     is_proven: bool,
@@ -175,7 +187,7 @@ fn add_selection(
         Vec::from_iter(kinds.iter().map(|kind| setting_name(kind, &trial.seen)))
     };
     if draft.get("kinds").is_some() {
-        return draft.set(cargo_toml, "kinds", names(selected));
+        return draft.set(settings_file, "kinds", names(selected));
     }
     let mut taken = generated_kinds(trial);
     let domains: BTreeSet<&str> = taken.iter().map(|kind| domain(&kind.group)).collect();
@@ -185,25 +197,25 @@ fn add_selection(
     });
     let is_doubtful = trial.seen.iter().any(|seen| seen.verdict == Verdict::Doubtful);
     if (rests_on_guess || (is_proven && (domains.len() > 1 || is_doubtful)))
-        && !cargo_toml.has(&["kinds"])
-        && !cargo_toml.has(&["groups"])
+        && !settings_file.has(&["kinds"])
+        && !settings_file.has(&["groups"])
     {
         let groups: BTreeSet<&str> = selected.iter().map(|kind| kind.group.as_str()).collect();
         let in_groups = trial.seen.iter().filter(|seen| {
-            groups.contains(seen.facts.group.as_str()) && seen.verdict != Verdict::Excluded
+            groups.contains(seen.kind_version.group.as_str()) && seen.verdict != Verdict::Excluded
         });
-        taken = in_groups.map(|seen| GroupKind::of(&seen.facts)).collect();
-        draft.set(cargo_toml, "groups", Vec::from_iter(groups));
+        taken = in_groups.map(|seen| GroupKind::of(&seen.kind_version)).collect();
+        draft.set(settings_file, "groups", Vec::from_iter(groups));
     }
     let excluded = &taken - selected;
     if !excluded.is_empty() {
-        draft.set(cargo_toml, "exclude-kinds", names(&excluded));
+        draft.set(settings_file, "exclude-kinds", names(&excluded));
     }
 }
 
 fn add_conversions(
     draft: &mut Draft,
-    cargo_toml: &CargoToml<'_>,
+    settings_file: &SettingsFile<'_>,
     trial: &Loading,
     managed: &[&CommittedCopy<'_>],
 ) {
@@ -212,7 +224,7 @@ fn add_conversions(
             managed.iter().copied().filter(|copy| copy.kind == *kind).collect();
         let name = setting_name(kind, &trial.seen);
         if let Some(table) =
-            tuning::conversion(&of_kind).filter(|_| !cargo_toml.has(&["conversion", &name]))
+            tuning::conversion(&of_kind).filter(|_| !settings_file.has(&["conversion", &name]))
         {
             draft.conversions.insert(name, table);
         }
@@ -222,14 +234,14 @@ fn add_conversions(
 /// `is_first` says that the project has no output yet.
 fn add_outputs(
     draft: &mut Draft,
-    cargo_toml: &CargoToml<'_>,
+    settings_file: &SettingsFile<'_>,
     trial: &Loading,
     places: Vec<Place>,
     selected: &BTreeSet<GroupKind>,
     is_first: bool,
 ) {
     // If `exclude-kinds` is a person's, it does not leave out the kinds that have no committed CRD.
-    let is_exact = !cargo_toml.has(&["exclude-kinds"]) || *selected == generated_kinds(trial);
+    let is_exact = !settings_file.has(&["exclude-kinds"]) || *selected == generated_kinds(trial);
     let has_all = |place: &Place| is_exact && place.kinds == *selected;
     // Settings at the top also hold for `-o` and for `diff`, so only a plain place goes there.
     let is_plain = |place: &Place| {
@@ -237,16 +249,16 @@ fn add_outputs(
         let is_yaml = place.settings.iter().all(|(key, value)| {
             *key == "file-name" && value.as_str().is_some_and(|name| !name.ends_with(".json"))
         });
-        is_yaml && keys.into_iter().all(|key| !cargo_toml.has(&[key]))
+        is_yaml && keys.into_iter().all(|key| !settings_file.has(&[key]))
     };
     if let [only] = &places[..]
         && is_first
         && has_all(only)
         && is_plain(only)
     {
-        draft.set(cargo_toml, "output", only.path.as_str());
-        draft.set(cargo_toml, "in-place", true);
-        only.settings.iter().for_each(|(key, value)| draft.set(cargo_toml, key, value.clone()));
+        draft.set(settings_file, "output", only.path.as_str());
+        draft.set(settings_file, "in-place", true);
+        only.settings.iter().for_each(|(key, value)| draft.set(settings_file, key, value.clone()));
         return;
     }
     for place in places {
@@ -262,9 +274,14 @@ fn add_outputs(
     }
 }
 
-fn summary(cargo_toml: &CargoToml<'_>, draft: &Draft, mode: InitMode, has_errors: bool) -> String {
-    let manifest = shown(&cargo_toml.manifest.file.path).display();
-    let settings = draft.to_toml(&cargo_toml.table());
+fn summary(
+    settings_file: &SettingsFile<'_>,
+    draft: &Draft,
+    mode: InitMode,
+    has_errors: bool,
+) -> String {
+    let manifest = shown(&settings_file.manifest.file.path).display();
+    let settings = draft.to_toml(settings_file.section);
     let mut text = match mode {
         _ if draft.is_empty() => format!("{manifest} has its settings already.\n"),
         InitMode::Write => format!("Added to {manifest}:\n{settings}"),

@@ -10,7 +10,7 @@ use crdgen_base::{Error, plan};
 use super::copies::{CommittedCopy, is_derived, kind_of};
 use super::departure::{is_departure, refused_fields};
 use super::difference::Difference;
-use super::draft::{CargoToml, Draft};
+use super::draft::{Draft, SettingsFile};
 use super::remedy::{OVERRIDES, remedy};
 use super::tuning::generated_kinds;
 use crate::commands::generate;
@@ -28,7 +28,7 @@ pub(super) fn uncommitted_kinds(
 ) -> Vec<Diagnostic> {
     let mut by_cause: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
     for seen in &trial.seen {
-        let kind = GroupKind::of(&seen.facts);
+        let kind = GroupKind::of(&seen.kind_version);
         let cause = match seen.verdict {
             _ if selected.contains(&kind) || copies.iter().any(|copy| copy.kind == kind) => {
                 continue;
@@ -37,7 +37,7 @@ pub(super) fn uncommitted_kinds(
             verdict if verdict.is_generated() => "kinds that have no committed CRD",
             _ => continue,
         };
-        by_cause.entry(cause).or_default().insert(&seen.facts.kind);
+        by_cause.entry(cause).or_default().insert(&seen.kind_version.kind);
     }
     let note = |(cause, kinds): (&str, BTreeSet<&str>)| {
         let message =
@@ -160,7 +160,7 @@ pub(super) fn deleted_by_uninstall(managed: &[&CommittedCopy<'_>]) -> Option<Dia
 
 /// Runs `generate` in memory, and gives its errors and any change that has not been reported.
 pub(super) fn rehearse(
-    cargo_toml: &CargoToml<'_>,
+    settings_file: &SettingsFile<'_>,
     draft: &Draft,
     managed: &[&CommittedCopy<'_>],
 ) -> Result<Vec<Diagnostic>, Error> {
@@ -168,13 +168,15 @@ pub(super) fn rehearse(
         found.is_error()
             || matches!(found.code(), Code::ForeignKinds | Code::SkippedKind | Code::OldRelease)
     };
-    let output =
-        match generate::generate(&cargo_toml.generator.request, &cargo_toml.files_with(draft)?) {
-            Ok(output) => output,
-            Err(error) => {
-                return Ok(error.diagnostics().iter().filter(is_worth_saying).cloned().collect());
-            }
-        };
+    let output = match generate::generate(
+        &settings_file.generator.request,
+        &settings_file.files_with(draft)?,
+    ) {
+        Ok(output) => output,
+        Err(error) => {
+            return Ok(error.diagnostics().iter().filter(is_worth_saying).cloned().collect());
+        }
+    };
     let mut found: Vec<Diagnostic> =
         output.warnings().iter().filter(is_worth_saying).cloned().collect();
     for (path, new) in output.files() {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::copies::CommittedCopy;
-use super::draft::{CargoToml, Draft};
+use super::draft::{Draft, SettingsFile};
 
 /// Adds an `allow` for each error of `rehearsal` at which the committed CRDs equal the generated ones.
 /// The error becomes a warning that says what it costs.
@@ -13,9 +13,9 @@ pub(super) fn allow_committed(
     rehearsal: &[Diagnostic],
     managed: &[&CommittedCopy<'_>],
     draft: &mut Draft,
-    cargo_toml: &CargoToml<'_>,
+    settings_file: &SettingsFile<'_>,
 ) -> Vec<Diagnostic> {
-    if managed.is_empty() || cargo_toml.has(&["allow"]) {
+    if managed.is_empty() || settings_file.has(&["allow"]) {
         return Vec::new();
     }
     let (mut entries, mut warnings) = (BTreeSet::new(), Vec::new());
@@ -34,7 +34,7 @@ pub(super) fn allow_committed(
         warnings.push(warning);
     }
     if !entries.is_empty() {
-        draft.set(cargo_toml, "allow", Vec::from_iter(entries));
+        draft.set(settings_file, "allow", Vec::from_iter(entries));
     }
     warnings
 }

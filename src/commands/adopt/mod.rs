@@ -4,6 +4,7 @@ mod copies;
 mod departure;
 mod difference;
 mod draft;
+mod findings;
 mod init;
 mod left;
 mod losses;
@@ -12,42 +13,11 @@ mod printed;
 mod remedy;
 mod repairs;
 mod roles;
+mod trial;
 mod tuning;
 mod verify;
 
-use std::rc::Rc;
-
-use crdgen_base::Error;
-use crdgen_base::diagnostic::Diagnostic;
-
-pub(crate) use init::init;
+pub(crate) use findings::Findings;
+pub(crate) use init::{InitMode, init};
 pub(crate) use printed::read as read_printed;
 pub(crate) use verify::verify;
-
-use crate::Generator;
-use crate::pipeline::api::{Loading, load_source};
-use crate::pipeline::{PackageConfig, configure};
-use crate::source::Files;
-
-/// What a command has to say. It has failed if any diagnostic is an error.
-pub struct Findings {
-    /// For standard error.
-    pub diagnostics: Vec<Diagnostic>,
-    /// For standard output.
-    pub text: String,
-}
-
-/// Whether `init` writes.
-#[derive(Clone, Copy, PartialEq)]
-pub enum InitMode {
-    /// It adds to `Cargo.toml`.
-    Write,
-    /// It only shows what it would add.
-    DryRun,
-}
-
-/// The CRDs that the source gives under a generator's settings.
-fn trial(generator: &Generator, files: &Rc<Files>) -> Result<Loading, Error> {
-    let config = configure(&generator.request, files)?;
-    Ok(load_source(&config, files, PackageConfig::schema_options))
-}

@@ -129,7 +129,7 @@ fn file_name(copies: &[&CommittedCopy<'_>]) -> Option<String> {
     copies.iter().filter_map(guess).find(fits_all)
 }
 
-/// The `helm` setting that puts a new file inside the condition that is round this one.
+/// The `helm` setting that puts a new file inside the condition that is around this one.
 fn helm_lines(file: &CommittedFile) -> Option<Value> {
     let mut lines = file
         .text

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, shown};
 use crdgen_base::{Step, input};
-use crdgen_krm::manifest::{self, Manifest, ManifestSource};
+use crdgen_krm::manifest::{self, LocatedObject, ManifestSource};
 use serde_json::Value;
 
 use crate::manifest::{Locator, Supplied};
@@ -18,8 +18,8 @@ pub(crate) fn read(path: &Path) -> Result<Vec<Supplied>, Diagnostic> {
     let file = SourceFile::normalized(name.to_owned(), input::read_manifest(path)?);
     let mut crds = Vec::new();
     for part in parts(&file) {
-        for Manifest { value, source } in
-            manifest::documents(&part)?.into_iter().flat_map(Manifest::into_objects)
+        for LocatedObject { value, source } in
+            manifest::documents(&part)?.into_iter().flat_map(LocatedObject::into_objects)
         {
             match value {
                 Value::Array(items) => {
@@ -60,7 +60,7 @@ fn parts(file: &Arc<SourceFile>) -> Vec<Arc<SourceFile>> {
             .split_once(':')
             .map(|(key, _)| key)
             .filter(|key| key.starts_with(char::is_alphabetic));
-        if line.starts_with("---") {
+        if crdgen_base::documents::is_separator(line) {
             keys.clear();
         } else if let Some(key) = key
             && !keys.insert(key)

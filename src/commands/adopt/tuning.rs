@@ -9,16 +9,17 @@ use crdgen_check::json::{list, text};
 use serde_json::{Map, Value};
 
 use super::copies::{self, CommittedCopy, Distance, is_derived, kind_of};
-use super::draft::{CargoToml, Draft, Table};
+use super::draft::{Draft, SettingsFile, Table};
+use super::trial::trial;
 use crate::Generator;
 use crate::output::GroupKind;
 use crate::output::committed::CommittedFile;
 use crate::pipeline::api::Loading;
-use crate::pipeline::select::{Seen, Verdict};
+use crate::pipeline::select::{FoundKind, Verdict};
 use crate::source::{self, Files};
 
 pub(super) struct Tuning<'a> {
-    cargo_toml: &'a CargoToml<'a>,
+    settings_file: &'a SettingsFile<'a>,
     committed: &'a [CommittedFile],
     pub draft: Draft,
     /// Of the draft.
@@ -36,9 +37,10 @@ struct Score {
 }
 
 /// A kind as the settings name it: with its group only where another has the same name.
-pub(super) fn setting_name(kind: &GroupKind, seen: &[Seen]) -> String {
-    let has_namesake =
-        seen.iter().any(|seen| seen.facts.kind == kind.kind && seen.facts.group != kind.group);
+pub(super) fn setting_name(kind: &GroupKind, seen: &[FoundKind]) -> String {
+    let has_namesake = seen
+        .iter()
+        .any(|seen| seen.kind_version.kind == kind.kind && seen.kind_version.group != kind.group);
     if has_namesake { format!("{}.{}", kind.kind, kind.group) } else { kind.kind.clone() }
 }
 
@@ -47,17 +49,17 @@ pub(super) fn generated_kinds(trial: &Loading) -> BTreeSet<GroupKind> {
         .seen
         .iter()
         .filter(|seen| seen.verdict.is_generated())
-        .map(|seen| GroupKind::of(&seen.facts))
+        .map(|seen| GroupKind::of(&seen.kind_version))
         .collect()
 }
 
 impl<'a> Tuning<'a> {
     pub fn new(
-        cargo_toml: &'a CargoToml<'a>,
+        settings_file: &'a SettingsFile<'a>,
         committed: &'a [CommittedFile],
     ) -> Result<Self, Error> {
         let draft = Draft::default();
-        Ok(Self { cargo_toml, committed, trial: cargo_toml.trial(&draft)?, draft })
+        Ok(Self { settings_file, committed, trial: settings_file.trial(&draft)?, draft })
     }
 
     pub fn tune(&mut self) -> Result<(), Error> {
@@ -75,7 +77,7 @@ impl<'a> Tuning<'a> {
 
     pub fn change(&mut self, change: impl FnOnce(&mut Draft)) -> Result<(), Error> {
         change(&mut self.draft);
-        self.trial = self.cargo_toml.trial(&self.draft)?;
+        self.trial = self.settings_file.trial(&self.draft)?;
         Ok(())
     }
 
@@ -93,7 +95,7 @@ impl<'a> Tuning<'a> {
                 .or_insert(distance);
         }
         let is_unseen = |crd: &&Value| {
-            is_derived(crd) && !trial.seen.iter().any(|seen| seen.facts.is_defined_by(crd))
+            is_derived(crd) && !trial.seen.iter().any(|seen| seen.kind_version.is_defined_by(crd))
         };
         Score {
             unseen: self.committed_crds().filter(is_unseen).count(),
@@ -113,14 +115,14 @@ impl<'a> Tuning<'a> {
     ) -> Result<Option<(Draft, Loading)>, Error> {
         let score = self.score(&self.trial);
         if score == Score::default()
-            || self.cargo_toml.has(&[key])
+            || self.settings_file.has(&[key])
             || self.draft.get(key) == Some(&value)
         {
             return Ok(None);
         }
         let mut draft = self.draft.clone();
-        draft.set(self.cargo_toml, key, value);
-        let trial = self.cargo_toml.trial(&draft)?;
+        draft.set(self.settings_file, key, value);
+        let trial = self.settings_file.trial(&draft)?;
         // Losing a kind loses its differences too, and is no gain.
         let keeps_kinds = generated_kinds(&trial).is_superset(&generated_kinds(&self.trial));
         Ok((keeps_kinds && self.score(&trial) < score).then_some((draft, trial)))
@@ -149,8 +151,8 @@ impl<'a> Tuning<'a> {
         // Some kinds need two features at once.
         if self.score(&with_all) < self.score(&self.trial) {
             self.draft.remove("features");
-            let cargo_toml = self.cargo_toml;
-            self.change(|draft| draft.set(cargo_toml, "all-features", true))?;
+            let settings_file = self.settings_file;
+            self.change(|draft| draft.set(settings_file, "all-features", true))?;
         }
         Ok(())
     }
@@ -160,7 +162,7 @@ impl<'a> Tuning<'a> {
         let files = Files::default();
         let mut features = Vec::new();
         for member in self
-            .cargo_toml
+            .settings_file
             .manifest
             .member_dirs(&files)
             .iter()
@@ -168,7 +170,7 @@ impl<'a> Tuning<'a> {
         {
             let package = member
                 .string(&["package", "name"])
-                .filter(|_| self.cargo_toml.section == "workspace");
+                .filter(|_| self.settings_file.section == "workspace");
             let prefix = package.map(|name| format!("{name}/")).unwrap_or_default();
             let declared =
                 member.get(&["features"]).and_then(toml::Value::as_table).into_iter().flatten();
@@ -181,7 +183,8 @@ impl<'a> Tuning<'a> {
     /// and those with no schema of their own.
     fn add_unselected_kinds(&mut self) -> Result<(), Error> {
         let is_decided = |crd: &&Value| {
-            let mut versions = self.trial.seen.iter().filter(|seen| seen.facts.is_defined_by(crd));
+            let mut versions =
+                self.trial.seen.iter().filter(|seen| seen.kind_version.is_defined_by(crd));
             versions.any(|seen| !matches!(seen.verdict, Verdict::Outside | Verdict::SchemaDisabled))
         };
         let open: Vec<GroupKind> = self
@@ -189,12 +192,15 @@ impl<'a> Tuning<'a> {
             .filter(|crd| is_derived(crd) && !is_decided(crd))
             .map(kind_of)
             .collect();
-        if open.is_empty() || self.cargo_toml.has(&["kinds"]) || self.cargo_toml.has(&["groups"]) {
+        if open.is_empty()
+            || self.settings_file.has(&["kinds"])
+            || self.settings_file.has(&["groups"])
+        {
             return Ok(());
         }
         let names = open.iter().map(|kind| format!("{}.{}", kind.kind, kind.group));
-        let asking = names.fold(self.cargo_toml.generator.clone(), Generator::kind);
-        let probe = super::trial(&asking, &self.cargo_toml.files_with(&self.draft)?)?;
+        let asking = names.fold(self.settings_file.generator.clone(), Generator::kind);
+        let probe = trial(&asking, &self.settings_file.files_with(&self.draft)?)?;
 
         let mut kinds = generated_kinds(&self.trial);
         let (before, has_none) = (kinds.len(), kinds.is_empty());
@@ -202,7 +208,7 @@ impl<'a> Tuning<'a> {
             let home = probe
                 .seen
                 .iter()
-                .find(|seen| seen.facts.is_defined_by(copy.crd))
+                .find(|seen| seen.kind_version.is_defined_by(copy.crd))
                 .and_then(|seen| seen.home.as_ref());
             let is_own = match home {
                 None => copy.generated.is_some() && copy.distance().0 == 0,
@@ -218,8 +224,8 @@ impl<'a> Tuning<'a> {
             return Ok(());
         }
         let names: Vec<String> = kinds.iter().map(|kind| setting_name(kind, &probe.seen)).collect();
-        let cargo_toml = self.cargo_toml;
-        self.change(|draft| draft.set(cargo_toml, "kinds", names))
+        let settings_file = self.settings_file;
+        self.change(|draft| draft.set(settings_file, "kinds", names))
     }
 
     /// Only the committed CRD may say which of several versions is stored.
@@ -237,8 +243,12 @@ impl<'a> Tuning<'a> {
             .unwrap_or_else(Map::new);
         let before = table.len();
         for kind in generated_kinds(&self.trial) {
-            let versions =
-                self.trial.seen.iter().filter(|seen| GroupKind::of(&seen.facts) == kind).count();
+            let versions = self
+                .trial
+                .seen
+                .iter()
+                .filter(|seen| GroupKind::of(&seen.kind_version) == kind)
+                .count();
             let copies = self.committed_crds().filter(|crd| kind_of(crd) == kind);
             // A past release's copy has fewer versions.
             let newest = copies.max_by_key(|crd| list(&crd["spec"]["versions"]).len());
@@ -253,8 +263,8 @@ impl<'a> Tuning<'a> {
         if table.len() == before {
             return Ok(());
         }
-        let cargo_toml = self.cargo_toml;
-        self.change(|draft| draft.set(cargo_toml, "storage-versions", table))
+        let settings_file = self.settings_file;
+        self.change(|draft| draft.set(settings_file, "storage-versions", table))
     }
 }
 

@@ -15,7 +15,9 @@ use serde_json::Value;
 use super::copies::kind_of;
 use super::departure::{is_departure, refused_fields};
 use super::difference::{self, Difference, Part};
-use super::{Findings, printed, repairs};
+use super::findings::Findings;
+use super::trial::trial;
+use super::{printed, repairs};
 use crate::Generator;
 use crate::manifest::Supplied;
 use crate::output::{GroupKind, joined};
@@ -95,7 +97,7 @@ pub(crate) fn verify(generator: &Generator, path: &Path) -> Result<Findings, Err
         let verdict = configured
             .seen
             .iter()
-            .find(|seen| GroupKind::of(&seen.facts) == *kind)
+            .find(|seen| GroupKind::of(&seen.kind_version) == *kind)
             .map(|seen| seen.verdict);
         let is_asked = generator.request.settings.kinds.is_none();
         if is_asked && !verdict.is_some_and(Verdict::is_generated) {
@@ -136,7 +138,7 @@ fn by_kind(printed: Vec<Supplied>) -> BTreeMap<GroupKind, Supplied> {
 
 fn read(generator: &Generator) -> Result<Readings, Error> {
     let files = Rc::new(Files::default());
-    let configured = super::trial(generator, &files)?;
+    let configured = trial(generator, &files)?;
     let bare = |conventions| {
         let mut bare = generator.request.clone();
         // A marker may be what names the storage version.

@@ -37,14 +37,6 @@ impl FileSystem for Buffers {
         Disk.is_file(path) || self.texts().contains_key(path)
     }
 
-    fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        Disk.list(folder)
-    }
-
-    fn canonical(&self, path: &Path) -> PathBuf {
-        Disk.canonical(path)
-    }
-
     fn stamp(&self, path: &Path) -> Option<Stamp> {
         let metadata = path.metadata().ok()?;
         Some((metadata.modified().ok()?, metadata.len()))

@@ -5,7 +5,7 @@
 /// A type, or a field of one.
 #[derive(Debug, PartialEq)]
 pub struct Declaration<'a> {
-    /// The inline modules round it. Versions often repeat their types' names.
+    /// The inline modules around it. Versions often repeat their types' names.
     modules: Vec<&'a str>,
     owner: &'a str,
     field: Option<&'a str>,

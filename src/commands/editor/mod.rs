@@ -12,7 +12,7 @@ use std::sync::Arc;
 use buffers::Buffers;
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
-use crdgen_check::{Cleared, KubernetesVersion, RuleCost, rule_costs};
+use crdgen_check::{KubernetesVersion, PassedSchemas, RuleCost, rule_costs};
 pub use declaration::Declaration;
 use serde_json::Value;
 
@@ -29,7 +29,7 @@ pub struct Workspace {
     request: Request,
     buffers: Arc<Buffers>,
     trees: Arc<TreeCache>,
-    cleared: Cleared,
+    passed: PassedSchemas,
     kinds: BTreeMap<GroupKind, KnownKind>,
     validator: Option<Validator>,
     is_validator_current: bool,
@@ -90,7 +90,7 @@ impl Workspace {
             request: generator.offline(true).request,
             trees: TreeCache::new(buffers.clone()),
             buffers,
-            cleared: Cleared::default(),
+            passed: PassedSchemas::default(),
             kinds: BTreeMap::new(),
             validator: None,
             is_validator_current: false,
@@ -115,7 +115,7 @@ impl Workspace {
         self.trees.forget_changed_files();
         self.is_validator_current = false;
         // It would grow with each edit.
-        self.cleared = Cleared::default();
+        self.passed = PassedSchemas::default();
         let (diagnostics, seen) = self.read(&self.request.clone(), &BTreeSet::new());
         // In half-typed code a kind may only seem to be gone.
         if diagnostics.iter().all(|found| !found.is_error()) {
@@ -155,7 +155,7 @@ impl Workspace {
                 selection.kinds.retain(|name, _| !unchanged.contains(name));
             }
 
-            for shared in lint_source(&reader, &selections, &self.cleared, &report) {
+            for shared in lint_source(&reader, &selections, &self.passed, &report) {
                 let package = shared.owner().package;
                 let Crd { names, object, origins: Some(origins) } = shared.crd else { continue };
                 let home = package.target.package.as_ref().map(|manifest| manifest.dir.clone());
@@ -202,7 +202,7 @@ impl Workspace {
                         places.push((pointer.to_owned(), field.to_owned()));
                     }
                 });
-                // What kube's derive makes round a spec has the spec's place too.
+                // What kube's derive makes around a spec has the spec's place too.
                 let is_root = |(pointer, _): &(String, String)| pointer.is_empty();
                 let spec = places.iter().position(|(pointer, _)| pointer == "/properties/spec");
                 let index =

@@ -7,12 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile, Span};
+use crdgen_base::documents::Splitter;
 use crdgen_base::input;
-use crdgen_krm::manifest::{self, Manifest};
+use crdgen_krm::manifest::{self, LocatedObject};
 
 use super::fences;
 use crate::Format;
-use crate::output::is_separator;
 
 /// How a document came to be read, which decides how much is expected of it.
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ impl Document {
         SourceFile::new(self.file.path.clone(), text)
     }
 
-    pub fn parse(&self, excerpt: &Arc<SourceFile>) -> Result<Vec<Manifest>, Diagnostic> {
+    pub fn parse(&self, excerpt: &Arc<SourceFile>) -> Result<Vec<LocatedObject>, Diagnostic> {
         manifest::requests(excerpt).map_err(|fault| {
             match fault.span().map(|span| self.in_file(span)) {
                 Some(span) => fault.at(&span),
@@ -114,15 +114,13 @@ fn split_stream(
             take(Document { file: Arc::clone(file), pieces: std::mem::take(pieces), setting });
         }
     };
-    // A directive such as `%YAML 1.1` belongs to the document whose `---` follows it.
-    let mut has_directive = false;
+    let mut splitter = Splitter::default();
     for range in stream {
         let mut start = range.start;
         for line in file.text[range].split_inclusive('\n') {
-            if is_separator(line) && !std::mem::take(&mut has_directive) {
+            if splitter.starts_document(line) {
                 end_document(&mut pieces);
             }
-            has_directive |= line.starts_with('%');
             let end = start + line.len();
             match pieces.last_mut().filter(|last| last.end == start) {
                 Some(last) => last.end = end,

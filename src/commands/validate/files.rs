@@ -7,11 +7,11 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile};
 use crdgen_base::{Error, ErrorExt, Step};
 use crdgen_check::json::text;
 use crdgen_check::object::{Blame, IsGap, Request};
-use crdgen_krm::manifest::Manifest;
+use crdgen_krm::manifest::LocatedObject;
 use serde_json::Value;
 
 use super::documents::{self, Document, Setting};
-use super::{Kind, Lookup, Validator};
+use super::validator::{Kind, Lookup, Validator};
 use crate::output::with_actions_as_variables;
 use crate::pipeline::Report;
 use crate::pool::map_as_produced;
@@ -60,7 +60,7 @@ impl OldObjects {
                 .and_then(|document| document.parse(&document.excerpt()))
             {
                 Ok(manifests) => {
-                    for Manifest { value, .. } in
+                    for LocatedObject { value, .. } in
                         manifests.into_iter().flat_map(|each| objects(validator, each))
                     {
                         if let Lookup::Found(kind) = validator.lookup(&value) {
@@ -90,7 +90,7 @@ impl OldObjects {
 }
 
 /// The items of a list of objects, or else the document itself.
-fn objects(validator: &Validator, manifest: Manifest) -> Vec<Manifest> {
+fn objects(validator: &Validator, manifest: LocatedObject) -> Vec<LocatedObject> {
     let is_list = text(&manifest.value["kind"]).ends_with("List")
         && !matches!(validator.lookup(&manifest.value), Lookup::Found(_));
     if is_list { manifest.into_objects() } else { vec![manifest] }
@@ -114,7 +114,7 @@ pub(super) fn validate(
             documents::read(path, &mut |document| match document {
                 Ok(document) if batch.len() < BATCH => batch.push(document),
                 Ok(document) => hand_over(std::mem::replace(&mut batch, vec![document])),
-                Err(fault) => total.findings.extend(validator.settings.judge(fault)),
+                Err(fault) => total.findings.extend(validator.settings.apply_lint_levels(fault)),
             });
         }
         hand_over(batch);
@@ -125,7 +125,7 @@ pub(super) fn validate(
     }
     let summary = summary(&total, !old.is_empty());
     let report = Report::from(total.findings);
-    report.judge(summary, &validator.settings);
+    report.extend_under(summary, &validator.settings);
     report.into_warnings()
 }
 
@@ -271,11 +271,17 @@ impl Judge<'_> {
             None => "add it".to_owned(),
         };
         let fault = Diagnostic::new(Code::UnknownKind, format!("the object has no `{missing}`"));
-        self.validator.settings.judge(fault.with_help(help))
+        self.validator.settings.apply_lint_levels(fault.with_help(help))
     }
 
-    fn object(&self, manifest: Manifest, document: &Document, excerpt: &str, tally: &mut Tally) {
-        let Manifest { value: mut object, source } = manifest;
+    fn object(
+        &self,
+        manifest: LocatedObject,
+        document: &Document,
+        excerpt: &str,
+        tally: &mut Tally,
+    ) {
+        let LocatedObject { value: mut object, source } = manifest;
         let locate = |path: &[Step<'_>], blame| {
             let span =
                 if blame == Blame::Key { source.locate_key(path) } else { source.locate(path) };
@@ -298,7 +304,7 @@ impl Judge<'_> {
             Lookup::Unknown { group } => {
                 let fault = self.validator.unknown_kind(&object, Some(group));
                 let fault = fault.or_at(locate(&[Step::Key("kind")], Blame::Value).as_ref());
-                tally.findings.extend(self.validator.settings.judge(fault));
+                tally.findings.extend(self.validator.settings.apply_lint_levels(fault));
                 return tally.fates.push(Fate::Broken);
             }
         };

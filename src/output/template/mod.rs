@@ -176,7 +176,7 @@ impl Template {
         let mut effects = line.effects();
         for part in line.text.split_inclusive('\n') {
             let (content, ending) = part.split_at(part.trim_end_matches(['\r', '\n']).len());
-            let code = content.trim_start_matches([' ', '\u{feff}']);
+            let code = content.trim_start_matches(' ');
             self.masked += &content[..content.len() - code.len()];
             self.push_mask(code, true, std::mem::take(&mut effects));
             self.masked += ending;
@@ -229,7 +229,7 @@ impl Line<'_> {
     }
 
     fn is_only_actions(&self) -> bool {
-        let is_blank = |text: &str| text.trim_start_matches('\u{feff}').trim().is_empty();
+        let is_blank = |text: &str| text.trim().is_empty();
         let mut end = 0;
         for action in &self.actions {
             if !is_blank(&self.text[end..action.start]) || self.text[action.clone()] == *BRACES {
@@ -243,9 +243,9 @@ impl Line<'_> {
 
 /// The indent of a line of YAML, and all before its colon. Blank lines, comments and `---` have none.
 fn key_of(line: &str) -> Option<(usize, &str)> {
-    let code = line.trim_start_matches([' ', '\u{feff}']);
+    let code = line.trim_start_matches(' ');
     let key = code.split(':').next()?.trim_end();
-    let indent = line.len() - line.trim_start_matches(' ').len();
+    let indent = line.len() - code.len();
     (!key.is_empty() && !key.starts_with('#') && !key.starts_with("---")).then_some((indent, key))
 }
 

@@ -76,7 +76,7 @@ pub(super) enum Ownership<'a> {
 pub(super) fn ownership<'a>(taken: &[&Candidate<'a>], reader: &Reader<'_>) -> Ownership<'a> {
     let mut by_domain: BTreeMap<&str, Vec<&Candidate<'a>>> = BTreeMap::new();
     for candidate in taken {
-        by_domain.entry(domain(&candidate.kind.facts.group)).or_default().push(candidate);
+        by_domain.entry(domain(&candidate.kind.kind_version.group)).or_default().push(candidate);
     }
     if by_domain.len() < 2 && !by_domain.keys().any(|domain| WELL_KNOWN.contains(domain)) {
         return Ownership::Known(BTreeSet::new());
@@ -87,7 +87,7 @@ pub(super) fn ownership<'a>(taken: &[&Candidate<'a>], reader: &Reader<'_>) -> Ow
         match strongest_sign(kinds, reader) {
             None | Some(Sign::Written) if WELL_KNOWN.contains(domain) => foreign.insert(*domain),
             // The server refuses these, so no project ships them.
-            None if kinds.iter().all(|it| lacks_approval(&it.kind.facts)) => {
+            None if kinds.iter().all(|it| lacks_approval(&it.kind.kind_version)) => {
                 foreign.insert(*domain)
             }
             None => doubtful.insert(*domain),
@@ -109,7 +109,7 @@ pub(super) fn ownership<'a>(taken: &[&Candidate<'a>], reader: &Reader<'_>) -> Ow
 
 fn strongest_sign(kinds: &[&Candidate<'_>], reader: &Reader<'_>) -> Option<Sign> {
     // The other signs take a search of the repository.
-    if kinds.iter().any(|candidate| is_called(&candidate.kind.facts, reader)) {
+    if kinds.iter().any(|candidate| is_called(&candidate.kind.kind_version, reader)) {
         return Some(Sign::Shipped);
     }
     let mut strongest = None;
@@ -123,8 +123,8 @@ fn strongest_sign(kinds: &[&Candidate<'_>], reader: &Reader<'_>) -> Option<Sign>
 }
 
 /// Whether a crate has the name of a group's domain, as `ferry-operator` has that of `ferry.io`.
-fn is_named_after(facts: &KindVersion, reader: &Reader<'_>) -> bool {
-    let domain = domain(&facts.group);
+fn is_named_after(kind_version: &KindVersion, reader: &Reader<'_>) -> bool {
+    let domain = domain(&kind_version.group);
     let label = domain.split('.').next().unwrap_or(domain);
     let is_namesake = |name: &str| {
         name.strip_prefix(label)
@@ -134,23 +134,26 @@ fn is_named_after(facts: &KindVersion, reader: &Reader<'_>) -> bool {
         && reader.config.packages.iter().any(|package| is_namesake(&package.name))
 }
 
-fn lacks_approval(facts: &KindVersion) -> bool {
+fn lacks_approval(kind_version: &KindVersion) -> bool {
     let is_reserved = ["k8s.io", "kubernetes.io"]
         .iter()
-        .any(|reserved| format!(".{}", facts.group).ends_with(&format!(".{reserved}")));
-    is_reserved && !facts.annotations.contains_key("api-approved.kubernetes.io")
+        .any(|reserved| format!(".{}", kind_version.group).ends_with(&format!(".{reserved}")));
+    is_reserved && !kind_version.annotations.contains_key("api-approved.kubernetes.io")
 }
 
 /// Whether code outside tests calls a kind's `::crd()`.
-pub(super) fn is_called(facts: &KindVersion, reader: &Reader<'_>) -> bool {
+pub(super) fn is_called(kind_version: &KindVersion, reader: &Reader<'_>) -> bool {
     let is_kind_name = |name: &str| {
-        reader.searched().flat_map(|(_, found)| &found.kinds).any(|kind| kind.facts.kind == name)
+        reader
+            .searched()
+            .flat_map(|(_, found)| &found.kinds)
+            .any(|kind| kind.kind_version.kind == name)
     };
     reader.calls().any(|(package, call)| match reader.sources(package).callee(call) {
-        Callee::Kind(spec) => facts.span.as_ref() == Some(&spec),
-        _ if call.type_name() == facts.kind => true,
+        Callee::Kind(spec) => kind_version.span.as_ref() == Some(&spec),
+        _ if call.type_name() == kind_version.kind => true,
         Callee::Dependency(_) => false,
-        Callee::Unknown => !is_kind_name(call.type_name()) && call.is_near(&facts.kind),
+        Callee::Unknown => !is_kind_name(call.type_name()) && call.is_near(&kind_version.kind),
     })
 }
 
@@ -162,18 +165,18 @@ fn other_sign(candidate: &Candidate<'_>, reader: &Reader<'_>) -> Option<Sign> {
     let is_same_schema = |crd: &Value| {
         let builder =
             Builder::new(reader.sources(package), kind.conventions, package.schema_options());
-        let (derived, _) = builder.root(kind, &mut kind.facts.clone(), &mut Vec::new());
+        let (derived, _) = builder.root(kind, &mut kind.kind_version.clone(), &mut Vec::new());
         let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
-        let version = versions.find(|version| version["name"] == kind.facts.version);
+        let version = versions.find(|version| version["name"] == kind.kind_version.version);
         version
             .is_some_and(|version| has_same_fields(&derived, &version["schema"]["openAPIV3Schema"]))
     };
     let mut sign = None;
-    for file in reader.committed().iter().filter_map(|file| file.parsed_for(&kind.facts)) {
-        for crd in file.crds.iter().filter(|crd| kind.facts.is_defined_by(crd)) {
+    for file in reader.committed().iter().filter_map(|file| file.parsed_for(&kind.kind_version)) {
+        for crd in file.crds.iter().filter(|crd| kind.kind_version.is_defined_by(crd)) {
             if file.is_stamped {
                 sign = Some(Sign::Written);
-            } else if is_named_after(&kind.facts, reader) || is_same_schema(crd) {
+            } else if is_named_after(&kind.kind_version, reader) || is_same_schema(crd) {
                 return Some(Sign::Shipped);
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity, shown};
 
 use super::foreign_kinds::domain;
-use super::verdict::{Seen, Verdict};
+use super::verdict::{FoundKind, Verdict};
 use crate::pipeline::config::{Extent, PackageConfig};
 use crate::pipeline::reader::Reader;
 use crate::source::{Callee, Home};
@@ -17,7 +17,7 @@ const MOST_NAMED: usize = 8;
 pub(super) fn notes(
     reader: &Reader<'_>,
     packages: &[&PackageConfig],
-    seen: &[&Seen],
+    seen: &[&FoundKind],
 ) -> Vec<Diagnostic> {
     let mut notes = Vec::new();
     if reader.config.kinds == Extent::Whole {
@@ -29,14 +29,14 @@ pub(super) fn notes(
     notes
 }
 
-pub(super) fn generated<'a>(seen: &[&'a Seen]) -> impl Iterator<Item = &'a Seen> {
+pub(super) fn generated<'a>(seen: &[&'a FoundKind]) -> impl Iterator<Item = &'a FoundKind> {
     seen.iter().copied().filter(|seen| seen.verdict.is_generated())
 }
 
 /// A sentence for each example or dependency, which names its kinds.
-pub(super) fn by_home<'a>(seen: impl Iterator<Item = &'a Seen>) -> Vec<String> {
+pub(super) fn by_home<'a>(seen: impl Iterator<Item = &'a FoundKind>) -> Vec<String> {
     let mut kinds: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
-    for Seen { facts, home, .. } in seen {
+    for FoundKind { kind_version, home, .. } in seen {
         let place = match home {
             Some(Home::Example(file)) => format!("the example `{}`", shown(file).display()),
             Some(Home::Dependency { name, dir, is_local: true }) => {
@@ -45,7 +45,7 @@ pub(super) fn by_home<'a>(seen: impl Iterator<Item = &'a Seen>) -> Vec<String> {
             Some(Home::Dependency { name, .. }) => format!("the dependency `{name}`"),
             None => continue,
         };
-        kinds.entry(place).or_default().insert(&facts.kind);
+        kinds.entry(place).or_default().insert(&kind_version.kind);
     }
     kinds.into_iter().map(|(place, kinds)| format!("{place} has {}", listed(kinds))).collect()
 }
@@ -60,26 +60,27 @@ pub(crate) fn listed(names: BTreeSet<&str>) -> String {
 }
 
 /// As the items of a TOML array.
-fn groups<'a>(seen: impl IntoIterator<Item = &'a Seen>) -> String {
+fn groups<'a>(seen: impl IntoIterator<Item = &'a FoundKind>) -> String {
     let quoted: BTreeSet<String> =
-        seen.into_iter().map(|seen| format!("{:?}", seen.facts.group)).collect();
+        seen.into_iter().map(|seen| format!("{:?}", seen.kind_version.group)).collect();
     Vec::from_iter(quoted).join(", ")
 }
 
-fn foreign_kinds(all: &[&Seen]) -> Option<Diagnostic> {
+fn foreign_kinds(all: &[&FoundKind]) -> Option<Diagnostic> {
     let with = |verdict| {
         all.iter()
             .copied()
-            .filter(move |seen| seen.verdict == verdict && !seen.facts.group.is_empty())
+            .filter(move |seen| seen.verdict == verdict && !seen.kind_version.group.is_empty())
     };
     if let Some(first) = with(Verdict::Stub).next() {
-        let names = listed(with(Verdict::Stub).map(|seen| seen.facts.kind.as_str()).collect());
+        let names =
+            listed(with(Verdict::Stub).map(|seen| seen.kind_version.kind.as_str()).collect());
         let warning = Diagnostic::new(
             Code::ForeignKinds,
             format!("no CRD is written for {names}, which may belong to other projects"),
         )
         .with_severity(Severity::Warning)
-        .or_at(first.facts.span.as_ref())
+        .or_at(first.kind_version.span.as_ref())
         .with_note(format!(
             "no code calls `::crd()` for a kind in {}, and no committed CRD is that of one",
             groups(with(Verdict::Stub))
@@ -92,24 +93,24 @@ fn foreign_kinds(all: &[&Seen]) -> Option<Diagnostic> {
     }
 
     let first = with(Verdict::Doubtful).next()?;
-    let mut by_domain: BTreeMap<&str, Vec<&Seen>> = BTreeMap::new();
+    let mut by_domain: BTreeMap<&str, Vec<&FoundKind>> = BTreeMap::new();
     for seen in with(Verdict::Doubtful) {
-        by_domain.entry(domain(&seen.facts.group)).or_default().push(seen);
+        by_domain.entry(domain(&seen.kind_version.group)).or_default().push(seen);
     }
     let mut fault = Diagnostic::new(
         Code::ForeignKinds,
         "nothing shows which kinds are yours, and the CRD of another project's would overwrite the real one",
     );
     for kinds in by_domain.into_values() {
-        let names = listed(kinds.iter().map(|seen| seen.facts.kind.as_str()).collect());
+        let names = listed(kinds.iter().map(|seen| seen.kind_version.kind.as_str()).collect());
         fault = fault.with_note(format!("if you own {names}: `groups = [{}]`", groups(kinds)));
     }
     let help =
         "put the setting under `[package.metadata.crdgen]`, with all the groups that you own";
-    Some(fault.or_at(first.facts.span.as_ref()).with_help(help))
+    Some(fault.or_at(first.kind_version.span.as_ref()).with_help(help))
 }
 
-fn taken_from_outside(all: &[&Seen]) -> Option<Diagnostic> {
+fn taken_from_outside(all: &[&FoundKind]) -> Option<Diagnostic> {
     let taken =
         || all.iter().copied().filter(|seen| seen.verdict == Verdict::Taken && seen.home.is_some());
     taken().next()?;
@@ -124,12 +125,13 @@ fn taken_from_outside(all: &[&Seen]) -> Option<Diagnostic> {
     Some(by_home(taken()).into_iter().fold(note, Diagnostic::with_note))
 }
 
-fn skipped_of_own_groups(all: &[&Seen]) -> Vec<Diagnostic> {
-    let generated: BTreeSet<(&str, &str)> =
-        generated(all).map(|seen| (seen.facts.group.as_str(), seen.facts.kind.as_str())).collect();
+fn skipped_of_own_groups(all: &[&FoundKind]) -> Vec<Diagnostic> {
+    let generated: BTreeSet<(&str, &str)> = generated(all)
+        .map(|seen| (seen.kind_version.group.as_str(), seen.kind_version.kind.as_str()))
+        .collect();
     let own_domains: BTreeSet<&str> = generated.iter().map(|(group, _)| domain(group)).collect();
     let mut notes = Vec::new();
-    for Seen { facts, verdict, .. } in all {
+    for FoundKind { kind_version, verdict, .. } in all {
         let (cause, help) = match verdict {
             Verdict::SchemaDisabled => (
                 "it has `schema = \"disabled\"`",
@@ -140,15 +142,15 @@ fn skipped_of_own_groups(all: &[&Seen]) -> Vec<Diagnostic> {
             }
             _ => continue,
         };
-        if own_domains.contains(domain(&facts.group))
-            && !generated.contains(&(&facts.group, &facts.kind))
+        if own_domains.contains(domain(&kind_version.group))
+            && !generated.contains(&(&kind_version.group, &kind_version.kind))
         {
             let note = Diagnostic::new(
                 Code::SkippedKind,
-                format!("`{}` gets no CRD, for {cause}", facts.kind),
+                format!("`{}` gets no CRD, for {cause}", kind_version.kind),
             );
             notes.push(
-                note.or_at(facts.span.as_ref())
+                note.or_at(kind_version.span.as_ref())
                     .with_help(format!("{help}; to leave it out, add it to `exclude-kinds`")),
             );
         }
@@ -160,7 +162,7 @@ fn skipped_of_own_groups(all: &[&Seen]) -> Vec<Diagnostic> {
 fn not_derived_here(
     reader: &Reader<'_>,
     packages: &[&PackageConfig],
-    all: &[&Seen],
+    all: &[&FoundKind],
 ) -> Vec<Diagnostic> {
     let is_accounted_for = |name: &str| {
         let is_decided = packages.iter().any(|package| {
@@ -168,7 +170,7 @@ fn not_derived_here(
             (package.project_settings.is_none() && package.settings.kinds.is_some())
                 || excluded.iter().any(|kind| kind.split('.').next() == Some(name))
         });
-        is_decided || all.iter().copied().any(|seen| seen.facts.kind == name)
+        is_decided || all.iter().copied().any(|seen| seen.kind_version.kind == name)
     };
     let hand_written = reader.searched().flat_map(|(_, found)| &found.hand_written);
     let mut notes: Vec<Diagnostic> = hand_written
@@ -193,7 +195,10 @@ fn not_derived_here(
         let place = match reader.sources(package).callee(call) {
             Callee::Dependency(krate) => format!("the dependency `{krate}`"),
             Callee::Kind(spec)
-                if all.iter().copied().all(|seen| seen.facts.span.as_ref() != Some(&spec)) =>
+                if all
+                    .iter()
+                    .copied()
+                    .all(|seen| seen.kind_version.span.as_ref() != Some(&spec)) =>
             {
                 format!("`{}`", shown(&spec.file.path).display())
             }

@@ -2,8 +2,9 @@
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
-use super::verdict::{Seen, Verdict, is_in_group, is_named};
-use super::{Selection, left_out};
+use super::left_out;
+use super::selection::Selection;
+use super::verdict::{FoundKind, Verdict, is_in_group, is_named};
 use crate::pipeline::config::{Config, Extent, PackageConfig};
 use crate::pipeline::reader::Reader;
 use crate::pipeline::report::Report;
@@ -29,7 +30,7 @@ impl NoKinds {
 struct Review<'a> {
     request: &'a Request,
     reader: &'a Reader<'a>,
-    seen: Vec<&'a Seen>,
+    seen: Vec<&'a FoundKind>,
 }
 
 /// It comes after the build, for whether a broken file matters depends on what the schemas needed.
@@ -96,17 +97,17 @@ impl Review<'_> {
     }
 
     fn missing(&self, name: &str) -> Option<Diagnostic> {
-        if self.seen.iter().any(|seen| is_named(&seen.facts, name)) {
+        if self.seen.iter().any(|seen| is_named(&seen.kind_version, name)) {
             return None;
         }
         let inside =
             self.seen.iter().filter(|seen| seen.home.is_none() || seen.verdict.is_generated());
-        let mut known: Vec<&str> = inside.map(|seen| seen.facts.kind.as_str()).collect();
+        let mut known: Vec<&str> = inside.map(|seen| seen.kind_version.kind.as_str()).collect();
         known.sort_unstable();
         known.dedup();
         let help = match crdgen_markers::closest(
             name,
-            self.seen.iter().map(|seen| seen.facts.kind.as_str()),
+            self.seen.iter().map(|seen| seen.kind_version.kind.as_str()),
         ) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None if known.is_empty() => "point crdgen at the crate that defines it".to_owned(),
@@ -127,7 +128,7 @@ impl Review<'_> {
                     .extend(self.missing(name).map(|fault| fault.at(&manifest.setting_span(name))));
             }
             for group in settings.groups.iter().flatten() {
-                if !self.seen.iter().any(|seen| is_in_group(&seen.facts, group)) {
+                if !self.seen.iter().any(|seen| is_in_group(&seen.kind_version, group)) {
                     let fault = Diagnostic::new(
                         Code::NoKinds,
                         format!("no kind is in the group `{group}`"),
@@ -135,7 +136,7 @@ impl Review<'_> {
                     faults.push(
                         fault
                             .at(&manifest.setting_span(group))
-                            .with_help("mend the name, or remove it"),
+                            .with_help("fix the name, or remove it"),
                     );
                 }
             }
@@ -147,7 +148,7 @@ impl Review<'_> {
         let named = self.request.settings.named_kinds();
         let mut faults: Vec<Diagnostic> = named.filter_map(|name| self.missing(name)).collect();
         for version in &self.request.storage_versions {
-            if !self.seen.iter().any(|seen| seen.facts.version == *version) {
+            if !self.seen.iter().any(|seen| seen.kind_version.version == *version) {
                 let fault = Diagnostic::new(
                     Code::StorageVersion,
                     format!("no kind has a version `{version}`"),
@@ -166,13 +167,13 @@ impl Review<'_> {
         let first =
             |wanted: &[Verdict]| self.seen.iter().find(|seen| wanted.contains(&seen.verdict));
         if let Some(seen) = first(&[Verdict::SchemaDisabled]) {
-            (fault.or_at(seen.facts.span.as_ref()))
+            (fault.or_at(seen.kind_version.span.as_ref()))
                 .with_note("a kind with `schema = \"disabled\"` is skipped")
                 .with_help("select it, or mark it `+kubebuilder:object:root=true`")
         } else if let Some(seen) = first(&[Verdict::Excluded, Verdict::ForOtherOutput]) {
             fault.with_help(format!(
                 "the settings leave out every kind, such as `{}`",
-                seen.facts.kind
+                seen.kind_version.kind
             ))
         } else if first(&[Verdict::Outside]).is_some() {
             let places = left_out::by_home(

@@ -5,7 +5,7 @@ use std::path::Path;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::foreign_kinds::{self, Ownership, domain};
-use super::verdict::{Candidate, Seen, Verdict, is_in_group, is_named, judge};
+use super::verdict::{Candidate, FoundKind, Verdict, is_in_group, is_named, verdict_of};
 use crate::model::{Kind, KindVersion};
 use crate::pipeline::config::PackageConfig;
 use crate::pipeline::reader::Reader;
@@ -16,7 +16,7 @@ use crate::source::Home;
 pub(super) fn candidates<'a>(
     reader: &'a Reader<'a>,
     packages: &[&'a PackageConfig],
-    supplied: &[Seen],
+    supplied: &[FoundKind],
 ) -> Vec<Candidate<'a>> {
     let asked = &reader.config.request.settings;
     let mut search = Search { asked, reader, candidates: Vec::new() };
@@ -46,27 +46,27 @@ impl<'a> Search<'a> {
     ) {
         let is_disabled = kind.only_if_selected && unchosen == Verdict::Taken;
         let unchosen = if is_disabled { Verdict::SchemaDisabled } else { unchosen };
-        let verdict = judge(&kind.facts, package, self.asked, unchosen);
+        let verdict = verdict_of(&kind.kind_version, package, self.asked, unchosen);
         self.candidates.push(Candidate { kind, package, home, verdict });
     }
 
     /// Adds the kinds of examples and dependencies, if the packages may have none of their own, or lack one that is named.
-    fn look_outside(&mut self, packages: &[&'a PackageConfig], supplied: &[Seen]) {
+    fn look_outside(&mut self, packages: &[&'a PackageConfig], supplied: &[FoundKind]) {
         let reader = self.reader;
         let mut faults = packages.iter().flat_map(|package| {
             reader
                 .found(package)
                 .faults
                 .iter()
-                .filter_map(|fault| package.settings.judge(fault.clone()))
+                .filter_map(|fault| package.settings.apply_lint_levels(fault.clone()))
         });
         // A fault may be what hides the kinds.
         if faults.any(|fault| fault.is_error()) {
             return;
         }
         let inside: Vec<&KindVersion> =
-            (self.candidates.iter().map(|candidate| &candidate.kind.facts))
-                .chain(supplied.iter().map(|seen| &seen.facts))
+            (self.candidates.iter().map(|candidate| &candidate.kind.kind_version))
+                .chain(supplied.iter().map(|seen| &seen.kind_version))
                 .collect();
         let mut visited: Vec<&Home> = Vec::new();
         for package in packages {
@@ -90,7 +90,7 @@ impl<'a> Search<'a> {
                     continue;
                 }
                 visited.push(&outside.home);
-                // Beside another request, having no kinds is no fault, and so needs no mending.
+                // Beside another request, having no kinds is no fault, and so needs no fixing.
                 let may_take = inside.is_empty()
                     && package.settings.artifacts().all(|artifact| {
                         matches!(artifact, Artifact::Crd | Artifact::Docs | Artifact::Schema)
@@ -102,14 +102,16 @@ impl<'a> Search<'a> {
                     continue;
                 };
                 for kind in &outside.kinds {
-                    let its_domain = domain(&kind.facts.group);
+                    let its_domain = domain(&kind.kind_version.group);
                     let is_rival = may_have_only_stubs
                         && is_part_of(name, package)
-                        && inside.iter().all(|facts| domain(&facts.group) != its_domain);
+                        && inside
+                            .iter()
+                            .all(|kind_version| domain(&kind_version.group) != its_domain);
                     let is_taken = is_rival
                         || (may_take
                             && (is_part_of(name, package)
-                                || foreign_kinds::is_called(&kind.facts, reader)));
+                                || foreign_kinds::is_called(&kind.kind_version, reader)));
                     self.add(
                         kind,
                         package,
@@ -126,8 +128,8 @@ impl<'a> Search<'a> {
         let fault = Diagnostic::new(Code::ForeignKinds, "");
         let is_doubted = |candidate: &Candidate<'_>| {
             candidate.verdict == Verdict::Taken
-                && !candidate.kind.facts.group.is_empty()
-                && candidate.package.settings.judge(fault.clone()).is_some()
+                && !candidate.kind.kind_version.group.is_empty()
+                && candidate.package.settings.apply_lint_levels(fault.clone()).is_some()
         };
         let taken: Vec<&Candidate<'a>> =
             self.candidates.iter().filter(|candidate| is_doubted(candidate)).collect();
@@ -135,7 +137,7 @@ impl<'a> Search<'a> {
         for candidate in self.candidates.iter_mut().filter(|candidate| is_doubted(candidate)) {
             match &ownership {
                 Ownership::Known(foreign)
-                    if foreign.contains(domain(&candidate.kind.facts.group)) =>
+                    if foreign.contains(domain(&candidate.kind.kind_version.group)) =>
                 {
                     candidate.verdict = Verdict::Stub;
                 }
@@ -157,7 +159,9 @@ impl<'a> Search<'a> {
 
         !is_chosen
             && names.any(|name| is_part_of(name, package) && !is_of_run(name))
-            && !inside.iter().any(|facts| foreign_kinds::is_called(facts, self.reader))
+            && !inside
+                .iter()
+                .any(|kind_version| foreign_kinds::is_called(kind_version, self.reader))
     }
 }
 
@@ -165,8 +169,10 @@ impl<'a> Search<'a> {
 fn names_another(package: &PackageConfig, asked: &Settings, inside: &[&KindVersion]) -> bool {
     let mut layers = package.governing.iter().map(|(_, settings)| settings).chain([asked]);
     layers.any(|settings| {
-        let lacks_kind = |name: &String| !inside.iter().any(|facts| is_named(facts, name));
-        let lacks_group = |group: &String| !inside.iter().any(|facts| is_in_group(facts, group));
+        let lacks_kind =
+            |name: &String| !inside.iter().any(|kind_version| is_named(kind_version, name));
+        let lacks_group =
+            |group: &String| !inside.iter().any(|kind_version| is_in_group(kind_version, group));
         settings.kinds.iter().flatten().any(lacks_kind)
             || settings.groups.iter().flatten().any(lacks_group)
     })

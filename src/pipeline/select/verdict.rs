@@ -17,8 +17,8 @@ pub(super) struct Candidate<'a> {
 
 /// What became of one version of a kind in one output.
 #[derive(Clone)]
-pub(crate) struct Seen {
-    pub facts: KindVersion,
+pub(crate) struct FoundKind {
+    pub kind_version: KindVersion,
     pub home: Option<Home>,
     pub verdict: Verdict,
 }
@@ -50,30 +50,34 @@ impl Verdict {
 }
 
 /// Whether `name`, as `KIND` or `KIND.GROUP`, means this kind. Its plural does too, as for kubectl.
-pub(crate) fn is_named(facts: &KindVersion, name: &str) -> bool {
-    let (kind, group) = name.split_once('.').unwrap_or((name, &facts.group));
-    group == facts.group && (kind.eq_ignore_ascii_case(&facts.kind) || kind == facts.plural)
+pub(crate) fn is_named(kind_version: &KindVersion, name: &str) -> bool {
+    let (kind, group) = name.split_once('.').unwrap_or((name, &kind_version.group));
+    group == kind_version.group
+        && (kind.eq_ignore_ascii_case(&kind_version.kind) || kind == kind_version.plural)
 }
 
-pub(super) fn is_in_group(facts: &KindVersion, pattern: &str) -> bool {
-    pattern.strip_prefix('*').map_or(pattern == facts.group, |ending| facts.group.ends_with(ending))
+pub(super) fn is_in_group(kind_version: &KindVersion, pattern: &str) -> bool {
+    pattern
+        .strip_prefix('*')
+        .map_or(pattern == kind_version.group, |ending| kind_version.group.ends_with(ending))
 }
 
 /// `asked` is what the caller set. `unchosen` is the verdict if nothing names the kind or its group.
-pub(super) fn judge(
-    facts: &KindVersion,
+pub(super) fn verdict_of(
+    kind_version: &KindVersion,
     package: &PackageConfig,
     asked: &Settings,
     unchosen: Verdict,
 ) -> Verdict {
-    let is_asked = asked.kinds.as_ref().map(|kinds| kinds.iter().any(|name| is_named(facts, name)));
+    let is_asked =
+        asked.kinds.as_ref().map(|kinds| kinds.iter().any(|name| is_named(kind_version, name)));
     match (is_asked, &package.project_settings) {
         (Some(false), _) => Verdict::NotAsked,
         (Some(true), None) => Verdict::Selected,
-        (None, None) => by_settings(facts, &package.settings, unchosen),
+        (None, None) => by_settings(kind_version, &package.settings, unchosen),
         // `--kind` adds nothing to one of `outputs`.
-        (_, Some(project)) => match by_settings(facts, &package.settings, unchosen) {
-            Verdict::Excluded if by_settings(facts, project, unchosen).is_generated() => {
+        (_, Some(project)) => match by_settings(kind_version, &package.settings, unchosen) {
+            Verdict::Excluded if by_settings(kind_version, project, unchosen).is_generated() => {
                 Verdict::ForOtherOutput
             }
             verdict => verdict,
@@ -81,9 +85,9 @@ pub(super) fn judge(
     }
 }
 
-fn by_settings(facts: &KindVersion, settings: &Settings, unchosen: Verdict) -> Verdict {
-    let names = |list: &[String]| list.iter().any(|name| is_named(facts, name));
-    let groups = |list: &[String]| list.iter().any(|pattern| is_in_group(facts, pattern));
+fn by_settings(kind_version: &KindVersion, settings: &Settings, unchosen: Verdict) -> Verdict {
+    let names = |list: &[String]| list.iter().any(|name| is_named(kind_version, name));
+    let groups = |list: &[String]| list.iter().any(|pattern| is_in_group(kind_version, pattern));
     match (&settings.kinds, &settings.groups) {
         _ if names(&settings.exclude_kinds) || groups(&settings.exclude_groups) => {
             Verdict::Excluded

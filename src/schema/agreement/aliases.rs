@@ -9,10 +9,10 @@ use crdgen_markers::{Marker, Role};
 
 use super::Repair;
 use crate::model::KindVersion;
-use crate::schema::node::{Node, RULES};
+use crate::schema::node::{Node, RULES, Subschema};
 
-pub(in crate::schema) fn declare_aliases(root: &mut Node, facts: &KindVersion) {
-    let paths = ["subresources", "selectableFields"].map(|key| facts.entries.get(key));
+pub(in crate::schema) fn declare_aliases(root: &mut Node, kind_version: &KindVersion) {
+    let paths = ["subresources", "selectableFields"].map(|key| kind_version.entries.get(key));
     declare_below(root, &mut paths.iter().flatten().map(ToString::to_string).collect());
 }
 
@@ -138,5 +138,5 @@ fn at_most_one(names: &[String]) -> Node {
         Ok([only]) => only,
         Err(any_of) => Node { any_of, ..Node::default() },
     };
-    Node { not: Some(Box::new(any_pair)), ..Node::default() }
+    Node { not: Some(Subschema::new(any_pair)), ..Node::default() }
 }

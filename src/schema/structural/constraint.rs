@@ -2,7 +2,7 @@
 //! keywords that a junctor may hold.
 
 use super::unite::is_anything;
-use crate::schema::node::{INT_OR_STRING, Node, RULES};
+use crate::schema::node::{INT_OR_STRING, Node, RULES, Subschema};
 
 const VALUE_KEYWORDS: &[&str] = &[
     "format",
@@ -62,13 +62,13 @@ pub(super) fn constraint(branch: &Node, shared: &Node, loss: &mut Loss) -> Node 
         rest.properties.extend(
             inner
                 .filter(|inner| *inner != Node::default())
-                .map(|inner| (name.clone(), Box::new(inner))),
+                .map(|inner| (name.clone(), Subschema::new(inner))),
         );
     }
     if let (Some(items), Some(declared)) = (&branch.items, &shared.items)
         && items != declared
     {
-        rest.items = Some(Box::new(constraint(items, declared, loss)))
+        rest.items = Some(Subschema::new(constraint(items, declared, loss)))
             .filter(|inner| **inner != Node::default());
     }
     (rest.all_of, rest.any_of, rest.one_of) =
@@ -127,7 +127,7 @@ fn typed(mut node: Node, json_type: &str) -> Node {
 }
 
 pub(super) fn forbid(node: &mut Node, forbidden: Node) {
-    let not = Some(Box::new(forbidden));
+    let not = Some(Subschema::new(forbidden));
     match node.not {
         None => node.not = not,
         Some(_) => node.all_of.push(Node { not, ..Node::default() }),

@@ -1,7 +1,7 @@
 //! The last touches: nothing untyped, no keyword that a CRD lacks, descriptions cut to length.
 
 use super::constraint::is_value_keyword;
-use crate::schema::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
+use crate::schema::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES, Subschema};
 
 const OTHER_KEYWORDS: &[&str] = &[
     "type",
@@ -35,7 +35,7 @@ pub(in crate::schema) fn finish(node: &mut Node, max_desc_len: Option<usize>) {
         // No type has only null, but a null skips the `not` that every other value fails.
         node.keywords.remove("enum");
         node.keywords.extend(Node::typed("object").with("nullable", true).keywords);
-        node.not = Some(Box::default());
+        node.not = Some(Subschema::default());
     }
     match node.json_type() {
         Some("array") => drop(node.items.get_or_insert_default()),
@@ -44,7 +44,7 @@ pub(in crate::schema) fn finish(node: &mut Node, max_desc_len: Option<usize>) {
     }
     // With `additionalProperties: true` the server prunes whatever is inside the values.
     if node.values.as_deref() == Some(&Node::default()) {
-        node.values = Some(Box::new(Node::anything().with("nullable", true)));
+        node.values = Some(Subschema::new(Node::anything().with("nullable", true)));
     }
     if let Some(limit) = max_desc_len {
         shorten_description(node, limit);

@@ -38,7 +38,7 @@ impl Pass<'_> {
         if junctor == Junctor::OneOf || self.conventions.has(Quirk::UntaggedDocsMoveToField) {
             describe_variants(&mut branches);
         }
-        // A branch that names no type has that of the node round it.
+        // A branch that names no type has that of the node around it.
         for branch in branches.iter_mut().filter(|branch| {
             !branch.has("type") && !branch.is(INT_OR_STRING) && !branch.is(PRESERVE)
         }) {

@@ -17,7 +17,7 @@ use junctor::Junctor;
 
 use super::agreement::{self, Repair, RepairedField};
 use super::columns::Column;
-use super::node::{INT_OR_STRING, Layer, Node, PRESERVE};
+use super::node::{INT_OR_STRING, Layer, Node, PRESERVE, Subschema};
 use super::reach::Step;
 use super::{Options, markers, reach};
 use crate::model::{Conventions, Quirk};
@@ -212,8 +212,9 @@ impl Pass<'_> {
     /// A CRD has one schema for all the items of a list.
     fn tuple(&mut self, node: &mut Node) {
         let mut choices: Vec<Node> = Vec::new();
-        for mut item in
-            std::mem::take(&mut node.tuple).into_iter().chain(node.items.take().map(|items| *items))
+        for mut item in std::mem::take(&mut node.tuple)
+            .into_iter()
+            .chain(node.items.take().map(Subschema::into_node))
         {
             if !choices.is_empty() {
                 choices[0].keywords.remove("description");
@@ -233,7 +234,7 @@ impl Pass<'_> {
             self.open_object(&mut items);
             choices.push(items);
         }
-        node.items = choices.pop().map(Box::new);
+        node.items = choices.pop().map(Subschema::new);
     }
 
     /// A CRD has either named properties or a schema for all values, never both.

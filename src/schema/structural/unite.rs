@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::constraint::is_value_keyword;
-use crate::schema::node::{INT_OR_STRING, Node, PRESERVE};
+use crate::schema::node::{INT_OR_STRING, Node, PRESERVE, Subschema};
 
 const PROSE: &[&str] = &["description", "title", "example", "externalDocs"];
 
@@ -80,7 +80,7 @@ impl Union {
             .filter_map(|node| node.items.as_deref().or(is_anything(node).then_some(&anything)))
             .collect();
         if nodes.iter().any(|node| node.items.is_some()) {
-            shared.items = Some(Box::new(self.of(&items)));
+            shared.items = Some(Subschema::new(self.of(&items)));
         }
         shared
     }
@@ -104,7 +104,7 @@ impl Union {
             objects.iter().flat_map(|node| node.properties.keys()).collect();
         for name in names {
             let schemas = objects.iter().zip(&open).filter_map(|(node, open)| {
-                node.properties.get(name).map(Box::as_ref).or(open.as_ref())
+                node.properties.get(name).map(|property| &**property).or(open.as_ref())
             });
             let schemas: Vec<&Node> = schemas.collect();
             let mut property = self.of(&schemas);
@@ -118,14 +118,14 @@ impl Union {
             {
                 self.unreadable.push(name.clone());
             }
-            shared.properties.insert(name.clone(), Box::new(property));
+            shared.properties.insert(name.clone(), Subschema::new(property));
         }
         let open: Vec<&Node> = open.iter().flatten().collect();
         if objects.iter().any(|node| node.values.is_some())
             && shared.properties.is_empty()
             && shared.has("type")
         {
-            shared.values = Some(Box::new(self.of(&open)));
+            shared.values = Some(Subschema::new(self.of(&open)));
         } else if !open.is_empty()
             && nodes.iter().any(|node| node.is(PRESERVE) || node.values.is_some())
         {

@@ -69,7 +69,7 @@ impl Checker<'_> {
         Ok(Typed { expr: Expr::Json(Box::new(self.json(&written))), ty: self.program.json_type() })
     }
 
-    /// The stub's `Schema` is a struct round a JSON value.
+    /// The stub's `Schema` is a struct around a JSON value.
     pub(super) fn json_schema_macro(&mut self, tokens: TokenStream) -> Checked {
         let ty = Ty::leaf(Head::Adt(self.program.lang(BuiltIn::Schemars, "Schema")));
         Ok(Typed { expr: Expr::tuple(0, vec![self.json_macro(tokens)?.expr]), ty })

@@ -223,7 +223,7 @@ impl Checker<'_> {
         }
     }
 
-    /// The references round the matched value are gone, so the constant's go too.
+    /// The references around the matched value are gone, so the constant's go too.
     fn comparison(
         &mut self,
         operator: Operator,

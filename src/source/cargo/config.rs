@@ -8,7 +8,7 @@ use toml::Value;
 use super::Dependency;
 use super::manifest::{entries, strings};
 use crate::source::cfg::{CfgOption, is_for_platform};
-use crate::source::files::{Files, Manifest};
+use crate::source::files::{CargoToml, Files};
 
 #[derive(Default)]
 pub(super) struct Config {
@@ -26,7 +26,7 @@ pub(super) struct Config {
 }
 
 impl Config {
-    pub fn read(root: &Manifest, files: &Files) -> Self {
+    pub fn read(root: &CargoToml, files: &Files) -> Self {
         files.watch(&root.dir.join(".cargo/config.toml"));
         let in_folder = |folder: PathBuf| {
             let path = ["config", "config.toml"]
@@ -41,7 +41,7 @@ impl Config {
             .ancestors()
             .map(|dir| dir.join(".cargo"))
             .filter(|folder| Some(folder) != home.as_ref());
-        let of_project: Vec<Manifest> = above.filter_map(in_folder).collect();
+        let of_project: Vec<CargoToml> = above.filter_map(in_folder).collect();
         let mut config = Self {
             cfg_flags: cfg_flags(&of_project),
             inert_settings: of_project.iter().rev().flat_map(inert_settings).collect(),
@@ -67,7 +67,7 @@ impl Config {
         config
     }
 
-    fn add_patches(&mut self, file: &Manifest, base: &Path) {
+    fn add_patches(&mut self, file: &CargoToml, base: &Path) {
         for (source, patches) in entries(file.get(&["patch"])) {
             self.patches.extend(
                 entries(Some(patches))
@@ -79,7 +79,7 @@ impl Config {
 
 /// The settings that say where crates come from. Any other may name a program, as `rustc-wrapper`
 /// and `credential-provider` do.
-fn inert_settings(file: &Manifest) -> Vec<String> {
+fn inert_settings(file: &CargoToml) -> Vec<String> {
     const OF_SOURCE: [&str; 6] = ["replace-with", "registry", "git", "branch", "tag", "rev"];
     const FOLDERS: [&str; 2] = ["directory", "local-registry"];
     let base = file.dir.parent().unwrap_or(&file.dir);
@@ -113,7 +113,7 @@ fn inert_settings(file: &Manifest) -> Vec<String> {
 }
 
 /// The flags of the `[target]` tables that apply, or if there are none, those of `[build]`.
-fn cfg_flags(files: &[Manifest]) -> Vec<CfgOption> {
+fn cfg_flags(files: &[CargoToml]) -> Vec<CfgOption> {
     let words = |flags: Option<&Value>| match flags {
         Some(Value::String(line)) => line.split_whitespace().map(str::to_owned).collect(),
         list => Vec::from_iter(strings(list).map(str::to_owned)),

@@ -7,6 +7,7 @@ use super::config::cargo_home;
 use super::lock::Locked;
 use super::package::DependencyKind;
 use super::{Dependency, Package, Packages};
+use crate::source::files::Files;
 
 impl Packages {
     /// The package that `from` links as `dependency`, or why it cannot be had.
@@ -121,7 +122,7 @@ impl Packages {
         let source = locked.source.as_deref()?;
         self.vendored(locked).or_else(|| match source.strip_prefix("git+") {
             Some(url) => self.checked_out(locked, url.rsplit_once('#')?.1),
-            None => unpacked(locked, source),
+            None => unpacked(locked, source, &self.files),
         })
     }
 
@@ -136,31 +137,29 @@ impl Packages {
     }
 
     fn checked_out(&self, locked: &Locked, commit: &str) -> Option<PathBuf> {
-        let repositories = children(&cargo_home()?.join("git/checkouts"));
+        let files = &self.files;
+        let is_at_commit = |dir: &PathBuf| {
+            let name = dir.file_name().unwrap_or_default().to_string_lossy();
+            commit.starts_with(&*name) && files.is_file(&dir.join(".cargo-ok"))
+        };
+        let repositories = files.list(&cargo_home()?.join("git/checkouts"));
         let checkout =
-            repositories.iter().flat_map(|repository| children(repository)).find(|dir| {
-                let name = dir.file_name().unwrap_or_default().to_string_lossy();
-                commit.starts_with(&*name) && dir.join(".cargo-ok").exists()
-            })?;
-        let walk = walkdir::WalkDir::new(checkout).sort_by_file_name().into_iter();
-        walk.filter_entry(|entry| entry.file_type().is_dir() && entry.file_name() != ".git")
-            .flatten()
-            .map(walkdir::DirEntry::into_path)
-            .find(|dir| self.holds(dir, locked))
+            repositories.iter().flat_map(|repository| files.list(repository)).find(is_at_commit)?;
+        files.all_packages(&checkout).find(|dir| self.holds(dir, locked))
     }
 
     fn holds(&self, dir: &Path, locked: &Locked) -> bool {
-        dir.join("Cargo.toml").is_file()
+        self.files.has_cargo_toml(dir)
             && self
                 .load(dir, false)
                 .is_ok_and(|p| p.name == locked.name && p.version == locked.version)
     }
 }
 
-fn unpacked(locked: &Locked, source: &str) -> Option<PathBuf> {
+fn unpacked(locked: &Locked, source: &str, files: &Files) -> Option<PathBuf> {
     let name = format!("{}-{}", locked.name, locked.version);
-    let mut registries = children(&cargo_home()?.join("registry/src"));
-    registries.retain(|registry| registry.join(&name).join(".cargo-ok").exists());
+    let mut registries = files.list(&cargo_home()?.join("registry/src"));
+    registries.retain(|registry| files.is_file(&registry.join(&name).join(".cargo-ok")));
     // A registry's folder is `HOST-HASH`. The default registry has had several hosts, and has mirrors.
     let is_default = source.ends_with("-index") && source.contains("/rust-lang/");
     let is_its_own = |registry: &&PathBuf| {
@@ -171,11 +170,4 @@ fn unpacked(locked: &Locked, source: &str) -> Option<PathBuf> {
     };
     let found = registries.iter().find(is_its_own).or(registries.first().filter(|_| is_default));
     found.map(|registry| registry.join(name))
-}
-
-fn children(dir: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        dir.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
-    paths.sort();
-    paths
 }

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
-use crdgen_base::paths::canonical;
 use toml::Value;
 
-use crate::source::files::{Files, Manifest};
+use crate::source::files::{CargoToml, Files};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
-impl Manifest {
+impl CargoToml {
     /// Where `word` first stands in crdgen's settings, as a key or as a value.
     pub fn find_setting(&self, word: &str) -> Option<Span> {
         self.settings_tables().find_map(|table| self.find_under(&table, word))
@@ -39,11 +38,11 @@ impl Manifest {
     /// The root of the workspace that `manifest` is in, which may be itself.
     pub fn workspace_of(manifest: &Rc<Self>, files: &Files) -> Result<Rc<Self>, Diagnostic> {
         // A published package has no workspace left, wherever it is unpacked.
-        if manifest.is_workspace() || manifest.is_published() {
+        if manifest.is_workspace() || manifest.is_published(files) {
             return Ok(Rc::clone(manifest));
         }
         if let Some(path) = manifest.string(&["package", "workspace"]) {
-            return files.manifest(&canonical(&manifest.dir.join(path)));
+            return files.manifest(&files.canonical(&manifest.dir.join(path)));
         }
         for dir in
             manifest.dir.ancestors().skip(1).filter(|dir| files.is_file(&dir.join("Cargo.toml")))
@@ -57,8 +56,8 @@ impl Manifest {
     }
 
     /// Whether this is a copy that cargo unpacked or vendored.
-    pub fn is_published(&self) -> bool {
-        [".cargo-ok", ".cargo-checksum.json"].iter().any(|name| self.dir.join(name).exists())
+    pub fn is_published(&self, files: &Files) -> bool {
+        [".cargo-ok", ".cargo-checksum.json"].iter().any(|name| files.is_file(&self.dir.join(name)))
     }
 
     fn excludes(&self, dir: &Path) -> bool {
@@ -132,10 +131,7 @@ impl Manifest {
 
     /// The folders that one of the workspace's lists of patterns names.
     fn listed(&self, key: &str, files: &Files) -> Vec<PathBuf> {
-        let base = glob::Pattern::escape(&self.dir.to_string_lossy());
-        let matches = |pattern: &str| {
-            Vec::from_iter(glob::glob(&format!("{base}/{pattern}")).into_iter().flatten().flatten())
-        };
+        let matches = |pattern: &str| files.matching(&self.dir, pattern);
         let mut dirs = Vec::new();
         for pattern in strings(self.get(&["workspace", key])) {
             // A new crate under a wildcard changes no file, only the folder that holds it.
@@ -149,7 +145,9 @@ impl Manifest {
             if found.is_empty() {
                 found.push(self.dir.join(pattern));
             }
-            dirs.extend(found.iter().filter(|dir| dir.is_dir()).map(|dir| files.canonical(dir)));
+            dirs.extend(
+                found.iter().filter(|dir| files.is_dir(dir)).map(|dir| files.canonical(dir)),
+            );
         }
         dirs.iter().for_each(|dir| files.watch(&dir.join("Cargo.toml")));
         dirs

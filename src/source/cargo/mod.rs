@@ -22,13 +22,13 @@ use lock::Lock;
 pub(crate) use package::{Dependency, Edition, Package};
 
 use super::cfg::CfgOption;
-use super::files::{Files, Manifest};
+use super::files::{CargoToml, Files};
 
 /// The packages of one workspace and of its dependencies, loaded on demand.
 pub(crate) struct Packages {
     files: Rc<Files>,
     /// The workspace's manifest; `None` for source with no `Cargo.toml`.
-    pub root: Option<Rc<Manifest>>,
+    pub root: Option<Rc<CargoToml>>,
     pub offline: bool,
     /// The lock file to go by, where it is not the workspace's own.
     pub lock_file: Option<PathBuf>,
@@ -46,7 +46,7 @@ pub(crate) struct Packages {
 }
 
 impl Packages {
-    pub fn new(files: Rc<Files>, root: Option<Rc<Manifest>>) -> Self {
+    pub fn new(files: Rc<Files>, root: Option<Rc<CargoToml>>) -> Self {
         Self {
             files,
             root,
@@ -63,7 +63,7 @@ impl Packages {
         }
     }
 
-    /// The package in `dir`. A local one is the user's own, and theirs to mend.
+    /// The package in `dir`. A local one is the user's own, and theirs to fix.
     pub fn load(&self, dir: &Path, is_local: bool) -> Result<Rc<Package>, Diagnostic> {
         if let Some(package) = self.by_dir.borrow().get(dir) {
             return Ok(Rc::clone(package));
@@ -73,7 +73,7 @@ impl Packages {
             return Ok(Rc::clone(package));
         }
         let manifest = self.files.manifest(&dir)?;
-        let workspace = Manifest::workspace_of(&manifest, &self.files)?;
+        let workspace = CargoToml::workspace_of(&manifest, &self.files)?;
         for root in [&dir, &workspace.dir] {
             self.files.boundary().add_dependency(root);
         }

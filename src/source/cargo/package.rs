@@ -9,13 +9,13 @@ use toml::Value;
 
 use super::manifest::{entries, strings};
 use crate::source::cfg::is_for_platform;
-use crate::source::files::{Files, Manifest};
+use crate::source::files::{CargoToml, Files};
 
 pub(crate) struct Package {
     pub name: String,
     pub version: String,
     pub edition: Edition,
-    pub manifest: Rc<Manifest>,
+    pub manifest: Rc<CargoToml>,
     pub is_local: bool,
     pub dependencies: Vec<Dependency>,
     /// With the implicit feature of each optional dependency that no `dep:` names.
@@ -57,8 +57,8 @@ pub(crate) struct Dependency {
 
 impl Package {
     pub(super) fn new(
-        manifest: Rc<Manifest>,
-        workspace: &Manifest,
+        manifest: Rc<CargoToml>,
+        workspace: &CargoToml,
         is_local: bool,
         files: &Files,
     ) -> Result<Self, Diagnostic> {
@@ -197,7 +197,7 @@ fn source_files(mut paths: Vec<PathBuf>, files: &Files) -> Vec<PathBuf> {
     paths
 }
 
-pub(super) fn dependencies(manifest: &Manifest, workspace: &Manifest) -> Vec<Dependency> {
+pub(super) fn dependencies(manifest: &CargoToml, workspace: &CargoToml) -> Vec<Dependency> {
     let sections = [
         ("dependencies", DependencyKind::Normal),
         ("dev-dependencies", DependencyKind::Dev),
@@ -241,7 +241,7 @@ impl Dependency {
         }
     }
 
-    fn inherit(key: &str, spec: &Value, manifest: &Manifest, workspace: &Manifest) -> Self {
+    fn inherit(key: &str, spec: &Value, manifest: &CargoToml, workspace: &CargoToml) -> Self {
         let stated = Self::read(key, spec, &manifest.dir);
         let shared = spec.get("workspace").and(workspace.get(&["workspace", "dependencies", key]));
         let Some(shared) = shared else { return stated };

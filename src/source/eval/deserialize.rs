@@ -317,7 +317,7 @@ impl Interpreter<'_> {
                 (None, None) if types[index].adt() == Some(program.std("Option")) => {
                     Value::option(None)
                 }
-                // A wrapper round an `Option` may be absent too.
+                // A wrapper around an `Option` may be absent too.
                 (None, None)
                     if types[index].adt().is_some()
                         && self.read(&Json::Null, &types[index]).is_ok() =>

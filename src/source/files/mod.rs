@@ -1,6 +1,7 @@
 //! Reads files, each once, and remembers which: build scripts and depfiles list them.
 
 mod ahead;
+mod search;
 mod toml;
 mod trees;
 
@@ -16,7 +17,8 @@ use crdgen_base::paths::canonical;
 
 pub(super) use self::ahead::FileRole;
 use self::ahead::ReadAhead;
-pub(crate) use self::toml::{Manifest, parse_toml};
+pub(super) use self::search::rust_files;
+pub(crate) use self::toml::{CargoToml, parse_toml};
 pub(crate) use self::trees::TreeCache;
 use self::trees::{RustFile, Visit};
 
@@ -27,9 +29,6 @@ pub(crate) type Stamp = (std::time::SystemTime, u64);
 pub(crate) trait FileSystem: Send + Sync {
     fn read(&self, path: &Path) -> Result<String, Diagnostic>;
     fn is_file(&self, path: &Path) -> bool;
-    /// The entries of a folder. One that is not there has none.
-    fn list(&self, folder: &Path) -> Vec<PathBuf>;
-    fn canonical(&self, path: &Path) -> PathBuf;
 
     /// Only whoever keeps trees from one run to the next needs to tell that a file has changed.
     fn stamp(&self, _: &Path) -> Option<Stamp> {
@@ -47,14 +46,6 @@ impl FileSystem for Disk {
     fn is_file(&self, path: &Path) -> bool {
         path.is_file()
     }
-
-    fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-    }
-
-    fn canonical(&self, path: &Path) -> PathBuf {
-        canonical(path)
-    }
 }
 
 impl Default for Files {
@@ -69,7 +60,7 @@ pub(crate) struct Files {
     texts: RefCell<HashMap<PathBuf, Arc<SourceFile>>>,
     read_elsewhere: RefCell<BTreeSet<PathBuf>>,
     watched: RefCell<BTreeSet<PathBuf>>,
-    tomls: RefCell<HashMap<PathBuf, Rc<Manifest>>>,
+    tomls: RefCell<HashMap<PathBuf, Rc<CargoToml>>>,
     answers: RefCell<HashMap<String, Result<String, String>>>,
 }
 
@@ -84,12 +75,16 @@ impl Files {
         self.trees.system.is_file(path)
     }
 
+    /// The entries of a folder, in order. One that is not there has none.
     pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        self.trees.system.list(folder)
+        let mut paths =
+            Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()));
+        paths.sort();
+        paths
     }
 
     pub fn canonical(&self, path: &Path) -> PathBuf {
-        self.trees.system.canonical(path)
+        canonical(path)
     }
 
     /// What may be read. It starts empty, and grows with each project and dependency of the run.
@@ -126,8 +121,8 @@ impl Files {
 
     /// One of cargo's configuration files, which may be a link to anywhere. Its faults are not
     /// reported, so none of its text is shown.
-    pub fn cargo_config(&self, path: &Path) -> Option<Manifest> {
-        Manifest::new(self.read_anywhere(self.canonical(path)).ok()?).ok()
+    pub fn cargo_config(&self, path: &Path) -> Option<CargoToml> {
+        CargoToml::new(self.read_anywhere(self.canonical(path)).ok()?).ok()
     }
 
     /// `path` is canonical.
@@ -164,17 +159,17 @@ impl Files {
         self.ahead.read(packages.flat_map(roots).collect());
     }
 
-    pub fn toml(&self, path: &Path) -> Result<Rc<Manifest>, Diagnostic> {
+    pub fn toml(&self, path: &Path) -> Result<Rc<CargoToml>, Diagnostic> {
         if let Some(parsed) = self.tomls.borrow().get(path) {
             return Ok(Rc::clone(parsed));
         }
-        let parsed = Rc::new(Manifest::new(self.read_cargo_file(path)?)?);
+        let parsed = Rc::new(CargoToml::new(self.read_cargo_file(path)?)?);
         self.tomls.borrow_mut().insert(path.to_owned(), Rc::clone(&parsed));
         Ok(parsed)
     }
 
     /// The `Cargo.toml` in `dir`.
-    pub fn manifest(&self, dir: &Path) -> Result<Rc<Manifest>, Diagnostic> {
+    pub fn manifest(&self, dir: &Path) -> Result<Rc<CargoToml>, Diagnostic> {
         self.toml(&dir.join("Cargo.toml"))
     }
 

@@ -11,7 +11,7 @@ use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
 /// A `Cargo.toml`, or another of cargo's TOML files.
-pub(crate) struct Manifest {
+pub(crate) struct CargoToml {
     pub dir: PathBuf,
     pub file: Arc<SourceFile>,
     table: Table,
@@ -27,9 +27,9 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Arc<SourceFile>) -> Result<
     })
 }
 
-impl Manifest {
+impl CargoToml {
     pub fn new(file: Arc<SourceFile>) -> Result<Self, Diagnostic> {
-        let table = parse_toml(&file).map_err(|fault| fault.with_help("mend the TOML"))?;
+        let table = parse_toml(&file).map_err(|fault| fault.with_help("fix the TOML"))?;
         Ok(Self {
             dir: file.path.parent().unwrap_or(Path::new("")).to_owned(),
             file,

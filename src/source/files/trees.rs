@@ -73,7 +73,7 @@ impl TreeCache {
     }
 
     fn read(&self, path: &Path) -> Result<Arc<RustFile>, Diagnostic> {
-        let path = self.system.canonical(path);
+        let path = crdgen_base::paths::canonical(path);
         self.boundary().require_readable(&path)?;
         // Taken first, so that a change during the read counts as one after it.
         let stamp = self.system.stamp(&path);

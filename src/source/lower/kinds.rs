@@ -39,7 +39,7 @@ pub(crate) struct KindModules {
     with_faults: Vec<ModId>,
 }
 
-/// The markers of a module and of those round it, innermost first.
+/// The markers of a module and of those around it, innermost first.
 pub(super) struct ModuleMarkers {
     pub markers: Vec<SpannedMarker>,
     faults: Vec<Diagnostic>,
@@ -176,7 +176,7 @@ impl Sources {
         };
         match kind {
             Ok(mut kind) => {
-                if crate::model::apply_kind_markers(&mut kind.facts, &comment, &mut faults) {
+                if crate::model::apply_kind_markers(&mut kind.kind_version, &comment, &mut faults) {
                     kind.faults.extend(faults);
                     found.kinds.push(kind);
                 }
@@ -276,14 +276,18 @@ impl Sources {
         let errors = attributes.errors.iter().cloned();
         let mut faults: Vec<_> =
             errors.flat_map(|error| self.names().parser.attribute_faults(error, &span)).collect();
-        let facts = &attributes.facts;
-        let keys = [("group", &facts.group), ("version", &facts.version), ("kind", &facts.kind)];
+        let kind_version = &attributes.kind_version;
+        let keys = [
+            ("group", &kind_version.group),
+            ("version", &kind_version.version),
+            ("kind", &kind_version.kind),
+        ];
         let named =
             self.names().items_named(spec.module, attributes.root_name().trim_start_matches("r#"));
         let root = named.into_iter().find(|root| root.derived_from.get() == Some(spec.id));
         let missing = keys.into_iter().find(|(_, value)| value.is_empty()).map(|(key, _)| key);
         // The core group's name is empty, and only stubs of built-in kinds have it.
-        if attributes.is_in_core_group && !facts.kind.is_empty() {
+        if attributes.is_in_core_group && !kind_version.kind.is_empty() {
             return Err(faults);
         }
         let (Some(root), None) = (root, missing) else {
@@ -349,12 +353,12 @@ impl Sources {
             root: self.model_type(&ty, spec.module),
             title: Some(title.unwrap_or_else(|| root.name().to_owned())),
             only_if_selected: attributes.schema == SchemaMode::Disabled && !has_root_marker,
-            facts: KindVersion { span: Some(span), ..attributes.facts },
+            kind_version: KindVersion { span: Some(span), ..attributes.kind_version },
             faults,
         })
     }
 
-    /// The attribute macro on an item or on a module round it.
+    /// The attribute macro on an item or on a module around it.
     fn enclosing_macro(&self, item: &Item) -> Option<String> {
         let of_modules = self.names().ancestors(item.module).filter_map(|id| {
             let module = self.names().module(id);
@@ -426,7 +430,7 @@ impl Sources {
                 "add `//! +versionName=v1` to this module, or name the module `v1`",
             ));
         }
-        let mut facts = KindVersion {
+        let mut kind_version = KindVersion {
             span: Some(item.name_span()),
             group,
             version,
@@ -436,13 +440,13 @@ impl Sources {
             list_kind: Some(format!("{name}List")),
             ..KindVersion::default()
         };
-        facts.entries.insert("served".into(), true.into());
+        kind_version.entries.insert("served".into(), true.into());
         let root = self.model_type(
             &self.program.settle(&self.program.instantiate(item, Vec::new())),
             item.module,
         );
         Kind {
-            facts,
+            kind_version,
             conventions: Conventions::ControllerGen,
             root,
             title: None,

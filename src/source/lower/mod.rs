@@ -29,7 +29,7 @@ use serde_json::Value;
 
 use super::names::{Arena, ModId, Names};
 use super::types::Program;
-use super::{Files, Manifest, Options, eval};
+use super::{CargoToml, Files, Options, eval};
 use crate::model::{
     CodeId, Computed, Conventions, Definitions, ExternId, Linked, Named, Schemas, TypeDef,
 };
@@ -45,7 +45,7 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    pub fn new(files: &Rc<Files>, workspace: Option<Rc<Manifest>>, options: Options) -> Self {
+    pub fn new(files: &Rc<Files>, workspace: Option<Rc<CargoToml>>, options: Options) -> Self {
         Self {
             program: Program::new(Names::new(files, workspace, options), eval::evaluate_const),
             instances: types::Interner::default(),

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile};
 
 use super::Sources;
-use crate::source::Target;
 use crate::source::names::ModId;
-use crate::source::project::loose_files;
+use crate::source::{Files, Target};
 
 impl Sources {
     pub(super) fn target_modules(&self, target: &Target) -> Result<Vec<ModId>, Diagnostic> {
@@ -43,7 +42,9 @@ impl Sources {
             return Ok(modules_of(&name, root));
         }
         let root = self.names().load_crate(&name, package.clone(), &part.join("lib.rs"));
-        let file = SourceFile::new(part.clone(), declare_folder(part, &loose_files(part)));
+        let files = &self.names().files;
+        let file =
+            SourceFile::new(part.clone(), declare_folder(part, &files.loose_files(part), files));
         self.names().add_items(root, &file, 0..file.text.len(), None);
         Ok(self.names().all_modules(root).to_vec())
     }
@@ -82,23 +83,27 @@ impl Sources {
 }
 
 /// `mod` lines that make a crate of a folder's files.
-fn declare_folder(dir: &Path, files: &[PathBuf]) -> String {
+fn declare_folder(dir: &Path, sources: &[PathBuf], files: &Files) -> String {
     let first = |file: &PathBuf| Some(dir.join(file.strip_prefix(dir).ok()?.iter().next()?));
-    let mut entries: Vec<PathBuf> = files.iter().filter_map(first).collect();
+    let mut entries: Vec<PathBuf> = sources.iter().filter_map(first).collect();
     entries.dedup();
     let declare = |entry: &PathBuf| {
         let stem = entry.file_stem().unwrap_or_default().to_string_lossy();
         let name = stem.replace(|c: char| !c.is_alphanumeric(), "_");
-        if entry.is_dir() && entry.with_extension("rs").is_file() {
+        let is_folder = files.is_dir(entry);
+        if is_folder && files.is_file(&entry.with_extension("rs")) {
             String::new()
-        } else if entry.is_dir() && !entry.join("mod.rs").is_file() {
-            format!("#[path = {stem:?}] pub mod {name} {{ {} }}\n", declare_folder(entry, files))
+        } else if is_folder && !files.is_file(&entry.join("mod.rs")) {
+            format!(
+                "#[path = {stem:?}] pub mod {name} {{ {} }}\n",
+                declare_folder(entry, sources, files)
+            )
         } else if name == stem {
             format!("pub mod {name};\n")
         } else {
             format!(
                 "#[path = {:?}] pub mod {name};\n",
-                if entry.is_dir() { entry.join("mod.rs") } else { entry.clone() }
+                if is_folder { entry.join("mod.rs") } else { entry.clone() }
             )
         }
     };

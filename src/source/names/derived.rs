@@ -1,4 +1,4 @@
-//! The types that derives declare: kube's object round a spec, and strum's discriminants.
+//! The types that derives declare: kube's object around a spec, and strum's discriminants.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};

@@ -35,7 +35,7 @@ use super::cargo::Packages;
 use super::files::Files;
 use super::lookup::{Assumptions, Cache};
 use super::syntax::parser::Parser;
-use crate::source::files::Manifest;
+use crate::source::files::CargoToml;
 
 pub(super) struct Names {
     pub files: Rc<Files>,
@@ -69,7 +69,7 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(files: &Rc<Files>, workspace: Option<Rc<Manifest>>, mut options: Options) -> Self {
+    pub fn new(files: &Rc<Files>, workspace: Option<Rc<CargoToml>>, mut options: Options) -> Self {
         let mut packages = Packages::new(Rc::clone(files), workspace);
         packages.offline = options.offline;
         packages.lock_file = options.lock_file.take();

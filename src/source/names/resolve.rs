@@ -130,7 +130,7 @@ impl Names {
         self.ancestors(module).find(|id| !self.module(*id).name.is_empty()).unwrap_or(module)
     }
 
-    /// The blocks round some code, and then its module.
+    /// The blocks around some code, and then its module.
     pub(super) fn scopes(&self, module: ModId) -> impl Iterator<Item = ModId> {
         let named = self.named_module(module);
         self.ancestors(module).take_while(move |id| *id != named).chain([named])

@@ -56,7 +56,7 @@ pub(in crate::source) struct Module {
     pub krate: CrateId,
     /// Where it is declared. The root has no such place.
     pub declared_at: Option<Site>,
-    /// Empty for the items of a block, which also see those round it.
+    /// Empty for the items of a block, which also see those around it.
     pub name: String,
     pub(super) dirs: ModuleDirs,
     /// The `mod` item's outer attributes, and the inner ones.
@@ -85,7 +85,7 @@ pub(in crate::source) struct Item {
     /// The impl or the trait that it is a member of.
     pub owner: Option<DefId>,
     syntax: Arc<ItemSyntax>,
-    /// For the object that kube's derive makes round a spec, that spec.
+    /// For the object that kube's derive makes around a spec, that spec.
     pub derived_from: Cell<Option<DefId>>,
     /// Whether its module has been told that it does not parse.
     is_reported: Cell<bool>,
@@ -421,7 +421,7 @@ impl Names {
             .any(|id| self.module(id).file.borrow().as_ref().is_some_and(|file| file.path == path))
     }
 
-    /// `module` and the modules round it, innermost first.
+    /// `module` and the modules around it, innermost first.
     pub fn ancestors(&self, module: ModId) -> impl Iterator<Item = ModId> {
         std::iter::successors(Some(module), |id| self.module(*id).parent())
     }

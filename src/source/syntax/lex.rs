@@ -285,7 +285,7 @@ pub(crate) fn too_deep(text: &str, limit: usize) -> Option<Range<usize>> {
     let mut lexer = Lexer::new(text, 0..text.len());
     // Unclosed `<`, and operators that take all that follows them, since the statement began.
     let (mut outer, mut base, mut open, mut prefixes) = (Vec::new(), 0, 0_usize, 0);
-    // The tokens since the last `,` or `;`, at this level and at all round it.
+    // The tokens since the last `,` or `;`, at this level and at all around it.
     let (mut previous, mut runs, mut run) = (Tok::Comment, Vec::new(), 0);
     while let Ok(Some(token)) = lexer.code() {
         run = match token.kind {

@@ -181,7 +181,7 @@ impl Parser {
         let convert = |error: syn::Error| {
             Diagnostic::new(Code::Attribute, error.to_string())
                 .at(&self.span(error.span()).unwrap_or_else(|| within.clone()))
-                .with_help("mend the attribute; `cargo check` refuses it too")
+                .with_help("fix the attribute; `cargo check` refuses it too")
         };
         errors.into_iter().map(convert).collect()
     }
@@ -190,5 +190,5 @@ impl Parser {
 pub(crate) fn not_rust(cause: &str, span: &Span) -> Diagnostic {
     Diagnostic::new(Code::Parse, format!("cannot parse this as Rust: {cause}"))
         .at(span)
-        .with_help("mend the syntax; `cargo check` may say more")
+        .with_help("fix the syntax; `cargo check` may say more")
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Literal, Spacing, TokenStream, TokenTree};
 use serde_derive_internals::attr::RenameRule;
 
-/// The text of an expansion. The unseen brackets round an `$x:expr` become parentheses.
+/// The text of an expansion. The unseen brackets around an `$x:expr` become parentheses.
 pub(crate) fn to_source(tokens: TokenStream) -> String {
     with_parentheses(tokens).to_string()
 }

@@ -81,7 +81,7 @@ impl Program {
             .owner
             .map(|owner| self.names.item(owner))
             .filter(|owner| owner.raw.kind == ItemKind::Trait);
-        // Schemas are asked of the schema builder, which applies markers and mends Kubernetes' types.
+        // Schemas are asked of the schema builder, which applies markers and fixes Kubernetes' types.
         let is_schema = item.name() == "json_schema" && self.names.built_in_of(item.id).is_some();
         let Some(owner) = owner.filter(|_| !is_schema) else {
             return self.instantiate_function(&item, &callee.args);

@@ -12,7 +12,7 @@ use crate::source::{Files, Options};
 
 static CALLED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
-/// These only stop, so rustc has no value for them. `tests/evaluation.rs` has their messages.
+/// These only stop, so rustc has no value for them. `tests/source/evaluation.rs` has their messages.
 const ONLY_STOP: &[&str] = &[": pub fn stop(", ": fn not_reversible(", "Iterator: fn next_back("];
 /// These need a kube that takes schemars 0.8, so the conformance part `releases` runs them.
 const ONLY_OLD: &[&str] = &[

@@ -30,7 +30,7 @@ pub trait DiagnosticExt {
     fn with_message(self, message: String) -> Self;
     fn with_note(self, note: impl Into<String>) -> Self;
     fn with_help(self, help: impl Into<String>) -> Self;
-    /// Gives it this help, unless its fault is one that only its own help mends.
+    /// Gives it this help, unless its fault is one that only its own help fixes.
     fn or_help(self, help: impl Into<String>) -> Self;
     fn with_severity(self, severity: Severity) -> Self;
     fn in_field(self, field: &str) -> Self;

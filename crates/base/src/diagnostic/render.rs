@@ -2,14 +2,14 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use anstyle::{AnsiColor, Style};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
-use super::{Diagnostic, Severity, Span};
+use super::{Diagnostic, Severity, Span, shown};
 
-/// A longer source line is cut down to the part round the carets.
+/// A longer source line is cut down to the part around the carets.
 const WIDEST_LINE: usize = 160;
-/// How many characters of such a line are kept before the carets.
-const CONTEXT_BEFORE: usize = 20;
+/// A line may be a whole JSON file, which is too long to lay out for each diagnostic.
+const LAST_SHOWN_COLUMN: usize = 4096;
 
 /// Text that a terminal shows and does not obey. As in rustc, a control character becomes its picture.
 #[doc(hidden)]
@@ -63,102 +63,66 @@ pub(super) struct Rendered<'a> {
     pub colour: Colour,
 }
 
-/// What an excerpt of source is shown for.
-#[derive(Clone, Copy)]
-enum Role<'a> {
-    Primary,
-    Related { label: &'a str },
-}
-
 impl Display for Rendered<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let diagnostic = self.diagnostic;
-        let (level, bold) = (self.level_style(), self.style(Style::new()));
-        write!(f, "{level}{}[{}]{level:#}", diagnostic.severity(), diagnostic.code())?;
-        write!(f, "{bold}: {}{bold:#}", printable(diagnostic.message()))?;
-
-        let primary = diagnostic.0.span.iter().map(|span| (span, Role::Primary));
-        let related =
-            diagnostic.0.related.iter().map(|(span, label)| (span, Role::Related { label }));
-        let excerpts: Vec<(&Span, Role<'_>)> = primary.chain(related).collect();
-        let digits = |span: &Span| span.locate_in_line().0.line.to_string().len();
-        let width = excerpts.iter().map(|(span, _)| digits(span)).max().unwrap_or(1);
-        for (span, role) in excerpts {
-            self.excerpt(f, width, span, role)?;
-        }
-
-        let gutter = self.gutter_style();
-        let mut footer = |title: &str, text: &str| {
-            write!(f, "\n{gutter}{:width$} ={gutter:#} {title}: {}", "", printable(text))
+        let level = match diagnostic.severity() {
+            Severity::Error => Level::ERROR,
+            Severity::Warning => Level::WARNING,
+            Severity::Note => Level::NOTE,
         };
-        for note in diagnostic.notes() {
-            footer("note", note)?;
+        let title =
+            level.primary_title(printable(diagnostic.message())).id(diagnostic.code().name());
+
+        let mut group = Group::with_title(title);
+        if let Some(span) = &diagnostic.0.span {
+            group = group.element(excerpt(span, None));
         }
-        let is_subject = |field: &&str| diagnostic.message().starts_with(&format!("`{field}` "));
-        if let Some(field) = diagnostic.field().filter(|field| !is_subject(field)) {
-            footer("note", &format!("at `{field}`"))?;
+        for (span, label) in &diagnostic.0.related {
+            group = group.element(excerpt(span, Some(label)));
         }
-        // The server would name this path, so one who has met its refusal can match the two.
-        if let Some(path) =
-            diagnostic.crd_path().filter(|_| diagnostic.severity() == Severity::Error)
-        {
-            footer("note", &format!("in the CRD, `{path}`"))?;
-        }
-        diagnostic.help().map_or(Ok(()), |help| footer("help", help))
+        let notes = notes(diagnostic).into_iter().map(|note| Level::NOTE.message(printable(&note)));
+        let help = diagnostic.help().map(|help| Level::HELP.message(printable(help)));
+        let group = group.elements(notes).elements(help);
+
+        let renderer =
+            if self.colour == Colour::On { Renderer::styled() } else { Renderer::plain() };
+        f.write_str(&renderer.term_width(WIDEST_LINE).render(&[group]))
     }
 }
 
-impl Rendered<'_> {
-    fn style(&self, style: Style) -> Style {
-        if self.colour == Colour::On { style.bold() } else { Style::new() }
+fn notes(diagnostic: &Diagnostic) -> Vec<String> {
+    let mut notes = Vec::from_iter(diagnostic.notes().map(str::to_owned));
+    let is_subject = |field: &&str| diagnostic.message().starts_with(&format!("`{field}` "));
+    if let Some(field) = diagnostic.field().filter(|field| !is_subject(field)) {
+        notes.push(format!("at `{field}`"));
+    }
+    // The server would name this path, so one who has met its refusal can match the two.
+    if let Some(path) = diagnostic.crd_path().filter(|_| diagnostic.severity() == Severity::Error) {
+        notes.push(format!("in the CRD, `{path}`"));
+    }
+    notes
+}
+
+/// A span's place, and its first line. A related span has a label.
+fn excerpt(span: &Span, label: Option<&str>) -> Element<'static> {
+    let (location, before, rest) = span.locate_in_line();
+    let path = printable(&shown(&location.path).display().to_string());
+    if span.is_in_secret() || location.column > LAST_SHOWN_COLUMN {
+        return Origin::path(path).line(location.line).char_column(location.column).into();
     }
 
-    fn gutter_style(&self) -> Style {
-        self.style(AnsiColor::BrightBlue.on_default())
-    }
-
-    fn level_style(&self) -> Style {
-        let colour = match self.diagnostic.severity() {
-            Severity::Error => AnsiColor::BrightRed,
-            Severity::Warning => AnsiColor::Yellow,
-            Severity::Note => AnsiColor::BrightGreen,
-        };
-        self.style(colour.on_default())
-    }
-
-    /// `width` is that of the line numbers.
-    fn excerpt(
-        &self,
-        f: &mut Formatter<'_>,
-        width: usize,
-        span: &Span,
-        role: Role<'_>,
-    ) -> fmt::Result {
-        let (arrow, mark, label, style) = match role {
-            Role::Primary => ("-->", "^", "", self.level_style()),
-            Role::Related { label } => (":::", "-", label, Style::new()),
-        };
-        // A line may be a whole JSON file.
-        let (location, before, rest) = span.locate_in_line();
-        let (before, rest) =
-            if span.is_in_secret() { ("", crate::secrets::HIDDEN) } else { (before, rest) };
-        let is_long = before.chars().chain(rest.chars()).nth(WIDEST_LINE).is_some();
-        let is_cut = is_long && location.column > WIDEST_LINE / 2 + 1;
-        let kept = if is_cut { CONTEXT_BEFORE } else { WIDEST_LINE };
-        let mut shown: Vec<char> = before.chars().rev().take(kept).collect();
-        shown.reverse();
-        let column = shown.len();
-        shown.extend(rest.chars().take(WIDEST_LINE - column));
-
-        let expand = |chars: &[char]| printable(&String::from_iter(chars)).replace('\t', "    ");
-        let indent = " ".repeat(expand(&shown[..column]).chars().count());
-        let marks = mark.repeat(location.length.min(shown.len() - column).max(1));
-        let underline = format!(" {indent}{marks} {}", printable(label));
-
-        let (gutter, blank) = (self.gutter_style(), " ".repeat(width));
-        write!(f, "\n{gutter}{blank}{arrow}{gutter:#} {}", printable(&location.to_string()))?;
-        write!(f, "\n{gutter}{blank} |{gutter:#}")?;
-        write!(f, "\n{gutter}{:>width$} |{gutter:#} {}", location.line, expand(&shown))?;
-        write!(f, "\n{gutter}{blank} |{gutter:#}{style}{}{style:#}", underline.trim_end())
-    }
+    let before = printable(before);
+    let rest = printable(&String::from_iter(rest.chars().take(WIDEST_LINE)));
+    let length: usize = rest.chars().take(location.length).map(char::len_utf8).sum();
+    let marked = before.len()..before.len() + length;
+    let annotation = match label {
+        None => AnnotationKind::Primary.span(marked),
+        Some(label) => AnnotationKind::Context.span(marked).label(printable(label)),
+    };
+    Snippet::source(before + &rest)
+        .path(path)
+        .line_start(location.line)
+        .annotation(annotation)
+        .into()
 }

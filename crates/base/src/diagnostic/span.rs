@@ -71,10 +71,7 @@ impl SourceFile {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n");
         }
-        if text.starts_with('\u{feff}') {
-            text.remove(0);
-        }
-        Self::new(path, text)
+        Self::new(path, crate::input::without_bom(text))
     }
 
     pub fn expansion(call: &Span, text: String) -> Arc<Self> {

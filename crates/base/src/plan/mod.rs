@@ -43,7 +43,7 @@ pub enum Attempt {
 /// The text that a write would replace. A pipe or a device has none, and is not opened.
 pub fn read(path: &Path) -> Result<Option<String>, Diagnostic> {
     match Destination::of(path)? {
-        Destination::File => crate::input::read_manifest(path).map(Some),
+        Destination::File => crate::input::read_for_editing(path).map(Some),
         Destination::Missing | Destination::Stream => Ok(None),
     }
 }

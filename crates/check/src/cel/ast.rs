@@ -113,7 +113,7 @@ pub(super) fn parse(text: &str) -> Result<Expr, Fault> {
         let cause = cause.split(" expecting").next().unwrap_or(cause);
         let cause = if cause.contains("Recursion limit") { "it nests too deep" } else { cause };
         let help =
-            "mend the syntax; a field named `in` is spelt `__in__`, and `has()` takes only `a.b`";
+            "fix the syntax; a field named `in` is spelt `__in__`, and `has()` takes only `a.b`";
         Fault::new(
             Code::CelSyntax,
             &(at..text.ceil_char_boundary(at + 1)),

@@ -95,7 +95,7 @@ pub(super) struct Estimator<'e, 'a> {
     limit: &'e dyn Fn(&Decl<'a>) -> Option<u64>,
     known: HashMap<usize, Known>,
     variables: Vec<(&'e str, Known)>,
-    /// The macros round the expression, for a release that does not track sizes.
+    /// The macros around the expression, for a release that does not track sizes.
     folds: Vec<&'e Fold>,
 }
 

@@ -47,7 +47,7 @@ impl Fault {
 /// Where a rule stands.
 #[derive(Clone, Default)]
 struct Place<'a> {
-    /// The lists and maps round it.
+    /// The lists and maps around it.
     collections: Vec<JsonCursor<'a>>,
     /// The outermost part whose contents the server cannot pair with their old values.
     uncorrelated: Option<JsonCursor<'a>>,

@@ -73,7 +73,7 @@ fn quoted(text: &str) -> Option<&str> {
     }
 }
 
-/// Any number of them, with the blanks round them. They nest.
+/// Any number of them, with the blanks around them. They nest.
 fn comments(text: &str) -> Option<&str> {
     let mut rest = blanks(text);
     while let Some(inside) = rest.strip_prefix('(') {

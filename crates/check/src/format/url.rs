@@ -1,4 +1,4 @@
-//! URLs as Go's `net/url` takes them. The `url` crate follows browsers, which mend much that Go refuses.
+//! URLs as Go's `net/url` takes them. The `url` crate follows browsers, which fix much that Go refuses.
 
 #![cfg_attr(not(feature = "cel"), allow(dead_code))]
 

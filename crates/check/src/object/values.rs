@@ -147,7 +147,7 @@ impl<'c> ValueCheck<'c> {
                     "can have no value, for `{keyword}: {limit}` does not fit `{}`",
                     format.name()
                 );
-                self.refuse(at, *keyword, cause, "mend that bound in the schema");
+                self.refuse(at, *keyword, cause, "fix that bound in the schema");
             } else if !number.meets(bound) {
                 let (cause, help) = broken_bound(number, bound);
                 self.refuse(at, *keyword, format!("is {value}, {cause}"), help);
@@ -262,7 +262,7 @@ impl<'c> ValueCheck<'c> {
                 let firsts = faults.iter().filter_map(|faults| faults.first()).take(6);
                 let reasons =
                     firsts.map(|fault| format!("`{}` {}", fault.path.spelt(), fault.cause));
-                let help = format!("mend one of these: {}", Vec::from_iter(reasons).join("; "));
+                let help = format!("fix one of these: {}", Vec::from_iter(reasons).join("; "));
                 (format!("fits no branch of `{junctor}`"), help)
             }
             _ => (

@@ -62,7 +62,7 @@ pub(super) fn typed<T: DeserializeOwned>(node: &Node<'_>) -> Result<T, Error> {
     node.read().map_err(|error| {
         error.map(|fault| {
             fault.with_help(
-                "mend the policy; a number or a word such as `on` needs quotes to be a string",
+                "fix the policy; a number or a word such as `on` needs quotes to be a string",
             )
         })
     })

@@ -57,7 +57,7 @@ impl Operation {
         for image in images {
             let id = tree.find(&image)?;
             let refuse =
-                |cause| tree.fault(id, cause, "mend the image or the policy, or use `plaintext`");
+                |cause| tree.fault(id, cause, "fix the image or the policy, or use `plaintext`");
             let old = tree.string_at(&image);
             let old =
                 old.ok_or_else(|| refuse(format!("this is {}, not an image", tree.describe(id))))?;

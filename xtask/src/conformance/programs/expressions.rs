@@ -17,7 +17,7 @@ pub enum Type {
     Settings,
     /// The module's enum.
     Mode,
-    /// The module's generic struct, round this integer.
+    /// The module's generic struct, around this integer.
     Wrapped(&'static str),
 }
 

@@ -1,0 +1,4 @@
+//! The YAML editor, through its public methods.
+
+mod edits;
+mod random_edits;

@@ -1,0 +1,11 @@
+//! The result of `init` and of `verify`.
+
+use crdgen_base::diagnostic::Diagnostic;
+
+/// What a command has to say. It has failed if any diagnostic is an error.
+pub struct Findings {
+    /// For standard error.
+    pub diagnostics: Vec<Diagnostic>,
+    /// For standard output.
+    pub text: String,
+}

@@ -1,0 +1,120 @@
+//! `diff --base`, on real repositories.
+
+use crate::support::*;
+
+const SETUP: &str = "export GIT_CONFIG_GLOBAL=/dev/null GIT_AUTHOR_NAME=Dev GIT_COMMITTER_NAME=Dev EMAIL=dev@example.com
+commit() { git add -A && git commit -qm Change; }
+set -e
+";
+
+fn git(project: &Project, script: &str) -> Run {
+    project.shell(&format!("{SETUP}{script}"))
+}
+
+/// A repository whose crate `api` has the field `retries`.
+fn repository() -> Project {
+    let source = kube("Backup", "name: String,\nretries: Option<u8>,");
+    let project =
+        Project::new(&[("api/Cargo.toml", &manifest("api", "")), ("api/src/lib.rs", &source)]);
+    git(&project, "git init -qb main; commit").quiet();
+    project
+}
+
+#[track_caller]
+fn assert_breaks(run: Run, field: &str) {
+    assert!(
+        run.code == 1 && format!("{}{}", run.out, run.err).contains(field),
+        "{}{}",
+        run.out,
+        run.err
+    );
+}
+
+#[test]
+fn old_side_comes_from_git_and_the_repository_stays_as_it_is() {
+    let project = repository();
+    assert_eq!(project.run("diff --base HEAD api").quiet().out, "No changes.\n");
+    project.replace("api/src/lib.rs", "retries: Option<u8>,", "");
+    assert_breaks(project.run("diff --base HEAD api"), "HEAD:api/src/lib.rs:5");
+    project.run("generate api -o crds").ok();
+    project.run("diff --base HEAD crds").reports(
+        0,
+        expect![[r#"
+        note[new-path]: `HEAD` has no `crds`, so its kinds count as new
+         |
+         = help: if it was moved, `git add` the move
+
+    "#]],
+    );
+    project.run("diff --base nowhere api").reports(
+        2,
+        expect![[r#"
+        error[usage]: git failed: fatal: Not a valid object name nowhere
+         |
+         = help: name a revision of this repository; a shallow clone must fetch it first
+
+    "#]],
+    );
+    assert_eq!(git(&project, "git status --short").out, " M api/src/lib.rs\n?? crds/\n");
+}
+
+#[test]
+fn three_dots_mean_the_merge_base() {
+    let project = repository();
+    git(&project, "git branch topic; sed -i 's/name:/paused: Option<bool>, name:/' api/src/lib.rs; commit; git checkout -q topic").quiet();
+    assert_breaks(project.run("diff --base main api"), "spec.paused");
+    project.run("diff --base main... api").quiet();
+    project.run("diff --base main...HEAD api").quiet();
+    project.run("diff --base main...other api").reports(
+        2,
+        expect![[r#"
+        error[usage]: the new side of a diff is always the files on disk
+         |
+         = help: write `main...`
+
+    "#]],
+    );
+}
+
+#[test]
+fn moved_crate_is_compared_with_its_old_self() {
+    let project = repository();
+    git(
+        &project,
+        "mkdir crates; git mv api 'crates/a[p]i\\'; sed -i /retries/d crates/*/src/lib.rs",
+    )
+    .quiet();
+    assert_breaks(git(&project, "cd crates/*; \"$0\" diff --base main"), "spec.retries");
+}
+
+#[test]
+fn submodule_is_read_at_the_recorded_commit() {
+    let project = Project::new(&[
+        ("common/Cargo.toml", &manifest("common", "")),
+        (
+            "common/src/lib.rs",
+            "pub struct Target {\npub region: Option<String>,\npub host: String }",
+        ),
+        ("ops/Cargo.toml", &manifest("ops", "[dependencies]\ncommon.path = \"common\"")),
+        ("ops/src/lib.rs", &kube("Backup", "target: common::Target,")),
+    ]);
+    let setup = "(cd common; git init -q; commit); cd ops; git init -qb main
+        git -c protocol.file.allow=always submodule add -q ../common common; commit; \"$0\" diff --base main";
+    git(&project, setup).quiet();
+    let change =
+        "cd ops; (cd common; sed -i /region/d src/lib.rs; commit); \"$0\" diff --base main";
+    assert_breaks(git(&project, change), "spec.target.region");
+}
+
+#[test]
+fn hook_of_a_linked_worktree_gets_the_same_answer() {
+    let project = repository();
+    let setup = "git worktree add -q linked -b topic
+        printf '#!/bin/sh\\nexec %s diff --base main api\\n' \"$0\" >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit
+        cd linked; echo notes >notes.txt; commit";
+    git(&project, setup).ok();
+    assert_breaks(
+        git(&project, "cd linked; sed -i /retries/d api/src/lib.rs; commit"),
+        "spec.retries",
+    );
+}

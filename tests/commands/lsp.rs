@@ -1,0 +1,190 @@
+//! `crdgen lsp`, through the protocol. Conformance has Neovim as the client.
+
+use std::io::BufReader;
+use std::process::{Child, ChildStdout, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const RULE: &str = "/// +kubebuilder:validation:XValidation:rule=\"self.engine.power > 0\"\n";
+const PARTS: &str =
+    "pub struct Engine {\n    /// +kubebuilder:validation:Maximum=9\n    pub power: i32,\n}\n";
+
+struct Editor {
+    project: Project,
+    server: Child,
+    inbox: Receiver<Value>,
+    source: String,
+}
+
+fn listen(output: ChildStdout) -> Receiver<Value> {
+    let (sender, inbox) = channel();
+    let mut output = BufReader::new(output);
+    std::thread::spawn(move || {
+        while let Ok(Some(message)) = Message::read(&mut output) {
+            sender.send(json!(message)).ok();
+        }
+    });
+    inbox
+}
+
+impl Editor {
+    fn new() -> Self {
+        let source = marked("engine: parts::Engine,\nr#type: Option<String>,")
+            .replace("pub struct Spec", &format!("{RULE}pub struct Spec"))
+            + "mod parts;\n";
+        let project = Project::with_settings("", &source);
+        project.write("src/parts.rs", PARTS);
+        let mut server =
+            project.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let inbox = listen(server.stdout.take().unwrap());
+        let mut editor = Self { project, server, inbox, source };
+        editor.request("initialize", json!({}));
+        editor.notify("initialized", json!({}));
+        editor
+    }
+
+    fn uri(&self, file: &str) -> String {
+        format!("file://{}", self.project.path(file).canonicalize().unwrap().display())
+    }
+
+    fn notify(&mut self, method: &str, parameters: Value) {
+        Message::from(Notification::new(method.into(), parameters))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
+    }
+
+    fn wait(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        std::iter::repeat_with(|| self.inbox.recv_timeout(Duration::from_secs(60)).unwrap())
+            .find(is_wanted)
+            .unwrap()
+    }
+
+    fn request(&mut self, method: &str, parameters: Value) -> Value {
+        Message::from(Request::new(1.into(), method.into(), parameters))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
+        self.wait(|message| message["id"] == 1)["result"].clone()
+    }
+
+    fn edit(&mut self, file: &str, text: &str) {
+        let document =
+            json!({ "uri": self.uri(file), "languageId": "rust", "version": 1, "text": text });
+        self.notify("textDocument/didOpen", json!({ "textDocument": document }));
+    }
+
+    fn diagnostics(&self, file: &str, count: usize) -> Value {
+        let is_it = |message: &Value| {
+            message["params"]["uri"] == self.uri(file)
+                && message["params"]["diagnostics"].as_array().unwrap().len() == count
+        };
+        self.wait(is_it)["params"]["diagnostics"].clone()
+    }
+
+    /// Asks at the `§` of a text.
+    fn ask(&mut self, method: &str, file: &str, text: &str) -> Value {
+        let before = text.split('§').next().unwrap();
+        let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
+        let position = json!({ "line": before.matches('\n').count(), "character": character });
+        self.edit(file, &text.replace('§', ""));
+        let range = json!({ "start": position, "end": position });
+        self.request(&format!("textDocument/{method}"), json!({ "textDocument": { "uri": self.uri(file) }, "position": position, "range": range, "context": { "diagnostics": [] } }))
+    }
+}
+
+impl Drop for Editor {
+    fn drop(&mut self) {
+        self.server.kill().and_then(|()| self.server.wait()).unwrap();
+    }
+}
+
+#[test]
+fn an_unsaved_edit_is_reported_where_it_breaks_another_file() {
+    let mut editor = Editor::new();
+    editor.edit("src/parts.rs", &PARTS.replace("power", "might"));
+    let fault = &editor.diagnostics("src/lib.rs", 1)[0];
+    assert_eq!((&fault["code"], &fault["range"]["start"]["line"]), (&json!("cel-type"), &json!(4)));
+    let document = json!({ "uri": editor.uri("src/parts.rs") });
+    editor.notify("textDocument/didClose", json!({ "textDocument": document }));
+    editor.diagnostics("src/lib.rs", 0);
+    assert_eq!(editor.project.read("src/parts.rs"), PARTS);
+}
+
+#[test]
+fn markers_arguments_and_fields_are_completed_in_broken_code() {
+    let mut editor = Editor::new();
+    let source = editor.source.clone();
+    editor.ask("hover", "src/lib.rs", &format!("§{source}"));
+    let mut labels = |line: &str| {
+        let items = editor.ask(
+            "completion",
+            "src/lib.rs",
+            &(source.replace(RULE, &format!("{line}\n")) + "fn half( {"),
+        );
+        Vec::from_iter(
+            items["items"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(|item| item["label"].as_str().unwrap().to_owned()),
+        )
+    };
+    assert!(labels("/// +list§").contains(&"listType".to_owned()));
+    assert_eq!(labels("/// +listType=§"), ["atomic", "set", "map"]);
+    assert_eq!(labels("/// +kubebuilder:metadata:labels=\"a,b\",§"), ["annotations"]);
+    assert_eq!(
+        labels("/// +kubebuilder:validation:XValidation:rule=\"'🌊' != self.§"),
+        ["engine", "type"]
+    );
+    assert_eq!(
+        labels("/// +kubebuilder:validation:XValidation:rule=\"has(oldSelf.engine.p§"),
+        ["power"]
+    );
+    assert_eq!(
+        labels("/// +crdgen:at=engine +kubebuilder:validation:XValidation:rule=\"self.§"),
+        ["power"]
+    );
+    assert_eq!(labels("fn a(self) { self.§"), [""; 0]);
+}
+
+#[test]
+fn hover_gives_help_a_schema_and_a_cost() {
+    let mut editor = Editor::new();
+    let source = editor.source.clone();
+    let mut shown =
+        |file, text: String| editor.ask("hover", file, &text)["contents"]["value"].to_string();
+    assert!(
+        shown("src/parts.rs", PARTS.replace("Max", "M§ax")).contains("The largest number allowed.")
+    );
+    let field = shown("src/parts.rs", PARTS.replace("power", "po§wer").replace('9', "8"));
+    assert!(field.contains("spec.engine.power") && field.contains("maximum: 8"), "{field}");
+    assert!(
+        shown("src/lib.rs", source.replace("struct Spec", "struct S§pec"))
+            .contains("cost is 4 of 10000000")
+    );
+    assert!(shown("src/lib.rs", source.replace("r#type", "r#ty§pe")).contains("spec.type"));
+}
+
+#[test]
+fn a_quick_fix_changes_just_the_name() {
+    let mut editor = Editor::new();
+    let actions = editor.ask("codeAction", "src/parts.rs", &PARTS.replace("Maximum", "Max§imun"));
+    let edit = &actions[0]["edit"]["changes"][editor.uri("src/parts.rs")][0];
+    let range =
+        json!({ "start": { "line": 1, "character": 9 }, "end": { "line": 1, "character": 39 } });
+    assert_eq!(*edit, json!({ "range": range, "newText": "kubebuilder:validation:Maximum" }));
+}
+
+#[test]
+fn an_object_is_judged_by_the_unsaved_api() {
+    let mut editor = Editor::new();
+    editor.project.write("a.yaml", "");
+    editor.edit("a.yaml", "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\nspec: {engine: {power: 10}}\n");
+    assert_eq!(editor.diagnostics("a.yaml", 1)[0]["range"]["start"]["line"], 3);
+    editor.edit("src/parts.rs", &PARTS.replace('9', "10"));
+    editor.diagnostics("a.yaml", 0);
+}

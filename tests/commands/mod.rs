@@ -1,0 +1,16 @@
+//! Each command, and each way to call crdgen.
+
+#[cfg(unix)]
+mod adoption;
+mod base_revision;
+#[cfg(unix)]
+mod checkouts;
+mod command;
+mod controller_gen;
+mod fixes;
+#[cfg(unix)]
+mod lsp;
+mod reference;
+mod users_text;
+mod validate;
+mod ways_in;

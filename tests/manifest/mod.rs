@@ -1,0 +1,4 @@
+//! CRDs, roles and webhook configurations.
+
+mod kinds;
+mod manifests;

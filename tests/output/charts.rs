@@ -1,0 +1,154 @@
+//! The service account, and what a chart decides. Conformance renders such templates with Helm.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const MARKERS: &str = "// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get\n\
+    // +kubebuilder:rbac:groups=core,resources=secrets,verbs=get,namespace=ops,roleName=reader\n\
+    // +kubebuilder:webhook:name=v.example.com,path=/v,mutating=false,failurePolicy=fail,sideEffects=None,\
+    groups=apps,versions=v1,resources=deployments,verbs=create,admissionReviewVersions=v1\n";
+const ACCOUNT: &str = "service-account = { name = \"robot\", namespace = \"ops\" }\n";
+
+fn project(settings: &str) -> Project {
+    let settings =
+        format!("output = \"out\"\ngenerators = [\"crd\", \"rbac\", \"webhook\"]\n{settings}");
+    Project::with_settings(&settings, &(kube("Thing", "") + MARKERS))
+}
+
+fn objects(project: &Project) -> Vec<Value> {
+    project.run("generate").ok();
+    project.shell("cat out/role.yaml out/manifests.yaml").crds()
+}
+
+fn kinds(project: &Project) -> String {
+    Vec::from_iter(
+        objects(project).iter().map(|object| object["kind"].as_str().unwrap().to_owned()),
+    )
+    .join(" ")
+}
+
+#[test]
+fn each_role_is_bound_to_the_account() {
+    let all = objects(&project(ACCOUNT));
+    assert_eq!(all[2]["metadata"], json!({ "name": "robot", "namespace": "ops" }));
+    for (role, binding) in all[..2].iter().zip(&all[3..]) {
+        assert_eq!(binding["metadata"], role["metadata"]);
+        assert_eq!(
+            [&binding["roleRef"]["kind"], &binding["roleRef"]["name"]],
+            [&role["kind"], &role["metadata"]["name"]]
+        );
+        assert_eq!(
+            binding["subjects"],
+            json!([{ "kind": "ServiceAccount", "name": "robot", "namespace": "ops" }])
+        );
+    }
+    assert_eq!(all[5]["webhooks"][0]["clientConfig"]["service"]["namespace"], "ops");
+}
+
+#[test]
+fn what_the_settings_no_longer_ask_for_goes() {
+    let project = project(ACCOUNT);
+    assert!(
+        kinds(&project)
+            .starts_with("ClusterRole Role ServiceAccount ClusterRoleBinding RoleBinding V")
+    );
+    project.replace("Cargo.toml", "\"ops\"", "\"ops\", create = false, roles = [\"reader\"]");
+    assert!(kinds(&project).starts_with("ClusterRole Role RoleBinding V"));
+    project.replace("Cargo.toml", "reader", "raeder");
+    project.run("generate").reports(0, expect![[r#"
+        warning[unused-setting]: no marker gives the role `raeder`, so it is not bound
+         --> Cargo.toml:8:82
+          |
+        8 | service-account = { name = "robot", namespace = "ops", create = false, roles = ["raeder"] }
+          |                                                                                  ^^^^^^
+          |
+          = help: the roles are manager-role, reader
+
+    "#]]);
+}
+
+#[test]
+fn names_and_the_own_namespace_become_template_text() {
+    let helm = "[package.metadata.crdgen.helm]\nnamespace = \"{{ .N }}\"\nlabels = \"toYaml .L\"\n\
+        names = { robot = \"{{ .A | quote }}\", reader = \"{{ .R }}-reader\" }\n";
+    let project = project(&format!("{ACCOUNT}{helm}"));
+    project.run("generate").quiet();
+    let text = project.read("out/role.yaml");
+    let count = |part| text.matches(part).count();
+    assert_eq!(count("namespace: \"{{ .N }}{{/* ops */}}\"\n"), 5);
+    assert_eq!(count("name: {{ .A | quote }}{{/* robot */}}\n"), 3);
+    assert_eq!(count("name: \"{{ .R }}-reader{{/* reader */}}\"\n"), 3);
+    assert_eq!(count("fromYaml (toYaml .L)"), 5);
+    project.run("generate --check").quiet();
+
+    // Under other settings, the old objects are still known and replaced.
+    project.replace("Cargo.toml", ".R }}", ".Other }}");
+    project.run("generate").quiet();
+    assert_eq!(project.read("out/role.yaml"), text.replace(".R }}", ".Other }}"));
+    project.replace("src/lib.rs", "verbs=get,namespace=ops,", "verbs=get,");
+    project.run("generate").quiet();
+    assert!(!project.read("out/role.yaml").contains("kind: Role"));
+}
+
+#[test]
+fn settings_that_would_give_a_broken_chart_are_refused() {
+    for (settings, code, part) in [
+        ("service-account = { name = \"{{ .A }}\" }", 1, "`helm.names`"),
+        ("helm = { labels = \"{{ .L }}\" }", 1, "leave out the braces"),
+        ("helm = { namespace = \"{{ .N\" }", 1, "braces closed"),
+        ("helm = { namespace = \"a\" }\nin-place = true", 1, "`in-place`"),
+        ("helm = { names = { manger-role = \"a\" } }", 0, "no manifest has that name"),
+    ] {
+        project(settings).run("generate").says(code, &[part]);
+    }
+}
+
+#[test]
+fn a_patch_is_merged_onto_its_webhook() {
+    let patched = |patch: &str| {
+        let source = MARKERS.replace("Versions=v1", &format!("Versions=v1,patch=`{patch}`"));
+        Project::new(&[("api.rs", &source)]).run("webhook paths=api.rs output:stdout")
+    };
+    let hook = patched(
+        r#"{"failurePolicy":"Ignore","sideEffects":null,"clientConfig":{"service":{"port":1}}}"#,
+    );
+    let hook = &hook.quiet().crds()[0]["webhooks"][0];
+    assert_eq!([&hook["failurePolicy"], &hook["sideEffects"]], ["Ignore", "None"]);
+    assert_eq!(
+        hook["clientConfig"]["service"],
+        yaml("{name: webhook-service, namespace: system, path: /v, port: 1}")
+    );
+    for (patch, part) in [
+        ("{", "EOF"),
+        ("[]", "patch"),
+        (r#"{"objectSelector":{"matchLables":{}}}"#, "`matchLables`"),
+        (
+            r#"{"objectSelector":{"matchExpressions":[{"key":"a","operator":"In"}]}}"#,
+            "need `values`",
+        ),
+        (r#"{"timeoutSeconds":31}"#, "1 to 30"),
+        (r#"{"clientConfig":{"url":"https://a"}}"#, "url"),
+    ] {
+        patched(patch).says(1, &["api.rs:3:", part]);
+    }
+}
+
+#[test]
+fn init_prints_the_markers_of_a_role_that_is_kept_by_hand() {
+    let rules = "rules:\n- {apiGroups: [''], resources: [pods, pods/log], verbs: [get]}\n\
+        {{- if .Values.metrics }}\n- {nonResourceURLs: [/metrics], verbs: [get]}\n{{- end }}\n";
+    let project = Project::with_settings("", &kube("Thing", ""));
+    project.write(
+        "chart/rbac.yaml",
+        &format!("kind: ClusterRole\nmetadata:\n  name: {{{{ .Release.Name }}}}\n{rules}"),
+    );
+    let out = project.run("init --dry-run").ok().out;
+    assert!(out.contains("\"rbac\" = \"{{ .Release.Name }}\""), "{out}");
+    let markers =
+        Vec::from_iter(out.lines().filter(|line| line.contains("+kubebuilder:rbac"))).join("\n");
+    project.write("api.rs", &markers);
+    let role = project.run("rbac:roleName=x paths=api.rs output:stdout").quiet().crds().remove(0);
+    let expected = "[{nonResourceURLs: [/metrics], verbs: [get]}, {apiGroups: [''], resources: [pods, pods/log], verbs: [get]}]";
+    assert_eq!((&role["metadata"]["name"], &role["rules"]), (&json!("rbac"), &yaml(expected)));
+}

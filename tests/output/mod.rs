@@ -1,0 +1,13 @@
+//! What is written where, and what may be dropped.
+
+mod charts;
+#[cfg(unix)]
+mod depfile;
+mod in_place;
+mod losses;
+mod outputs;
+mod ownership;
+mod random_runs;
+#[cfg(unix)]
+mod safety;
+mod templates;

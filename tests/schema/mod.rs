@@ -1,0 +1,6 @@
+//! From types and markers to schemas.
+
+mod agreement;
+mod descriptions;
+mod markers;
+mod strictness;

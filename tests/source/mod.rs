@@ -1,0 +1,11 @@
+//! How Rust source and cargo projects are read.
+
+mod cargo_graph;
+mod dead_code;
+mod errors;
+mod evaluation;
+mod large;
+#[cfg(target_os = "linux")]
+mod limits;
+mod reader;
+mod resolution;
