@@ -21,7 +21,7 @@ pub fn apply(diagnostics: &[Diagnostic]) -> Result<Vec<Diagnostic>, Diagnostic> 
             let message = format!("`{}` changed while it was being read", shown(path).display());
             return Err(Diagnostic::new(Code::Io, message).with_help("run again"));
         }
-        let new = mended(&old, fixes.values().copied());
+        let new = with_fixes(&old, fixes.values().copied());
         plan.put(path, Some(old), new)?;
         notes.extend(fixes.values().map(|fix| {
             let message = format!("changed `{}` to `{}`", fix.span.text(), fix.text);
@@ -34,7 +34,7 @@ pub fn apply(diagnostics: &[Diagnostic]) -> Result<Vec<Diagnostic>, Diagnostic> 
 }
 
 /// Spans do not count a byte order mark or Windows' line ends, so a fix goes by its line.
-fn fixed<'a>(text: &str, fixes: impl DoubleEndedIterator<Item = &'a Fix>) -> String {
+fn with_fixes<'a>(text: &str, fixes: impl DoubleEndedIterator<Item = &'a Fix>) -> String {
     let (bom, body) = crdgen_base::input::split_bom(text);
     let mut lines = Vec::from_iter(body.split_inclusive('\n').map(str::to_owned));
     for fix in fixes.rev() {

@@ -30,6 +30,8 @@ pub(crate) struct Layout<'a> {
     coverage: Coverage,
     /// By canonical path. Under `None` is what has no output.
     files: BTreeMap<Option<PathBuf>, ManifestFile>,
+    /// By crate. Finding one takes a look at the folders above the output.
+    crd_styles: BTreeMap<String, Style>,
     pages: Vec<Target>,
     /// The API reference, if it has no output.
     printed_page: Option<String>,
@@ -125,6 +127,7 @@ impl<'a> Layout<'a> {
             sources,
             coverage,
             files: BTreeMap::new(),
+            crd_styles: BTreeMap::new(),
             pages: Vec::new(),
             printed_page: None,
             prune_areas: Vec::new(),
@@ -156,6 +159,16 @@ impl<'a> Layout<'a> {
         Ok(Style::new(format, folder, settings, self.sources)?)
     }
 
+    fn crd_style(&mut self, origin: Origin<'_>) -> Result<Style, Error> {
+        if let Some(known) = self.crd_styles.get(origin.name) {
+            return Ok(known.clone());
+        }
+        let settings = origin.settings;
+        let style = self.style(named_format(settings), chart_folder_of_crds(settings), settings)?;
+        self.crd_styles.insert(origin.name.to_owned(), style.clone());
+        Ok(style)
+    }
+
     /// Notes a crate's output folder as a place for leftovers, whether or not it has kinds left.
     pub fn prune_crds(&mut self, origin: Origin<'_>) -> Result<(), Error> {
         let settings = origin.settings;
@@ -163,12 +176,8 @@ impl<'a> Layout<'a> {
         {
             let area =
                 Area::Folder(canonical(folder), settings.file_name.clone().unwrap_or_default());
-            self.add_prune_area(
-                area,
-                self.style(named_format(settings), chart_folder_of_crds(settings), settings)?,
-                settings,
-                &[origin.name],
-            );
+            let style = self.crd_style(origin)?;
+            self.add_prune_area(area, style, settings, &[origin.name]);
         }
         Ok(())
     }
@@ -194,7 +203,7 @@ impl<'a> Layout<'a> {
     ) -> Result<(), Error> {
         let settings = origin.settings;
         let output = settings.output_of(Artifact::Crd);
-        let style = self.style(named_format(settings), chart_folder_of_crds(settings), settings)?;
+        let style = self.crd_style(origin)?;
         let (path, owner) = match output {
             Some(folder) if !names_file(folder) => {
                 let template = settings.file_name.clone().unwrap_or_default();

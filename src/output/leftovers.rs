@@ -87,9 +87,9 @@ impl PruneArea {
     ) -> Vec<Leftover> {
         let mut leftovers = Vec::new();
         for path in self.files(notes) {
-            let Some(format) =
-                Format::of_path(&path).filter(|_| !written.contains(&canonical(&path)))
-            else {
+            // Most paths are canonical as they are.
+            let is_written = written.contains(&path) || written.contains(&canonical(&path));
+            let Some(format) = Format::of_path(&path).filter(|_| !is_written) else {
                 continue;
             };
             match plan::read(&path) {

@@ -53,15 +53,18 @@ pub(crate) use template::with_actions_as_variables;
 pub(crate) use text::yaml;
 
 use crate::build_script::BuildScript;
+use crate::pool::map_in_order;
 
 /// Each attempt that fails has let another run through.
 const MOST_ATTEMPTS: usize = 100;
+/// So many are worth waking a thread for.
+const FILES_PER_JOB: usize = 8;
 
 /// What one run made. Nothing is on disk until [`write`](Self::write).
 #[derive(Debug)]
 #[must_use = "nothing is written until `write` is called"]
 pub struct Output {
-    /// One for each pass, also of the runs that [`and`](Self::and) has joined.
+    /// One for each of the outputs in the settings.
     runs: Vec<Run>,
     files: BTreeMap<PathBuf, String>,
     text: Option<String>,
@@ -93,6 +96,27 @@ struct Planned {
     plan: Plan,
     spared: Vec<Leftover>,
     notes: Vec<Diagnostic>,
+}
+
+struct Renewed<'a> {
+    path: &'a Path,
+    old: Option<String>,
+    new: String,
+}
+
+/// Reads each file, and works out its new text.
+fn renew_all<'a>(
+    targets: &[(&Run, &'a Target)],
+) -> Result<(Vec<Renewed<'a>>, Vec<Diagnostic>), Diagnostic> {
+    let (mut texts, mut notes) = (Vec::new(), Vec::new());
+    for (run, target) in targets {
+        let path = target.path();
+        run.boundary.require_writable(path)?;
+        let old = plan::read(path)?;
+        let new = target.text(old.as_deref(), &run.coverage, &mut notes)?;
+        texts.push(Renewed { path, old, new });
+    }
+    Ok((texts, notes))
 }
 
 impl Output {
@@ -201,13 +225,15 @@ impl Output {
 
     fn plan(&self, mode: Mode) -> Result<Planned, Diagnostic> {
         let mut planned = Planned::default();
-        for run in &self.runs {
-            for target in &run.targets {
-                run.boundary.require_writable(target.path())?;
-                let old = plan::read(target.path())?;
-                let new = target.text(old.as_deref(), &run.coverage, &mut planned.notes)?;
-                planned.plan.put(target.path(), old, new)?;
+        let targets = Vec::from_iter(
+            self.runs.iter().flat_map(|run| run.targets.iter().map(move |it| (run, it))),
+        );
+        for renewed in map_in_order(targets.chunks(FILES_PER_JOB), renew_all) {
+            let (texts, notes) = renewed?;
+            for Renewed { path, old, new } in texts {
+                planned.plan.put(path, old, new)?;
             }
+            planned.notes.extend(notes);
         }
         let mut written = planned.plan.paths();
         written.extend(self.inputs.iter().cloned());

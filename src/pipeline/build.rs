@@ -133,7 +133,7 @@ impl<'a> Workshop<'a> {
         };
         let index = self.builders.iter().position(serves).unwrap_or(self.builders.len());
         if index == self.builders.len() {
-            let builder = Builder::new(self.reader.sources(package), kind.conventions, options);
+            let builder = self.reader.builder(kind, package, options);
             self.builders.push((package.build, builder));
         }
         &self.builders[index].1

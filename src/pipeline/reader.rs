@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::config::{Config, PackageConfig};
+use crate::model::Kind;
 use crate::output::committed::{self, UnparsedFile};
+use crate::schema::{Builder, KubernetesSchemas, Options};
 use crate::source::{CrdCall, Files, Found, Outside, Sources};
 
 pub(crate) struct Reader<'a> {
@@ -15,6 +17,7 @@ pub(crate) struct Reader<'a> {
     /// By package.
     answers: Vec<Answers>,
     committed: OnceCell<Vec<UnparsedFile>>,
+    pub kubernetes_schemas: KubernetesSchemas,
 }
 
 #[derive(Default)]
@@ -42,11 +45,21 @@ impl<'a> Reader<'a> {
             sources: sources.collect(),
             answers: config.packages.iter().map(|_| Answers::default()).collect(),
             committed: OnceCell::new(),
+            kubernetes_schemas: KubernetesSchemas::default(),
         }
     }
 
     pub fn sources(&self, package: &PackageConfig) -> &Sources {
         &self.sources[package.build]
+    }
+
+    pub fn builder(&self, kind: &Kind, package: &PackageConfig, options: Options) -> Builder<'_> {
+        Builder::new(
+            self.sources(package),
+            kind.conventions,
+            options,
+            self.kubernetes_schemas.clone(),
+        )
     }
 
     pub fn found(&self, package: &PackageConfig) -> &Found {

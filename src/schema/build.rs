@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::agreement::{Nulls, OwnForm, Repair, Side};
-use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES};
+use super::kubernetes_schemas::{Key, KubernetesSchemas};
+use super::node::{EMBEDDED, INT_OR_STRING, Node, PRESERVE, RULES, SizedNode};
 use super::structs::Attributes;
 use super::{Options, builtin, exact, json};
 use crate::model::{
@@ -20,12 +21,11 @@ use crate::model::{
     Quirk, Schemas, Tagging, Type, TypeDef,
 };
 
-type SizedNode = (Node, usize);
-
 pub(crate) struct Builder<'a> {
     pub(super) source: &'a dyn Definitions,
     pub(super) conventions: Conventions,
     pub(super) options: Options,
+    kubernetes_schemas: KubernetesSchemas,
     /// A type's node is kept from its second use on. To keep it sooner would make the structural
     /// pass copy every type that is used once.
     built: RefCell<FxHashMap<(Named, Side), Option<SizedNode>>>,
@@ -45,12 +45,18 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(source: &'a dyn Definitions, conventions: Conventions, options: Options) -> Self {
+    pub fn new(
+        source: &'a dyn Definitions,
+        conventions: Conventions,
+        options: Options,
+        kubernetes_schemas: KubernetesSchemas,
+    ) -> Self {
         let (built, held, stack, unknowns, wasted, trails, lent_errors) = Default::default();
         Self {
             source,
             conventions,
             options,
+            kubernetes_schemas,
             built,
             side: Cell::default(),
             held,
@@ -219,6 +225,15 @@ impl<'a> Builder<'a> {
         // Only the outermost of Kubernetes' types is asked for again.
         let is_inner =
             self.stack.borrow().last().is_some_and(|(_, outer)| outer.kubernetes_path.is_some());
+        let shared_key =
+            if is_inner { None } else { Key::of(&def, self.conventions, &self.options) };
+        if let Some((node, size)) =
+            shared_key.as_ref().and_then(|key| self.kubernetes_schemas.get(key))
+        {
+            self.held.set(held + size);
+            return node;
+        }
+
         let unknowns = self.unknowns.get();
         let is_second_use = self.built.borrow().contains_key(&key);
         let is_code = matches!(def.body, Body::Computed(_)) && def.kubernetes_path.is_none();
@@ -241,6 +256,9 @@ impl<'a> Builder<'a> {
         }
         // A cycle's fault depends on where the cycle was entered.
         if self.unknowns.get() == unknowns {
+            if let Some(key) = shared_key {
+                self.kubernetes_schemas.insert(key, &node, size);
+            }
             let is_worth_keeping = (is_code || is_second_use) && size < SCHEMA_NODES / 8;
             self.built.borrow_mut().insert(key, is_worth_keeping.then(|| (node.clone(), size)));
         } else {

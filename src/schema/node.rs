@@ -37,6 +37,9 @@ pub(super) struct Node {
     pub provenance: Provenance,
 }
 
+/// With what [`Node::size`] gives for it.
+pub(super) type SizedNode = (Node, usize);
+
 /// A node below another. It is shared until it is changed, so a copy of a large schema costs one
 /// level, and each use of a type pays only for the parts that it goes on to edit.
 #[derive(Clone, Debug, Default, PartialEq)]

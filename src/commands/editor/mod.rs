@@ -21,6 +21,7 @@ use super::lint::lint_source;
 use crate::output::GroupKind;
 use crate::pipeline::{Crd, Reader, Report, Request, SourceOrigins, configure, on_large_stack};
 use crate::pool::in_background;
+use crate::schema::KubernetesSchemas;
 use crate::source::{Files, TreeCache};
 use crate::{Artifact, Generator, Validator};
 
@@ -29,6 +30,7 @@ pub struct Workspace {
     request: Request,
     buffers: Arc<Buffers>,
     trees: Arc<TreeCache>,
+    kubernetes_schemas: KubernetesSchemas,
     passed: PassedSchemas,
     kinds: BTreeMap<GroupKind, KnownKind>,
     validator: Option<Validator>,
@@ -90,6 +92,7 @@ impl Workspace {
             request: generator.offline(true).request,
             trees: TreeCache::new(buffers.clone()),
             buffers,
+            kubernetes_schemas: KubernetesSchemas::default(),
             passed: PassedSchemas::default(),
             kinds: BTreeMap::new(),
             validator: None,
@@ -149,7 +152,8 @@ impl Workspace {
         let outcome = guarded(|| {
             let files = Rc::new(Files::on(Arc::clone(&self.trees)));
             let (config, report) = (configure(request, &files)?, Report::default());
-            let reader = Reader::new(&config, &files);
+            let mut reader = Reader::new(&config, &files);
+            reader.kubernetes_schemas = self.kubernetes_schemas.clone();
             let mut selections = select_for_outputs(&reader, &[Artifact::Crd], &report);
             for selection in &mut selections {
                 selection.kinds.retain(|name, _| !unchanged.contains(name));

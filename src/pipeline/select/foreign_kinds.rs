@@ -11,7 +11,6 @@ use serde_json::Value;
 use super::verdict::Candidate;
 use crate::model::KindVersion;
 use crate::pipeline::reader::Reader;
-use crate::schema::Builder;
 use crate::source::Callee;
 
 /// Operators often create these projects' objects. Each is written in Go, so a Rust type of its is a stub.
@@ -163,8 +162,7 @@ fn other_sign(candidate: &Candidate<'_>, reader: &Reader<'_>) -> Option<Sign> {
         return Some(Sign::Marked);
     }
     let is_same_schema = |crd: &Value| {
-        let builder =
-            Builder::new(reader.sources(package), kind.conventions, package.schema_options());
+        let builder = reader.builder(kind, package, package.schema_options());
         let (derived, _) = builder.root(kind, &mut kind.kind_version.clone(), &mut Vec::new());
         let mut versions = crd["spec"]["versions"].as_array().into_iter().flatten();
         let version = versions.find(|version| version["name"] == kind.kind_version.version);
