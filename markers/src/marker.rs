@@ -289,7 +289,9 @@ fn swallowed(literal: &Literal, arguments: &[Argument]) -> Option<&'static str> 
 }
 
 fn left_over(rest: &str) -> String {
-    format!("`{rest}` is left over; a value that holds `,`, `;` or `}}` needs quotes")
+    format!(
+        "`{rest}` is left over; put `;` between the items of a list, and quotes around a value that holds `,`, `;` or `}}`"
+    )
 }
 
 fn typed(wanted: ValueType, literal: &Literal) -> Result<Value, String> {
@@ -436,7 +438,7 @@ mod tests {
             ("+listType=list", "one of `atomic`"),
             ("+kubebuilder:resource:shortname=a", "did you mean `shortName`"),
             ("+kubebuilder:printcolumn:name=a,type=string", "`JSONPath` is missing"),
-            ("+kubebuilder:validation:Pattern=a{1,2}", "needs quotes"),
+            ("+kubebuilder:validation:Pattern=a{1,2}", "quotes around a value"),
             (r#"+kubebuilder:validation:Pattern="\d""#, "backticks"),
             ("+kubebuilder:default={a", "not closed"),
             ("+kubebuilder:default={a, b: 1}", "both list items"),

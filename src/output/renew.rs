@@ -186,7 +186,7 @@ impl Renewal<'_> {
                 if stored.crates.is_some() {
                     added.push((anchor, document.text));
                 } else if !document.is_only_comments() {
-                    self.notes.push(losses::foreign_text(&file.path));
+                    return Err(losses::foreign_text(&file.path));
                 } else if !file.style.has_in_header(document.text) {
                     added.push((anchor, document.text));
                 }
@@ -229,8 +229,7 @@ impl Renewal<'_> {
         let stored: Vec<Value> = match values.collect::<Result<Vec<_>, _>>() {
             Ok(values) => values.into_iter().flat_map(objects_in).collect(),
             Err(_) if !old.contains("kind") => {
-                self.notes.push(losses::foreign_text(&self.file.path));
-                Vec::new()
+                return Err(losses::foreign_text(&self.file.path));
             }
             Err(error) => {
                 return Err(self.refusal(
@@ -252,8 +251,7 @@ impl Renewal<'_> {
         let mut last_in_order: Option<ObjectId> = None;
         for object in stored {
             let Some(id) = ObjectId::of(&object) else {
-                self.notes.push(losses::foreign_text(&self.file.path));
-                continue;
+                return Err(losses::foreign_text(&self.file.path));
             };
             let is_in_order = last_in_order.as_ref().is_none_or(|last| rank(last) <= rank(&id));
             let has_form = has_generated_form && is_in_order && id.artifact().is_some();

@@ -52,8 +52,7 @@ impl Target {
             (Self::Page { path, text, .. }, Some(old))
                 if !old.trim().is_empty() && !old.contains(PAGE_STAMP) =>
             {
-                notes.push(losses::foreign_text(path));
-                Ok(text.clone())
+                Err(losses::foreign_text(path))
             }
             (Self::Page { path, text, is_partial: true }, Some(old))
                 if loses_a_section(old, text) =>

@@ -192,11 +192,18 @@ fn pipes_are_written_through() {
 }
 
 #[test]
+fn a_file_of_other_text_is_never_replaced() {
+    let project = Project::with_settings("", &kube("Thing", ""));
+    project.write("values.yaml", "replicaCount: 1\n");
+    project.run("generate -o values.yaml --allow overwrite").says(1, &["crdgen did not write"]);
+    assert_eq!(project.read("values.yaml"), "replicaCount: 1\n");
+}
+
+#[test]
 fn plan_that_undoes_itself_writes_nothing() {
     let project = Project::with_settings("overrides = [\"patches.yaml\"]", &kube("Thing", ""));
     project.write("patches.yaml", "plaintext: []\n");
     for (flags, cause) in [
-        ("-o patches.yaml", "both an input and an output"),
         ("-o crds --depfile src/lib.rs", "both an input and an output"),
         ("-o all.yaml --depfile ./x/../all.yaml", "written twice"),
         ("-o api.md/crds --docs api.md", "both as a file and as a folder"),

@@ -28,7 +28,8 @@ fn only_live_markers_count() {
         "impl A { #[cfg(test)] fn f() {\nMARK nodes\n} }",
         "fn f() { #[cfg(test)] let a: Map<A, B> = if x { 1 } else {\nMARK nodes\n2 }; }",
         "fn f() { match a { #[cfg(test)] A { b } => {\nMARK nodes\n} _ => {} } }",
-        "struct A {\nMARK nodes\n#[cfg_attr(unix, cfg(any()))] pub a: u8, }",
+        "fn f() { match a { A => 1, #[cfg(test)] B | C if a > 1 => {\nMARK nodes\n} } }",
+        "struct A {\n/MARK nodes\n#[cfg_attr(unix, cfg(any()))] pub a: u8, }",
         "mod a { #![cfg(test)] fn f() {}\nMARK nodes\n}",
         "cfg_if::cfg_if! { if #[cfg(windows)] {\nMARK nodes\n} else if #[cfg(unix)] {} else {\nMARK nodes\n} }",
     ] {
@@ -41,6 +42,13 @@ fn only_live_markers_count() {
 fn markers_beside_dead_code_count() {
     for live in [
         "MARK pods\n\n#[cfg(test)]\nmod tests {}",
+        "MARK pods\n#[cfg(test)]\nmod tests {}",
+        "MARK pods\n#[cfg(windows)]\nfn f() {}\n#[cfg(unix)]\nfn f() {}",
+        "fn f() {\nMARK pods\n#[cfg(debug_assertions)] log();\nget(); }",
+        "fn f<A, #[cfg(test)] T: Into<u8>>(a: u8) {\nMARK pods\n}",
+        "impl<#[cfg(test)] const N: usize> A {\nMARK pods\n}",
+        "fn f() { g(|a, #[cfg(test)] b| {\nMARK pods\n}) }",
+        "fn f() { if #[allow(x)] a {} else {\nMARK pods\n} }",
         "fn f() { #[cfg(test)] g();\nMARK pods\n}",
         "fn f() { match a { #[cfg(test)] A => 1,\nMARK pods\nB => 2 } }",
         "cfg_if::cfg_if! { if #[cfg(unix)] {\nMARK pods\n} else if #[cfg(other)] {} }",

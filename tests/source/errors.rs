@@ -290,3 +290,20 @@ fn messages_can_be_json() {
         [&json!("unresolved-type"), &json!("spec.a"), &json!(6)]
     );
 }
+
+#[test]
+fn a_half_typed_item_does_not_hide_the_kind_below_it() {
+    let kind = |name: &str| {
+        format!(
+            "#[derive(kube::CustomResource)]\n\
+             #[kube(group = \"example.com\", version = \"v1\", kind = \"{name}\")]\n\
+             pub struct {name}Spec {{}}\n"
+        )
+    };
+    for item in
+        ["fn a() -> u8", "impl A for B", "trait T", "fn a<T() {}", "macro_rules! a (() => {})"]
+    {
+        let source = format!("{}{item}\n{}", kind("Ferry"), kind("Pier"));
+        Project::with_settings("", &source).run("generate").says(1, &["error[parse]"]);
+    }
+}

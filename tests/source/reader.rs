@@ -1424,4 +1424,7 @@ fn a_type_is_a_list_only_beside_its_kind() {
     };
     let source = marked("") + &root("ThingList") + &root("AllowList");
     assert_eq!(generate(&source).kinds(), ["AllowList", "Thing"]);
+    let elsewhere =
+        format!("mod lists {{ {} }}", root("ThingList").replace("String", "super::Thing"));
+    assert_eq!(generate(&(marked("") + &elsewhere)).kinds(), ["Thing"]);
 }

@@ -180,12 +180,22 @@ impl<'a> SettingsFile<'a> {
                     self.section
                 ))
         };
+        // toml_edit puts dotted keys together and has one sort of line end, so it rewrites only
+        // a file that has no room at its end.
+        let ends_in_crlf =
+            self.text.lines().next().is_some_and(|line| self.text[line.len()..].starts_with('\r'));
+        let newline = if ends_in_crlf { "\r\n" } else { "\n" };
+        let last_break = if self.text.ends_with('\n') { "" } else { "\n" };
+        let added = format!("{last_break}{}", draft.to_toml(self.section));
+        if format!("{}{added}", self.manifest.file.text).parse::<DocumentMut>().is_ok() {
+            return Ok(self.text.clone() + &added.replace('\n', newline));
+        }
+
         let mut document: DocumentMut = self.manifest.file.text.parse().map_err(|_| refusal())?;
         draft.add_to(&mut document, self.section).ok_or_else(refusal)?;
 
         // The parsed text has neither the file's byte order mark nor its line ends.
         let (bom, _) = input::split_bom(&self.text);
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         Ok(bom.to_owned() + &document.to_string().replace('\n', newline))
     }
 

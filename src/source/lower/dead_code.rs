@@ -9,11 +9,11 @@ use crdgen_base::diagnostic::{Diagnostic, SourceFile, Span};
 
 use crate::source::names::{ModId, Names};
 use crate::source::syntax::attrs::Attr;
-use crate::source::syntax::lex::{Lexer, Tok, Token};
-use crate::source::syntax::skim::end_of_item;
+use crate::source::syntax::lex::{Lexer, Tok, Token, has_word, outer_tokens};
+use crate::source::syntax::skim::{ItemKind, first_item};
 
 pub(super) struct DeadCode {
-    /// With the comments directly above it.
+    /// With its doc comments; for a test, with the plain comments directly above it too.
     pub range: Range<usize>,
     /// One for each unknown option that was taken to be off.
     pub guesses: Vec<Diagnostic>,
@@ -42,6 +42,17 @@ pub(super) fn part_at(dead: &[DeadCode], offset: usize) -> Option<&DeadCode> {
     dead[..dead.partition_point(|part| part.range.start <= offset)]
         .last()
         .filter(|part| part.range.contains(&offset))
+}
+
+/// What stands between the last piece of code and the next.
+#[derive(Clone, Copy, Default)]
+struct Lead {
+    /// Where the comments and attributes start that no blank line parts from the next code.
+    comments: Option<usize>,
+    /// Where the first doc comment or attribute starts.
+    attributes: Option<usize>,
+    /// Whether the next code may be a generic parameter, or one of a closure's.
+    is_in_list: bool,
 }
 
 struct Walk<'a> {
@@ -73,34 +84,48 @@ impl<'a> Walk<'a> {
     }
 
     /// Stops at what does not lex, which the reading of the module reports.
-    fn run(&mut self) -> Option<()> {
-        // Where the comments and attributes start that stand together above the next piece of code.
-        let (mut lead, mut previous_end): (Option<usize>, usize) = (None, 0);
-        loop {
-            let token = self.lexer.token().ok()??;
+    fn run(&mut self) {
+        let (mut lead, mut previous_end) = (Lead::default(), 0);
+        while let Ok(Some(token)) = self.lexer.token() {
             let line_breaks = self.file.text[previous_end..token.start].matches('\n').count();
-            let trails_code = lead.is_none() && line_breaks == 0 && previous_end > 0;
-            let start = lead.filter(|_| line_breaks < 2).unwrap_or(token.start);
+            let trails_code = lead.comments.is_none() && line_breaks == 0 && previous_end > 0;
+            let comments = lead.comments.filter(|_| line_breaks < 2).or(Some(token.start));
+            let with_attribute =
+                Lead { comments, attributes: lead.attributes.or(Some(token.start)), ..lead };
+            let after_code =
+                Lead { is_in_list: matches!(self.text(token), "<" | "," | "|"), ..Lead::default() };
             lead = match (token.kind, self.text(token)) {
-                _ if self.is_decided(token.start) => None,
-                (Tok::Comment, _) if trails_code => None,
-                (Tok::Comment | Tok::OuterDoc, _) => Some(start),
-                (Tok::Punct(b'#'), _) => self.attribute(token, start),
-                (Tok::Word, "if")
-                    if self.peek().is_some_and(|next| next.kind == Tok::Punct(b'#')) =>
-                {
-                    self.cfg_if().and(None)
+                _ if self.is_decided(token.start) => after_code,
+                (Tok::Comment, _) if trails_code => lead,
+                (Tok::Comment, _) => Lead { comments, ..lead },
+                (Tok::OuterDoc, _) => with_attribute,
+                (Tok::Punct(b'#'), _) => {
+                    self.attribute(token, with_attribute).unwrap_or(after_code)
+                }
+                (Tok::Word, "if") if self.is_before_condition() => {
+                    self.cfg_if();
+                    after_code
                 }
                 // Its conditions may have variables, and are decided where it is called.
-                (Tok::Word, "macro_rules") => self.skip_construct().and(None),
-                _ => None,
+                (Tok::Word, "macro_rules") => {
+                    self.skip_construct(false);
+                    after_code
+                }
+                _ => after_code,
             };
             previous_end = self.lexer.offset();
         }
     }
 
+    fn is_before_condition(&self) -> bool {
+        let mut ahead = self.lexer.clone();
+        ["#", "[", "cfg"].into_iter().all(|expected| {
+            ahead.code().ok().flatten().is_some_and(|token| self.text(token) == expected)
+        })
+    }
+
     /// Gives `lead` back if what it stands on is still to come.
-    fn attribute(&mut self, hash: Token, lead: usize) -> Option<usize> {
+    fn attribute(&mut self, hash: Token, lead: Lead) -> Option<Lead> {
         let is_inner = self.peek()?.kind == Tok::Punct(b'!');
         if is_inner {
             self.next();
@@ -116,19 +141,26 @@ impl<'a> Walk<'a> {
         if passes.value {
             return (!is_inner).then_some(lead);
         }
-        if is_inner {
-            while self.skip_construct().is_some() {}
+        let range = if is_inner {
+            while self.skip_construct(false).is_some() {}
+            // The comments before a closing bracket are a part of what an inner attribute turns off.
+            lead.comments?..self.peek().map_or(self.file.text.len(), |next| next.start)
         } else {
-            self.skip_construct();
-        }
-        // The comments before a closing bracket are a part of what an inner attribute turns off.
-        let end = match self.peek() {
-            Some(next) if is_inner => next.start,
-            None if is_inner => self.file.text.len(),
-            _ => self.lexer.offset(),
+            // A plain comment above anything else may be meant for the live code that follows,
+            // and a permission that is missed fails in production.
+            let is_test = has_word(span.text(), "test") && self.is_before_function();
+            self.skip_construct(lead.is_in_list);
+            (if is_test { lead.comments } else { lead.attributes })?..self.lexer.offset()
         };
-        self.dead.push(DeadCode { range: lead..end, guesses: passes.warnings });
+        self.dead.push(DeadCode { range, guesses: passes.warnings });
         None
+    }
+
+    fn is_before_function(&mut self) -> bool {
+        self.skip_attributes();
+        let text = self.file.text.as_str();
+        let first = self.peek().and_then(|first| first_item(text, first.start..text.len()));
+        first.is_some_and(|item| item.kind == ItemKind::Fn)
     }
 
     /// Follows `#[cfg(..)] { .. } else if #[cfg(..)] { .. } else { .. }`, and leaves the lexer in the
@@ -171,22 +203,35 @@ impl<'a> Walk<'a> {
         Some(())
     }
 
-    /// Passes over an item, a statement, a field or a match arm. `None` at the end of their list.
-    fn skip_construct(&mut self) -> Option<()> {
+    fn skip_attributes(&mut self) -> Option<()> {
         while self.peek()?.kind == Tok::Punct(b'#') {
             self.next();
             let open = self.next()?;
             let open = if open.kind == Tok::Punct(b'!') { self.next()? } else { open };
             self.lexer.close(open).ok()?;
         }
+        Some(())
+    }
+
+    /// Passes over an item, a statement, a field, a parameter or a match arm. `None` at the end of their list.
+    fn skip_construct(&mut self, is_in_list: bool) -> Option<()> {
+        self.skip_attributes()?;
         let (text, first) = (self.file.text.as_str(), self.peek()?);
-        if let Some(end) = end_of_item(text, first.start..text.len()) {
-            self.lexer = Lexer::new(text, end..text.len());
+        if let Some(item) = first_item(text, first.start..text.len()).filter(|_| !is_in_list) {
+            self.lexer = Lexer::new(text, item.range.end..text.len());
             return Some(());
         }
 
-        // Commas may stand in the type of a `let`, and braces in its value.
-        let is_let = self.text(first) == "let";
+        let ended = self.skip_to_separator(self.text(first) == "let");
+        let skipped = first.start..self.lexer.offset();
+        if is_in_list && let Some(end) = end_of_last_parameter(text, skipped) {
+            self.lexer = Lexer::new(text, end..text.len());
+        }
+        ended
+    }
+
+    /// Commas may stand in the type of a `let`, and braces in its value.
+    fn skip_to_separator(&mut self, is_let: bool) -> Option<()> {
         loop {
             let token = self.peek().filter(|token| !matches!(token.kind, Tok::Close(_)))?;
             self.next();
@@ -207,4 +252,22 @@ impl<'a> Walk<'a> {
             }
         }
     }
+}
+
+/// The last generic parameter, or the last of a closure, has no comma after it, but a `>` or a `|`.
+fn end_of_last_parameter(text: &str, range: Range<usize>) -> Option<usize> {
+    let (mut end, mut angles, mut previous) = (None, 0, Tok::Word);
+    for token in outer_tokens(text, range) {
+        match (previous, token.kind) {
+            // A match arm, whose pattern and guard may have either.
+            (Tok::Punct(b'='), Tok::Punct(b'>')) => return None,
+            (Tok::Punct(b'-'), Tok::Punct(b'>')) => {}
+            (_, Tok::Punct(b'<')) => angles += 1,
+            (_, Tok::Punct(b'>')) if angles > 0 => angles -= 1,
+            (_, Tok::Punct(b'>' | b'|')) => end = end.or(Some(token.start)),
+            _ => {}
+        }
+        previous = token.kind;
+    }
+    end
 }

@@ -14,9 +14,10 @@ use crate::source::lookup::Lookup;
 use crate::source::names::{Derive, Item, KnownMacro, ModId, Namespace, Res, Site};
 use crate::source::syntax::attrs::{Attr, has_attr, may_have_attr};
 use crate::source::syntax::comments::{WrittenComment, plain_lines};
-use crate::source::syntax::lex::has_word;
+use crate::source::syntax::lex::{Tok, Token, has_word, outer_tokens};
 use crate::source::syntax::skim::ItemKind;
-use crate::source::syntax::type_ref::TypeRef;
+use crate::source::syntax::type_item::FieldItem;
+use crate::source::syntax::type_ref::{Argument, TypeRef};
 
 const ADD_CRD: &str = "pipe what your binary prints to `crdgen generate --from -`; \
     or hand `Kind::crd()` to `Generator::add_crd` from an xtask, and allow `macro-kind`";
@@ -185,11 +186,12 @@ impl Sources {
         }
     }
 
-    /// A missing `;` makes one item of two, and a kind may be the second.
+    /// A missing `;` or body makes one item of two, and a kind may be the second.
     fn swallowed_kind(&self, item: &Item) -> Option<Diagnostic> {
-        let can_swallow =
-            item.is_type() || matches!(item.raw.kind, ItemKind::Use | ItemKind::Const);
-        if !can_swallow || !mentions_kind(item.code()) || !item.code().contains(['#', '/']) {
+        let code = item.code();
+        let leads_an_item =
+            |token: Token| matches!(token.kind, Tok::Punct(b'#') | Tok::OuterDoc | Tok::Comment);
+        if !mentions_kind(code) || !outer_tokens(code, 0..code.len()).any(leads_an_item) {
             return None;
         }
         let parsed = self.names().parser.parse(&item.span(), |input| input.parse::<syn::Item>());
@@ -377,16 +379,28 @@ impl Sources {
 
     /// Go code marks `WidgetList` as a root too, beside `Widget`. It gets no CRD.
     fn is_list_of_a_kind(&self, item: &Item) -> bool {
-        let Some(item_kind) = item.name().strip_suffix("List") else { return false };
+        let Some(element) = item.name().strip_suffix("List") else { return false };
         let Ok(written) = self.program.type_item(item) else { return false };
-        let has_key =
-            |key: &str| written.all_fields().any(|field| field.options.serde.keys.read == key);
-        let names_a_kind = || {
-            let found =
-                self.names().resolve(&[item_kind.to_owned()], false, item.module, Namespace::Type);
-            matches!(found, Lookup::Found(Res::Item(id)) if self.is_kind(&self.names().item(id)))
+        let field = |key: &str| written.all_fields().find(|it| it.options.serde.keys.read == key);
+        let is_of_a_kind = |items: &FieldItem| {
+            self.holds_a_kind(&items.ty, item.module)
+                || self.names_a_kind(&[element.to_owned()], item.module)
         };
-        has_key("items") && !has_key("spec") && names_a_kind()
+        field("spec").is_none() && field("items").is_some_and(is_of_a_kind)
+    }
+
+    /// Whether a type is a kind, or has one among its arguments.
+    fn holds_a_kind(&self, ty: &TypeRef, module: ModId) -> bool {
+        let TypeRef::Path(path) = ty else { return false };
+        self.names_a_kind(&path.names, module)
+            || path.arguments.iter().any(
+                |argument| matches!(argument, Argument::Type(ty) if self.holds_a_kind(ty, module)),
+            )
+    }
+
+    fn names_a_kind(&self, path: &[String], module: ModId) -> bool {
+        let found = self.names().resolve(path, false, module, Namespace::Type);
+        matches!(found, Lookup::Found(Res::Item(id)) if self.is_kind(&self.names().item(id)))
     }
 
     fn is_kind(&self, item: &Item) -> bool {

@@ -61,7 +61,11 @@ impl Names {
             if attr.is("cfg_attr") {
                 pending.extend(self.conditional_attrs(&attr, module).into_iter().rev());
             } else if attr.is("cfg") {
-                let predicate = attr.list()?;
+                let Some(predicate) = attr.list() else {
+                    let error = Diagnostic::new(Code::Attribute, "`cfg` has no condition");
+                    self.assumptions.add(error.at(&attr.path).with_help("write `cfg(CONDITION)`"));
+                    continue;
+                };
                 if !self.holds(predicate.text(), Some(&predicate), module) {
                     return None;
                 }

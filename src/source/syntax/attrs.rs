@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crdgen_base::diagnostic::{SourceFile, Span};
 
-use super::lex::{Lexer, Tok, Token, doc_run};
+use super::lex::{Lexer, Tok, Token, code_words, doc_run};
 
 /// `#[path]`, `#[path = value]`, `#[path(list)]`, a doc comment, or one entry of such a list.
 #[derive(Clone)]
@@ -100,14 +100,13 @@ impl Attr {
         matches!(self.args, Args::DocComment)
     }
 
-    pub fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
+    pub fn segments(&self) -> impl Iterator<Item = &str> {
         let path = if self.is_doc_comment() { "doc" } else { self.path.text() };
-        let segments = path.split(':').map(str::trim).filter(|segment| !segment.is_empty());
-        segments.map(|segment| segment.trim_start_matches("r#"))
+        code_words(path, 0..path.len())
     }
 
     pub fn last_name(&self) -> &str {
-        self.segments().next_back().unwrap_or_default()
+        self.segments().last().unwrap_or_default()
     }
 
     pub fn is_absolute(&self) -> bool {

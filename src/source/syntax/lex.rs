@@ -272,6 +272,18 @@ pub(crate) fn code_words(text: &str, range: Range<usize>) -> impl Iterator<Item 
     words.map(|token| text[token.start..token.end].trim_start_matches("r#"))
 }
 
+/// The tokens and comments that are in no bracket. Of a pair of brackets, only the first is given.
+pub(crate) fn outer_tokens(text: &str, range: Range<usize>) -> impl Iterator<Item = Token> {
+    let mut lexer = Lexer::new(text, range);
+    std::iter::from_fn(move || {
+        let token = lexer.token().ok()??;
+        if let Tok::Open(_) = token.kind {
+            lexer.close(token).ok()?;
+        }
+        Some(token)
+    })
+}
+
 /// Whether `word` stands as a token of its own in the code of `text`.
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
     text.contains(word) && code_words(text, 0..text.len()).any(|found| found == word)

@@ -129,8 +129,8 @@ const OPENERS: &[&str] = &[
     "macro_rules",
 ];
 
-/// Where the item ends that starts a range. `None` if a statement, a field or the like does.
-pub(crate) fn end_of_item(text: &str, range: Range<usize>) -> Option<usize> {
+/// The item that starts a range. `None` if a statement, a field or the like does.
+pub(crate) fn first_item(text: &str, range: Range<usize>) -> Option<RawItem> {
     let mut skimmer = Skimmer { text, lexer: Lexer::new(text, range) };
     let first = skimmer.lexer.code().ok()??;
     let word = skimmer.text(first);
@@ -138,8 +138,7 @@ pub(crate) fn end_of_item(text: &str, range: Range<usize>) -> Option<usize> {
         return None;
     }
     // A public field looks like the call of a macro by a path.
-    let item = skimmer.item(first).ok().filter(|item| item.kind != ItemKind::MacroCall)?;
-    Some(item.range.end)
+    skimmer.item(first).ok().filter(|item| item.kind != ItemKind::MacroCall)
 }
 
 /// Finds the items among a block's statements. What does not lex is left for the parser to report.

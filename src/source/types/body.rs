@@ -59,7 +59,7 @@ pub(in crate::source) enum Expr {
     Bool(bool),
     Char(char),
     Int(i128, TyId),
-    /// As written, since `f32` and `f64` around it differently.
+    /// As written, since `f32` and `f64` round it differently.
     Float(String, TyId),
     Str(Arc<str>),
     /// The value of a const generic parameter, and its type.
