@@ -1,5 +1,6 @@
 //! The builder that the command, an xtask and a build script all use.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crdgen_base::Error;
@@ -221,6 +222,13 @@ impl Generator {
     /// Cuts descriptions to this many bytes; 0 leaves them out.
     pub fn max_desc_len(mut self, bytes: usize) -> Self {
         self.request.settings.max_desc_len = Some(bytes);
+        self
+    }
+
+    /// Replaces a text in descriptions, such as a placeholder for the address of a manual.
+    pub fn replace(mut self, text: impl Into<String>, by: impl Into<String>) -> Self {
+        let replacement = self.accept(BTreeMap::from([(text.into(), by.into())]).try_into());
+        self.request.settings.replace.extend(replacement.unwrap_or_default());
         self
     }
 

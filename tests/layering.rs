@@ -32,6 +32,7 @@ const SOURCE: &[&str] = &[
     "project",
     "declarations",
     "kube",
+    "rewrite",
     "names",
     "expand",
     "types",

@@ -1,9 +1,11 @@
 //! `crdgen init` and `crdgen verify`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::commands::adopt::{Findings, InitMode, init, verify};
+use crate::commands::adopt::{InitMode, init, read_printed};
+use crate::commands::verify::{Findings, verify};
 use crate::pipeline::on_large_stack;
+use crate::source::project_around;
 use crate::{Generator, Severity};
 use clap::Args;
 
@@ -12,9 +14,8 @@ use crate::cli::source::{Source, With};
 
 #[derive(Args)]
 pub struct Init {
-    /// The crate or the workspace that has the kinds
-    #[arg(default_value = ".")]
-    path: PathBuf,
+    /// The crate or the workspace that has the kinds [default: the one that this folder is in]
+    path: Option<PathBuf>,
     /// Show the settings, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -40,7 +41,8 @@ impl Init {
         let generator =
             reporting.generator().with(self.offline.then_some(true), Generator::offline);
         let mode = if self.dry_run { InitMode::DryRun } else { InitMode::Write };
-        deliver(&on_large_stack(|| init(&generator, &self.path, mode))?, reporting)
+        let path = self.path.unwrap_or_else(|| project_around(Path::new(".")));
+        deliver(&on_large_stack(|| init(&generator, &path, mode))?, reporting)
     }
 }
 
@@ -48,7 +50,7 @@ impl Verify {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator =
             self.source.configure(reporting.generator()).with(self.paths, Generator::path);
-        deliver(&on_large_stack(|| verify(&generator, &self.from))?, reporting)
+        deliver(&on_large_stack(|| verify(&generator, read_printed(&self.from)?))?, reporting)
     }
 }
 

@@ -9,7 +9,8 @@ use crdgen_check::diff::{ChangesExt, Side};
 
 use super::git::Checkout;
 use crate::Changes;
-use crate::pipeline::api::{Loaded, Loading, load, require_distinct, require_some};
+use crate::pipeline::api::{load, require_distinct, require_some};
+use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Request};
 
 pub(super) fn diff(old: &Request, new: &Request) -> Result<Changes, Error> {

@@ -8,7 +8,8 @@ use crdgen_base::Error;
 use crdgen_base::paths::canonical;
 
 use crate::output::{Layout, Output};
-use crate::pipeline::api::{Loaded, Loading, load, require_some};
+use crate::pipeline::api::{load, require_some};
+use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Request, plan};
 use crate::reference::{self, Subject};
 use crate::settings::Artifact;

@@ -70,7 +70,7 @@ fn add_references<'a>(
     reader: &'a Reader<'a>,
     report: &Report,
 ) -> Vec<Selection<'a>> {
-    use crate::pipeline::api::Loaded;
+    use crate::pipeline::loading::Loaded;
 
     if report.has_errors() {
         return Vec::new();

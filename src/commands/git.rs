@@ -248,7 +248,7 @@ impl Repository {
 
 impl Checkout {
     pub fn of(revision: &str, paths: &[PathBuf]) -> Result<Self, Diagnostic> {
-        let here = [PathBuf::from(".")];
+        let here = [crate::source::project_around(Path::new("."))];
         let paths: Vec<PathBuf> = if paths.is_empty() { &here[..] } else { paths }
             .iter()
             .map(|path| canonical(path))

@@ -17,10 +17,13 @@ mod lint;
 mod schema;
 #[cfg(feature = "validate")]
 pub(crate) mod validate;
+pub(crate) mod verify;
 
 use std::rc::Rc;
 
-use crdgen_base::Error;
+use crdgen_base::diagnostic::DiagnosticExt;
+use crdgen_base::{Error, ErrorExt};
+use serde::Serialize;
 
 use crate::pipeline::on_large_stack;
 use crate::{Generator, Output};
@@ -39,6 +42,28 @@ impl Generator {
             output.tell_cargo();
         }
         Ok(output)
+    }
+
+    /// Holds the CRDs to those of the compiler, and gives the warnings. `compiled` has the
+    /// `Kind::crd()` of each kind, or of each version of one.
+    ///
+    /// It fails at each difference that no marker, setting, repair or listed departure from kube
+    /// explains, and at a kind that only one side has. It is meant for a unit test:
+    ///
+    /// ```no_run
+    /// # struct Kiln;
+    /// # impl Kiln { fn crd() {} }
+    /// crdgen::Generator::new().verify([Kiln::crd()]).unwrap();
+    /// ```
+    pub fn verify(
+        &self,
+        compiled: impl IntoIterator<Item = impl Serialize>,
+    ) -> Result<Vec<crate::Diagnostic>, Error> {
+        let mut supplied = compiled.into_iter().fold(Self::new(), Self::add_crd).request;
+        supplied.review(Vec::new())?;
+        let compiled = std::mem::take(&mut supplied.supplied);
+        let found = on_large_stack(|| verify::verify(self, compiled))?.diagnostics;
+        if found.iter().any(DiagnosticExt::is_error) { Err(Error::new(found)) } else { Ok(found) }
     }
 
     /// Runs the checks of [`generate`](Self::generate) alone, and gives the warnings.

@@ -9,7 +9,8 @@ use crdgen_base::names::{is_label, is_subdomain};
 use crdgen_check::json::{list, text};
 
 use crate::output::{Layout, Output};
-use crate::pipeline::api::{Loaded, Loading, load, require_distinct, require_some};
+use crate::pipeline::api::{load, require_distinct, require_some};
+use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Request, plan};
 use crate::settings::Artifact;
 

@@ -64,9 +64,8 @@ impl CommentLine {
     /// Text that a macro made, or that has escapes in the source, cannot be fixed by its offsets.
     fn fix(&self, error: &MarkerError) -> Option<Fix> {
         let (range, text) = crdgen_markers::certain_fix(&self.text, error)?;
-        let span = self.span.as_ref()?.part(range.clone());
-        (span.file.expanded_from.is_none() && span.text() == &self.text[range])
-            .then_some(Fix { span, text })
+        let span = self.span.as_ref()?.part(range.clone()).visible();
+        (span.text() == &self.text[range]).then_some(Fix { span, text })
     }
 
     fn diagnose(&self, code: Code, message: impl Into<String>) -> Diagnostic {

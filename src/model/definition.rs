@@ -124,6 +124,8 @@ pub(crate) enum Edit {
         value: Value,
         only_on: Option<&'static str>,
     },
+    /// Turns on a keyword that schemars writes and no CRD has, such as `deprecated`.
+    Flag(&'static str),
     Items(Vec<Edit>),
     /// Appends a CEL rule.
     Rule(Value),

@@ -68,6 +68,17 @@ pub(crate) struct KindVersion {
     pub entries: Map<String, Value>,
     /// The entries of the CRD's spec that only a supplied CRD has, such as `conversion`.
     pub spec_entries: Map<String, Value>,
+    /// The type whose `crd()` has the schema as the compiler sees it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub compiled: Option<RustPath>,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+pub(crate) struct RustPath {
+    /// The crate of the project's that can name it.
+    pub krate: String,
+    pub path: String,
 }
 
 impl KindVersion {

@@ -16,9 +16,9 @@ use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use definition::{
     Body, CodeId, Edit, Edits, Field, Fields, STATE_SCHEMA_HELP, Tagging, TypeDef, Variant,
 };
-pub(crate) use kind::{Conventions, Kind, KindVersion};
+pub(crate) use kind::{Conventions, Kind, KindVersion, RustPath};
 pub(crate) use kind_markers::apply_kind_markers;
-pub(crate) use releases::{OLDEST_KUBE, Quirk, Quirks};
+pub(crate) use releases::{NEWEST_KUBE_MAJOR, OLDEST_KUBE, Quirk, Quirks};
 use serde_json::Value;
 pub(crate) use serde_use::{OtherNames, OwnSerializer, Reads, SAMPLE_TEXT, SerdeUse, Writes};
 pub(crate) use ty::{ExternId, Integer, Kubernetes, Library, Named, Type, Unknown};

@@ -73,6 +73,9 @@ const TABLE: &[(Quirk, Crate, Version)] = &[
 /// An older kube counts as this one.
 pub(crate) const OLDEST_KUBE: Version = Version::new(0, 88, 0);
 
+/// A kube of a later major release counts as one of this.
+pub(crate) const NEWEST_KUBE_MAJOR: u64 = 5;
+
 /// The quirks of one pair of releases. The newest have none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Quirks(u32);

@@ -22,6 +22,7 @@ mod ownership;
 mod parse;
 mod permissions;
 mod renew;
+pub(crate) mod spelling;
 mod stored;
 mod style;
 mod target;

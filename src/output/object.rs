@@ -33,6 +33,10 @@ pub(super) enum Identity<'a> {
 }
 
 impl GroupKind {
+    pub fn of_crd(crd: &Value) -> Self {
+        Self::of(&KindVersion::names_of(crd))
+    }
+
     pub fn of(kind_version: &KindVersion) -> Self {
         Self { group: kind_version.group.clone(), kind: kind_version.kind.clone() }
     }

@@ -1,6 +1,6 @@
 //! Builds the CRDs of selections. One that several outputs want alike is built once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::config::PackageConfig;
 use super::crd::{Crd, Shared, Use};
@@ -12,9 +12,10 @@ use crate::manifest::{self, Version};
 use crate::model::{Kind, KindVersion};
 use crate::output::GroupKind;
 use crate::schema::{Builder, Options};
+use crate::source::Callee;
 
 /// A kind whose CRD is yet to be built.
-type Order<'a> = Shared<'a, &'a SelectedKind<'a>>;
+type Wanted<'a> = Shared<'a, &'a SelectedKind<'a>>;
 
 /// Gives the CRDs one by one, so that the next stage can work on one while another is built.
 pub(crate) fn build<'a>(
@@ -23,42 +24,42 @@ pub(crate) fn build<'a>(
     options_of: fn(&PackageConfig) -> Options,
     report: &'a Report,
 ) -> impl Iterator<Item = Shared<'a, Crd>> {
-    let orders = distinct_orders(selections, options_of);
-    let mut workshop =
-        Workshop { reader, report, options_of, builders: Vec::new(), by_plural: BTreeMap::new() };
-    orders.into_iter().filter_map(move |order| workshop.crd(order))
+    let all_wanted = distinct_kinds(selections, options_of);
+    let mut crd_builder =
+        CrdBuilder { reader, report, options_of, builders: Vec::new(), by_plural: BTreeMap::new() };
+    all_wanted.into_iter().filter_map(move |wanted| crd_builder.crd(wanted))
 }
 
 /// In the order of the kinds, which is that of a generated file.
-fn distinct_orders<'a>(
+fn distinct_kinds<'a>(
     selections: &'a [Selection<'a>],
     options_of: fn(&PackageConfig) -> Options,
-) -> Vec<Order<'a>> {
-    let gives_same_crd = |order: &Order<'_>, kind: &SelectedKind<'_>| {
-        let [known, new] = [order.owner().package, kind.owner.package];
+) -> Vec<Wanted<'a>> {
+    let gives_same_crd = |wanted: &Wanted<'_>, kind: &SelectedKind<'_>| {
+        let [known, new] = [wanted.owner().package, kind.owner.package];
         // A policy sees all the CRDs of its output at once.
         let has_overrides = [known, new].iter().any(|it| !it.settings.overrides.is_empty());
         known.number == new.number
             && !has_overrides
             && options_of(known) == options_of(new)
-            && order.crd.has_versions_of(kind)
+            && wanted.crd.has_versions_of(kind)
     };
 
-    let mut by_kind: BTreeMap<&GroupKind, Vec<Order<'a>>> = BTreeMap::new();
+    let mut by_kind: BTreeMap<&GroupKind, Vec<Wanted<'a>>> = BTreeMap::new();
     for (output, selection) in selections.iter().enumerate() {
         for (name, kind) in &selection.kinds {
-            let (orders, usage) =
+            let (all_wanted, usage) =
                 (by_kind.entry(name).or_default(), Use { output, owner: kind.owner });
-            match orders.iter_mut().find(|order| gives_same_crd(order, kind)) {
-                Some(order) => order.uses.push(usage),
-                None => orders.push(Order { crd: kind, uses: vec![usage] }),
+            match all_wanted.iter_mut().find(|wanted| gives_same_crd(wanted, kind)) {
+                Some(wanted) => wanted.uses.push(usage),
+                None => all_wanted.push(Wanted { crd: kind, uses: vec![usage] }),
             }
         }
     }
     by_kind.into_values().flatten().collect()
 }
 
-struct Workshop<'a> {
+struct CrdBuilder<'a> {
     reader: &'a Reader<'a>,
     report: &'a Report,
     options_of: fn(&PackageConfig) -> Options,
@@ -69,17 +70,18 @@ struct Workshop<'a> {
     by_plural: BTreeMap<(usize, String, String), KindVersion>,
 }
 
-impl<'a> Workshop<'a> {
-    fn crd(&mut self, order: Order<'a>) -> Option<Shared<'a, Crd>> {
-        let package = order.owner().package;
+impl<'a> CrdBuilder<'a> {
+    fn crd(&mut self, wanted: Wanted<'a>) -> Option<Shared<'a, Crd>> {
+        let package = wanted.owner().package;
         let settings = &package.settings;
-        let versions = order.crd.versions.iter();
+        let versions = wanted.crd.versions.iter();
         let versions = Vec::from_iter(versions.map(|version| self.version(version, package)));
 
-        let storage = self.storage_version(&versions, package);
+        let storage = self.storage_version(&versions, package).map(str::to_owned);
+        let storage = storage.or_else(|| self.merged_as_stored(&versions));
         let conversion = for_kind(&settings.conversion, &versions[0].kind_version);
         let is_whole = versions.iter().all(|version| version.is_whole);
-        let (mut crd, origins) = match manifest::crd(versions, storage, conversion) {
+        let (mut crd, origins) = match manifest::crd(versions, storage.as_deref(), conversion) {
             Ok(made) => made,
             Err(errors) => {
                 self.report.extend(errors, package);
@@ -90,7 +92,7 @@ impl<'a> Workshop<'a> {
             crd.object["spec"]["preserveUnknownFields"] = false.into();
         }
 
-        for Use { output, .. } in &order.uses {
+        for Use { output, .. } in &wanted.uses {
             let key = (*output, crd.names.group.clone(), crd.names.plural.clone());
             let other = self.by_plural.insert(key, crd.names.clone());
             self.report.extend(other.map(|other| crd.clash(&other)), package);
@@ -98,7 +100,7 @@ impl<'a> Workshop<'a> {
         let origins = is_whole.then_some(SourceOrigins(origins));
         Some(Shared {
             crd: Crd { names: crd.names, object: crd.object, origins },
-            uses: order.uses,
+            uses: wanted.uses,
         })
     }
 
@@ -148,6 +150,29 @@ impl<'a> Workshop<'a> {
             .or_else(|| request.storage_versions.iter().rfind(has))
             .or_else(|| for_kind(&package.settings.storage_versions, kind_version));
         chosen.map(String::as_str)
+    }
+
+    /// The one that all calls of `merge_crds` or `merged_crd` name, unless a version is marked as stored.
+    fn merged_as_stored(&self, versions: &[Version]) -> Option<String> {
+        let all = || versions.iter().map(|version| &version.kind_version);
+        if versions.len() == 1 || all().any(|version| version.storage == Some(true)) {
+            return None;
+        }
+        let named = self.reader.calls().filter_map(|(package, call)| {
+            let sources = self.reader.sources(package);
+            let stored = sources.stored_version(call)?;
+            let is_of_kind = match sources.callee(call) {
+                Callee::Kind(spec) => all().any(|version| version.span.as_ref() == Some(&spec)),
+                Callee::Dependency(_) | Callee::Unknown => {
+                    call.type_name() == versions[0].kind_version.kind
+                }
+            };
+            is_of_kind.then_some(stored)
+        });
+        let mut named = BTreeSet::from_iter(named);
+        named
+            .pop_first()
+            .filter(|only| named.is_empty() && all().any(|version| version.version == *only))
     }
 }
 

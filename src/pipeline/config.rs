@@ -95,7 +95,6 @@ impl Config<'_> {
 
     /// Leaves out all that makes a CRD differ from what kube's derive gives: markers, the `---`
     /// rule, and settings. `releases` replaces the `conventions` setting.
-    #[cfg(feature = "cli")]
     pub fn keep_to_derive(&mut self, releases: Option<crate::settings::Releases>) {
         for package in &mut self.packages {
             package.settings.keep_to_derive(releases);
@@ -144,6 +143,7 @@ impl PackageConfig {
             exact_types: self.settings.exact_types.unwrap_or(false),
             max_desc_len: self.settings.max_desc_len,
             stated: self.settings.types.clone(),
+            replacements: self.settings.replace.clone(),
         }
     }
 

@@ -53,7 +53,13 @@ impl Inputs {
         files.boundary().extend(request.boundary());
 
         let (mut paths, mut crd_files) = (Vec::new(), Vec::new());
-        for path in request.paths_or_default() {
+        // In a folder of CRDs, those are meant, and not the project above them.
+        let here = PathBuf::from(".");
+        let is_among_crds = request.paths.is_empty()
+            && request.build_script.is_none()
+            && !is_source(&here)
+            && !read(&here, files).is_empty();
+        for path in if is_among_crds { vec![here] } else { request.paths_or_default() } {
             let found = if is_source(&path) { Vec::new() } else { read(&path, files) };
             let holds_rust = || {
                 path.is_dir()

@@ -27,6 +27,7 @@ mod crd;
 #[cfg(feature = "yaml")]
 mod crd_files;
 mod lay_out;
+pub(crate) mod loading;
 mod manifests;
 mod origins;
 mod overrides;

@@ -24,7 +24,6 @@ impl From<Vec<Diagnostic>> for Report {
 
 impl Report {
     /// A run that ships nothing, such as a diff, must work on source that would lose data.
-    #[cfg(feature = "yaml")]
     pub fn that_only_warns_of_losses() -> Self {
         Self { only_warns_of_losses: true, ..Self::default() }
     }

@@ -1,6 +1,6 @@
 //! What the caller asked for, by flags or by calls of `Generator`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crdgen_base::boundary::Boundary;
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
@@ -10,6 +10,7 @@ use crate::build_script::BuildScript;
 use crate::manifest::Supplied;
 use crate::output::Invocation;
 use crate::settings::Settings;
+use crate::source::project_around;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Request {
@@ -34,12 +35,12 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// With none, a build script means its own package, and any other caller the current folder.
+    /// With none, a build script means its own package, and any other caller the project that it is in.
     pub fn paths_or_default(&self) -> Vec<PathBuf> {
         match &self.build_script {
             _ if !self.paths.is_empty() => self.paths.clone(),
             Some(script) => vec![script.package_dir.clone()],
-            None => vec![".".into()],
+            None => vec![project_around(Path::new("."))],
         }
     }
 

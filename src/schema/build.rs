@@ -139,7 +139,13 @@ impl<'a> Builder<'a> {
                     if has_null_inside { Nulls::InsideSome } else { Nulls::ForNone };
                 node
             }
-            Type::List { item, length: None, .. } => Node::list(self.build(item)),
+            Type::List { item, length: None, is_set } => {
+                let mut node = Node::list(self.build(item));
+                node.provenance
+                    .annotations
+                    .extend(is_set.then_some(("uniqueItems", Value::Bool(true))));
+                node
+            }
             Type::List { item, length: Some(length), .. } => {
                 Node::list(self.build(item)).with("minItems", *length).with("maxItems", *length)
             }
@@ -354,7 +360,9 @@ impl<'a> Builder<'a> {
     /// `inner` is the type that this one only wraps.
     fn type_info(&self, def: &TypeDef, inner: Option<&TypeInfo>) -> TypeInfo {
         let describe = |comment: &Comment| {
-            comment.description(Conventions::ControllerGen, self.options.keep_separators)
+            let text =
+                comment.description(Conventions::ControllerGen, self.options.keep_separators);
+            self.options.replacements.in_text(&text)
         };
         let variants = match &def.body {
             Body::Enum(Tagging::Untagged, _) => Vec::new(),
@@ -465,6 +473,7 @@ impl<'a> Builder<'a> {
                     schema[keyword] = value.clone();
                     *node = json::read_computed(schema, &self.options, &self.trails);
                 }
+                Edit::Flag(keyword) => node.provenance.annotations.push((keyword, true.into())),
                 Edit::Items(edits) => {
                     node.items.iter_mut().for_each(|items| self.edit(items, edits))
                 }
@@ -490,9 +499,13 @@ impl<'a> Builder<'a> {
 
     /// Whether schemars takes a field of this type to be optional.
     pub(super) fn optional_part(&self, ty: &Type) -> Option<Type> {
+        self.optional_part_at(ty, 0)
+    }
+
+    fn optional_part_at(&self, ty: &Type, depth: usize) -> Option<Type> {
         match ty.peeled() {
             Type::Option(inner) => {
-                Some(self.optional_part(inner).unwrap_or_else(|| (**inner).clone()))
+                Some(self.optional_part_at(inner, depth).unwrap_or_else(|| (**inner).clone()))
             }
             Type::Named(named) if self.stack.borrow().iter().all(|(outer, _)| outer != named) => {
                 let def = self.source.definition(named, self.conventions);
@@ -501,9 +514,11 @@ impl<'a> Builder<'a> {
                     && !field.comment.has_text()
                     && def.edits.is_empty()
                     && field.edits.is_empty();
-                let Type::Option(inner) = field.ty.peeled() else { return None };
-                (is_bare || !self.is_kube() || self.conventions.has(Quirk::BareWrappers))
-                    .then(|| (**inner).clone())
+                let is_seen =
+                    is_bare || !self.is_kube() || self.conventions.has(Quirk::BareWrappers);
+                // A wrapper that holds itself is reported where its schema is built.
+                (is_seen && depth < SCHEMA_DEPTH)
+                    .then(|| self.optional_part_at(&field.ty, depth + 1))?
             }
             _ => None,
         }

@@ -14,6 +14,8 @@ use crate::model::{Comment, Conventions, Dialect, STATE_SCHEMA_HELP};
 const TRAIL: &str = "$crdgen";
 const SEALED: &str = "$crdgen-sealed";
 
+const ANNOTATIONS: [&str; 5] = ["deprecated", "examples", "readOnly", "uniqueItems", "writeOnly"];
+
 /// The trails of the nodes that were lent to such code, each with the description that it had.
 #[derive(Default)]
 pub(super) struct Trails {
@@ -51,7 +53,7 @@ impl Reader<'_> {
             self.trails?.lent.borrow().get(usize::try_from(id.as_u64()?).ok()?).cloned()
         });
         let mut described = lent.and_then(|(provenance, description)| {
-            node.provenance = provenance;
+            node.provenance = Provenance { annotations: Vec::new(), ..provenance };
             description
         });
         if let Some((id, trails)) =
@@ -62,6 +64,12 @@ impl Reader<'_> {
             described = node.get("description").cloned();
             node.keywords.retain(|keyword, _| !keywords.contains_key(keyword));
         }
+        for name in ANNOTATIONS {
+            node.provenance.annotations.extend(keywords.remove(name).map(|value| (name, value)));
+        }
+        let examples = node.provenance.annotations.iter().find(|(name, _)| *name == "examples");
+        keywords
+            .extend(examples.and_then(|(_, all)| Some(("example".into(), all.get(0)?.clone()))));
         for (keyword, value) in keywords {
             node = self.keyword(node, keyword, value);
         }
@@ -85,7 +93,13 @@ impl Reader<'_> {
                     all.into_iter().map(|(k, v)| (k, Subschema::new(self.node(v)))).collect()
             }
             ("required", Value::Array(names)) => {
-                node.required = names.iter().filter_map(Value::as_str).map(str::to_owned).collect()
+                for (name, position) in names.iter().filter_map(Value::as_str).zip(0..) {
+                    node.required.insert(name.to_owned());
+                    node.properties
+                        .get_mut(name)
+                        .into_iter()
+                        .for_each(|field| field.provenance.position = position);
+                }
             }
             ("additionalProperties" | "unevaluatedProperties", Value::Bool(false)) => {
                 node.is_closed = node.values.is_none()
@@ -121,9 +135,6 @@ impl Reader<'_> {
             ("const", value) => {
                 node.set("enum", vec![value]);
                 node.provenance.is_constant = true;
-            }
-            ("examples", Value::Array(all)) => {
-                node.keywords.extend(all.into_iter().take(1).map(|first| ("example".into(), first)))
             }
             // JSON Schema gives the bound itself where OpenAPI gives a flag.
             (bound @ ("exclusiveMinimum" | "exclusiveMaximum"), limit @ Value::Number(_)) => {
@@ -245,13 +256,24 @@ fn write(node: &mut Node, trails: Option<&Trails>, dialect: Dialect) -> Value {
         as_json_schema(node);
     }
     let mut out: Map<String, Value> = std::mem::take(&mut node.keywords);
+    let mut required = Vec::from_iter(std::mem::take(&mut node.required));
+    if trails.is_some() {
+        required
+            .sort_by_key(|name| node.properties.get(name).map(|field| field.provenance.position));
+        for (name, value) in &node.provenance.annotations {
+            out.insert((*name).to_owned(), value.clone());
+        }
+        if out.contains_key("examples") {
+            out.remove("example");
+        }
+    }
     let mut put = |keyword: &str, value: Value| out.insert(keyword.to_owned(), value);
     if !node.properties.is_empty() {
         let properties = node.properties.iter_mut();
         put("properties", properties.map(|(name, field)| (name.clone(), child(field))).collect());
     }
-    if !node.required.is_empty() {
-        put("required", std::mem::take(&mut node.required).into_iter().collect());
+    if !required.is_empty() {
+        put("required", required.into());
     }
     match node.values.as_deref_mut() {
         Some(values) if trails.is_none() && *values == Node::default() => {

@@ -9,8 +9,10 @@ use super::node::{INT_OR_STRING, Node, PRESERVE, Subschema};
 use crate::model::{ExternId, Kubernetes, Linked, TypeDef};
 
 /// What k8s-openapi leaves out: list types, map types, and the defaults that list keys need.
-/// `cargo xtask kubernetes-table` renews it from a real server.
-const TOPOLOGY: &str = include_str!("kubernetes.tsv");
+/// `cargo xtask kubernetes-table` renews the first table from a real server. The second has the fields
+/// that came after that server's release, as the markers of k8s.io/api 0.37 state them.
+const TOPOLOGY: &str =
+    concat!(include_str!("kubernetes.tsv"), include_str!("kubernetes_later.tsv"));
 
 /// The first release of k8s-openapi in which a quantity may be an integer.
 const INTEGER_QUANTITIES: semver::Version = semver::Version::new(0, 26, 1);

@@ -18,12 +18,12 @@ mod node;
 mod one_of;
 mod origins;
 mod reach;
+mod replace;
 mod structs;
 mod structural;
 
 use std::collections::BTreeMap;
 
-#[cfg(feature = "cli")]
 pub(crate) use agreement::Repair;
 pub(crate) use agreement::RepairedField;
 pub(crate) use build::Builder;
@@ -31,6 +31,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 pub(crate) use kubernetes_schemas::KubernetesSchemas;
 use node::{Node, Subschema};
 pub(crate) use origins::SchemaOrigins;
+pub(crate) use replace::Replacements;
 use serde_json::Value;
 use structural::Converted;
 
@@ -47,6 +48,7 @@ pub(crate) struct Options {
     pub notes_types: bool,
     /// The schemas that the user states, by the paths of their types.
     pub stated: BTreeMap<String, Value>,
+    pub replacements: Replacements,
 }
 
 impl Builder<'_> {
@@ -85,6 +87,7 @@ impl Builder<'_> {
         if self.options.exact_types {
             exact::key_conditions(&mut node);
         }
+        self.options.replacements.in_descriptions(&mut node);
         structural::finish(&mut node, self.options.max_desc_len);
         one_of::fit_budget(&mut node);
         (json::take(&mut node), SchemaOrigins { root: Subschema::new(node), repairs })
@@ -101,6 +104,7 @@ pub(crate) fn adopt(
     let mut node: Node = json::read_supplied(schema, options);
     let columns = structural::convert(&mut node, Conventions::kube(), options, faults).columns;
     columns::add(kind_version, &node, columns, faults);
+    options.replacements.in_descriptions(&mut node);
     structural::finish(&mut node, options.max_desc_len);
     one_of::fit_budget(&mut node);
     json::take(&mut node)

@@ -97,6 +97,10 @@ pub(super) struct Provenance {
     pub has_marker_default: bool,
     /// Whether schemars writes its one value as `const`.
     pub is_constant: bool,
+    /// What schemars writes and no CRD has, such as `uniqueItems`. Only hand-written schema code sees it.
+    pub annotations: Vec<(&'static str, Value)>,
+    /// For a field, its rank in the order that schemars lists the required ones.
+    pub position: u32,
 }
 
 /// The markers of one type or field.

@@ -46,7 +46,7 @@ impl SchemaOrigins {
         let mut pending = vec![(&*self.root, String::new(), String::new())];
         while let Some((node, pointer, field)) = pending.pop() {
             for span in node.provenance.origin.iter().chain(&node.provenance.inner_origins) {
-                visit(span.visible(), &pointer, field.trim_start_matches('.'));
+                visit(&span.visible(), &pointer, field.trim_start_matches('.'));
             }
             if node.provenance.is_of_kubernetes {
                 continue;

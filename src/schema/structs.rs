@@ -97,8 +97,11 @@ impl Builder<'_> {
         let mut declared: BTreeMap<&str, &Span> = BTreeMap::new();
         let fields =
             Vec::from_iter(fields.iter().filter(|field| self.is_declared(field, def, &mut node)));
-        for field in fields.iter().filter(|field| !field.flatten) {
+        // The gaps are for the fields of those that are flattened.
+        let positioned = || fields.iter().zip((1..).map(|index: u32| index << 12));
+        for (field, position) in positioned().filter(|(field, _)| !field.flatten) {
             let mut property = self.within(&field.name, || self.field(field));
+            property.provenance.position = position;
             if let Some(first) = declared.insert(&field.name, &field.span) {
                 property.provenance.faults.push(duplicate(
                     &field.name,
@@ -119,8 +122,13 @@ impl Builder<'_> {
             }
             node.properties.insert(field.name.clone(), Subschema::new(member.node));
         }
-        for field in fields.iter().filter(|field| field.flatten) {
+        for (field, position) in positioned().filter(|(field, _)| field.flatten) {
             let mut part = self.bare_field(field, true);
+            let inner =
+                part.properties.iter_mut().filter(|(name, _)| part.required.contains(*name));
+            let mut inner = Vec::from_iter(inner.map(|(_, inner)| &mut inner.provenance.position));
+            inner.sort();
+            inner.into_iter().zip(position..).for_each(|(old, new)| *old = new);
             if field.serde.is_hidden {
                 make_optional(&mut part);
                 part.provenance.repairs.push(Repair::Written);

@@ -22,6 +22,7 @@ pub use self::format::Format;
 pub(crate) use self::format::names_file;
 pub(crate) use self::outputs::OutputSettings;
 use crate::manifest::{Conversion, DEFAULT_NAMESPACE, ServiceAccount};
+use crate::schema::Replacements;
 
 macro_rules! settings {
     (replaced { $($one:ident: $one_type:ty,)* } merged { $($many:ident: $many_type:ty,)* }) => {
@@ -83,6 +84,7 @@ settings! {
         storage_versions: BTreeMap<String, String>,
         conversion: BTreeMap<String, Conversion>,
         types: BTreeMap<String, Value>,
+        replace: Replacements,
         allow: Vec<Allow>,
         warn: Vec<Advice>,
         overrides: Vec<PathBuf>,
@@ -236,7 +238,6 @@ impl Settings {
     }
 
     /// Leaves out all that makes a CRD differ from what kube's derive gives.
-    #[cfg(feature = "cli")]
     pub fn keep_to_derive(&mut self, conventions: Option<Releases>) {
         (self.max_desc_len, self.explicit_pruning, self.embedded_metadata) = (None, None, None);
         self.exact_types = None;
@@ -244,6 +245,7 @@ impl Settings {
         self.conventions = conventions.or(self.conventions);
         self.conversion.clear();
         self.overrides.clear();
+        self.replace = Replacements::default();
     }
 
     /// Features never change the output, so a setting that needs a missing one is an error.

@@ -45,8 +45,10 @@ impl Declarations {
         let texts = self.texts.get_or_init(|| self.read());
         let has_group_marker =
             texts.iter().any(|(_, text)| text.contains("groupName") && text.contains(group));
-        let may_define =
-            |(path, text): &&(PathBuf, String)| has_word(text, kind) && !is_orphan(path, texts);
+        let may_define = |(path, text): &&(PathBuf, String)| {
+            (has_word(text, kind) || has_word(text, &format!("{kind}Spec")))
+                && !is_orphan(path, texts)
+        };
         texts.iter().filter(may_define).find_map(|(path, text)| {
             // The kind may be a dependency's, or one that is compiled and handed to crdgen.
             let supplied = text.find(&format!("{kind}::crd(")).filter(|_| version.is_none());
@@ -112,6 +114,14 @@ impl Search<'_> {
         };
         skimmed.items.into_iter().find_map(|item| {
             let is_hit = match item.kind {
+                ItemKind::Mod
+                    if self.is_versioned(
+                        &text[item.range.start..item.attributes_end],
+                        &text[item.range.clone()],
+                    ) =>
+                {
+                    true
+                }
                 ItemKind::Mod => return self.among_items(text, item.body?, depth + 1),
                 ItemKind::Struct | ItemKind::Enum | ItemKind::Alias => {
                     self.is_root(&text[item.lead..item.attributes_end], &text[item.name.clone()])
@@ -136,6 +146,15 @@ impl Search<'_> {
             };
             is_hit.then_some(item.name.start)
         })
+    }
+
+    /// Whether a module has Stackable's macro, which names a kind after its spec.
+    fn is_versioned(&self, attributes: &str, module: &str) -> bool {
+        let quotes = |text: &str, word: &str| text.contains(&format!("\"{word}\""));
+        lex::has_word(attributes, "versioned")
+            && quotes(module, self.group)
+            && (quotes(module, self.kind) || has_word(module, &format!("{}Spec", self.kind)))
+            && self.version.is_none_or(|version| quotes(attributes, version))
     }
 
     /// `above` has a type's attributes and comments.

@@ -17,6 +17,7 @@ mod lookup;
 mod lower;
 mod names;
 mod project;
+mod rewrite;
 mod syntax;
 mod types;
 
@@ -29,7 +30,7 @@ pub(crate) use files::{CargoToml, Files};
 #[cfg(feature = "cli")]
 pub(crate) use files::{Disk, FileSystem, Stamp, TreeCache};
 pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources};
-pub(crate) use project::{Project, Target};
+pub(crate) use project::{Project, Target, project_around};
 
 /// The settings that bear on how source is read.
 #[derive(Clone, Default, PartialEq)]

@@ -109,3 +109,23 @@ fn targets(path: &Path, package_only: bool, files: &Files) -> Result<Vec<Target>
     found.push(Target { package, part: Some(path), warnings: Vec::new() });
     Ok(found)
 }
+
+/// The nearest crate or workspace that a folder is in, as cargo finds it. A folder with crates
+/// below it, or with none above it in its repository, stands for itself.
+pub(crate) fn project_around(folder: &Path) -> PathBuf {
+    let files = Files::default();
+    if files.has_cargo_toml(folder) {
+        return folder.to_owned();
+    }
+    let start = files.canonical(folder);
+    let is_top = |dir: &&Path| {
+        files.has_cargo_toml(dir)
+            || files.is_dir(&dir.join(".git"))
+            || files.is_file(&dir.join(".git"))
+    };
+    files.boundary().trust(&start);
+    let has_none_below = || files.outermost_packages(&start).is_ok_and(|below| below.is_empty());
+    let project =
+        start.ancestors().find(is_top).filter(|dir| files.has_cargo_toml(dir) && has_none_below());
+    project.unwrap_or(folder).to_owned()
+}

@@ -1,6 +1,7 @@
 //! The API of an operator that keeps a ConfigMap for each `Greeting`.
 
 use kube::CustomResource;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The CRD as `build.rs` generated it.
@@ -8,12 +9,11 @@ pub const CRD: &str = include_str!(concat!(env!("OUT_DIR"), "/example.com_greeti
 
 /// Whom to greet, and how.
 ///
-/// +kubebuilder:object:root=true
 /// +kubebuilder:printcolumn:name=Language,type=string,JSONPath=.spec.language
 /// +kubebuilder:validation:XValidation:rule="!self.shout || size(self.names) == 1",message="shout at one person only"
-#[derive(CustomResource, Serialize, Deserialize, Clone, Debug)]
+#[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
 #[kube(group = "example.com", version = "v1", kind = "Greeting", namespaced)]
-#[kube(status = "GreetingStatus", schema = "disabled", doc = "A greeting, kept in a ConfigMap.")]
+#[kube(status = "GreetingStatus", doc = "A greeting, kept in a ConfigMap.")]
 pub struct GreetingSpec {
     /// Each name becomes a key of the ConfigMap.
     /// ---
@@ -33,7 +33,7 @@ pub struct GreetingSpec {
 }
 
 /// A language, by its ISO 639 code.
-#[derive(Serialize, Deserialize, Clone, Copy, Debug, Default)]
+#[derive(Serialize, Deserialize, Clone, Copy, Debug, Default, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     /// English: `Hello, <name>!`
@@ -46,7 +46,7 @@ pub enum Language {
 }
 
 /// What the operator last did.
-#[derive(Serialize, Deserialize, Clone, Debug, Default)]
+#[derive(Serialize, Deserialize, Clone, Debug, Default, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GreetingStatus {
     /// The generation of the spec that the ConfigMap shows.
@@ -71,4 +71,10 @@ impl GreetingSpec {
         };
         if self.shout { text.to_uppercase() } else { text }
     }
+}
+
+#[test]
+fn crdgen_reads_what_the_compiler_does() {
+    use kube::CustomResourceExt;
+    crdgen::Generator::new().verify([Greeting::crd()]).unwrap();
 }

@@ -15,7 +15,7 @@ use crate::{Diagnostic, Severity};
 pub fn as_protocol(diagnostic: &Diagnostic, uri_of: &dyn Fn(&Path) -> Uri) -> protocol::Diagnostic {
     let related = |(span, label): &(Span, String)| DiagnosticRelatedInformation {
         location: Location {
-            uri: uri_of(&span.visible().file.path),
+            uri: uri_of(&span.visible_file().path),
             range: position::of_span(span),
         },
         message: label.clone(),

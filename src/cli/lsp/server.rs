@@ -52,7 +52,7 @@ fn holds_objects(path: &Path) -> bool {
 }
 
 fn file_of(diagnostic: &Diagnostic) -> Option<&Path> {
-    Some(&diagnostic.span()?.visible().file.path)
+    Some(&diagnostic.span()?.visible_file().path)
 }
 
 fn path_of(document: &Uri) -> Option<PathBuf> {

@@ -6,13 +6,12 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_check::json::{list, text};
 use serde_json::Value;
 
-use super::difference::{self, Difference, Part};
-use super::repairs;
-use crate::model::KindVersion;
+use crate::commands::verify::difference::{self, Difference, Part};
+use crate::commands::verify::repairs;
 use crate::output::committed::{CommittedFile, repository_of};
 use crate::output::in_place::Editable;
 use crate::output::{GroupKind, joined};
-use crate::pipeline::api::{Loaded, Loading};
+use crate::pipeline::loading::{Loaded, Loading};
 
 /// With more differences than this, a CRD that kube did not write is taken to be a person's.
 const MOST_TOUCH_UPS: usize = 3;
@@ -49,10 +48,6 @@ impl Reason {
 /// How far a copy is from the generated CRD: in meaning, and then in its descriptions.
 pub(super) type Distance = (usize, usize);
 
-pub(super) fn kind_of(crd: &Value) -> GroupKind {
-    GroupKind::of(&KindVersion::names_of(crd))
-}
-
 fn schemas(crd: &Value) -> impl Iterator<Item = &Value> {
     list(&crd["spec"]["versions"]).iter().map(|version| &version["schema"]["openAPIV3Schema"])
 }
@@ -85,8 +80,9 @@ pub(super) fn find<'a>(files: &'a [CommittedFile], trial: &'a Loading) -> Vec<Co
             {
                 continue;
             }
-            let kind = kind_of(crd);
-            let generated = trial.crds.iter().find(|loaded| kind_of(&loaded.object) == kind);
+            let kind = GroupKind::of_crd(crd);
+            let generated =
+                trial.crds.iter().find(|loaded| GroupKind::of_crd(&loaded.object) == kind);
             let updated = generated
                 .map(|loaded| joined::in_template(crd, &loaded.object, file.template.as_ref()));
             let mut differences =

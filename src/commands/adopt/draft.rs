@@ -13,9 +13,9 @@ use crdgen_base::{Error, input};
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::trial::trial;
 use crate::Generator;
-use crate::pipeline::api::Loading;
+use crate::commands::verify::trial::trial;
+use crate::pipeline::loading::Loading;
 use crate::source::{CargoToml, Disk, FileSystem, Files, TreeCache};
 
 /// Keys with their values, in the order in which they are written.

@@ -10,16 +10,16 @@ use crdgen_base::paths::canonical;
 
 use super::copies::{self, CommittedCopy, Reason};
 use super::draft::{Draft, SettingsFile};
-use super::findings::Findings;
 use super::places::{self, Place};
-use super::trial::trial;
 use super::tuning::{self, Tuning, generated_kinds, setting_name};
-use super::{left, losses, roles};
+use super::{left, losses, proof, roles};
 use crate::commands::git;
+use crate::commands::verify::Findings;
+use crate::commands::verify::trial::trial;
 use crate::output::GroupKind;
 use crate::output::committed::{self, CommittedFile};
-use crate::pipeline::api::Loading;
 use crate::pipeline::configure;
+use crate::pipeline::loading::Loading;
 use crate::pipeline::select::Verdict;
 use crate::pipeline::select::domain;
 use crate::settings::Settings;
@@ -114,6 +114,7 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     }
     let mut text =
         summary(&settings_file, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
+    text += &proof::tests(&trial.seen, &selected);
     if !settings.iter().any(|settings| settings.makes(Artifact::Rbac)) {
         text += &roles::markers_for(committed::repository_of(&dir));
     }
@@ -138,7 +139,7 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
         .filter(|seen| seen.home.is_none())
         .filter_map(|seen| seen.kind_version.span.as_ref())
     {
-        let file = span.visible().file.path.clone();
+        let file = span.visible_file().path.clone();
         if let Some(package) = file.ancestors().find(|above| above.join("Cargo.toml").is_file()) {
             roots.insert(CargoToml::workspace_of(&files.manifest(package)?, &files)?.dir.clone());
         }
@@ -292,12 +293,12 @@ fn summary(
         steps.push("Run `crdgen init` again without `--dry-run`.");
     }
     if has_errors {
-        steps.push("Mend the errors, or decide to accept the differences. `crdgen init` then shows what is left.");
+        steps.push("Fix the errors, or decide to accept the differences. `crdgen init` then shows what is left.");
     }
     steps.extend([
         "Run `crdgen generate`, beside that Cargo.toml, whenever the types change.",
         "Run `crdgen generate --check` in CI.",
-        "If a binary prints your CRDs, pipe it to `crdgen verify --from -` once, and then delete it.",
+        "If a binary prints your CRDs, compare with `crdgen verify --from -`. You can then delete it.",
     ]);
     text += "\nNext:\n";
     for (index, step) in steps.iter().enumerate() {

@@ -7,16 +7,16 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span, shown};
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, plan};
 
-use super::copies::{CommittedCopy, is_derived, kind_of};
-use super::departure::{is_departure, refused_fields};
-use super::difference::Difference;
+use super::copies::{CommittedCopy, is_derived};
 use super::draft::{Draft, SettingsFile};
 use super::remedy::{OVERRIDES, remedy};
 use super::tuning::generated_kinds;
 use crate::commands::generate;
+use crate::commands::verify::departure::{is_departure, refused_fields};
+use crate::commands::verify::difference::Difference;
 use crate::output::committed::CommittedFile;
 use crate::output::{GroupKind, RESOURCE_POLICY};
-use crate::pipeline::api::Loading;
+use crate::pipeline::loading::Loading;
 use crate::pipeline::select::Verdict;
 use crate::pipeline::select::listed;
 
@@ -57,7 +57,7 @@ pub(super) fn crds_without_kinds(
     let (generated, mut notes) = (generated_kinds(trial), Vec::new());
     for file in committed {
         let path = shown(&file.path).display();
-        for kind in file.crds.iter().map(kind_of) {
+        for kind in file.crds.iter().map(GroupKind::of_crd) {
             if !generated.contains(&kind) && selected.iter().any(|own| own.group == kind.group) {
                 let note = Diagnostic::new(
                     Code::Unmanaged,
@@ -69,7 +69,7 @@ pub(super) fn crds_without_kinds(
         let is_hidden = |kind: &GroupKind| {
             let mut lines = file.text.lines().map(str::trim);
             lines.any(|line| line == format!("kind: {}", kind.kind))
-                && file.crds.iter().all(|crd| kind_of(crd) != *kind)
+                && file.crds.iter().all(|crd| GroupKind::of_crd(crd) != *kind)
         };
         if let Some(kind) = selected.iter().find(|kind| {
             file.text.contains("openAPIV3Schema")
@@ -98,7 +98,7 @@ pub(super) fn mismatches(copy: &CommittedCopy<'_>, repository: &Path) -> Vec<Dia
         if copy.differences.is_empty() { BTreeSet::new() } else { refused_fields(copy.crd) };
     let diagnose = |difference: &&Difference| {
         let spans = difference.spans(generated);
-        let is_own = |span: &Span| span.visible().file.path.starts_with(repository);
+        let is_own = |span: &Span| span.visible_file().path.starts_with(repository);
         let fault = difference.diagnose(generated, &other);
         match spans.iter().position(is_own) {
             _ if is_derived(copy.crd) && is_departure(difference, generated, &refused) => {
@@ -110,13 +110,37 @@ pub(super) fn mismatches(copy: &CommittedCopy<'_>, repository: &Path) -> Vec<Dia
             )),
         }
     };
-    let mut faults: Vec<Diagnostic> = others.iter().map(diagnose).collect();
+    let mut faults = once_for_each_cause(others.iter().map(|it| (diagnose(it), *it)));
     // A stale file may differ in hundreds of descriptions, none of which bears on an object.
     faults.extend(docs.first().map(diagnose).map(|first| match docs.len() {
         1 => first,
         count => first.with_note(format!("{count} descriptions differ in all")),
     }));
     faults
+}
+
+/// Differences at one place in the source that have one remedy are one, however many paths lead there.
+fn once_for_each_cause<'a>(
+    all: impl Iterator<Item = (Diagnostic, &'a Difference)>,
+) -> Vec<Diagnostic> {
+    let mut causes: Vec<(Diagnostic, Vec<String>)> = Vec::new();
+    for (fault, difference) in all {
+        let is_same = |(first, _): &&mut (Diagnostic, _)| {
+            first.span() == fault.span() && first.help() == fault.help()
+        };
+        match causes.iter_mut().find(is_same) {
+            Some((_, others)) => others.push(difference.to_string()),
+            None => causes.push((fault, Vec::new())),
+        }
+    }
+    let with_others = |(first, others): (Diagnostic, Vec<String>)| match &others[..] {
+        [] => first,
+        [only] => first.with_note(format!("the same goes for {only}")),
+        [next, rest @ ..] => {
+            first.with_note(format!("the same goes for {next}, and {} more", rest.len()))
+        }
+    };
+    causes.into_iter().map(with_others).collect()
 }
 
 /// A note for each reason for which crdgen repairs a committed CRD.

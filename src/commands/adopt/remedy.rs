@@ -3,7 +3,7 @@
 use crdgen_check::json::{list, text};
 use serde_json::Value;
 
-use super::difference::{Difference, Part};
+use crate::commands::verify::difference::{Difference, Part};
 
 pub(super) const OVERRIDES: &str =
     "patch the CRD with the `overrides` setting, or accept the change";
@@ -38,6 +38,9 @@ pub(super) fn remedy(difference: &Difference, generated: &Value) -> String {
         return format!("mark the {place} `{}`", markers.join("` and `"));
     }
     match (path.last(), difference.keyword(), ours) {
+        _ if matches!(difference.field().as_str(), "apiVersion" | "kind" | "metadata") => {
+            "the server keeps `apiVersion`, `kind` and `metadata` whether or not a CRD lists them; accept the change"
+        }
         (Some(Part::Field(_)), _, None) => {
             "add the field to the type, or else the server will prune it from every object"
         }

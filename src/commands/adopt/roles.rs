@@ -41,7 +41,14 @@ pub(super) fn markers_for(repository: &Path) -> String {
                 place += &format!(",namespace={}", word(namespace.unwrap_or(DEFAULT_NAMESPACE)));
             }
             text += &format!("\n  // The {kind} in {}\n", shown(&path).display());
-            text.extend(rules.iter().map(|rule| marker(rule, &place)));
+            // A chart may have one rule under several conditions.
+            let mut written = BTreeSet::new();
+            text.extend(
+                rules
+                    .iter()
+                    .map(|rule| marker(rule, &place))
+                    .filter(|line| written.insert(line.clone())),
+            );
         }
     }
     if text.is_empty() {

@@ -8,13 +8,14 @@ use crdgen_base::Error;
 use crdgen_check::json::{list, text};
 use serde_json::{Map, Value};
 
-use super::copies::{self, CommittedCopy, Distance, is_derived, kind_of};
+use super::copies::{self, CommittedCopy, Distance, is_derived};
 use super::draft::{Draft, SettingsFile, Table};
-use super::trial::trial;
+use super::placeholders;
 use crate::Generator;
+use crate::commands::verify::trial::trial;
 use crate::output::GroupKind;
 use crate::output::committed::CommittedFile;
-use crate::pipeline::api::Loading;
+use crate::pipeline::loading::Loading;
 use crate::pipeline::select::{FoundKind, Verdict};
 use crate::source::{self, Files};
 
@@ -72,7 +73,12 @@ impl<'a> Tuning<'a> {
         self.try_setting("conventions", "locked".into())?;
         self.try_setting("keep-separators", true.into())?;
         self.try_setting("no-default-features", true.into())?;
-        Ok(())
+        let replacements = placeholders::replacements(&copies::find(self.committed, &self.trial));
+        if replacements.is_empty() {
+            Ok(())
+        } else {
+            self.try_setting("replace", replacements.into())
+        }
     }
 
     pub fn change(&mut self, change: impl FnOnce(&mut Draft)) -> Result<(), Error> {
@@ -190,7 +196,7 @@ impl<'a> Tuning<'a> {
         let open: Vec<GroupKind> = self
             .committed_crds()
             .filter(|crd| is_derived(crd) && !is_decided(crd))
-            .map(kind_of)
+            .map(GroupKind::of_crd)
             .collect();
         if open.is_empty()
             || self.settings_file.has(&["kinds"])
@@ -249,10 +255,11 @@ impl<'a> Tuning<'a> {
                 .iter()
                 .filter(|seen| GroupKind::of(&seen.kind_version) == kind)
                 .count();
-            let copies = self.committed_crds().filter(|crd| kind_of(crd) == kind);
+            let copies = self.committed_crds().filter(|crd| GroupKind::of_crd(crd) == kind);
             // A past release's copy has fewer versions.
             let newest = copies.max_by_key(|crd| list(&crd["spec"]["versions"]).len());
-            let generated = self.trial.crds.iter().find(|loaded| kind_of(&loaded.object) == kind);
+            let generated =
+                self.trial.crds.iter().find(|loaded| GroupKind::of_crd(&loaded.object) == kind);
             if let Some(wanted) = newest.and_then(stored)
                 && versions > 1
                 && generated.and_then(|loaded| stored(&loaded.object)).as_ref() != Some(&wanted)

@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::stored::Stored;
 use crate::Generator;
-use crate::pipeline::api::{Loaded, Loading, load, require_distinct, require_some};
+use crate::pipeline::api::{load, require_distinct, require_some};
+use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Report, Request as RunRequest, on_large_stack};
 use crate::settings::Settings;
 use crate::source::Files;

@@ -13,8 +13,4 @@ pub(crate) use foreign_kinds::domain;
 pub(crate) use left_out::listed;
 pub(crate) use report::{NoKinds, report_selections};
 pub(crate) use selection::{Owner, SelectedKind, SelectedVersion, Selection, select};
-#[cfg(feature = "yaml")]
-pub(crate) use verdict::FoundKind;
-#[cfg(feature = "cli")]
-pub(crate) use verdict::Verdict;
-pub(crate) use verdict::is_named;
+pub(crate) use verdict::{FoundKind, Verdict, is_named};

@@ -88,7 +88,7 @@ impl Review<'_> {
         let (Some(asked), Some(span)) = (&self.request.settings.kinds, fault.span()) else {
             return true;
         };
-        let text = span.visible().file.text.to_ascii_lowercase();
+        let text = span.visible_file().text.to_ascii_lowercase();
         let is_mentioned = |name: &String| {
             text.contains(&name.split('.').next().unwrap_or(name).to_ascii_lowercase())
         };

@@ -33,7 +33,6 @@ pub(crate) struct RepairedField {
     pub repair: Repair,
 }
 
-#[cfg(feature = "cli")]
 impl Repair {
     /// What goes wrong without it.
     pub fn reason(&self) -> &'static str {

@@ -162,9 +162,6 @@ impl Checker<'_> {
     }
 
     pub(super) fn closure(&mut self, closure: &syn::ExprClosure, expected: Option<&Ty>) -> Checked {
-        if closure.asyncness.is_some() {
-            return Err(Cause::new("the closure is `async`"));
-        }
         self.solve();
         let fits = |ty: &Ty| *ty.head() == Head::Fn && ty.args().len() == closure.inputs.len() + 1;
         let ty = expected
@@ -178,6 +175,7 @@ impl Checker<'_> {
             self.equate(result, &written, arrow.spans[0]);
         }
         let (outer_locals, earlier_uses) = (self.locals, self.uses.len());
+        let first_of_outer = std::mem::replace(&mut self.first_own_local, outer_locals);
         let function = self.scoped(|this| {
             let patterns = closure
                 .inputs
@@ -188,7 +186,9 @@ impl Checker<'_> {
             Ok::<_, Cause>(
                 this.function(patterns, result, |this| this.coerced(&closure.body, result)),
             )
-        })?;
+        });
+        self.first_own_local = first_of_outer;
+        let function = function?;
         let mut captures: Vec<_> = self.uses[earlier_uses..]
             .iter()
             .copied()
@@ -196,6 +196,9 @@ impl Checker<'_> {
             .collect();
         captures.sort_by_key(|local| local.0);
         captures.dedup();
+        if closure.capture.is_none() {
+            self.borrowed_by_closures.extend(&captures);
+        }
         Ok(Typed {
             expr: Expr::Closure(Arc::new(Closure {
                 function,

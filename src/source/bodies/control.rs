@@ -3,8 +3,10 @@
 use quote::ToTokens;
 
 use super::expr::{attributes_of, place_of};
-use super::{Checked, Checker, Typed};
+use super::{Checked, Checker, Typed, Variable};
 use crate::source::lookup::Cause;
+use crate::source::names::Namespace;
+use crate::source::syntax::parser::Parser;
 use crate::source::types::body::{Expr, LabelId, Pat};
 use crate::source::types::{Head, Mutability, Ty};
 
@@ -16,7 +18,7 @@ const ERR: usize = 1;
 
 /// A loop, or a block with a label.
 pub(super) struct Breakable {
-    name: Option<String>,
+    name: Option<syn::Ident>,
     exit: LabelId,
     /// What `continue` breaks out of. A block has none.
     round: Option<LabelId>,
@@ -69,7 +71,7 @@ impl Checker<'_> {
 
     /// Brings the items among some statements into scope.
     pub(super) fn enter_items(&mut self, block: Option<&syn::Block>, statements: &[syn::Stmt]) {
-        let names = &self.program.names;
+        let (names, outer) = (&self.program.names, self.scope.site.module);
         let braces = block
             .and_then(|block| names.parser.span(block.brace_token.span.join()))
             .filter(|braces| self.expansions.is_empty() && braces.text().starts_with('{'));
@@ -94,6 +96,15 @@ impl Checker<'_> {
                 })
             }
         };
+
+        // Variables are looked for before items, so an item that hides one would be passed over.
+        let inner = self.scope.site.module;
+        let is_hidden = |variable: &&Variable| {
+            inner != outer && names.block_may_have(inner, &variable.name, Namespace::Value)
+        };
+        if let Some(place) = self.variables.iter().find(is_hidden).map(|variable| variable.span) {
+            self.refuse(Cause::new("an item of an inner block may hide this variable"), place);
+        }
     }
 
     pub(super) fn statements(&mut self, statements: &[syn::Stmt], expected: Option<&Ty>) -> Typed {
@@ -220,7 +231,7 @@ impl Checker<'_> {
         inside: impl FnOnce(&mut Self, LabelId, LabelId) -> T,
     ) -> (T, bool) {
         let (exit, round) = (self.label(), self.label());
-        let name = name.map(|label| label.name.ident.to_string());
+        let name = name.map(|label| label.name.ident.clone());
         self.breakables.push(Breakable {
             name,
             exit,
@@ -309,9 +320,14 @@ impl Checker<'_> {
     }
 
     fn target(&mut self, label: Option<&syn::Lifetime>) -> Checked<&mut Breakable> {
+        // A macro's labels and its caller's do not see each other.
+        let has_expanded = self.has_expanded;
+        let is_same = |a: &syn::Ident, b: &syn::Ident| {
+            a == b && (!has_expanded || Parser::context(a.span()) == Parser::context(b.span()))
+        };
         let is_meant = |breakable: &&mut Breakable| {
             label.map_or(breakable.round.is_some(), |label| {
-                breakable.name.as_ref().is_some_and(|name| label.ident == name)
+                breakable.name.as_ref().is_some_and(|name| is_same(&label.ident, name))
             })
         };
         self.breakables

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::Lit;
 
 use super::coerce::Step;
-use super::{Checked, Checker, Typed};
+use super::{Checked, Checker, Typed, constructs};
 use crate::source::lookup::Cause;
 use crate::source::syntax::args::name_of;
 use crate::source::types::body::Expr;
@@ -85,6 +85,7 @@ impl Checker<'_> {
     }
 
     fn by_sort(&mut self, expr: &syn::Expr, expected: Option<&Ty>) -> Checked {
+        self.require(constructs::of_expr(expr))?;
         match expr {
             syn::Expr::Lit(literal) => self.literal(&literal.lit, false),
             syn::Expr::Path(path) => self.path_value(path),
@@ -97,7 +98,7 @@ impl Checker<'_> {
             syn::Expr::Struct(literal) => self.struct_literal(literal, expected),
             syn::Expr::Tuple(tuple) => Ok(self.tuple(tuple, expected)),
             syn::Expr::Array(array) => Ok(self.array(array.elems.iter(), expected)),
-            syn::Expr::Repeat(repeat) => Ok(self.repeat(repeat, expected)),
+            syn::Expr::Repeat(repeat) => self.repeat(repeat, expected),
             syn::Expr::Range(range) => Ok(self.range(range)),
             syn::Expr::Reference(borrow) => Ok(self.reference(borrow, expected)),
             syn::Expr::Field(access) => self.field(access),
@@ -107,7 +108,6 @@ impl Checker<'_> {
             syn::Expr::Assign(assignment) => self.assignment(assignment),
             syn::Expr::Cast(cast) => self.cast(cast),
             syn::Expr::Block(block) => Ok(self.labelled_block(block, expected)),
-            syn::Expr::Const(block) => Ok(self.block(&block.block, expected)),
             syn::Expr::If(branch) => Ok(self.branch(branch, expected)),
             syn::Expr::Let(test) => self.let_test(test),
             syn::Expr::Match(choice) => self.choice(choice, expected),
@@ -210,16 +210,17 @@ impl Checker<'_> {
         Typed { expr: Expr::tuple(0, values), ty: Ty::new(Head::Array, vec![item_type, length]) }
     }
 
-    fn repeat(&mut self, repeat: &syn::ExprRepeat, expected: Option<&Ty>) -> Typed {
-        let (item_type, length) = (
-            self.item_type(expected),
-            self.program.const_argument(&self.parser().snippet(&repeat.len), &self.scope),
-        );
-        let expr = Expr::Repeat {
-            item: Box::new(self.coerced(&repeat.expr, &item_type)),
-            length: self.type_id(&length),
-        };
-        Typed { expr, ty: Ty::new(Head::Array, vec![item_type, length]) }
+    fn repeat(&mut self, repeat: &syn::ExprRepeat, expected: Option<&Ty>) -> Checked {
+        let item_type = self.item_type(expected);
+        let length = self.program.const_argument(&self.parser().snippet(&repeat.len), &self.scope);
+        let item = self.coerced(&repeat.expr, &item_type);
+        // Any other item is `Copy`, but a constant is made anew for each place.
+        let is_constant = matches!(&item, Expr::At(_, call) if matches!(&**call, Expr::Call(_, arguments) if arguments.is_empty()));
+        if is_constant && !self.is_scalar(&item_type) {
+            self.require("a repeated constant")?;
+        }
+        let expr = Expr::Repeat { item: Box::new(item), length: self.type_id(&length) };
+        Ok(Typed { expr, ty: Ty::new(Head::Array, vec![item_type, length]) })
     }
 
     fn range(&mut self, range: &syn::ExprRange) -> Typed {

@@ -144,6 +144,24 @@ impl Checker<'_> {
         Ok(Typed { expr: Expr::Block(steps), ty: self.program.std_type("String", Vec::new()) })
     }
 
+    /// const_format's macros, which give a `&str`. Their notations differ from std's, so none is taken.
+    pub(super) fn constant_text(&mut self, written: &[syn::Expr]) -> Checked {
+        let template =
+            written.first().map(|it| self.program.names.literal_text(it, self.scope.site));
+        let has_notation =
+            |part: &Part<'_>| matches!(part, Part::Placeholder { spec, .. } if !spec.is_empty());
+        if split(&template.transpose()?.unwrap_or_default())
+            .is_some_and(|parts| parts.iter().any(has_notation))
+        {
+            self.require("a notation of const_format's")?;
+        }
+        // The stub's `String` is a struct around its text.
+        Ok(Typed {
+            expr: Expr::Field(Box::new(self.format(written, "")?.expr), 0),
+            ..self.text("")
+        })
+    }
+
     fn format_argument(
         &mut self,
         name: Option<String>,

@@ -49,7 +49,9 @@ impl Checker<'_> {
     /// The variables that it declares stay in scope.
     pub(super) fn macro_statement(&mut self, call: &syn::Macro, expected: Option<&Ty>) -> Checked {
         let expansion = match self.macro_target(call)? {
-            MacroTarget::Rules(rules) => self.program.names.expand_rules(rules, &call.tokens)?,
+            MacroTarget::Rules(rules) => {
+                self.program.names.expand_rules(rules, &call.tokens, self.scope.site)?
+            }
             MacroTarget::BuiltIn("paste") => paste(call.tokens.clone())
                 .ok_or_else(|| Cause::new("these names cannot be pasted"))?,
             MacroTarget::BuiltIn(name) => {
@@ -65,6 +67,11 @@ impl Checker<'_> {
         self.has_expanded = true;
         self.expansions.push(place_of_path(&call.path));
         if statements.iter().any(|statement| matches!(statement, syn::Stmt::Item(_))) {
+            // They would be in scope in all of the caller's block, also above the call.
+            self.refuse(
+                Cause::new("the macro declares items in its caller's block"),
+                place_of_path(&call.path),
+            );
             self.enter_items(None, &statements);
         }
         let value = self.statements(&statements, expected);
@@ -73,6 +80,7 @@ impl Checker<'_> {
     }
 
     fn built_in_macro(&mut self, name: &str, call: &syn::Macro, expected: Option<&Ty>) -> Checked {
+        self.require(&format!("`{name}!`"))?;
         let (names, tokens) = (&self.program.names, call.tokens.clone());
         let arguments = || comma_separated::<syn::Expr>(call.tokens.clone()).map_err(unreadable);
         let panics = || Expr::Stop(Cause::new("it panics"));
@@ -80,7 +88,21 @@ impl Checker<'_> {
             "vec" => self.vec_macro(tokens, expected),
             "json" => self.json_macro(tokens),
             "json_schema" => self.json_schema_macro(tokens),
-            "format" | "format_args" => self.format(&arguments()?, ""),
+            "format" => self.format(&arguments()?, ""),
+            "format_args" => {
+                let text = self.format(&arguments()?, "")?.expr;
+                Ok(Typed {
+                    expr: Expr::tuple(0, vec![text]),
+                    ty: self.program.std_type("Arguments", Vec::new()),
+                })
+            }
+            "formatcp" => self.constant_text(&arguments()?),
+            "concatcp" => {
+                let mut parts = arguments()?;
+                let template = "{}".repeat(parts.len());
+                parts.insert(0, parse_quote!(#template));
+                self.constant_text(&parts)
+            }
             "write" => self.write_macro(&arguments()?, ""),
             "writeln" => self.write_macro(&arguments()?, "\n"),
             "matches" => Ok(self.expr(&matches_as_match.parse2(tokens).map_err(unreadable)?, None)),

@@ -7,11 +7,13 @@ use super::coerce::Step;
 use super::{Checked, Checker, Typed};
 use crate::source::lookup::Cause;
 use crate::source::names::{DefId, Namespace};
+use crate::source::syntax::skim::ItemKind;
 use crate::source::types::body::Expr;
 use crate::source::types::infer::Table;
 use crate::source::types::signature::Signature;
 use crate::source::types::solve::Choice;
-use crate::source::types::{Mutability, TraitRef, Ty};
+use crate::source::types::ty::Parts;
+use crate::source::types::{Head, Mutability, TraitRef, Ty};
 
 pub(super) struct Found {
     pub def: DefId,
@@ -176,11 +178,85 @@ impl Checker<'_> {
     }
 
     pub(super) fn associated_item(&mut self, ty: &Ty, name: &str) -> Checked<Found> {
-        if let Some(found) = self.pick(&self.near_candidates(ty, name)?, Use::Owner(ty), name)? {
-            return Ok(found);
+        let near = self.near_candidates(ty, name)?;
+        let found = match self.pick(&near, Use::Owner(ty), name)? {
+            None => self.pick(&self.trait_candidates(name)?, Use::Owner(ty), name)?,
+            found => found,
+        };
+        let found = found.ok_or_else(|| self.not_known(ty, name))?;
+        self.require_certain(&found, std::slice::from_ref(ty), &near, name).map(|()| found)
+    }
+
+    /// Stops where rustc may choose another member than was found. `passed` are the types that were tried.
+    fn require_certain(
+        &self,
+        found: &Found,
+        passed: &[Ty],
+        near: &[Candidate],
+        name: &str,
+    ) -> Checked<()> {
+        let names = &self.program.names;
+        let is_bounded = near.iter().any(|candidate| matches!(candidate.source, Source::Bound(_)));
+        if self.is_built_in || is_bounded {
+            return Ok(());
         }
-        let found = self.pick(&self.trait_candidates(name)?, Use::Owner(ty), name)?;
-        found.ok_or_else(|| self.not_known(ty, name))
+        let passed = Vec::from_iter(passed.iter().map(|ty| self.table.resolve(ty)));
+        let is_written = |def: DefId| names.built_in_of(def).is_none();
+        let written_rivals = || {
+            let of_traits = self.trait_candidates(name).unwrap_or_default();
+            near.iter().chain(&of_traits).filter(|candidate| is_written(candidate.member)).count()
+        };
+        // The stubs have only a part of what the real types have.
+        let may_have_own = |ty: &Ty| match ty.head() {
+            Head::Adt(def) => !is_written(*def),
+            Head::Ref(_) | Head::Tuple => false,
+            _ => true,
+        };
+
+        let of_trait = names
+            .item(found.def)
+            .owner
+            .filter(|owner| names.item(*owner).raw.kind == ItemKind::Trait);
+        let doubt = match of_trait {
+            Some(owner) if is_written(owner) && passed.iter().any(may_have_own) => {
+                "the type may have a member of that name itself"
+            }
+            Some(owner)
+                if !is_written(owner) && !self.is_in_scope(owner) && written_rivals() > 0 =>
+            {
+                "that depends on the traits in scope"
+            }
+            // rustc chooses once for all arguments, by the bounds alone.
+            _ if passed.iter().any(|ty| ty.has(Parts::PARAMETER_LABEL)) && written_rivals() > 1 => {
+                "that depends on the bounds of a generic parameter"
+            }
+            _ => return Ok(()),
+        };
+        Err(Cause::new(format!("only the compiler can tell which `{name}` is meant, for {doubt}")))
+    }
+
+    /// snafu's and anyhow's `context`, which leaves a success as it is. Its argument only makes the error.
+    fn in_context(&mut self, receiver: Typed, name: &str) -> Option<Checked> {
+        let (program, module) = (self.program, self.scope.site.module);
+        let has_it = || {
+            ["snafu", "anyhow"]
+                .iter()
+                .any(|krate| program.names.dependency(krate, module).is_some())
+        };
+        let wrapper = self
+            .table
+            .shallow(&receiver.ty)
+            .adt()
+            .filter(|_| matches!(name, "context" | "with_context") && has_it())?;
+        let (_, function) = [("Result", "ok_in_context"), ("Option", "some_in_context")]
+            .into_iter()
+            .find(|(ty, _)| program.std(ty) == wrapper)?;
+        let stated = self.table.shallow(&receiver.ty).args().to_vec();
+        let function = self.instantiate(program.std(function), Vec::new(), stated);
+        Some(function.map(|function| Typed {
+            expr: Expr::Call(function.id, vec![receiver.expr]),
+            ty: function.result,
+        }))
     }
 
     fn not_known(&self, ty: &Ty, name: &str) -> Cause {
@@ -212,12 +288,12 @@ impl Checker<'_> {
             // Were `T` a reference, another method might fit its real type sooner than the bound's fits `T`.
             let is_bound = |candidate: &&Candidate| matches!(&candidate.source, Source::Bound(bound) if bound.args[0] == ty);
             let is_bounded = near.iter().any(|candidate| is_bound(&candidate));
-            let near: Vec<&Candidate> =
+            let nearest: Vec<&Candidate> =
                 near.iter().filter(|candidate| !is_bounded || is_bound(candidate)).collect();
             for borrow in [None, Some(Mutability::Shared), Some(Mutability::Mutable)] {
                 let given =
                     borrow.map_or_else(|| ty.clone(), |mutability| ty.reference(mutability));
-                let mut found = self.pick(near.iter().copied(), Use::Receiver(&given), &name)?;
+                let mut found = self.pick(nearest.iter().copied(), Use::Receiver(&given), &name)?;
                 if found.is_none() && !is_bounded {
                     let of_traits = of_traits
                         .get_or_init(|| self.trait_candidates(&name))
@@ -226,6 +302,11 @@ impl Checker<'_> {
                     found = self.pick(of_traits, Use::Receiver(&given), &name)?;
                 }
                 if let Some(found) = found {
+                    // The members of what a reference leads to are tried with the reference.
+                    let tried = index + 1 + usize::from(matches!(ty.head(), Head::Ref(_)));
+                    let passed =
+                        Vec::from_iter(steps.iter().take(tried).map(|step| step.ty.clone()));
+                    self.require_certain(&found, &passed, &near, &name)?;
                     let place = self.take_steps(receiver.expr, &steps[..=index]);
                     let receiver = match borrow {
                         Some(mutability) => self.borrow(place, mutability),
@@ -235,7 +316,8 @@ impl Checker<'_> {
                 }
             }
         }
-        Err(end.err().unwrap_or_else(|| self.not_known(&receiver.ty, &name)))
+        let cause = end.err().unwrap_or_else(|| self.not_known(&receiver.ty, &name));
+        self.in_context(receiver, &name).unwrap_or(Err(cause))
     }
 
     fn finish_method_call(

@@ -5,6 +5,7 @@
 
 mod call;
 mod coerce;
+mod constructs;
 mod control;
 mod expr;
 mod format;
@@ -28,10 +29,10 @@ use crate::source::syntax::parser::Parser;
 use crate::source::types::body::{
     Body, Callee, CalleeId, Expr, Function, LabelId, LocalId, Pat, TyId,
 };
-use crate::source::types::infer::Table;
+use crate::source::types::infer::{Obligation, Table, VarKind};
 use crate::source::types::signature::{Definition, Signature};
 use crate::source::types::ty::Parts;
-use crate::source::types::{Head, Label, Program, Scope, Ty};
+use crate::source::types::{Head, Label, Program, Scope, TraitRef, Ty};
 
 struct Typed {
     expr: Expr,
@@ -78,7 +79,13 @@ struct Checker<'a> {
     has_expanded: bool,
     /// The first part that could not be checked. It may have been what fixed some number's type.
     first_unknown: Option<Cause>,
-    type_mismatch: Option<Cause>,
+    /// Why no part of it can be trusted, such as types that do not fit together.
+    refusal: Option<Cause>,
+    /// The variables that a closure without `move` names, and those that get a new value outside of one.
+    borrowed_by_closures: Vec<LocalId>,
+    assigned: Vec<(LocalId, TokenSpan)>,
+    /// The first variable of the closure that is being checked.
+    first_own_local: usize,
     /// Only a function without parameters can be a default, whose fields may be wanted one by one.
     defers_fields: bool,
 }
@@ -205,7 +212,10 @@ impl<'a> Checker<'a> {
             expansions: Vec::new(),
             has_expanded: false,
             first_unknown: None,
-            type_mismatch: None,
+            refusal: None,
+            borrowed_by_closures: Vec::new(),
+            assigned: Vec::new(),
+            first_own_local: 0,
             defers_fields: false,
         }
     }
@@ -231,8 +241,17 @@ impl<'a> Checker<'a> {
             self.table.fall_back();
             self.solve();
         }
-        if let Some(type_mismatch) = self.type_mismatch {
-            return Err(type_mismatch);
+        // Such a closure has taken the old value for itself, if the code compiles and it is still in use.
+        if let Some((_, place)) =
+            self.assigned.iter().find(|(local, _)| self.borrowed_by_closures.contains(local))
+        {
+            self.refuse(
+                Cause::new("a closure names this variable, and may have taken its value"),
+                *place,
+            );
+        }
+        if let Some(refusal) = self.refusal {
+            return Err(refusal);
         }
         let first_unknown = self
             .first_unknown
@@ -280,7 +299,26 @@ impl<'a> Checker<'a> {
         if self.table.open_kind(ty).is_some() {
             self.solve();
         }
+        if self.table.open_kind(ty) == Some(VarKind::Any) && !self.is_built_in {
+            self.infer_from_bounds(ty);
+        }
         self.table.shallow(ty)
+    }
+
+    /// With `S: AsRef<str>`, `.as_ref()` of an `S` gives a `&str`, whatever else the real type has.
+    fn infer_from_bounds(&mut self, open: &Ty) {
+        let open = self.table.shallow(open);
+        for obligation in self.table.pending.clone() {
+            let Obligation::Implements(goal) = obligation else { continue };
+            let goal = goal.map(|ty| self.table.resolve(ty).without_parameter_labels());
+            let is_for_it = |bound: &&TraitRef| {
+                bound.def == goal.def && bound.args[0].without_parameter_labels() == goal.args[0]
+            };
+            let Some(place) = goal.args.iter().position(|ty| *ty == open) else { continue };
+            if let [bound] = Vec::from_iter(self.scope.bounds().filter(is_for_it))[..] {
+                self.table.unify(&open, &bound.args[place].clone());
+            }
+        }
     }
 
     /// As `known`, for a type that the code looks into.
@@ -288,19 +326,24 @@ impl<'a> Checker<'a> {
         let ty = self.known(ty);
         match ty.head() {
             Head::Unknown(unknown) => Err(Cause::from(&*unknown.0)),
-            _ if self.table.open_kind(&ty) == Some(crate::source::types::infer::VarKind::Any) => {
-                Err(self
-                    .first_unknown
-                    .clone()
-                    .unwrap_or_else(|| Cause::new("only the compiler can infer a type here")))
-            }
+            _ if self.table.open_kind(&ty) == Some(VarKind::Any) => Err(self
+                .first_unknown
+                .clone()
+                .unwrap_or_else(|| Cause::new("only the compiler can infer a type here"))),
             _ => Ok(ty),
         }
     }
 
     fn equate(&mut self, expected: &Ty, found: &Ty, place: TokenSpan) {
-        if !self.table.unify(expected, found) && self.type_mismatch.is_none() {
-            self.type_mismatch = Some(self.spanned(self.table.mismatch(expected, found), place));
+        if !self.table.unify(expected, found) && self.refusal.is_none() {
+            self.refusal = Some(self.spanned(self.table.mismatch(expected, found), place));
+        }
+    }
+
+    /// Gives the whole body up, for what is at `place` may change the meaning of code that is reached sooner.
+    fn refuse(&mut self, cause: Cause, place: TokenSpan) {
+        if self.refusal.is_none() && !self.is_built_in {
+            self.refusal = Some(self.spanned(cause, place));
         }
     }
 

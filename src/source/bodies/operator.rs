@@ -6,7 +6,7 @@ use super::coerce::Step;
 use super::expr::place_of;
 use super::{Checked, Checker, Typed};
 use crate::source::lookup::Cause;
-use crate::source::types::body::{Expr, Operator};
+use crate::source::types::body::{Expr, LocalId, Operator};
 use crate::source::types::infer::VarKind;
 use crate::source::types::{Head, Mutability, Ty};
 
@@ -63,8 +63,17 @@ fn is_bare_number(expr: &syn::Expr) -> bool {
     }
 }
 
+/// The variable that a place is, or is a field of.
+fn variable_of(place: &Expr) -> Option<LocalId> {
+    match place {
+        Expr::Local(local) => Some(*local),
+        Expr::Field(whole, _) => variable_of(whole),
+        _ => None,
+    }
+}
+
 impl Checker<'_> {
-    fn is_scalar(&self, ty: &Ty) -> bool {
+    pub(super) fn is_scalar(&self, ty: &Ty) -> bool {
         self.table.is_integer(ty)
             || self.table.is_float(ty)
             || matches!(self.table.shallow(ty).head(), Head::Bool | Head::Char)
@@ -204,6 +213,13 @@ impl Checker<'_> {
             return Err(Cause::new("an assignment to several places is not supported"));
         }
         self.make_mutable(&place.expr);
+        // A scalar is copied, so a closure only ever borrows it.
+        if let Some(local) =
+            variable_of(&place.expr).filter(|local| local.0 >= self.first_own_local)
+            && !self.is_scalar(&place.ty)
+        {
+            self.assigned.push((local, assignment.eq_token.span));
+        }
         let value = self.coerced(&assignment.right, &place.ty);
         Ok(Typed {
             expr: Expr::Assign { place: Box::new(place.expr), value: Box::new(value) },

@@ -255,7 +255,11 @@ impl Checker<'_> {
         let ty = self.needed(&ty)?;
         let wrong =
             || Cause::new(format!("`{}` is not built in this way", self.table.describe(&ty)));
-        let adt = self.program.adt(ty.adt().ok_or_else(wrong)?)?;
+        let def = ty.adt().ok_or_else(wrong)?;
+        if self.program.may_act_when_dropped(def) {
+            self.require("a type with its own `Drop`")?;
+        }
+        let adt = self.program.adt(def)?;
         let variant = variant
             .map_or((!adt.is_enum).then_some(0), |name| adt.variant_named(name))
             .ok_or_else(wrong)?;

@@ -2,7 +2,7 @@
 
 use super::expr::{member_name, place_of, place_of_path};
 use super::path::{Named, Shape};
-use super::{Checked, Checker, Typed};
+use super::{Checked, Checker, Typed, constructs};
 use crate::source::lookup::{Cause, Lookup};
 use crate::source::names::{Namespace, Res};
 use crate::source::syntax::args::name_of;
@@ -27,6 +27,22 @@ fn is_rest(pattern: &syn::Pat) -> bool {
             binding.subpat.as_ref().is_some_and(|(_, inner)| is_rest(inner))
         }
         _ => false,
+    }
+}
+
+/// rustc tries a guard for each way in which a pattern matches, and the evaluator only for its outermost ones.
+fn binds_in_alternatives(pattern: &Pat, is_in_one: bool) -> bool {
+    let check = |part: &Pat| binds_in_alternatives(part, is_in_one);
+    match pattern {
+        Pat::Any | Pat::Compare(..) => false,
+        Pat::Bind { inner, .. } => is_in_one || check(inner),
+        Pat::Deref(inner) | Pat::Guard(inner, _) => check(inner),
+        Pat::Either(cases) => cases.iter().any(|case| binds_in_alternatives(case, true)),
+        Pat::All(parts) => parts.iter().any(check),
+        Pat::Record { fields, .. } => fields.iter().any(|(_, field)| check(field)),
+        Pat::Slice { before, rest, after } => {
+            before.iter().chain(rest.as_deref()).chain(after).any(check)
+        }
     }
 }
 
@@ -57,6 +73,7 @@ impl Checker<'_> {
         mode: Mode,
         bindings: &mut Bindings,
     ) -> Checked<Pat> {
+        self.require(constructs::of_pattern(pattern))?;
         match pattern {
             syn::Pat::Wild(_) | syn::Pat::Rest(_) => Ok(Pat::Any),
             syn::Pat::Paren(inner) => self.part(&inner.pat, ty, mode, bindings),
@@ -68,6 +85,14 @@ impl Checker<'_> {
                 .map(Pat::Either),
             syn::Pat::Guard(guarded) => {
                 let inner = self.part(&guarded.pat, ty, mode, bindings)?;
+                let cases = if let Pat::Either(cases) = &inner {
+                    &cases[..]
+                } else {
+                    std::slice::from_ref(&inner)
+                };
+                if cases.iter().any(|case| binds_in_alternatives(case, false)) {
+                    self.require("a guard over nested alternatives that bind names")?;
+                }
                 Ok(Pat::Guard(Box::new(inner), self.coerced(&guarded.guard, &Ty::bool())))
             }
             syn::Pat::Type(typed) => {

@@ -20,14 +20,35 @@ pub mod chrono {
     pub mod offset { pub use super::{FixedOffset, Local, Utc}; }
     pub mod naive { pub use super::{NaiveDate, NaiveDateTime, NaiveTime}; }
     pub mod prelude { pub use super::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, Utc, Weekday}; }
+    // Of its values, only the default is known.
+    #[derive(Clone, Copy)]
     pub struct DateTime<Zone>;
+    impl Default for DateTime<Utc> { fn default() -> Self { DateTime } }
+    impl serde::Serialize for DateTime<Utc> {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> { serializer.serialize_str("1970-01-01T00:00:00Z") }
+    }
     pub struct Utc;
     pub struct Local;
     pub struct FixedOffset;
     pub struct NaiveDate;
     pub struct NaiveDateTime;
-    pub struct NaiveTime;
-    pub struct TimeDelta;
+    #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+    pub struct NaiveTime(String);
+    impl NaiveTime {
+        pub fn from_hms_opt(hour: u32, minute: u32, second: u32) -> Option<Self> {
+            (hour < 24 && minute < 60 && second < 60).then(|| Self(format!("{hour:02}:{minute:02}:{second:02}")))
+        }
+    }
+    // Seconds and nanoseconds.
+    #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+    pub struct TimeDelta(i64, i32);
+    impl TimeDelta {
+        pub fn seconds(seconds: i64) -> Self { Self(seconds, 0) }
+        pub fn minutes(minutes: i64) -> Self { Self::seconds(minutes * 60) }
+        pub fn hours(hours: i64) -> Self { Self::minutes(hours * 60) }
+        pub fn days(days: i64) -> Self { Self::hours(days * 24) }
+        pub fn num_seconds(&self) -> i64 { self.0 }
+    }
     pub type Duration = TimeDelta;
     #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
     pub enum Weekday { Mon, Tue, Wed, Thu, Fri, Sat, Sun }
@@ -105,7 +126,14 @@ pub mod regex {
     impl Regex {
         pub fn new(pattern: &str) -> Result<Self, Error> { Ok(Self(pattern.into())) }
         pub fn as_str(&self) -> &str { &self.0 }
+        pub fn is_match(&self, text: &str) -> bool { matches_ascii(&self.0, text).unwrap_or_else(|| std::stop("only a plain pattern on ASCII text is supported")) }
     }
+    fn matches_ascii(pattern: &str, text: &str) -> Option<bool>;
+
+    // Only an empty one can be made.
+    #[derive(Clone, Default)]
+    pub struct RegexSet(Vec<String>);
+    impl RegexSet { pub fn patterns(&self) -> &[String] { &self.0 } }
     impl std::Display for Regex { fn fmt(&self, formatter: &mut std::Formatter) -> std::fmt::Result { formatter.write_str(&self.0) } }
 }
 
@@ -136,6 +164,13 @@ pub mod serde_with {
     use serde_json::{Value, to_json};
 
     pub mod base64 { pub struct Base64; }
+    pub mod formats {
+        pub trait Separator { fn separator() -> &str; }
+        pub struct CommaSeparator;
+        pub struct SpaceSeparator;
+        impl Separator for CommaSeparator { fn separator() -> &str { "," } }
+        impl Separator for SpaceSeparator { fn separator() -> &str { " " } }
+    }
 
     // `Schema` is a type that has the adapter's schema.
     pub trait SerializeAs<T> { type Schema; fn adapted(value: &T) -> Value; }
@@ -148,6 +183,7 @@ pub mod serde_with {
     pub struct Same;
     pub struct DisplayFromStr;
     pub struct NoneAsEmptyString;
+    pub struct StringWithSeparator<S, T>;
     pub struct DefaultOnNull<A = Same>;
     pub struct DefaultOnError<A = Same>;
     pub struct DurationSeconds<Format = u64>;
@@ -158,6 +194,10 @@ pub mod serde_with {
     impl<T> SerializeAs<Option<T>> for NoneAsEmptyString {
         type Schema = Option<String>;
         fn adapted(value: &Option<T>) -> Value { value.as_ref().map_or(String::new(), |value| format!("{value}")).into() }
+    }
+    impl<S: formats::Separator, T> SerializeAs<Vec<T>> for StringWithSeparator<S, T> {
+        type Schema = String;
+        fn adapted(items: &Vec<T>) -> Value { Vec::from_iter(items.iter().map(|item| format!("{item}"))).join(S::separator()).into() }
     }
     impl SerializeAs<Vec<u8>> for base64::Base64 { type Schema = String; fn adapted(bytes: &Vec<u8>) -> Value { base64_text(bytes).into() } }
     impl<T, A: SerializeAs<T>> SerializeAs<T> for DefaultOnNull<A> { type Schema = Option<A::Schema>; fn adapted(value: &T) -> Value { A::adapted(value) } }

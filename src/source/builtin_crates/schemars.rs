@@ -14,6 +14,7 @@ fn derived_name<T>() -> String;
 pub struct SchemaGenerator;
 
 impl SchemaGenerator {
+    pub fn new(settings: SchemaSettings) -> Self { settings.into_generator() }
     pub fn subschema_for<T>(&mut self) -> Schema { <T as JsonSchema>::json_schema(self) }
     pub fn root_schema_for<T>(&mut self) -> RootSchema { as_root(self.subschema_for::<T>(), <T as JsonSchema>::schema_name()) }
     pub fn into_root_schema_for<T>(mut self) -> RootSchema { self.root_schema_for::<T>() }

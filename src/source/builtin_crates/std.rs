@@ -5,6 +5,7 @@
 // arguments known, so a bound is written only where it chooses an impl or fixes a type.
 // A function with no body is the evaluator's. `golden/methods` holds each to rustc's result.
 
+pub mod array { pub type IntoIter<T, const N: usize> = crate::Iter<T>; }
 pub mod borrow { pub use crate::{Borrow, Cow, ToOwned}; }
 pub mod boxed { pub use crate::Box; }
 pub mod cell { pub use crate::{Cell, LazyLock as LazyCell, RefCell}; }
@@ -22,7 +23,7 @@ pub mod convert { pub use crate::{AsMut, AsRef, From, Infallible, Into, TryFrom,
 pub mod default { pub use crate::Default; }
 pub mod error { pub use crate::Error; }
 pub mod fmt {
-    pub use crate::{Debug, Display, FormatError as Error, Formatter, Write};
+    pub use crate::{Arguments, Debug, Display, FormatError as Error, Formatter, Write};
     pub type Result = crate::Result<(), Error>;
 }
 pub mod hash { pub use crate::{Hash, RandomState}; }
@@ -52,6 +53,7 @@ pub mod option { pub use crate::Option; }
 pub mod path { pub use crate::{Path, PathBuf}; }
 pub mod rc { pub use crate::Rc; }
 pub mod result { pub use crate::Result; }
+pub mod slice { pub type Iter<T> = crate::Iter<&T>; }
 pub mod str { pub use crate::FromStr; }
 pub mod string { pub use crate::{String, ToString}; }
 pub mod sync {
@@ -71,7 +73,7 @@ pub mod sync {
     }
 }
 pub mod time { pub use crate::{Duration, SystemTime}; }
-pub mod vec { pub use crate::{Vec, from_elem}; }
+pub mod vec { pub use crate::{Iter as IntoIter, Vec, from_elem}; }
 
 pub fn stop(reason: &str) -> !;
 

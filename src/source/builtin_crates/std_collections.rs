@@ -91,6 +91,8 @@ impl<T> FromIterator<T> for Vec<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self { let mut all = Self::new(); all.extend(items); all }
 }
 
+impl<T> FromIterator<T> for Box<[T]> { fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self { Vec::from_iter(items).into() } }
+
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct VecDeque<T>(Vec<T>);
 #[derive(Clone, Default, Serialize)]
@@ -109,6 +111,7 @@ impl<T> FromIterator<T> for VecDeque<T> { fn from_iter<I: IntoIterator<Item = T>
 // What sets the kinds of map apart: where a key is, or where it would go.
 pub trait Order {
     const IS_DEFINED: bool = true;
+    const IS_JSON: bool = false;
     fn locate<K, V, Q>(entries: &[(K, V)], key: &Q) -> Result<usize, usize> {
         entries.iter().position(|(other, _)| Borrow::<Q>::borrow(other) == key).ok_or(entries.len())
     }
@@ -159,10 +162,16 @@ impl<K, V, O: Order> MapOf<K, V, O> {
     }
     pub fn shift_remove<Q>(&mut self, key: &Q) -> Option<V> { Some(self.entries.remove(O::locate(self.entries.0, key).ok()?).1) }
     pub fn append(&mut self, other: &mut Self) { self.extend(take(other)) }
-    pub fn retain(&mut self, test: fn(&K, &mut V) -> bool) { self.entries.retain(|(key, value)| test(key, &mut *value)) }
+    pub fn retain(&mut self, test: fn(&K, &mut V) -> bool) {
+        let is_backwards = O::IS_JSON && self.len() > 1 && walks_keys_backwards();
+        if is_backwards { self.entries.reverse(); }
+        self.entries.retain(|(key, value)| test(key, &mut *value));
+        if is_backwards { self.entries.reverse(); }
+    }
     pub fn iter_mut(&mut self) -> Iter<(&K, &mut V)> {
         if !O::IS_DEFINED && self.len() > 1 { stop("the order of a hashed collection differs from run to run") }
-        self.entries.iter_mut().map(|(key, value)| (&*key, value))
+        let entries = self.entries.iter_mut().map(|(key, value)| (&*key, value));
+        if O::IS_JSON && self.len() > 1 && walks_keys_backwards() { entries.rev() } else { entries }
     }
     pub fn iter(&self) -> Iter<(&K, &V)> { Self::iter_mut(&mut *self).map(|(key, value)| (key, &*value)) }
     pub fn keys(&self) -> Iter<&K> { self.iter().map(|(key, _)| key) }
@@ -172,9 +181,13 @@ impl<K, V, O: Order> MapOf<K, V, O> {
     pub fn into_values(self) -> Iter<V> { self.values().copied() }
 }
 
-// serde_json's map takes anything that converts to its key.
+// serde_json's map takes anything that converts to its key. Its order depends on a cargo feature.
 pub struct JsonOrder;
-impl Order for JsonOrder { fn locate<K, V, Q>(entries: &[(K, V)], key: &Q) -> Result<usize, usize> { Sorted::locate(entries, key) } }
+fn walks_keys_backwards() -> bool;
+impl Order for JsonOrder {
+    const IS_JSON: bool = true;
+    fn locate<K, V, Q>(entries: &[(K, V)], key: &Q) -> Result<usize, usize> { Sorted::locate(entries, key) }
+}
 trait TakesOwnKey {}
 impl TakesOwnKey for Sorted {}
 impl TakesOwnKey for Inserted {}

@@ -5,6 +5,8 @@ pub enum End { Front, Back }
 
 pub struct Iter<T>(pub fn(End) -> Option<T>);
 
+// `array::IntoIter::new`.
+impl<T> Iter<T> { pub fn new<const N: usize>(items: [T; N]) -> Self { items.into_iter() } }
 impl<T> Iterator for Iter<T> {
     type Item = T;
     fn next(&mut self) -> Option<T> { (self.0)(End::Front) }

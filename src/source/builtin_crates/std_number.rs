@@ -49,10 +49,14 @@ pub struct TryFromIntError;
 #[derive(Clone)]
 pub struct ParseNumberError;
 
-// These are wider than std's, which lose nothing. So a literal may get `i32` here where rustc gives it
-// the one type that converts, and its value is the same or the conversion stops.
-impl<A: Integer, B: Integer> From<A> for B { fn from(number: A) -> B { narrowed(number as i128).unwrap() } }
-impl<A: Numeric, B: Float> From<A> for B { fn from(number: A) -> B { number as B } }
+// These are wider than std's, which lose nothing. Where one would lose something, a literal has got
+// `i32` or `f64` here, and from rustc the one type that converts.
+impl<A: Integer, B: Integer> From<A> for B { fn from(number: A) -> B { widened(number) } }
+impl<A: Numeric, B: Float> From<A> for B { fn from(number: A) -> B { widened(number) } }
+fn widened<A, B>(number: A) -> B {
+    if is_as_wide::<A, B>() { number as B } else { stop("only the compiler can tell the type of this number") }
+}
+fn is_as_wide<A, B>() -> bool;
 impl<B: Integer> From<bool> for B { fn from(flag: bool) -> B { flag as B } }
 impl<A: Integer, B: Integer> TryFrom<A> for B {
     type Error = TryFromIntError;

@@ -61,6 +61,7 @@ impl<T, E> Result<T, E> {
     pub fn is_ok(&self) -> bool { matches!(self, Ok(_)) }
     pub fn is_err(&self) -> bool { matches!(self, Err(_)) }
     pub fn ok(self) -> Option<T> { match self { Ok(value) => Some(value), Err(_) => None } }
+    pub fn err(self) -> Option<E> { match self { Ok(_) => None, Err(error) => Some(error) } }
     pub fn unwrap(self) -> T { self.ok().unwrap() }
     pub fn expect(self, message: &str) -> T { self.unwrap() }
     pub fn unwrap_or(self, other: T) -> T { self.ok().unwrap_or(other) }
@@ -70,3 +71,7 @@ impl<T, E> Result<T, E> {
     pub fn map_err<F>(self, change: fn(E) -> F) -> Result<T, F> { match self { Ok(value) => Ok(value), Err(error) => Err(change(error)) } }
     pub fn and_then<U>(self, next: fn(T) -> Result<U, E>) -> Result<U, E> { match self { Ok(value) => next(value), Err(error) => Err(error) } }
 }
+
+// The `context` of snafu and of anyhow.
+fn ok_in_context<T, E, F>(result: Result<T, E>) -> Result<T, F> { some_in_context(result.ok()) }
+fn some_in_context<T, F>(value: Option<T>) -> Result<T, F> { Ok(value.unwrap_or_else(|| stop("an error with a context is not supported"))) }

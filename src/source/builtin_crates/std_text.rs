@@ -30,6 +30,7 @@ impl str {
     pub fn to_ascii_uppercase(&self) -> String;
     pub fn repeat(&self, times: usize) -> String;
     pub fn as_bytes(&self) -> &[u8];
+    pub fn is_ascii(&self) -> bool;
     pub fn is_empty(&self) -> bool { self == "" }
     pub fn chars(&self) -> Iter<char> { text_chars(self).into_iter() }
     pub fn bytes(&self) -> Iter<u8> { self.as_bytes().iter().copied() }
@@ -134,6 +135,11 @@ impl Formatter {
     pub fn unpadded(&mut self) -> &mut Self { if is_plain(self.spec) { self } else { stop("a width or a precision is not supported for this type") } }
 }
 
+// What `format_args!` gives. It is written as it is, whatever the width.
+pub struct Arguments(String);
+impl Display for Arguments { fn fmt(&self, formatter: &mut Formatter) -> fmt::Result { formatter.write_str(&self.0) } }
+impl Debug for Arguments { fn fmt(&self, formatter: &mut Formatter) -> fmt::Result { formatter.write_str(&self.0) } }
+
 pub trait Write { fn write_str(&mut self, text: &str) -> fmt::Result; }
 impl Write for String { fn write_str(&mut self, text: &str) -> fmt::Result { Ok(self.push_str(text)) } }
 
@@ -177,6 +183,9 @@ impl AsRef<Path> for PathBuf { fn as_ref(&self) -> &Path { self } }
 impl AsRef<Path> for str { fn as_ref(&self) -> &Path { &Path(String(self)) } }
 impl AsRef<Path> for String { fn as_ref(&self) -> &Path { &Path(*self) } }
 impl<P: AsRef<Path>> From<&P> for PathBuf { fn from(path: &P) -> Self { Path::new(path).to_path_buf() } }
+impl<P> FromIterator<P> for PathBuf {
+    fn from_iter<I: IntoIterator<Item = P>>(parts: I) -> Self { parts.into_iter().fold(Self::new(), |path, part| path.join(part)) }
+}
 impl From<String> for PathBuf { fn from(text: String) -> Self { Self(text) } }
 
 fn usual_ip_address(text: &str) -> Option<String>;

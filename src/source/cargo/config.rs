@@ -1,5 +1,6 @@
-//! Cargo's configuration files: patches, vendored sources and `--cfg` flags.
+//! Cargo's configuration files: patches, vendored sources, `--cfg` flags, `[env]` and the release profile.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -23,17 +24,30 @@ pub(super) struct Config {
     pub cfg_flags: Vec<CfgOption>,
     /// What cargo may see of the files in and above the project, as `KEY=VALUE`, weakest first.
     pub inert_settings: Vec<String>,
+    /// `[env]`, of the files in the project alone: a value may end up in a CRD.
+    pub variables: BTreeMap<String, Variable>,
+    /// Each `[profile.release]`, strongest first.
+    pub release_profiles: Vec<Value>,
+    pub is_offline: bool,
+}
+
+pub(super) struct Variable {
+    pub value: String,
+    /// Whether it counts even if the environment has another.
+    pub is_forced: bool,
 }
 
 impl Config {
     pub fn read(root: &CargoToml, files: &Files) -> Self {
         files.watch(&root.dir.join(".cargo/config.toml"));
         let in_folder = |folder: PathBuf| {
+            let mut found = Vec::new();
             let path = ["config", "config.toml"]
                 .map(|name| folder.join(name))
                 .into_iter()
-                .find(|path| files.is_file(path))?;
-            files.cargo_config(&path)
+                .find(|path| files.is_file(path));
+            path.inspect(|path| add_with_includes(path, files, &mut found));
+            found
         };
         let home = cargo_home();
         let above = root
@@ -41,13 +55,21 @@ impl Config {
             .ancestors()
             .map(|dir| dir.join(".cargo"))
             .filter(|folder| Some(folder) != home.as_ref());
-        let of_project: Vec<CargoToml> = above.filter_map(in_folder).collect();
+        let of_project: Vec<CargoToml> = above.flat_map(in_folder).collect();
         let mut config = Self {
             cfg_flags: cfg_flags(&of_project),
             inert_settings: of_project.iter().rev().flat_map(inert_settings).collect(),
+            variables: of_project.iter().rev().flat_map(|file| variables(file, files)).collect(),
+            release_profiles: (of_project.iter().chain([root]))
+                .filter_map(|file| file.get(&["profile", "release"]).cloned())
+                .collect(),
             ..Self::default()
         };
-        for file in of_project.into_iter().chain(home.and_then(in_folder)) {
+        let all =
+            Vec::from_iter(of_project.into_iter().chain(home.into_iter().flat_map(in_folder)));
+        config.is_offline =
+            all.iter().find_map(|file| file.get(&["net", "offline"])?.as_bool()) == Some(true);
+        for file in all {
             // Paths start from the folder that holds `.cargo`.
             let base = file.dir.parent().unwrap_or(&file.dir);
             config.add_patches(&file, base);
@@ -75,6 +97,32 @@ impl Config {
             );
         }
     }
+}
+
+/// Adds a file and then all that it includes, strongest first.
+fn add_with_includes(path: &Path, files: &Files, found: &mut Vec<CargoToml>) {
+    files.watch(path);
+    let is_new = |file: &CargoToml| found.iter().all(|known| known.file.path != file.file.path);
+    let Some(file) = files.cargo_config(path).filter(is_new) else { return };
+    let listed = file.get(&["include"]).and_then(Value::as_array).into_iter().flatten();
+    let names = listed.filter_map(|entry| entry.get("path").unwrap_or(entry).as_str());
+    let included = Vec::from_iter(
+        names.filter(|name| name.ends_with(".toml")).map(|name| file.dir.join(name)),
+    );
+    found.push(file);
+    included.iter().rev().for_each(|path| add_with_includes(path, files, found));
+}
+
+fn variables(file: &CargoToml, files: &Files) -> Vec<(String, Variable)> {
+    let read = |(name, entry): (&String, &Value)| {
+        let is_set = |flag: &str| entry.get(flag).and_then(Value::as_bool) == Some(true);
+        // A relative one becomes a path of this machine.
+        let value = entry.get("value").unwrap_or(entry).as_str().filter(|_| !is_set("relative"))?;
+        Some((name.clone(), Variable { value: value.to_owned(), is_forced: is_set("force") }))
+    };
+    entries(file.get(&["env"]).filter(|_| files.read(&file.file.path).is_ok()))
+        .filter_map(read)
+        .collect()
 }
 
 /// The settings that say where crates come from. Any other may name a program, as `rustc-wrapper`

@@ -61,14 +61,14 @@ impl Packages {
         let label =
             format!("`{}` {}", dependency.package, wanted.map_or("from git", String::as_str));
         let packages =
-            self.resolve_alone(dependency, locked).map_err(|cause| match self.offline {
+            self.resolve_alone(dependency, locked).map_err(|cause| match self.is_offline() {
                 true => format!(
                     "{label} is not on disk and this run is offline; run `cargo fetch` first"
                 ),
                 false => format!("cargo cannot fetch {label}: {cause}"),
             })?;
         self.resolved.borrow_mut().extend(packages);
-        if !self.offline {
+        if !self.is_offline() {
             let message = match locked {
                 Some(_) => format!("cargo downloaded {label}"),
                 None => {
@@ -207,15 +207,9 @@ fn dependency_table(
     more: &str,
 ) -> String {
     let mut keys = dependency.source.clone();
-    if let Some(git) = locked.and_then(|locked| locked.source.as_ref()?.strip_prefix("git+")) {
-        // A `[patch]` may have moved it, so the lock's address counts. Its query names the
-        // branch, tag or rev, and with that the copied lock pins the commit.
-        let address = git.split('#').next().unwrap_or(git);
-        let (url, query) = address.split_once('?').unwrap_or((address, ""));
-        keys = vec![("git".to_owned(), url.to_owned())];
-        keys.extend(
-            query.split_once('=').map(|(key, name)| (key.to_owned(), name.replace("%2F", "/"))),
-        );
+    // A `[patch]` may have moved it, so the lock's address counts. With that the copied lock pins the commit.
+    if let Some(git) = locked.and_then(Locked::git_source) {
+        keys = git;
     }
     let version =
         locked.map(|locked| format!("={}", locked.version)).or(dependency.requirement.clone());

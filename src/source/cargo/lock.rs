@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
+use super::package::plain_url;
 use super::{Dependency, Package};
 use crate::source::files::{Files, parse_toml};
 
@@ -13,6 +15,9 @@ use crate::source::files::{Files, parse_toml};
 pub(super) struct Lock {
     #[serde(skip)]
     pub path: Option<PathBuf>,
+    /// The packages that may come from elsewhere than their dependents say.
+    #[serde(skip)]
+    pub patched: BTreeSet<String>,
     #[serde(default)]
     package: Vec<Locked>,
     #[serde(default)]
@@ -48,6 +53,9 @@ impl Lock {
             .package
             .iter()
             .filter(|entry| entry.name == dependency.package && dependency.accepts(&entry.version))
+            .filter(|entry| {
+                entry.is_from_source_of(dependency) || self.patched.contains(&entry.name)
+            })
             .collect();
         let linked: Vec<&Locked> = match self.entry_of(from) {
             Some(dependent) => {
@@ -116,6 +124,30 @@ impl Lock {
 }
 
 impl Locked {
+    /// `git`, and then `branch`, `tag` or `rev`, as a manifest would have them.
+    pub fn git_source(&self) -> Option<Vec<(String, String)>> {
+        let address = self.source.as_ref()?.strip_prefix("git+")?.split('#').next()?;
+        let (url, query) = address.split_once('?').unwrap_or((address, ""));
+        let reference = query.split_once('=').map(|(key, name)| {
+            (key.to_owned(), percent_decode_str(name).decode_utf8_lossy().into_owned())
+        });
+        Some([("git".to_owned(), url.to_owned())].into_iter().chain(reference).collect())
+    }
+
+    /// It is not if the manifest has moved to another repository or tag since the lock was written.
+    fn is_from_source_of(&self, dependency: &Dependency) -> bool {
+        let Some(locked) = self.git_source() else { return dependency.git().is_none() };
+        // The oldest locks leave out a branch that is called `master`.
+        let references = |source: &[(String, String)]| {
+            let is_stated = |(key, name): &&(String, String)| {
+                key != "git" && (key != "branch" || name != "master")
+            };
+            source.iter().find(is_stated).cloned()
+        };
+        dependency.git().is_some_and(|url| plain_url(url) == plain_url(&locked[0].1))
+            && references(&locked) == references(&dependency.source)
+    }
+
     pub fn depends_on_name(&self, name: &str) -> bool {
         self.dependencies.iter().any(|entry| entry.split(' ').next() == Some(name))
     }

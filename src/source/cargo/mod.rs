@@ -99,6 +99,56 @@ impl Packages {
         &self.config().cfg_flags
     }
 
+    /// What `[env]` gives to the compiler.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        Some(&self.config().variables.get(name)?.value)
+    }
+
+    /// What a build script on this machine finds in its environment.
+    pub fn build_variable(&self, name: &str) -> Option<String> {
+        let stated = self.config().variables.get(name);
+        let inherited = std::env::var(name).ok().filter(|_| stated.is_none_or(|it| !it.is_forced));
+        inherited.or_else(|| Some(stated?.value.clone()))
+    }
+
+    /// What the release profile says of an option for a package. `None` if it leaves it as it is.
+    pub fn by_profile(&self, option: &CfgOption, package: &Package) -> Option<bool> {
+        let profiles = &self.config().release_profiles;
+        match option.name.as_str() {
+            "panic" => {
+                let strategy =
+                    profiles.iter().find_map(|profile| profile.get("panic")?.as_str())?;
+                Some(option.value.as_deref() == Some(strategy))
+            }
+            "debug_assertions" => {
+                let is_on = |table: &toml::Value| table.get("debug-assertions")?.as_bool();
+                let for_packages = |name: &str| {
+                    profiles.iter().find_map(|it| is_on(it.get("package")?.get(name)?))
+                };
+                let of_dependencies = || {
+                    for_packages("*")
+                        .filter(|_| self.members().iter().all(|it| it.dir() != package.dir()))
+                };
+                for_packages(&package.name)
+                    .or_else(of_dependencies)
+                    .or_else(|| profiles.iter().find_map(is_on))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether serde_json may be built with `preserve_order`, for which it links indexmap.
+    pub fn may_preserve_json_order(&self) -> bool {
+        let locked = self.lock().entries().find(|entry| entry.name == "serde_json");
+        locked.is_none_or(|serde_json| serde_json.depends_on_name("indexmap"))
+    }
+
+    /// Whether cargo would download nothing, by crdgen's flag or by its own settings.
+    fn is_offline(&self) -> bool {
+        let by_variable = std::env::var("CARGO_NET_OFFLINE").ok().map(|value| value == "true");
+        self.offline || by_variable.unwrap_or_else(|| self.config().is_offline)
+    }
+
     /// A lock that has every dependency of the members, or else the best there is and what it lacks.
     fn complete_lock(&self) -> (&Lock, Option<String>) {
         let members = self.members();
@@ -131,10 +181,17 @@ impl Packages {
                 .inspect(|path| self.files.watch(path))
                 .filter(|path| self.files.is_file(path));
             let read = path.map(|path| Lock::read(&self.files, &path)).transpose();
-            read.map_err(|fault| self.notes.borrow_mut().push(fault))
-                .ok()
-                .flatten()
-                .unwrap_or_default()
+            let read = read.map_err(|fault| self.notes.borrow_mut().push(fault));
+            let mut lock = read.ok().flatten().unwrap_or_default();
+            let Config { patches, replacements, .. } = self.config();
+            lock.patched = patches
+                .iter()
+                .chain(replacements)
+                .map(|(_, patch)| {
+                    patch.package.split([':', '@']).next().unwrap_or_default().to_owned()
+                })
+                .collect();
+            lock
         })
     }
 }

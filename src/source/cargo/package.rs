@@ -222,6 +222,11 @@ pub(super) fn dependencies(manifest: &CargoToml, workspace: &CargoToml) -> Vec<D
     found
 }
 
+/// As cargo compares two addresses.
+pub(super) fn plain_url(url: &str) -> String {
+    url.trim_end_matches('/').trim_end_matches(".git").to_lowercase()
+}
+
 impl Dependency {
     pub(super) fn read(key: &str, spec: &Value, dir: &Path) -> Self {
         let string = |name: &str| spec.get(name).and_then(Value::as_str).map(str::to_owned);
@@ -248,8 +253,12 @@ impl Dependency {
         let mut merged = Self::read(key, shared, &workspace.dir);
         merged.features.extend(stated.features);
         merged.optional = stated.optional;
-        merged.default_features |=
-            spec.get("default-features").and_then(Value::as_bool) == Some(true);
+        // Before edition 2024, a member can only turn them on.
+        let may_turn_off =
+            manifest.package_key("edition", workspace).is_some_and(|edition| edition >= "2024");
+        let stated = spec.get("default-features").and_then(Value::as_bool);
+        merged.default_features =
+            stated.filter(|is_on| *is_on || may_turn_off).unwrap_or(merged.default_features);
         merged
     }
 
@@ -263,9 +272,8 @@ impl Dependency {
 
     /// Whether an entry of `[patch.SOURCE]` is meant for it.
     pub(super) fn is_patched_by(&self, source: &str, patch: &Self) -> bool {
-        let plain = |url: &str| url.trim_end_matches('/').trim_end_matches(".git").to_lowercase();
         let is_of_source = match self.git().or(self.source_key("registry")) {
-            Some(named) => plain(named) == plain(source),
+            Some(named) => plain_url(named) == plain_url(source),
             None => source == "crates-io" || source.ends_with("-index"),
         };
         patch.package == self.package && is_of_source

@@ -33,6 +33,18 @@ pub(super) struct Interpreter<'a> {
     program: &'a Program,
     schema_of: Option<SchemaOf<'a>>,
     steps: Cell<usize>,
+    key_order: Cell<KeyOrder>,
+}
+
+/// How code walks a `serde_json::Map` in a build that may keep the order of insertion, which is not known here.
+#[derive(Clone, Copy, PartialEq)]
+enum KeyOrder {
+    /// It stops.
+    Refused,
+    /// It has walked none yet.
+    Unused,
+    Sorted,
+    Reversed,
 }
 
 /// What ends the evaluation of an expression early.
@@ -55,6 +67,12 @@ impl From<Cause> for Exit {
     }
 }
 
+fn order_matters() -> Cause {
+    Cause::new(
+        "it depends on the order of a JSON object's keys, and the build may turn on serde_json's `preserve_order`",
+    )
+}
+
 pub(super) fn evaluate_const(program: &Program, body: Body) -> Outcome<i128> {
     match Interpreter::new(program).run(&Arc::new(body), Vec::new())? {
         Value::Bool(flag) => Ok(flag.into()),
@@ -65,11 +83,40 @@ pub(super) fn evaluate_const(program: &Program, body: Body) -> Outcome<i128> {
 
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, schema_of: None, steps: Cell::new(0) }
+        Self {
+            program,
+            schema_of: None,
+            steps: Cell::new(0),
+            key_order: Cell::new(KeyOrder::Refused),
+        }
     }
 
     pub fn with_schemas(self, schema_of: SchemaOf<'a>) -> Self {
         Self { schema_of: Some(schema_of), ..self }
+    }
+
+    /// What `run` gives, if `is_same` finds that the order of a map's keys has no bearing on it.
+    pub fn in_any_key_order(
+        &self,
+        run: impl Fn() -> Outcome<Json>,
+        is_same: fn(&Json, &Json) -> bool,
+    ) -> Outcome<Json> {
+        self.key_order.set(KeyOrder::Unused);
+        let result = run()?;
+        let has_walked = self.key_order.replace(KeyOrder::Reversed) == KeyOrder::Sorted;
+        if has_walked && !is_same(&result, &run()?) { Err(order_matters()) } else { Ok(result) }
+    }
+
+    fn walks_keys_backwards(&self) -> Outcome<bool> {
+        match self.key_order.get() {
+            _ if !self.program.names.packages.may_preserve_json_order() => Ok(false),
+            KeyOrder::Refused => Err(order_matters()),
+            KeyOrder::Reversed => Ok(true),
+            KeyOrder::Unused | KeyOrder::Sorted => {
+                self.key_order.set(KeyOrder::Sorted);
+                Ok(false)
+            }
+        }
     }
 
     /// Work on many items or on long text counts for as many steps, which bounds memory too.

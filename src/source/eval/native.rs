@@ -39,6 +39,15 @@ impl Call<'_> {
     }
 }
 
+/// Of a number. `usize` counts as the target has it.
+fn bits(ty: &Ty) -> u32 {
+    match ty.head() {
+        Head::Int(integer) => integer.bits.map_or(64, u32::from),
+        Head::Float { bits } => u32::from(*bits),
+        _ => u32::MAX,
+    }
+}
+
 fn out_of_bounds() -> Cause {
     Cause::new("an index is out of bounds")
 }
@@ -47,6 +56,8 @@ impl Interpreter<'_> {
     pub(super) fn native(&self, call: &Call<'_>) -> Outcome {
         Ok(match call.name {
             "stop" => return Err(Cause::new(&*call.text(0)?)),
+            "walks_keys_backwards" => Value::Bool(self.walks_keys_backwards()?),
+            "is_as_wide" => Value::Bool(bits(&call.generics[0]) <= bits(&call.generics[1])),
             "unchecked_array" => call.referent(0)?.reference(),
             "clone" => self.clone_parts(&call.referent(0)?, call.subject())?,
             "default" => self.default_parts(call.subject())?,

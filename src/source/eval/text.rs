@@ -12,6 +12,7 @@ pub(super) fn cost(name: &str, arguments: &[Value]) -> usize {
             arguments[1].as_u64().and_then(|times| times.try_into().ok()).unwrap_or(usize::MAX),
         ),
         "text_replace" => text(0).matches(text(1)).count().saturating_mul(text(2).len()),
+        "matches_ascii" => text(0).len().saturating_mul(text(1).len()) / 16,
         _ => 0,
     }
 }
@@ -34,6 +35,13 @@ pub(super) fn apply(name: &str, arguments: &[Value]) -> Option<Value> {
         "to_ascii_lowercase" => text.to_ascii_lowercase().into(),
         "to_ascii_uppercase" => text.to_ascii_uppercase().into(),
         "repeat" => text.repeat(number(1)?).into(),
+        "is_ascii" => text.is_ascii().into(),
+        // The small engine knows no Unicode classes, and agrees with the full one on ASCII.
+        "matches_ascii" => {
+            let pattern =
+                regex_lite::Regex::new(text).ok().filter(|_| text.is_ascii() && other.is_ascii());
+            pattern.map(|pattern| pattern.is_match(other)).into()
+        }
         "as_bytes" => text.as_bytes().into(),
         "is_alphabetic" => first.is_alphabetic().into(),
         "is_alphanumeric" => first.is_alphanumeric().into(),

@@ -5,16 +5,24 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{DeriveInput, parse_quote};
 
+use crate::model::STATE_SCHEMA_HELP;
 use crate::source::lookup::Lookup;
-use crate::source::names::{Item, KnownMacro, MacroIdentity, ModId, Names};
+use crate::source::names::{Item, KnownMacro, MacroIdentity, Names};
 use crate::source::syntax::args::{Arg, all_fields, args_of, last_name, name_of};
 use crate::source::syntax::attrs::Attr;
 use crate::source::syntax::type_item::ADAPTED_SCHEMA;
 
+const READ_FIELDS: &[KnownMacro] = &[
+    KnownMacro::Serialize,
+    KnownMacro::Deserialize,
+    KnownMacro::JsonSchema,
+    KnownMacro::KubeSchema,
+];
+
 /// Those on one type, in the order that they run.
 #[derive(Default)]
 pub(super) struct AttributeMacros {
-    known: Vec<KnownMacro>,
+    known: Vec<(KnownMacro, Attr)>,
     /// One for each that is not known.
     pub errors: Vec<Diagnostic>,
 }
@@ -25,15 +33,22 @@ impl AttributeMacros {
         // A derive has had its input by the time that a macro below it runs.
         let last_derive = attrs.iter().rposition(|attr| attr.is("derive")).unwrap_or(attrs.len());
         let mut found = Self::default();
+        found.errors.extend(names.unknown_macro_around(item.module).as_ref().map(may_change_type));
         for (index, attr) in attrs[..last_derive].iter().enumerate() {
-            let is_below_serialize =
-                || names.derives(&attrs[..index], item.module).has(KnownMacro::Serialize);
+            let reads_fields =
+                |attrs: &[Attr]| names.derives(attrs, item.module).has_any(READ_FIELDS);
             match names.attribute_macro(attr, item.module) {
-                Lookup::Found(MacroIdentity::Known(KnownMacro::SkipSerializingNone))
-                    if is_below_serialize() => {}
-                Lookup::Found(MacroIdentity::Known(known)) => found.known.push(known),
+                Lookup::Found(MacroIdentity::Known(KnownMacro::Inert)) | Lookup::Absent => {}
+                // serde and schemars would each see another type.
+                Lookup::Found(MacroIdentity::Known(_)) if reads_fields(&attrs[..index]) => {
+                    found
+                        .errors
+                        .extend(reads_fields(&attrs[index..]).then(|| between_derives(attr)));
+                }
+                Lookup::Found(MacroIdentity::Known(known)) => {
+                    found.known.push((known, attr.clone()))
+                }
                 Lookup::Found(_) | Lookup::Unknown(_) => found.errors.push(may_change_type(attr)),
-                Lookup::Absent => {}
             }
         }
         found
@@ -43,16 +58,45 @@ impl AttributeMacros {
         self.known.is_empty() && self.errors.is_empty()
     }
 
-    pub fn apply(&self, input: &mut DeriveInput, item: &Item, names: &Names) {
-        for known in &self.known {
+    pub fn apply(
+        &self,
+        input: &mut DeriveInput,
+        item: &Item,
+        names: &Names,
+    ) -> Result<(), Diagnostic> {
+        for (known, call) in &self.known {
+            let unknown_option = call.entries().find(|option| match known {
+                KnownMacro::Apply | KnownMacro::EnumDispatch => false,
+                _ => !option.is("crate"),
+            });
+            if let Some(option) = unknown_option {
+                let message = format!(
+                    "crdgen does not know the option `{}` of `{}`",
+                    option.last_name(),
+                    call.last_name()
+                );
+                return Err(Diagnostic::new(Code::UnknownSchema, message)
+                    .at(&option.path)
+                    .with_help(STATE_SCHEMA_HELP));
+            }
             match known {
                 KnownMacro::SkipSerializingNone => all_fields(input).for_each(skip_when_none),
                 KnownMacro::SerdeAs => all_fields(input).for_each(serde_as),
                 KnownMacro::SerdeInlineDefault => inline_defaults(input, item, names),
+                KnownMacro::Apply => super::apply::apply(input, call, &names.parser)?,
+                KnownMacro::EnumDispatch => wrap_variants(input),
                 _ => {}
             }
         }
+        Ok(())
     }
+}
+
+fn between_derives(attr: &Attr) -> Diagnostic {
+    let message = format!("only some of the derives see what `{}` does", attr.last_name());
+    Diagnostic::new(Code::UnknownMacro, message)
+        .at(&attr.path)
+        .with_help("put it above every `derive`")
 }
 
 fn may_change_type(attr: &Attr) -> Diagnostic {
@@ -67,17 +111,13 @@ fn may_change_type(attr: &Attr) -> Diagnostic {
         )
 }
 
-/// The name of the first of these attributes that is a macro which crdgen does not know.
-pub(in crate::source) fn unknown_attribute_macro(
-    names: &Names,
-    attrs: &[Attr],
-    module: ModId,
-) -> Option<String> {
-    let is_unknown = |attr: &&Attr| {
-        let identity = names.attribute_macro(attr, module);
-        !matches!(identity, Lookup::Absent | Lookup::Found(MacroIdentity::Known(_)))
-    };
-    attrs.iter().find(is_unknown).map(|attr| attr.last_name().to_owned())
+/// `#[enum_dispatch]` gives a variant with no data the type of its name.
+fn wrap_variants(input: &mut DeriveInput) {
+    let syn::Data::Enum(data) = &mut input.data else { return };
+    for variant in data.variants.iter_mut().filter(|variant| variant.fields.is_empty()) {
+        let name = &variant.ident;
+        variant.fields = syn::Fields::Unnamed(parse_quote!((#name)));
+    }
 }
 
 /// `#[serde_inline_default(value)]` becomes a function, and a `default` that names it.
@@ -107,7 +147,7 @@ fn is_option(ty: &syn::Type) -> bool {
     }
 }
 
-fn has_key(field: &syn::Field, attribute: &str, key: &str) -> bool {
+pub(super) fn has_key(field: &syn::Field, attribute: &str, key: &str) -> bool {
     args_of(&field.attrs, attribute).is_ok_and(|args| args.iter().any(|arg| arg.name == key))
 }
 

@@ -2,6 +2,7 @@
 //!
 //! crdgen runs no procedural macro. Each that it knows is written again here, on syn's trees.
 
+mod apply;
 mod attributes;
 mod derives;
 
@@ -11,7 +12,6 @@ use crdgen_base::diagnostic::Diagnostic;
 use syn::{Attribute, Data, DeriveInput};
 
 use self::attributes::AttributeMacros;
-pub(super) use self::attributes::unknown_attribute_macro;
 use super::names::{Derive, Derives, Item, ModId, Names};
 use super::syntax::args::field_lists;
 use super::syntax::type_item::TypeItem;
@@ -26,6 +26,11 @@ pub(super) fn expanded_type(names: &Names, item: &Item) -> Result<Arc<TypeItem>,
     let mut ty = TypeItem::new(&input, item, &names.parser)?;
     ty.errors.splice(..0, macros.errors);
     Ok(Arc::new(ty))
+}
+
+/// Whether an attribute macro that crdgen does not know has had a type in its hands.
+pub(super) fn is_under_unknown_macro(names: &Names, item: &Item) -> bool {
+    !AttributeMacros::on(item, names).errors.is_empty()
 }
 
 /// Adds the impls that a type's derives make to its module.
@@ -51,7 +56,7 @@ fn expanded_input(
 ) -> Result<DeriveInput, Diagnostic> {
     let mut input = item.derive_input(&names.parser)?;
     apply_cfg(names, &mut input, item.module);
-    macros.apply(&mut input, item, names);
+    macros.apply(&mut input, item, names)?;
     Ok(input)
 }
 

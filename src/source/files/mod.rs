@@ -109,6 +109,11 @@ impl Files {
         self.read_anywhere(path)
     }
 
+    /// As `include_str!` gives it: with its own line ends.
+    pub fn included_text(&self, name: &str, includer: &Path) -> Result<String, Diagnostic> {
+        self.trees.system.read(&self.read_included(name, includer)?.path)
+    }
+
     /// These say where the project ends, so they are read wherever they are. A link of that name is not.
     pub fn read_cargo_file(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
         let target = self.canonical(path);

@@ -1,4 +1,5 @@
 //! Finds where code outside tests calls `Kind::crd()`: the sign that a kind is the project's own.
+//! Where it goes on to merge the versions, it also names the stored one.
 
 use std::sync::Arc;
 
@@ -9,15 +10,21 @@ use super::Sources;
 use super::dead_code::{dead_code, part_at};
 use crate::source::Target;
 use crate::source::lookup::Lookup;
-use crate::source::names::{Item, ModId, Namespace, Res};
-use crate::source::syntax::lex::{Lexer, Tok, Token, has_word};
+use crate::source::names::{Item, ModId, Namespace, Res, Site, segments};
+use crate::source::syntax::lex::{Lexer, Tok, Token, has_word, outer_tokens};
 use crate::source::syntax::skim::ItemKind;
+use crate::source::types::Scope;
+
+/// kube's function, and the one that Stackable's `#[versioned]` makes.
+const CALLED: [&str; 2] = ["crd", "merged_crd"];
 
 pub(crate) struct CrdCall {
     /// Of the type's path.
     pub span: Span,
     path: Vec<String>,
     module: ModId,
+    /// The argument that names the storage version, in a call of `merged_crd` or a `merge_crds` that takes this one.
+    stored: Option<Span>,
 }
 
 /// The type in a call.
@@ -49,7 +56,9 @@ impl Sources {
         let mut calls = Vec::new();
         for module in modules {
             for item in self.names().items_of(module).iter() {
-                if item.raw.kind != ItemKind::Mod && has_word(item.code(), "crd") {
+                if item.raw.kind != ItemKind::Mod
+                    && CALLED.iter().any(|name| has_word(item.code(), name))
+                {
                     calls.extend(calls_in(item));
                 }
             }
@@ -65,6 +74,22 @@ impl Sources {
             part_at(dead, call.span.range.start).is_none()
         });
         calls
+    }
+
+    /// `None` unless it is a constant.
+    pub fn stored_version(&self, call: &CrdCall) -> Option<String> {
+        let argument =
+            self.names().parser.parse(call.stored.as_ref()?, |input| input.parse()).ok()?;
+        // `merged_crd` takes a variant, such as `KilnVersion::V1Alpha1`.
+        if let syn::Expr::Path(variant) = &argument
+            && let [.., owner, name] = &segments(&variant.path)[..]
+            && owner.ends_with("Version")
+        {
+            return Some(name.to_lowercase());
+        }
+        let scope = Scope::at(Site { module: call.module, position: call.span.range.start });
+        let value = self.names().assumptions.collect(|| self.evaluate(&argument, &scope)).value;
+        value.ok()?.as_str().map(str::to_owned)
     }
 
     pub fn callee(&self, call: &CrdCall) -> Callee {
@@ -96,7 +121,7 @@ fn calls_in(item: &Item) -> Vec<CrdCall> {
     let word = |token: &Token| &text[token.start..token.end];
 
     let mut calls = Vec::new();
-    for at in (0..tokens.len()).filter(|at| word(&tokens[*at]) == "crd") {
+    for at in (0..tokens.len()).filter(|at| CALLED.contains(&word(&tokens[*at]))) {
         // In `a::crd::B`, it is a module.
         let is_last = tokens.get(at + 1).is_none_or(|next| {
             matches!(next.kind, Tok::Open(b'(') | Tok::Close(_) | Tok::Punct(b','))
@@ -118,10 +143,45 @@ fn calls_in(item: &Item) -> Vec<CrdCall> {
                 span: Span::new(&item.file, first.start..last.end),
                 path: segments.iter().map(|segment| word(segment).to_owned()).collect(),
                 module: item.module,
+                stored: match word(&tokens[at]) {
+                    "crd" => merging_call(item, &tokens, at)
+                        .and_then(|call| last_argument(item, &tokens[call..])),
+                    _ => last_argument(item, &tokens[at..]),
+                },
             });
         }
     }
     calls
+}
+
+/// The `merge_crds` whose arguments hold the token at `at`, or else the next in its function if that
+/// takes its list from a variable.
+fn merging_call(item: &Item, tokens: &[Token], at: usize) -> Option<usize> {
+    let word = |index: usize| &item.file.text[tokens[index].start..tokens[index].end];
+    let arguments = |call: usize| argument_list(item, &tokens[call..]);
+    let holds_it =
+        |call: &usize| arguments(*call).is_some_and(|list| list.range.contains(&tokens[at].start));
+    let around = (0..at).rfind(|index| word(*index) == "merge_crds").filter(holds_it);
+    let next = (at..tokens.len())
+        .take_while(|index| word(*index) != "fn")
+        .find(|index| word(*index) == "merge_crds");
+    around
+        .or(next.filter(|call| arguments(*call).is_some_and(|list| !has_word(list.text(), "crd"))))
+}
+
+/// `call` starts with the name of a function.
+fn argument_list(item: &Item, call: &[Token]) -> Option<Span> {
+    let open = call.get(1).filter(|token| token.kind == Tok::Open(b'('))?;
+    let end = Lexer::new(&item.file.text, open.end..item.raw.range.end).close(*open).ok()?;
+    Some(Span::new(&item.file, open.end..end - 1))
+}
+
+fn last_argument(item: &Item, call: &[Token]) -> Option<Span> {
+    let list = argument_list(item, call)?;
+    let text = list.text().trim_end().trim_end_matches(',');
+    let comma =
+        outer_tokens(text, 0..text.len()).filter(|token| token.kind == Tok::Punct(b',')).last();
+    Some(list.part(comma.map_or(0, |comma| comma.end)..text.len()))
 }
 
 /// The tokens before the `::` that these end in.

@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use syn::parse_quote;
 
 use super::Sources;
-use crate::model::{CodeId, Computed, Dialect, STATE_SCHEMA_HELP, Schemas};
+use crate::model::{CodeId, Computed, Dialect, HIDDEN_KEY_PREFIX, STATE_SCHEMA_HELP, Schemas};
 use crate::source::eval::{Interpreter, Slot, Value};
 use crate::source::lookup::{Cause, Lookup};
 use crate::source::names::{BuiltIn, DefId, Item, ModId, Namespace};
@@ -30,6 +30,26 @@ enum Entry {
     Transform(Result<Arc<Body>, Cause>),
     /// A hand-written `JsonSchema`. There are many in k8s-openapi, so each is checked when it runs, and not kept.
     Impl { block: DefId, args: Vec<Ty> },
+}
+
+/// The hidden keys are numbered anew in each run, and `required` is sorted in the end.
+fn is_same_schema(a: &Json, b: &Json) -> bool {
+    match (a, b) {
+        (Json::Object(a), Json::Object(b)) => {
+            let is_same = |(key, value): (&String, &Json)| match (value, b.get(key)) {
+                (_, Some(_)) if key.starts_with(HIDDEN_KEY_PREFIX) => true,
+                (Json::Array(a), Some(Json::Array(b))) if key == "required" => {
+                    a.len() == b.len() && a.iter().all(|name| b.contains(name))
+                }
+                (_, other) => other.is_some_and(|other| is_same_schema(value, other)),
+            };
+            a.len() == b.len() && a.iter().all(is_same)
+        }
+        (Json::Array(a), Json::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same_schema(a, b))
+        }
+        _ => a == b,
+    }
 }
 
 impl Sources {
@@ -163,7 +183,7 @@ impl Sources {
         let machine = Interpreter::new(&self.program).with_schemas(&schema_of);
         // The generator has no state.
         let generator = || vec![Slot::new(Value::unit()).reference()];
-        let outcome = self.names().assumptions.collect(|| match &code.entry {
+        let run = || match &code.entry {
             Entry::Impl { block, args }
                 if args.is_empty()
                     && let Some(schema) = self.generated_schema(*block, schemas) =>
@@ -178,12 +198,16 @@ impl Sources {
                 made.map_err(|cause| cause.or_at(Some(&self.names().item(*block).name_span())))
             }
             Entry::Transform(body) => {
-                let schema =
-                    Slot::new(machine.read_json(&input.unwrap_or_default(), &self.schema_type())?);
+                let schema = Slot::new(
+                    machine
+                        .read_json(input.as_ref().unwrap_or(&Json::Null), &self.schema_type())?,
+                );
                 machine.run(&body.clone()?, vec![schema.reference()])?;
                 machine.to_json(&schema, &self.schema_type())
             }
-        });
+        };
+        let outcome =
+            self.names().assumptions.collect(|| machine.in_any_key_order(run, is_same_schema));
         let diagnose = |cause: Cause| {
             cause
                 .diagnose(Code::UnknownSchema, "cannot compute this schema without running code")

@@ -106,6 +106,10 @@ impl<'a> Walk<'a> {
                     self.cfg_if();
                     after_code
                 }
+                (Tok::Word, "cfg_select") => {
+                    self.cfg_select();
+                    after_code
+                }
                 // Its conditions may have variables, and are decided where it is called.
                 (Tok::Word, "macro_rules") => {
                     self.skip_construct(false);
@@ -199,6 +203,32 @@ impl<'a> Walk<'a> {
             self.decided.retain(|chain| chain.end > end);
             self.decided.push(end..self.lexer.offset());
             self.lexer = inside;
+        }
+        Some(())
+    }
+
+    /// Notes each arm of a `cfg_select!` but the one that is taken. The walk goes on into all.
+    fn cfg_select(&mut self) -> Option<()> {
+        let (text, mut ahead) = (self.file.text.as_str(), self.lexer.clone());
+        ahead.code().ok()?.filter(|token| token.kind == Tok::Punct(b'!'))?;
+        let open = ahead.code().ok()?.filter(|token| matches!(token.kind, Tok::Open(_)))?;
+        let inside = open.end..ahead.close(open).ok()? - 1;
+
+        let (mut start, mut is_taken, mut guesses) = (inside.start, false, Vec::new());
+        for body in outer_tokens(text, inside).filter(|token| token.kind == Tok::Open(b'{')) {
+            let head = Span::new(self.file, start..body.start);
+            let condition = head.text().trim_start_matches(',');
+            let holds = self.names.assumptions.collect(|| {
+                !is_taken
+                    && (has_word(condition, "_")
+                        || self.names.holds(condition, Some(&head), self.module))
+            });
+            start = Lexer::new(text, body.end..text.len()).close(body).ok()?;
+            guesses.extend(holds.warnings);
+            is_taken |= holds.value;
+            if !holds.value {
+                self.dead.push(DeadCode { range: body.start..start, guesses: guesses.clone() });
+            }
         }
         Some(())
     }

@@ -7,9 +7,12 @@ use serde_json::Value as Json;
 
 use crate::source::eval::{Interpreter, Slot};
 use crate::source::lookup::{Assumed, Cause, Lookup};
+use crate::source::syntax::attrs::entries_of;
 use crate::source::syntax::parser::Snippet;
 use crate::source::syntax::serde_options::{DefaultSource, MemberOptions};
 use crate::source::syntax::type_item::FieldItem;
+use crate::source::types::body::Body;
+use crate::source::types::ty::Parts;
 use crate::source::types::{Program, Scope, Ty};
 
 pub(super) struct Defaults<'a> {
@@ -31,12 +34,15 @@ impl Defaults<'_> {
         options: &MemberOptions,
     ) -> Result<Option<Json>, Cause> {
         let (program, machine) = (self.program, Interpreter::new(self.program));
-        let ty = program.settled_type(&field.ty, self.scope);
-        if options.writer.is_none() && !self.is_serializable(field, &ty)? {
+        let mut ty = program.settled_type(&field.ty, self.scope);
+        let value = if let Some(body) = self.of_another_type(field, options, &ty) {
+            ty = body.result.clone();
+            Slot::new(machine.run(&Arc::new(body), Vec::new())?)
+        } else if options.writer.is_some() || self.is_serializable(field, &ty)? {
+            self.value(&machine, field, options, &ty)?
+        } else {
             return Ok(None);
-        }
-
-        let value = self.value(&machine, field, options, &ty)?;
+        };
         if let Some(test) = &options.skip_if {
             let test = Arc::new(program.check_skip_if(test, &ty, self.scope)?);
             if machine.is_skipped_by(&test, &value)? {
@@ -49,6 +55,14 @@ impl Defaults<'_> {
             None => machine.to_json(&value, &ty)?,
         };
         Ok(Some(json).filter(|json| !json.is_null()))
+    }
+
+    /// A function that only schemars calls may give any type that can be serialized.
+    fn of_another_type(&self, field: &FieldItem, options: &MemberOptions, ty: &Ty) -> Option<Body> {
+        let Some(DefaultSource::Function(function)) = &options.default else { return None };
+        entries_of(&field.attrs, "schemars").find(|entry| entry.is("default"))?;
+        let body = self.program.check_default(function, None, self.scope).ok()?;
+        (body.result != *ty && !body.result.has(Parts::UNKNOWN)).then_some(body)
     }
 
     /// What serde fills in, even if it would then skip it, as far as that is known.
@@ -85,13 +99,13 @@ impl Defaults<'_> {
     ) -> Result<Slot, Cause> {
         let body = match source {
             DefaultSource::Function(function) => {
-                self.program.check_default(function, ty, self.scope)?
+                self.program.check_default(function, Some(ty), self.scope)?
             }
             // schemars writes `<Type>::default()`, which finds an inherent function before the trait's.
             DefaultSource::Trait if self.may_have_inherent_default(ty) => {
                 let mut scope = self.scope.clone();
                 scope.add("Type".into(), ty.clone());
-                self.program.check_default(&Snippet::made("<Type>::default"), ty, &scope)?
+                self.program.check_default(&Snippet::made("<Type>::default"), Some(ty), &scope)?
             }
             DefaultSource::Trait => return machine.default_of(ty).map(Slot::new),
         };

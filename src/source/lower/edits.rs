@@ -11,8 +11,27 @@ use crate::model::{CodeId, Edit, Edits, Type};
 use crate::source::lookup::Cause;
 use crate::source::names::BuiltIn;
 use crate::source::syntax::args::{Arg, ArgValue, parse_quoted, string_literal};
-use crate::source::syntax::attrs::Attr;
+use crate::source::syntax::attrs::{Attr, has_attr};
+use crate::source::syntax::serde_options::SHARED_KEYS;
 use crate::source::types::Scope;
+
+const LIMITS: &[&str] = &[
+    "required", "url", "email", "ip", "ipv4", "ipv6", "length", "range", "pattern", "regex",
+    "contains", "inner",
+];
+/// The keys of `#[schemars]` that have no bearing on a CRD, or that are read where they have.
+const IDLE_KEYS: &[&str] = &[
+    "crate",
+    "inline",
+    "bound",
+    "alias",
+    "other",
+    "borrow",
+    "getter",
+    "expecting",
+    "deserialize_with",
+    "phone",
+];
 
 /// What the attributes of one type, variant or field say about its schema.
 #[derive(Default)]
@@ -29,6 +48,9 @@ struct Reader<'a> {
     scope: &'a Scope,
     place: &'a Span,
     found: SchemaAttributes,
+    /// The families of limits that have been stated, such as `length`. schemars heeds the first of each.
+    stated: Vec<String>,
+    examples: Vec<Value>,
 }
 
 /// `"key" = json`, in `extend(...)`.
@@ -54,9 +76,12 @@ impl Sources {
         scope: &Scope,
         place: &Span,
     ) -> SchemaAttributes {
-        let mut reader = Reader { sources: self, scope, place, found: SchemaAttributes::default() };
-        // A later edit overwrites an earlier one, and schemars' own attributes count most.
-        for name in ["garde", "validate", "schemars", "x_kube", "cel_validate"] {
+        let (found, stated, examples) = Default::default();
+        let mut reader = Reader { sources: self, scope, place, found, stated, examples };
+        if has_attr(attrs, "deprecated") {
+            reader.found.edits.before_default.push(Edit::Flag("deprecated"));
+        }
+        for name in ["schemars", "validate", "garde", "x_kube", "cel_validate"] {
             let is_strict = !matches!(name, "garde" | "validate");
             if name == "garde" && !reads_garde {
                 continue;
@@ -68,6 +93,9 @@ impl Sources {
                 }
                 Err(_) => {}
             }
+        }
+        if !reader.examples.is_empty() {
+            reader.found.edits.before_default.push(Edit::set("examples", reader.examples.into()));
         }
         reader.found
     }
@@ -118,7 +146,8 @@ impl Reader<'_> {
 
     fn schemars(&mut self, arg: &Arg) -> syn::Result<()> {
         match arg.name.to_string().as_str() {
-            _ if arg.negated => {}
+            // It takes away a limit that another crate's attribute states.
+            _ if arg.negated => drop(self.is_first(arg)),
             "with" => {
                 let ty = self.sources.names().parser.type_ref(&arg.syntax()?);
                 self.found.with = Some(self.sources.written_type(&ty, self.scope));
@@ -140,13 +169,7 @@ impl Reader<'_> {
                     Some(called) => self.checked(arg, called),
                     None => self.value(arg, arg.expr()?),
                 };
-                let edits = &mut self.found.edits.before_default;
-                if !edits
-                    .iter()
-                    .any(|edit| matches!(edit, Edit::Set { keyword, .. } if keyword == "example"))
-                {
-                    edits.extend(example.map(|example| Edit::set("example", example)));
-                }
+                self.examples.extend(example);
             }
             "extend" => {
                 for Extension(key, json) in arg.list()? {
@@ -161,12 +184,38 @@ impl Reader<'_> {
                 let transform = Edit::Transform(self.sources.transform(arg.expr()?, self.scope));
                 self.found.edits.after_default.push(transform);
             }
-            _ => {
+            name if LIMITS.contains(&name) => {
                 let edits = self.limits("schemars", arg)?;
                 self.found.edits.before_default.extend(edits);
             }
+            name if SHARED_KEYS.contains(&name) || IDLE_KEYS.contains(&name) => {}
+            _ => self.unknown_option("schemars", arg),
         }
         Ok(())
+    }
+
+    fn unknown_option(&mut self, attribute: &str, arg: &Arg) {
+        let message = format!("crdgen does not know the option `{}` of `{attribute}`", arg.name);
+        let span = self.sources.names().parser.span(arg.name.span());
+        let error =
+            Diagnostic::new(Code::UnknownMacro, message).at(span.as_ref().unwrap_or(self.place));
+        self.found.faults.push(error.with_help(
+            "update crdgen; if the option leaves the schema as it is, allow `unknown-macro`",
+        ));
+    }
+
+    /// Whether no limit of its family has come before it.
+    fn is_first(&mut self, arg: &Arg) -> bool {
+        let name = arg.name.to_string();
+        let family = match name.as_str() {
+            "inner" => return true,
+            "url" | "email" | "ip" | "ipv4" | "ipv6" => "format",
+            "regex" | "contains" => "pattern",
+            other => other,
+        };
+        let is_first = self.stated.iter().all(|stated| stated != family);
+        self.stated.push(family.to_owned());
+        is_first
     }
 
     fn limits(&mut self, attribute: &str, arg: &Arg) -> syn::Result<Vec<Edit>> {
@@ -177,6 +226,7 @@ impl Reader<'_> {
         };
         let mut edits = Vec::new();
         match arg.name.to_string().as_str() {
+            _ if !self.is_first(arg) => {}
             "required" => self.found.required = true,
             "url" => edits.push(Edit::set("format", "uri".into())),
             format @ ("email" | "ip" | "ipv4" | "ipv6") => {
@@ -209,11 +259,11 @@ impl Reader<'_> {
                 edits.extend(pattern.map(|pattern| only("string", "pattern", pattern.into())));
             }
             "inner" if attribute != "validate" => {
-                let required = self.found.required;
+                let (required, stated) = (self.found.required, std::mem::take(&mut self.stated));
                 for inner in arg.list::<Arg>()? {
                     edits.push(Edit::Items(self.limits(attribute, &inner)?));
                 }
-                self.found.required = required;
+                (self.found.required, self.stated) = (required, stated);
             }
             _ => {}
         }
@@ -223,6 +273,9 @@ impl Reader<'_> {
     fn kube(&mut self, arg: &Arg) -> syn::Result<()> {
         let name = arg.name.to_string();
         if !matches!(name.as_str(), "validation" | "rule" | "merge_strategy") {
+            if name != "crates" {
+                self.unknown_option("x_kube", arg);
+            }
             return Ok(());
         }
         let (kube, expr, scope) = (

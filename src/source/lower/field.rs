@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::definition::Lowering;
 use super::edits::SchemaAttributes;
-use crate::model::{Comment, Edits, Field, OwnSerializer, Quirk, SerdeUse, Type};
+use crate::model::{Comment, Edit, Edits, Field, OwnSerializer, Quirk, SerdeUse, Type};
 use crate::source::syntax::attrs::{Attr, entries_of};
 use crate::source::syntax::parser::Snippet;
 use crate::source::syntax::type_item::{FieldItem, VariantItem};
@@ -26,6 +26,12 @@ impl Lowering<'_> {
         let (serde, wire) = (&written.options.serde, written.options.of(self.wire()));
         let comment = self.sources.comment(&written.comment, &written.attrs, self.scope.site);
         let mut attributes = self.attributes(&written.attrs, &written.span);
+
+        let seen = written.options.of(self.reference);
+        let flags = [("writeOnly", seen.skips_writing), ("readOnly", seen.skips_reading)];
+        attributes.edits.before_default.extend(
+            flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| Edit::Flag(name)),
+        );
 
         let is_computed = attributes.schema_with.is_some();
         let stated = self.stated_type(written, &mut attributes);

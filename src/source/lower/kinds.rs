@@ -6,9 +6,8 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
-use crate::model::{Conventions, Kind, KindVersion, Quirk, SpannedMarker};
+use crate::model::{Conventions, Kind, KindVersion, Quirk, RustPath, SpannedMarker};
 use crate::source::Target;
-use crate::source::expand::unknown_attribute_macro;
 use crate::source::kube::{KubeAttributes, SchemaMode};
 use crate::source::lookup::Lookup;
 use crate::source::names::{Derive, Item, KnownMacro, ModId, Namespace, Res, Site};
@@ -207,7 +206,12 @@ impl Sources {
         let (Some(of_trait), TypeRef::Path(ty)) = (&header.of_trait, &header.self_ty) else {
             return None;
         };
-        if of_trait.last_name() != TRAIT {
+        let is_own_trait = matches!(
+            self.names().resolve_path(of_trait, item.module, Namespace::Type),
+            Lookup::Found(Res::Item(_))
+        );
+        let is_blanket = header.generics.type_names().any(|name| name == ty.last_name());
+        if of_trait.last_name() != TRAIT || is_own_trait || is_blanket {
             return None;
         }
         let name = ty.last_name();
@@ -355,26 +359,39 @@ impl Sources {
             root: self.model_type(&ty, spec.module),
             title: Some(title.unwrap_or_else(|| root.name().to_owned())),
             only_if_selected: attributes.schema == SchemaMode::Disabled && !has_root_marker,
-            kind_version: KindVersion { span: Some(span), ..attributes.kind_version },
+            kind_version: KindVersion {
+                span: Some(span),
+                compiled: (attributes.schema != SchemaMode::Disabled)
+                    .then(|| self.rust_path(&root))
+                    .flatten(),
+                ..attributes.kind_version
+            },
             faults,
         })
     }
 
+    /// How the root of its crate names an item. A private module below another is taken to be re-exported.
+    fn rust_path(&self, item: &Item) -> Option<RustPath> {
+        let (names, mut path) = (self.names(), vec![item.name().to_owned()]);
+        let krate = names.crate_of(item.module);
+        for module in names.ancestors(item.module).map(|id| names.module(id)) {
+            let Some(parent) = module.parent() else { break };
+            if names
+                .items_named(parent, &module.name)
+                .iter()
+                .any(|it| names.is_visible(it, krate.root))
+            {
+                path.insert(0, module.name.clone());
+            }
+        }
+        krate.is_local().then(|| RustPath { krate: krate.name.clone(), path: path.join("::") })
+    }
+
     /// The attribute macro on an item or on a module around it.
     fn enclosing_macro(&self, item: &Item) -> Option<String> {
-        let of_modules = self.names().ancestors(item.module).filter_map(|id| {
-            let module = self.names().module(id);
-            Some((module.attributes.borrow().first()?.clone(), module.parent()?))
-        });
-        let mut places = [(item.attributes_span(), item.module)].into_iter().chain(of_modules);
-        places.find_map(|(span, module)| {
-            let attrs = Attr::all_in(&span);
-            unknown_attribute_macro(
-                self.names(),
-                &self.names().active_attrs(&attrs, module)?,
-                module,
-            )
-        })
+        let names = self.names();
+        let own = names.unknown_attribute_macro(&names.attrs_of(item), item.module).cloned();
+        Some(own.or_else(|| names.unknown_macro_around(item.module))?.last_name().to_owned())
     }
 
     /// Go code marks `WidgetList` as a root too, beside `Widget`. It gets no CRD.

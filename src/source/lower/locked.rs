@@ -4,7 +4,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use semver::Version;
 
 use super::Sources;
-use crate::model::{Conventions, OLDEST_KUBE, Quirks};
+use crate::model::{Conventions, NEWEST_KUBE_MAJOR, OLDEST_KUBE, Quirks};
 use crate::source::names::Item;
 
 impl Sources {
@@ -33,13 +33,16 @@ impl Sources {
             faults.push(fault);
             return Conventions::kube();
         };
-        if kube < OLDEST_KUBE {
+        let counts_as = match kube.major {
+            major if major > NEWEST_KUBE_MAJOR => Some(("newer", NEWEST_KUBE_MAJOR.to_string())),
+            _ => (kube < OLDEST_KUBE).then(|| ("older", OLDEST_KUBE.to_string())),
+        };
+        faults.extend(counts_as.map(|(how, known)| {
             let message =
-                format!("kube {kube} is older than crdgen knows, so it counts as {OLDEST_KUBE}");
-            let note = Diagnostic::new(Code::OldRelease, message)
-                .with_help("compare with what your binary prints, by `crdgen verify`");
-            faults.push(note);
-        }
+                format!("kube {kube} is {how} than crdgen knows, so it counts as {known}");
+            Diagnostic::new(Code::OldRelease, message)
+                .with_help("compare with what your binary prints, by `crdgen verify`")
+        }));
         // With no schema to derive, a crate needs no schemars. kube 2 is the first to take schemars 1.
         let fitting =
             if kube.major < 2 { Version::new(0, 8, 0) } else { Version::new(1, u64::MAX, 0) };

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use crdgen_base::diagnostic::{SourceFile, Span};
 use proc_macro2::TokenStream;
 
-use super::{Crate, Item, ModId, Names, Site};
+use super::resolve::defines;
+use super::{Crate, Item, ModId, Names, Namespace, Site};
 use crate::source::lookup::Cause;
 use crate::source::syntax::item::ItemSyntax;
 use crate::source::syntax::lex::has_word;
@@ -36,6 +37,12 @@ impl Names {
     pub fn enter_made_block(&self, site: Site, items: TokenStream, call: &Span) -> Site {
         let file = SourceFile::expansion(call, to_source(items));
         self.enter_block(site, &Span::new(&file, 0..file.text.len()))
+    }
+
+    /// Whether a block defines a name, or has an import that names it.
+    pub fn block_may_have(&self, block: ModId, name: &str, namespace: Namespace) -> bool {
+        self.index.named(block, name).iter().any(|item| defines(item, namespace))
+            || self.imports_with(block, name).iter().any(|item| self.names_import(item, name))
     }
 
     fn block(&self, site: Site, file: &Arc<SourceFile>, inside: Range<usize>) -> Block {

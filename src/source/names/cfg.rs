@@ -16,6 +16,9 @@ use crate::source::syntax::attrs::{Attr, may_have_attr};
 
 impl Names {
     pub fn is_enabled(&self, item: &Item) -> bool {
+        if item.is_replaced.get() {
+            return false;
+        }
         let known = item.is_enabled.get_or_init(|| {
             self.assumptions.collect(|| self.passes_cfg(item.attrs(), item.module))
         });
@@ -140,11 +143,13 @@ impl Names {
             ("k8s_openapi_enabled_version", version) if krate.is_k8s_openapi() => {
                 (self.kubernetes_version(krate) == version).into()
             }
-            _ if option.on_platform() == Some(true)
-                || self.packages.cfg_flags().contains(option) =>
+            _ if self.packages.cfg_flags().contains(option) => Cfg::On,
+            _ if let Some(package) = &krate.package
+                && let Some(is_on) = self.packages.by_profile(option, package) =>
             {
-                Cfg::On
+                is_on.into()
             }
+            _ if option.on_platform() == Some(true) => Cfg::On,
             _ if option.on_platform() == Some(false) => Cfg::Off,
             // The flags of one's own builds are not all in the project's files.
             _ if krate.is_local()
@@ -208,7 +213,7 @@ impl Names {
                 minor
             };
             (self.packages.find_features(package, |enabled| minors(enabled.iter()).pop_last()))
-                .or_else(|| stated(&std::env::var("K8S_OPENAPI_ENABLED_VERSION").ok()?))
+                .or_else(|| stated(&self.packages.build_variable("K8S_OPENAPI_ENABLED_VERSION")?))
                 .or_else(|| {
                     Some(
                         self.options.kubernetes_version?.clamp(*offered.first()?, *offered.last()?),

@@ -2,6 +2,8 @@
 //!
 //! A crate is known by its package and its source, never by the name that code gives it.
 
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
+
 use super::{BuiltIn, CrateId, ModId, Names, Namespace, Res};
 use crate::source::cargo::Dependency;
 use crate::source::lookup::{Cause, Lookup, found};
@@ -11,8 +13,18 @@ const DOLLAR_CRATE: &str = "__crdgen_crate_";
 /// Re-exports that lead through more crates than this are taken for a cycle.
 const MOST_CRATES: usize = 32;
 /// A copy of one of these in the project is a fork of it. A local `bytes` or `url` is a crate of the user's.
-const FORKED: &[&str] =
-    &["serde", "serde_json", "schemars", "kube", "kube_core", "kube_derive", "k8s_openapi"];
+const FORKED: &[&str] = &[
+    "serde",
+    "serde_json",
+    "schemars",
+    "kube",
+    "kube_core",
+    "kube_derive",
+    "k8s_openapi",
+    "stackable_versioned",
+    "stackable_versioned_macros",
+    "stackable_operator_derive",
+];
 pub(super) const KUBE_RULE_TYPES: &[&str] =
     &["Rule", "Message", "Reason", "ListMerge", "MapMerge", "StructMerge", "MergeStrategy"];
 
@@ -162,6 +174,20 @@ impl Names {
     /// Whether following the path needs no download.
     pub(super) fn is_at_hand(&self, path: &Extern) -> bool {
         path.is_users || BuiltIn::named(&path.krate).is_some()
+    }
+
+    /// Warns that the crate which a path leads into had to be passed over, if its source cannot be had.
+    pub(super) fn note_if_missing(&self, path: &Extern, guess: impl FnOnce() -> String) {
+        let package = self.crate_of(path.from).package.clone().filter(|package| package.is_local);
+        let Some((package, dependency)) = package.zip(self.dependency(&path.alias, path.from))
+        else {
+            return;
+        };
+        if let Err(cause) = self.packages.locate(&package, &dependency) {
+            let warning = Diagnostic::new(Code::MissingSource, guess()).with_note(cause);
+            let warning = warning.with_severity(Severity::Warning).with_help("run `cargo fetch`");
+            self.packages.notes.borrow_mut().push(warning);
+        }
     }
 
     /// Resolves a path into another crate as far as is possible without that crate's source.

@@ -34,6 +34,11 @@ pub(in crate::source) enum KnownMacro {
     SerdeAs,
     SkipSerializingNone,
     SerdeInlineDefault,
+    /// serde_with's `apply`.
+    Apply,
+    EnumDispatch,
+    Versioned,
+    Fragment,
     /// A macro that is called like a function, by its name.
     Call(&'static str),
     /// It changes no field, and implements none of serde's or schemars' traits.
@@ -85,6 +90,7 @@ const STANDARD_CALLS: &[&str] = &[
     "concat",
     "stringify",
     "cfg",
+    "cfg_select",
     "matches",
     "env",
     "option_env",
@@ -104,7 +110,8 @@ const STANDARD_CALLS: &[&str] = &[
     "compile_error",
 ];
 const MORE_DERIVES: &[&str] = &["From", "Into", "Display", "Deref", "Constructor"];
-const STRUM_DERIVES: &[&str] = &["Display", "AsRefStr", "IntoStaticStr", "EnumDiscriminants"];
+const STRUM_DERIVES: &[&str] =
+    &["Display", "AsRefStr", "IntoStaticStr", "EnumDiscriminants", "EnumIter"];
 
 /// The crates that have each macro, its name, and what it is.
 const MACROS: &[(&[&str], &str, KnownMacro)] = &[
@@ -128,6 +135,12 @@ const MACROS: &[(&[&str], &str, KnownMacro)] = &[
         KnownMacro::SkipSerializingNone,
     ),
     (&["serde_inline_default"], "serde_inline_default", KnownMacro::SerdeInlineDefault),
+    (&["serde_with", "serde_with_macros"], "apply", KnownMacro::Apply),
+    (&["enum_dispatch"], "enum_dispatch", KnownMacro::EnumDispatch),
+    (&["stackable_versioned", "stackable_versioned_macros"], "versioned", KnownMacro::Versioned),
+    (&["stackable_operator_derive"], "Fragment", KnownMacro::Fragment),
+    (&["const_format"], "concatcp", KnownMacro::Call("concatcp")),
+    (&["const_format"], "formatcp", KnownMacro::Call("formatcp")),
     (&["smart_default"], "SmartDefault", KnownMacro::SmartDefault),
     (&["better_default"], "Default", KnownMacro::BetterDefault),
     (&["educe"], "Educe", KnownMacro::Educe),
@@ -181,6 +194,10 @@ fn entry(list: &[&'static str], name: &str) -> Option<&'static str> {
 impl Names {
     pub(super) fn is_standard_macro(name: &str) -> bool {
         STANDARD_DERIVES.contains(&name) || STANDARD_CALLS.contains(&name)
+    }
+
+    pub(super) fn is_well_known_macro(name: &str) -> bool {
+        MACROS.iter().any(|(_, known, _)| *known == name)
     }
 
     pub(super) fn is_macro_crate(krate: &str) -> bool {
@@ -307,26 +324,33 @@ impl Names {
     fn derive(&self, path: &Attr, module: ModId) -> Derive {
         self.assumptions.cached(&self.derives, (module, path.path.text().to_owned()), || {
             let names = Vec::from_iter(path.segments().map(str::to_owned));
-            let mut identity = self.macro_identity(&names, path.is_absolute(), module);
-            if let Lookup::Found(MacroIdentity::Foreign(foreign)) = &identity {
-                if Self::is_macro_crate(&foreign.krate)
-                    || INERT_CRATES.contains(&foreign.krate.as_str())
-                {
-                    return Derive::Known(KnownMacro::Inert);
-                }
-                // A downloaded crate is opened only for a name that it may hand on from serde, schemars or kube.
-                if MACROS.iter().any(|(_, name, _)| *name == foreign.last()) {
-                    let is_known = |path: &Extern| Self::known_macro(path).is_some();
-                    identity = self
-                        .follow_reexports(Res::Extern(foreign.clone()), Namespace::Macro, is_known)
-                        .and_then(Self::identity_of);
-                }
-            }
-            match identity {
+            let identity = self.macro_identity(&names, path.is_absolute(), module);
+            match identity.and_then(|identity| self.handed_on(identity)) {
                 Lookup::Found(MacroIdentity::Known(known)) => Derive::Known(known),
+                Lookup::Found(MacroIdentity::Foreign(foreign))
+                    if Self::is_macro_crate(&foreign.krate)
+                        || INERT_CRATES.contains(&foreign.krate.as_str()) =>
+                {
+                    Derive::Known(KnownMacro::Inert)
+                }
                 _ => Derive::Unknown(names.join("::")),
             }
         })
+    }
+
+    /// A downloaded crate is opened only for a name under which it may hand on a known macro.
+    fn handed_on(&self, identity: MacroIdentity) -> Lookup<MacroIdentity> {
+        match identity {
+            MacroIdentity::Foreign(foreign)
+                if Self::is_well_known_macro(foreign.last())
+                    && !Self::is_macro_crate(&foreign.krate) =>
+            {
+                let is_known = |path: &Extern| Self::known_macro(path).is_some();
+                self.follow_reexports(Res::Extern(foreign), Namespace::Macro, is_known)
+                    .and_then(Self::identity_of)
+            }
+            other => Lookup::Found(other),
+        }
     }
 
     /// The macro that an attribute calls. A derive's helper, such as `serde`, is `Absent`.
@@ -352,12 +376,20 @@ impl Names {
             "rustfmt",
             "clippy",
             "diagnostic",
+            "forbid",
+            "cfg",
+            "path",
+            "macro_use",
+            "automatically_derived",
         ];
         if attr.segments().next().is_none_or(|first| HELPERS.contains(&first)) {
             return Lookup::Absent;
         }
         let path = Vec::from_iter(attr.segments().map(str::to_owned));
-        match self.macro_identity(&path, attr.is_absolute(), module) {
+        match self
+            .macro_identity(&path, attr.is_absolute(), module)
+            .and_then(|it| self.handed_on(it))
+        {
             // Macros that are called like functions share the namespace, but are no attributes.
             Lookup::Found(MacroIdentity::Rules(_) | MacroIdentity::Known(KnownMacro::Call(_))) => {
                 Lookup::Absent

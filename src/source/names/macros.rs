@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, shown};
 use crdgen_base::limits;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use rustc_hash::FxHashSet;
 use syn::parse::Parser as _;
 
@@ -149,13 +149,28 @@ impl Names {
         )
     }
 
-    pub fn expand_rules(&self, rules: DefId, input: &TokenStream) -> Result<TokenStream, Cause> {
+    /// `site` is that of the call.
+    pub fn expand_rules(
+        &self,
+        rules: DefId,
+        input: &TokenStream,
+        site: Site,
+    ) -> Result<TokenStream, Cause> {
         let rules = self.item(rules);
         let failed = || Cause::new(format!("the macro `{}!` cannot be expanded", rules.name()));
         let body =
             rules.body().filter(|body| self.spend(body.range.len() / 4)).ok_or_else(failed)?;
         let own_crate = Self::dollar_crate_name(self.module(rules.module).krate);
-        expand(self.parser.tokens(&body)?, input, &own_crate).ok_or_else(failed)
+        let rules_named = |name: &str| {
+            let root = self.crate_of(rules.module).root;
+            let above = self.macro_above(name, site).map(Res::Item);
+            let Lookup::Found(Res::Item(id)) = above.or_else(|| self.exported_macro(root, name))
+            else {
+                return None;
+            };
+            self.parser.tokens(&self.item(id).body()?).ok()
+        };
+        expand(self.parser.tokens(&body)?, input, &own_crate, &rules_named).ok_or_else(failed)
     }
 
     /// Adds the items that a module's macro calls and derives make.
@@ -180,9 +195,7 @@ impl Names {
         {
             // Most calls of a downloaded crate's macro have nothing to do with an API.
             let called = self.called_by(item);
-            if matches!(called, Lookup::Found(MacroIdentity::Foreign(_)))
-                && !["mod", "CustomResource"].iter().any(|word| has_word(item.text(), word))
-                && !item.text().contains("object:root")
+            if matches!(&called, Lookup::Found(MacroIdentity::Foreign(path)) if !self.may_make_kind(item, path))
             {
                 self.module(item.module).deferred.borrow_mut().push(Rc::clone(item));
                 self.index.note_call(self.module(item.module).krate, item.module);
@@ -196,6 +209,47 @@ impl Names {
         {
             self.add_derived_types(item);
         }
+        for item in items.iter().filter(|item| item.raw.kind == ItemKind::Mod) {
+            self.add_versions(item);
+        }
+    }
+
+    /// Whether the call of a downloaded crate's macro may make a kind. In the project's own code,
+    /// that macro is read to tell, with those that it calls.
+    fn may_make_kind(&self, call: &Item, called: &Extern) -> bool {
+        if may_hold_kind(call.text()) || !self.crate_of(call.module).is_local() {
+            return may_hold_kind(call.text());
+        }
+        let Lookup::Found(MacroTarget::Rules(first)) =
+            self.target_of(MacroIdentity::Foreign(called.clone()))
+        else {
+            self.note_if_missing(called, || {
+                format!("`{}!` is taken to make no kind", called.path())
+            });
+            return false;
+        };
+        let (root, mut reached, mut next) =
+            (self.crate_of(self.item(first).module).root, vec![first], 0);
+        while let Some(rules) = reached.get(next).map(|id| self.item(*id)) {
+            if may_hold_kind(rules.code()) {
+                return true;
+            }
+            let heads = rules
+                .code()
+                .match_indices('!')
+                .filter_map(|(at, _)| words(&rules.code()[..at]).next_back());
+            for name in
+                heads.filter(|name| !Self::is_standard_macro(name) && *name != "macro_rules")
+            {
+                if let Lookup::Found(Res::Item(id)) = self.exported_macro(root, name)
+                    && !reached.contains(&id)
+                {
+                    reached.push(id);
+                }
+            }
+            next += 1;
+        }
+        false
     }
 
     /// Expands the deferred calls of a module that mention a word.
@@ -233,15 +287,8 @@ impl Names {
         });
         let added = (had_room && depth < DEEPEST).then(|| self.made_items(call, called)).flatten();
         if !self.may_expand() && !self.has_overspent.replace(true) {
-            let fault = Diagnostic::new(
-                Code::TooLarge,
-                format!("macros expand to more than {} MiB", limits::EXPANDED_BYTES >> 20),
-            );
             // Wherever it happens, it bears on all that is read later.
-            let fault = fault
-                .at(&call.name_span())
-                .with_help("look for a macro or an `include!` that calls itself");
-            self.packages.notes.borrow_mut().push(fault);
+            self.packages.notes.borrow_mut().push(too_much_expanded().at(&call.name_span()));
         }
         match added {
             Some(added) => self.expand_all(&added, depth + 1),
@@ -255,7 +302,7 @@ impl Names {
     }
 
     /// Gives whether macros may still expand.
-    fn spend(&self, bytes: usize) -> bool {
+    pub(super) fn spend(&self, bytes: usize) -> bool {
         self.expanded.set(self.expanded.get() + if bytes == 0 { 0 } else { bytes + 64 });
         self.may_expand()
     }
@@ -271,9 +318,14 @@ impl Names {
         };
         let input = self.parser.tokens(&call.body()?).ok()?;
         let expansion = match target {
-            MacroTarget::Rules(rules) => self.expand_rules(rules, &input).ok()?,
+            MacroTarget::Rules(rules) => self.expand_rules(rules, &input, call.site()).ok()?,
             MacroTarget::BuiltIn("include") => return self.include(call, input),
-            MacroTarget::BuiltIn("cfg_if") => return self.cfg_if(call, input),
+            MacroTarget::BuiltIn("cfg_if") => {
+                return self.first_that_holds(call, if_branches(input));
+            }
+            MacroTarget::BuiltIn("cfg_select") => {
+                return self.first_that_holds(call, select_branches(input)?);
+            }
             MacroTarget::BuiltIn("lazy_static") => lazy_statics.parse2(input).ok()?,
             MacroTarget::BuiltIn("paste") => paste(input)?,
             MacroTarget::BuiltIn("thread_local" | "compile_error") => return Some(Vec::new()),
@@ -311,16 +363,15 @@ impl Names {
     }
 
     /// An unknown condition is reported where an item of the chosen branch is used.
-    fn cfg_if(&self, call: &Item, input: TokenStream) -> Option<Vec<Rc<Item>>> {
-        let (mut condition, mut warnings) = (None, Vec::new());
-        for token in input {
-            let TokenTree::Group(group) = token else { continue };
-            if group.delimiter() == Delimiter::Bracket {
-                condition = Some(group.stream());
-                continue;
-            }
+    fn first_that_holds(
+        &self,
+        call: &Item,
+        branches: Vec<(Option<TokenStream>, Group)>,
+    ) -> Option<Vec<Rc<Item>>> {
+        let mut warnings = Vec::new();
+        for (condition, group) in branches {
             let holds = self.assumptions.collect(|| {
-                condition.take().is_none_or(|predicate: TokenStream| {
+                condition.is_none_or(|predicate: TokenStream| {
                     let place = self.parser.span_of(&predicate);
                     self.holds(&predicate.to_string(), place.as_ref(), call.module)
                 })
@@ -395,17 +446,17 @@ impl Names {
             MacroTarget::BuiltIn("include_str") => {
                 let span = self.parser.span(call.bang_token.span);
                 let includer = span.map(|span| span.file.path.clone()).unwrap_or_default();
-                Ok(self.files.read_included(&first()?, &includer)?.text.clone())
+                Ok(self.files.included_text(&first()?, &includer)?)
             }
             MacroTarget::BuiltIn(name) => Err(Cause::new(format!("`{name}!` gives no literal"))),
             MacroTarget::Rules(rules) => self.literal_text(
-                &syn::parse2(self.expand_rules(rules, &call.tokens)?).map_err(unreadable)?,
+                &syn::parse2(self.expand_rules(rules, &call.tokens, site)?).map_err(unreadable)?,
                 site,
             ),
         }
     }
 
-    /// Only what the manifest gives. Any other variable depends on the machine.
+    /// Only what the manifest and cargo's `[env]` give. Any other variable depends on the machine.
     fn cargo_variable(&self, name: &str, module: ModId) -> Result<String, Cause> {
         let part = |version: &str, index| {
             version.split(['.', '-', '+']).nth(index).unwrap_or_default().to_owned()
@@ -419,7 +470,8 @@ impl Names {
             ("CARGO_MANIFEST_DIR", Some(package)) => {
                 Ok(package.dir().to_string_lossy().into_owned())
             }
-            _ => Err(Cause::new(format!("it reads `{name}` from the environment"))),
+            _ => (self.packages.variable(name).map(str::to_owned))
+                .ok_or_else(|| Cause::new(format!("it reads `{name}` from the environment"))),
         }
     }
 
@@ -432,6 +484,49 @@ impl Names {
             Lookup::Found(MacroIdentity::Rules(id)) => Some(self.item(id).text().to_owned()),
             _ => None,
         }
+    }
+}
+
+pub(super) fn too_much_expanded() -> Diagnostic {
+    let message = format!("macros expand to more than {} MiB", limits::EXPANDED_BYTES >> 20);
+    Diagnostic::new(Code::TooLarge, message)
+        .with_help("look for a macro or an `include!` that calls itself")
+}
+
+/// Whether some text may define a kind, or declare a module that does.
+fn may_hold_kind(text: &str) -> bool {
+    has_word(text, "mod") || has_word(text, "CustomResource") || text.contains("object:root")
+}
+
+/// The branches of a `cfg_if!`, each with its condition. The last may have none.
+fn if_branches(input: TokenStream) -> Vec<(Option<TokenStream>, Group)> {
+    let (mut branches, mut condition) = (Vec::new(), None);
+    for token in input {
+        match token {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket => {
+                condition = Some(group.stream())
+            }
+            TokenTree::Group(group) => branches.push((condition.take(), group)),
+            _ => {}
+        }
+    }
+    branches
+}
+
+/// As `if_branches`, for a `cfg_select!`. `None` if an arm has no braces.
+fn select_branches(input: TokenStream) -> Option<Vec<(Option<TokenStream>, Group)>> {
+    let (mut branches, mut tokens) = (Vec::new(), input.into_iter());
+    let is = |token: &TokenTree, sign| matches!(token, TokenTree::Punct(punct) if punct.as_char() == sign);
+    loop {
+        let head =
+            tokens.by_ref().skip_while(|token| is(token, ',')).take_while(|token| !is(token, '>'));
+        let mut head = Vec::from_iter(head);
+        if head.pop().is_none() {
+            return Some(branches);
+        }
+        let Some(TokenTree::Group(body)) = tokens.next() else { return None };
+        let condition = TokenStream::from_iter(head);
+        branches.push((Some(condition).filter(|it| it.to_string() != "_"), body));
     }
 }
 

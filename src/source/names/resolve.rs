@@ -170,16 +170,46 @@ impl Names {
             }
         }
         match self.in_prelude(name, module, namespace) {
-            // Every module names these. To look for them, no crate is downloaded and no unread glob reported.
             Some(standard) => {
-                search.foreign_globs.retain(|glob| self.is_at_hand(glob));
-                search.unread_glob = None;
-                self.in_foreign_globs(search).or_else(|| Lookup::Found(standard))
+                self.over_prelude(search).map_or(Lookup::Found(standard), Lookup::Found)
             }
             None => self
                 .in_foreign_globs(search)
                 .or_else(|| self.hidden_in(self.named_module(module), name)),
         }
+    }
+
+    /// What a glob of another crate has in place of a name of the prelude, as anyhow's has `Result`.
+    ///
+    /// Every module names these, so one that cannot be read gives a warning, and stops nothing.
+    fn over_prelude(&self, search: Search<'_>) -> Option<Res> {
+        // For rustc, a glob's macro clashes with the prelude's. k8s-openapi has none of these names.
+        let may_have_it = |glob: &&Extern| match search.namespace {
+            Namespace::Macro => self.is_at_hand(glob),
+            Namespace::Type | Namespace::Value => glob.krate != "k8s_openapi",
+        };
+        search.foreign_globs.iter().filter(may_have_it).find_map(|glob| {
+            let known = self.known_export(glob, search.name, search.namespace);
+            match Lookup::certain(known).or_else(|| {
+                self.in_foreign_glob(glob, search.name, search.namespace, search.viewer)
+            }) {
+                Lookup::Found(found) => Some(found),
+                Lookup::Absent => None,
+                Lookup::Unknown(_) => {
+                    self.note_unread_glob(glob);
+                    None
+                }
+            }
+        })
+    }
+
+    fn note_unread_glob(&self, glob: &Extern) {
+        self.note_if_missing(glob, || {
+            format!(
+                "`{}::*` is taken to replace no name of the prelude, and no derive",
+                glob.path()
+            )
+        });
     }
 
     fn in_prelude(&self, name: &str, module: ModId, namespace: Namespace) -> Option<Res> {
@@ -349,7 +379,7 @@ impl Names {
         }
     }
 
-    fn names_import(&self, item: &Item, name: &str) -> bool {
+    pub(super) fn names_import(&self, item: &Item, name: &str) -> bool {
         self.imports(item).iter().any(|import| import.name.as_deref() == Some(name))
     }
 
@@ -448,14 +478,20 @@ impl Names {
         {
             return Lookup::Found(known);
         }
-        // A derive from a downloaded crate's glob is told by its name, so that no run downloads for one.
-        search
-            .foreign_globs
-            .retain(|glob| search.namespace != Namespace::Macro || self.is_at_hand(glob));
+        // Any other macro is unknown wherever it is from, so no run downloads for one.
+        let is_worth_reading =
+            search.namespace != Namespace::Macro || Self::is_well_known_macro(search.name);
+        search.foreign_globs.retain(|glob| is_worth_reading || self.is_at_hand(glob));
         for glob in &search.foreign_globs {
             match self.in_foreign_glob(glob, search.name, search.namespace, search.viewer) {
                 Lookup::Found(found) => return Lookup::Found(found),
-                Lookup::Unknown(cause) => search.unread_glob = search.unread_glob.or(Some(cause)),
+                Lookup::Unknown(cause) => {
+                    // A well-known macro is then told by its name.
+                    if search.namespace == Namespace::Macro {
+                        self.note_unread_glob(glob);
+                    }
+                    search.unread_glob = search.unread_glob.or(Some(cause));
+                }
                 Lookup::Absent => {}
             }
         }

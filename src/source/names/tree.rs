@@ -72,6 +72,8 @@ pub(in crate::source) struct Module {
     pub faults: RefCell<Vec<Diagnostic>>,
     /// Whether a search for an impl passed it, so that its faults may have hidden one.
     pub is_searched: Cell<bool>,
+    /// The unknown attribute macro on it, or on a module around it.
+    pub(super) unknown_macro: OnceCell<Option<Attr>>,
     /// Whether its file names a part of schemars 0.8.
     pub(super) names_old_schemars: OnceCell<bool>,
 }
@@ -87,6 +89,8 @@ pub(in crate::source) struct Item {
     syntax: Arc<ItemSyntax>,
     /// For the object that kube's derive makes around a spec, that spec.
     pub derived_from: Cell<Option<DefId>>,
+    /// Whether a macro has put other items in its place.
+    pub(super) is_replaced: Cell<bool>,
     /// Whether its module has been told that it does not parse.
     is_reported: Cell<bool>,
     pub(super) is_enabled: OnceCell<Assumed<bool>>,
@@ -209,6 +213,7 @@ impl Names {
             opaque,
             faults,
             is_searched,
+            unknown_macro: OnceCell::new(),
             names_old_schemars: OnceCell::new(),
         }))
     }
@@ -315,6 +320,7 @@ impl Names {
             owner,
             syntax: Arc::clone(syntax),
             derived_from: Cell::new(None),
+            is_replaced: Cell::new(false),
             is_reported: Cell::new(false),
             is_enabled: OnceCell::new(),
             defined_names: OnceCell::new(),

@@ -229,7 +229,7 @@ impl ItemSyntax {
         parser.parse(&self.span(), |input| input.parse())
     }
 
-    pub(super) fn is_not(&self, what: &str) -> Diagnostic {
+    pub fn is_not(&self, what: &str) -> Diagnostic {
         Diagnostic::new(Code::UnresolvedType, format!("this is not {what}")).at(&self.name_span())
     }
 

@@ -4,11 +4,13 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
+
+use super::proven;
 
 /// No expansion may grow beyond this many tokens.
 const MOST_TOKENS: usize = 200_000;
@@ -29,29 +31,106 @@ enum Part {
 #[derive(Clone)]
 enum Binding {
     One(TokenStream),
+    /// A parsed fragment, into which the rules of a further macro cannot look.
+    Sealed(TokenStream),
     Many(Vec<Binding>),
 }
 
 type Bindings = HashMap<String, Binding>;
 
+/// Whether a sealed fragment is written in brackets that do not show, or as its bare tokens.
+#[derive(Clone, Copy, PartialEq)]
+enum Seals {
+    Kept,
+    Broken,
+}
+
 /// The expansion by the first rule that matches, or `None` if none does. `own_crate` stands for `$crate`.
+///
+/// Seals do not outlive an expansion. So it is also `None` if one would have made a difference to
+/// a further macro, whose rules `rules_named` gives.
 pub(crate) fn expand(
     rules: TokenStream,
     input: &TokenStream,
     own_crate: &str,
+    rules_named: &dyn Fn(&str) -> Option<TokenStream>,
 ) -> Option<TokenStream> {
+    let (_, body, mut bindings) = first_match(rules, input)?;
+    let own_crate = Ident::new(own_crate, Span::call_site()).into_token_stream();
+    bindings.insert("crate".to_owned(), Binding::One(own_crate));
+    let body = parts(body, false)?;
+    let made = transcribe(&body, &bindings, Seals::Broken, &mut { MOST_TOKENS })?;
+    if !has_call(&body) {
+        return Some(made);
+    }
+    let sealed = transcribe(&body, &bindings, Seals::Kept, &mut { 2 * MOST_TOKENS })?;
+    (!needs_seals(sealed, rules_named)).then_some(made)
+}
+
+/// The number of the rule, its body, and what its variables stand for.
+fn first_match(rules: TokenStream, input: &TokenStream) -> Option<(usize, TokenStream, Bindings)> {
     let groups = rules.into_iter().filter_map(|token| match token {
         TokenTree::Group(group) => Some(group.stream()),
         _ => None,
     });
-    for rule in groups.collect::<Vec<_>>().chunks_exact(2) {
-        let own_crate = Binding::One(Ident::new(own_crate, Span::call_site()).into_token_stream());
-        let mut bindings = Bindings::from([("crate".to_owned(), own_crate)]);
-        if match_all(&parts(rule[0].clone(), true)?, input.clone(), &mut bindings).is_ok() {
-            return transcribe(&parts(rule[1].clone(), false)?, &bindings, &mut { MOST_TOKENS });
+    for (number, rule) in groups.collect::<Vec<_>>().chunks_exact(2).enumerate() {
+        let mut bindings = Bindings::new();
+        let matcher =
+            parts(rule[0].clone(), true).filter(|matcher| has_proven_fragments(matcher))?;
+        if match_all(&matcher, input.clone(), &mut bindings).is_ok() {
+            return Some((number, rule[1].clone(), bindings));
         }
     }
     None
+}
+
+fn has_proven_fragments(matcher: &[Part]) -> bool {
+    matcher.iter().all(|part| match part {
+        Part::Variable(_, Some(fragment)) => {
+            proven::require(&format!("the fragment `{fragment}`")).is_ok()
+        }
+        Part::Group(_, parts) | Part::Repeat { parts, .. } => has_proven_fragments(parts),
+        Part::Variable(_, None) | Part::Token(_) => true,
+    })
+}
+
+fn has_call(parts: &[Part]) -> bool {
+    parts.iter().any(|part| match part {
+        Part::Token(token) => is_sign(token, '!'),
+        Part::Group(_, parts) | Part::Repeat { parts, .. } => has_call(parts),
+        Part::Variable(..) => false,
+    })
+}
+
+fn is_sign(token: &TokenTree, sign: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == sign)
+}
+
+/// Whether a call among the tokens takes another rule once their seals are broken.
+fn needs_seals(tokens: TokenStream, rules_named: &dyn Fn(&str) -> Option<TokenStream>) -> bool {
+    let tokens = Vec::from_iter(tokens);
+    (0..tokens.len()).any(|at| match &tokens[..=at] {
+        [.., TokenTree::Ident(name), bang, TokenTree::Group(input)] if is_sign(bang, '!') => {
+            let takes_another_rule = rules_named(&name.to_string()).is_some_and(|rules| {
+                let rule = |input| first_match(rules.clone(), &input).map(|(number, ..)| number);
+                rule(input.stream()) != rule(unsealed(input.stream()))
+            });
+            takes_another_rule || needs_seals(input.stream(), rules_named)
+        }
+        [.., TokenTree::Group(group)] => needs_seals(group.stream(), rules_named),
+        _ => false,
+    })
+}
+
+fn unsealed(tokens: TokenStream) -> TokenStream {
+    let open = |token| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => group.stream(),
+        TokenTree::Group(group) => {
+            Group::new(group.delimiter(), unsealed(group.stream())).into_token_stream()
+        }
+        other => other.into(),
+    };
+    tokens.into_iter().map(open).collect()
 }
 
 fn parts(tokens: TokenStream, is_matcher: bool) -> Option<Vec<Part>> {
@@ -107,8 +186,13 @@ fn match_parts(parts: &[Part], input: ParseStream<'_>, bindings: &mut Bindings) 
                 _ => return Err(input.error("no match")),
             },
             Part::Variable(name, fragment) => {
-                let tokens = match_fragment(fragment.as_deref().unwrap_or("tt"), input)?;
-                bindings.insert(name.clone(), Binding::One(tokens));
+                let fragment = fragment.as_deref().unwrap_or("tt");
+                let tokens = match_fragment(fragment, input)?;
+                let is_open = matches!(fragment, "tt" | "ident" | "lifetime");
+                bindings.insert(
+                    name.clone(),
+                    if is_open { Binding::One(tokens) } else { Binding::Sealed(tokens) },
+                );
             }
             Part::Repeat { parts, separator, operator } => {
                 let mut rounds: Vec<Bindings> = Vec::new();
@@ -138,7 +222,9 @@ fn match_parts(parts: &[Part], input: ParseStream<'_>, bindings: &mut Bindings) 
 }
 
 fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let is_sealed = matches!(input.cursor().token_tree(), Some((TokenTree::Group(it), _)) if it.delimiter() == Delimiter::None);
     Ok(match fragment {
+        "ident" if is_sealed || input.peek(syn::Token![_]) => return Err(input.error("no match")),
         "ident" => Ident::parse_any(input)?.into_token_stream(),
         "ty" => input.parse::<syn::Type>()?.into_token_stream(),
         "path" => input.parse::<syn::Path>()?.into_token_stream(),
@@ -150,7 +236,7 @@ fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenSt
         "lifetime" => input.parse::<syn::Lifetime>()?.into_token_stream(),
         "pat" => syn::Pat::parse_multi_with_leading_vert(input)?.into_token_stream(),
         "pat_param" => syn::Pat::parse_single(input)?.into_token_stream(),
-        "tt" => input.parse::<TokenTree>()?.into_token_stream(),
+        "tt" => one_token(input)?,
         "expr" | "expr_2021" => match input.parse()? {
             tight @ (syn::Expr::Lit(_)
             | syn::Expr::Path(_)
@@ -161,6 +247,28 @@ fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenSt
         },
         _ => return Err(input.error("unknown fragment type")),
     })
+}
+
+/// To rustc, `=>` and `'a` are one token each.
+fn one_token(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    const JOINED: &[&str] = &[
+        "::", "->", "<-", "=>", "==", "!=", "<=", ">=", "&&", "||", "<<", ">>", "..", "+=", "-=",
+        "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>=", "...", "..=",
+    ];
+    let mut tokens = vec![input.parse::<TokenTree>()?];
+    let mut text = String::new();
+    while let Some(TokenTree::Punct(last)) = tokens.last().filter(|_| !input.is_empty()) {
+        text.push(last.as_char());
+        let goes_on = input.cursor().punct().is_some_and(|(next, _)| {
+            last.spacing() == Spacing::Joint
+                && JOINED.contains(&format!("{text}{}", next.as_char()).as_str())
+        });
+        if !goes_on && text != "'" {
+            break;
+        }
+        tokens.push(input.parse()?);
+    }
+    Ok(tokens.into_iter().collect())
 }
 
 fn variables(parts: &[Part]) -> Vec<&str> {
@@ -180,18 +288,27 @@ fn size(tokens: TokenStream) -> usize {
     tokens.into_iter().map(of_token).sum()
 }
 
-fn transcribe(parts: &[Part], bindings: &Bindings, budget: &mut usize) -> Option<TokenStream> {
+fn transcribe(
+    parts: &[Part],
+    bindings: &Bindings,
+    seals: Seals,
+    budget: &mut usize,
+) -> Option<TokenStream> {
     let mut out = TokenStream::new();
     for part in parts {
         *budget = budget.checked_sub(1)?;
         match part {
             Part::Token(token) => out.extend([token.clone()]),
             Part::Group(delimiter, inner) => {
-                Group::new(*delimiter, transcribe(inner, bindings, budget)?).to_tokens(&mut out);
+                Group::new(*delimiter, transcribe(inner, bindings, seals, budget)?)
+                    .to_tokens(&mut out);
             }
             Part::Variable(name, _) => {
                 let tokens = match bindings.get(name) {
-                    Some(Binding::One(tokens)) => tokens,
+                    Some(Binding::Sealed(tokens)) if seals == Seals::Kept && !tokens.is_empty() => {
+                        &Group::new(Delimiter::None, tokens.clone()).into_token_stream()
+                    }
+                    Some(Binding::One(tokens) | Binding::Sealed(tokens)) => tokens,
                     Some(Binding::Many(_)) => return None,
                     // It belongs to a macro that this one defines.
                     None => &format!("${name}").parse().ok()?,
@@ -203,7 +320,7 @@ fn transcribe(parts: &[Part], bindings: &Bindings, budget: &mut usize) -> Option
                 let used = variables(parts);
                 let count = used.iter().find_map(|name| match bindings.get(*name)? {
                     Binding::Many(each) => Some(each.len()),
-                    Binding::One(_) => None,
+                    Binding::One(_) | Binding::Sealed(_) => None,
                 })?;
                 for index in 0..count {
                     let pick = |name: &&str| match bindings.get(*name)? {
@@ -212,7 +329,7 @@ fn transcribe(parts: &[Part], bindings: &Bindings, budget: &mut usize) -> Option
                     };
                     let round = used.iter().map(pick).collect::<Option<Bindings>>()?;
                     out.extend(separator.iter().filter(|_| index > 0).cloned());
-                    out.extend(transcribe(parts, &round, budget)?);
+                    out.extend(transcribe(parts, &round, seals, budget)?);
                 }
             }
         }
@@ -225,7 +342,7 @@ mod tests {
     use super::*;
 
     fn expanded(rules: &str, input: &str) -> Option<String> {
-        let tokens = expand(rules.parse().unwrap(), &input.parse().unwrap(), "crate")?;
+        let tokens = expand(rules.parse().unwrap(), &input.parse().unwrap(), "crate", &|_| None)?;
         Some(crate::source::syntax::tokens::to_source(tokens).replace(' ', ""))
     }
 

@@ -13,6 +13,7 @@ pub(super) mod item;
 pub(super) mod lex;
 pub(super) mod macro_rules;
 pub(super) mod parser;
+pub(super) mod proven;
 pub(super) mod serde_options;
 pub(super) mod skim;
 pub(super) mod tokens;

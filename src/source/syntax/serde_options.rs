@@ -14,7 +14,7 @@ use super::type_ref::TypeRef;
 use crate::model::Tagging;
 
 /// The keys that `#[schemars(...)]` can set in serde's stead.
-const SHARED_KEYS: &[&str] = &[
+pub(crate) const SHARED_KEYS: &[&str] = &[
     "rename",
     "rename_all",
     "rename_all_fields",

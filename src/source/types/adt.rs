@@ -231,10 +231,12 @@ impl Program {
             let written = self.type_item(&self.names.item(def))?;
             let scope = self.scope_of(def, owner.args());
             let check_default = |source: &Option<DefaultSource>, ty| match source {
-                Some(DefaultSource::Function(function)) => self.check_default(function, ty, &scope),
+                Some(DefaultSource::Function(function)) => {
+                    self.check_default(function, Some(ty), &scope)
+                }
                 _ => self.check_default(
                     &Snippet::made("::std::default::Default::default"),
-                    ty,
+                    Some(ty),
                     &scope,
                 ),
             };
@@ -254,8 +256,14 @@ impl Program {
         })
     }
 
-    pub fn check_default(&self, function: &Snippet, ty: &Ty, scope: &Scope) -> Result<Body, Cause> {
-        self.check_application(&self.names.parser.parse_snippet(function)?, &[], Some(ty), scope)
+    /// `ty` is what it must give, if that is known.
+    pub fn check_default(
+        &self,
+        function: &Snippet,
+        ty: Option<&Ty>,
+        scope: &Scope,
+    ) -> Result<Body, Cause> {
+        self.check_application(&self.names.parser.parse_snippet(function)?, &[], ty, scope)
     }
 
     pub fn check_skip_if(&self, function: &Snippet, ty: &Ty, scope: &Scope) -> Result<Body, Cause> {

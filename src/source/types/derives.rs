@@ -1,9 +1,10 @@
 //! Which traits a type has by its derives.
 
 use super::{Program, TraitRef};
-use crate::source::expand::add_derived_impls;
+use crate::source::expand::{add_derived_impls, is_under_unknown_macro};
 use crate::source::lookup::Cause;
 use crate::source::names::{BuiltIn, DefId, Derive, Derives, Item, KnownMacro};
+use crate::source::syntax::attrs::entries_of;
 use crate::source::syntax::skim::ItemKind;
 
 /// Traits that only the stubs have, and `Iterator`, whose many methods would all be in doubt.
@@ -21,6 +22,15 @@ impl Program {
     pub fn derives_trait(&self, def: DefId, name: &str) -> bool {
         // The stubs' types have their schemas built in.
         let is_built_in_schema = name == "JsonSchema" && self.names.built_in_of(def).is_some();
+        // With `remote`, serde's derives make functions of the type's own, and no impl.
+        let is_remote = || {
+            let item = self.names.item(def);
+            item.attributes_span().text().contains("remote")
+                && entries_of(&self.names.attrs_of(&item), "serde").any(|entry| entry.is("remote"))
+        };
+        if matches!(name, "Serialize" | "Deserialize") && is_remote() {
+            return false;
+        }
         is_built_in_schema
             || self.derives_of(def).iter().any(|derive| match derive {
                 Derive::Known(KnownMacro::Standard(derived)) => *derived == name,
@@ -68,7 +78,10 @@ impl Program {
             ) => is_of_std.then(|| "a derive".into()),
             Derive::Known(_) => None,
         };
-        let supplier = self.derives_of(item.id).iter().find_map(may_supply)?;
+        let by_attribute =
+            || is_under_unknown_macro(&self.names, &item).then(|| "an attribute macro".into());
+        let supplier =
+            self.derives_of(item.id).iter().find_map(may_supply).or_else(by_attribute)?;
         let reason = format!(
             "{supplier} may implement `{}` for `{}`, and only a compiler can run it",
             self.names.item(goal.def).name(),

@@ -97,6 +97,11 @@ impl Scope {
         self.parameters.iter().find(is_it).map_or(&[], |parameter| &parameter.bounds)
     }
 
+    /// Those of all its generic parameters.
+    pub fn bounds(&self) -> impl Iterator<Item = &TraitRef> {
+        self.parameters.iter().flat_map(|parameter| &parameter.bounds)
+    }
+
     pub fn substitute(&self, args: &[Ty]) -> Self {
         let substitute = |parameter: &Parameter| Parameter {
             ty: parameter.ty.substitute(args),

@@ -111,6 +111,18 @@ impl Program {
             .any(|block| self.member(block.id, function, Namespace::Value).is_some())
     }
 
+    /// Only a type that borrows something can change it when it is dropped, for nothing shared can be changed here.
+    pub(in crate::source) fn may_act_when_dropped(&self, def: DefId) -> bool {
+        let item = self.names.item(def);
+        let has_drop = || {
+            self.names
+                .impls_naming(item.module, item.name())
+                .iter()
+                .any(|it| has_word(it.name(), "Drop"))
+        };
+        item.is_generic() && self.names.built_in_of(def).is_none() && has_drop()
+    }
+
     fn impls(&self, query: Query) -> Rc<Impls> {
         self.names.assumptions.cached(&self.impls, query, || Rc::new(self.search(query)))
     }

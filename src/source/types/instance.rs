@@ -10,6 +10,7 @@ use super::solve::Choice;
 use super::{Program, TraitRef, Ty};
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::names::{DefId, Item, Namespace};
+use crate::source::syntax::proven;
 use crate::source::syntax::skim::ItemKind;
 
 #[derive(Clone)]
@@ -92,6 +93,10 @@ impl Program {
         if let Implementation::Written { item: block, args, .. } =
             self.required_implementation(&goal)?
         {
+            // std's adapters make promises about iterators that go on after their end, and the stubs' do not.
+            if owner.id == self.std("Iterator") && self.names.built_in_of(block).is_none() {
+                proven::require("an iterator of one's own")?;
+            }
             if let Some(member) = self.member(block, item.name(), Namespace::Value) {
                 return self.instantiate_function(&member, &[&args[..], of_method].concat());
             }

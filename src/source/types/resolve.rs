@@ -90,8 +90,8 @@ impl Program {
         let target = self.names.find_macro(&segments(&call.path), is_absolute, scope.site);
         let Lookup::Found(MacroTarget::Rules(rules)) = target else { return Err(failed()) };
 
-        let expanded =
-            syn::parse2(self.names.expand_rules(rules, &call.tokens)?).map_err(|_| failed())?;
+        let expanded = syn::parse2(self.names.expand_rules(rules, &call.tokens, scope.site)?)
+            .map_err(|_| failed())?;
         let expanded = self.names.parser.type_ref(&expanded);
         self.names.descend(|| self.resolve_type(&expanded, scope)).ok_or_else(failed)
     }

@@ -7,9 +7,9 @@ use syn::{FnArg, ReceiverKind, Token};
 
 use super::generics::Generics;
 use super::{Program, Ty};
-use crate::source::expand::unknown_attribute_macro;
 use crate::source::lookup::Cause;
 use crate::source::names::{DefId, Item, Namespace};
+use crate::source::syntax::attrs::Attr;
 use crate::source::syntax::parser::Parser;
 use crate::source::syntax::skim::ItemKind;
 use crate::source::syntax::type_ref::{GenericsRef, PathRef, TypeRef};
@@ -82,13 +82,23 @@ impl Program {
         if !matches!(item.raw.kind, ItemKind::Fn | ItemKind::Const) {
             return Err(Cause::new(format!("`{}` is not a function or a constant", item.name())));
         }
-        if let Some(name) =
-            unknown_attribute_macro(&self.names, &self.names.attrs_of(item), item.module)
-        {
-            let reason = format!("the attribute macro `{name}` may change `{}`", item.name());
+        if let Some(attr) = self.unknown_macro_over(item) {
+            let reason =
+                format!("the attribute macro `{}` may change `{}`", attr.last_name(), item.name());
             return Err(Cause::new(reason).or_at(Some(&item.name_span())));
         }
         Ok(self.names.parser.parse(&item.span(), |input| definition(input, item.raw.kind))?)
+    }
+
+    /// On an item, on its impl or trait, or on a module around it.
+    fn unknown_macro_over(&self, item: &Item) -> Option<Attr> {
+        let names = &self.names;
+        let on = |item: &Item| {
+            names.unknown_attribute_macro(&names.attrs_of(item), item.module).cloned()
+        };
+        on(item)
+            .or_else(|| on(&names.item(item.owner?)))
+            .or_else(|| names.unknown_macro_around(item.module))
     }
 
     pub fn signature(&self, def: DefId) -> Result<Rc<Signature>, Cause> {

@@ -11,9 +11,15 @@ use crate::{repository, tools};
 
 pub fn works(server: &Server) -> Result<String> {
     let (dir, target) = (repository("examples/operator"), repository("target/conformance"));
-    tools::output(
-        tools::cargo().args(["build", "--locked", "--target-dir"]).arg(&target).current_dir(&dir),
-    )?;
+    // Its one test is `Generator::verify`.
+    for command in ["test", "build"] {
+        tools::output(
+            tools::cargo()
+                .args([command, "--locked", "--target-dir"])
+                .arg(&target)
+                .current_dir(&dir),
+        )?;
+    }
     let mut operator = Command::new(target.join("debug/greeting-operator"))
         .env("KUBECONFIG", server.kubeconfig())
         .spawn()?;

@@ -13,6 +13,8 @@ pub struct SourceFile {
     pub text: String,
     /// For an expansion, the call that reports point at in its stead.
     pub expanded_from: Option<Span>,
+    /// The parts of an expansion that stand for text of the user's, in order.
+    origins: Vec<(Range<usize>, Span)>,
     /// For one document of a stream, the lines of the file that are above it.
     lines_above: usize,
     /// Made once a report needs it.
@@ -59,6 +61,7 @@ impl SourceFile {
             path,
             text,
             expanded_from: None,
+            origins: Vec::new(),
             lines_above,
             index: OnceLock::new(),
             secret_lines: OnceLock::new(),
@@ -75,11 +78,18 @@ impl SourceFile {
     }
 
     pub fn expansion(call: &Span, text: String) -> Arc<Self> {
+        Self::spliced(call, text, Vec::new())
+    }
+
+    /// An expansion whose reports point at the origin of each part. A part that is as long as its
+    /// origin is taken for a copy of it.
+    pub fn spliced(call: &Span, text: String, origins: Vec<(Range<usize>, Span)>) -> Arc<Self> {
         let path = call.file.path.clone();
         Arc::new(Self {
             path,
             text,
-            expanded_from: Some(call.visible().clone()),
+            expanded_from: Some(call.visible()),
+            origins,
             lines_above: 0,
             index: OnceLock::new(),
             secret_lines: OnceLock::new(),
@@ -114,13 +124,27 @@ impl Span {
     }
 
     /// The span that a user can open in an editor.
-    pub fn visible(&self) -> &Self {
-        self.file.expanded_from.as_ref().unwrap_or(self)
+    pub fn visible(&self) -> Self {
+        let Some(call) = &self.file.expanded_from else { return self.clone() };
+        let (origins, Range { start, end }) = (&self.file.origins, self.range.clone());
+        match origins.get(origins.partition_point(|(part, _)| part.end <= start)) {
+            Some((part, _)) if start < part.start => call.clone(),
+            Some((part, origin)) if part.len() == origin.range.len() => {
+                origin.part(start - part.start..end.min(part.end) - part.start).visible()
+            }
+            Some((_, origin)) => origin.visible(),
+            None => call.clone(),
+        }
+    }
+
+    /// The file of [`visible`](Self::visible). An expansion's origins are all in that of its call.
+    pub fn visible_file(&self) -> &SourceFile {
+        self.file.expanded_from.as_ref().map_or(&self.file, |call| &call.file)
     }
 
     /// A number that orders the spans of a file, also those of its excerpts.
     pub(super) fn rank(&self) -> (usize, usize) {
-        (self.file.lines_above, self.range.start)
+        (self.file.lines_above, self.visible().range.start)
     }
 
     pub fn locate(&self) -> Location {
@@ -145,7 +169,7 @@ impl Span {
 
     /// Its location with no `source_line`, the text of the line before it, and the rest of that line.
     pub fn locate_in_line(&self) -> (Location, &str, &str) {
-        let Self { file, range } = self.visible();
+        let (file, range) = (self.visible_file(), self.visible().range);
         let (text, index) = (&file.text, file.index.get_or_init(|| LineIndex::new(&file.text)));
         let start = text.floor_char_boundary(range.start);
         let line = index.breaks.partition_point(|at| *at < start);

@@ -156,7 +156,7 @@ impl ChangesExt for Changes {
     fn rename_files(&mut self, name: impl Fn(&Path) -> Option<PathBuf>) {
         let mut renamed = std::collections::HashMap::new();
         for span in self.changes.iter_mut().filter_map(|change| change.old.as_mut()) {
-            let Span { file, range } = span.visible().clone();
+            let Span { file, range } = span.visible();
             if let Some(path) = name(&file.path) {
                 *span = Span::new(
                     renamed

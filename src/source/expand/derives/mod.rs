@@ -29,6 +29,7 @@ pub(super) fn expander(derive: KnownMacro) -> Option<Expander> {
         KnownMacro::Strum("Display") => strum::display,
         KnownMacro::Strum("AsRefStr") => strum::as_ref_str,
         KnownMacro::Strum("IntoStaticStr") => strum::into_static_str,
+        KnownMacro::Strum("EnumIter") => strum::iterator,
         KnownMacro::SerializeDisplay => |input| Some(serialize_display(input)),
         _ => return None,
     })

@@ -8,7 +8,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::DeriveInput;
 
-use super::{implement, variants};
+use super::{implement, shapes, variants};
 
 use crate::source::syntax::args::{Arg, args_of};
 
@@ -105,4 +105,23 @@ pub(super) fn into_static_str(input: &DeriveInput) -> Option<TokenStream> {
         impl ::std::convert::From<#owner> for &str { fn from(value: #owner) -> Self { #name } }
         impl ::std::convert::From<&#owner> for &str { fn from(value: &#owner) -> Self { #name } }
     })
+}
+
+/// A function of the type's own stands for that of `IntoEnumIterator`, so strum's source is not needed.
+pub(super) fn iterator(input: &DeriveInput) -> Option<TokenStream> {
+    let mut values = Vec::new();
+    for shape in shapes(input) {
+        let options = options(shape.attrs, &["to_string", "serialize", "disabled"])?;
+        if options.iter().all(|option| option.name != "disabled") {
+            values.push(
+                shape.with(&vec![quote!(::std::default::Default::default()); shape.fields.len()]),
+            );
+        }
+    }
+    let function = quote!(
+        pub fn iter() -> ::std::vec::IntoIter<Self> {
+            ::std::vec![#(#values),*].into_iter()
+        }
+    );
+    Some(implement(input, TokenStream::new(), function))
 }

@@ -117,6 +117,21 @@ impl Expressions {
         }
     }
 
+    /// An example of `proven.tsv`, with a `u32` for each `#n`, a `bool` for `#b` and a `String` for `#s`.
+    pub fn filled(&mut self, example: &str) -> String {
+        let mut parts = example.split('#');
+        let mut code = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            code += &match part.split_at_checked(1) {
+                Some(("n", rest)) => self.typed(&Type::Integer("u32"), 1) + rest,
+                Some(("b", rest)) => self.typed(&Type::Bool, 1) + rest,
+                Some(("s", rest)) => self.typed(&Type::Text, 1) + rest,
+                _ => format!("#{part}"),
+            };
+        }
+        code
+    }
+
     /// Its few names shadow each other.
     fn with_variable(&mut self, ty: &Type, depth: u8) -> String {
         let (name, bound) = (self.pick(&["a", "b", "base"]).to_owned(), self.any_type());

@@ -9,7 +9,7 @@ mod workspace;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use crdgen::{Code, Generator};
+use crdgen::{Code, Diagnostic, Generator};
 
 use super::derive::items;
 use super::{compare, generated, parse, require_none, run_crate, write_if_changed};
@@ -36,6 +36,11 @@ fn write_workspace(dir: &Path, seed: u64, kinds: u64) -> Result<()> {
 pub fn agree(_: &Server) -> Result<String> {
     let setting = |name, usual| std::env::var(name).map_or(Ok(usual), |value| value.parse());
     let (seed, kinds) = (setting("SEED", 0)?, setting("KINDS", KINDS)?);
+    let constructs = workspace::PROVEN.lines().count() as u64;
+    ensure!(
+        kinds * workspace::PROVEN_IN_KIND >= constructs,
+        "{kinds} kinds cannot hold all {constructs} constructs"
+    );
     let dir = repository("target/conformance/programs");
     write_workspace(&dir, seed, kinds)?;
     let reference = run_crate(&dir)?;
@@ -54,7 +59,11 @@ pub fn agree(_: &Server) -> Result<String> {
             &parse(alone.text().unwrap_or_default())?[&name],
         ));
         let differences = compare::crd(&name, compiled.clone(), all[&name].clone());
-        match alone.warnings().iter().any(|warning| warning.code() == Code::UnknownDefault) {
+        // No warning excuses a construct that is on the list.
+        let is_excuse = |warning: &Diagnostic| {
+            warning.code() == Code::UnknownDefault && !warning.message().contains("`p")
+        };
+        match alone.warnings().iter().any(is_excuse) {
             _ if differences.is_empty() => equal += 1,
             true => warned += 1,
             false => faults.extend(differences),
@@ -67,6 +76,6 @@ pub fn agree(_: &Server) -> Result<String> {
         "{warned} of {kinds} kinds have a default that crdgen cannot compute"
     );
     Ok(format!(
-        "of {kinds} kinds, {equal} equal the compiled ones and {warned} differ with a warning; each is the same alone"
+        "of {kinds} kinds, {equal} equal the compiled ones and {warned} differ with a warning; each is the same alone, and all {constructs} constructs are used"
     ))
 }

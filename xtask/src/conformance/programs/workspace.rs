@@ -8,6 +8,10 @@ const FEATURES: [&str; 3] = ["one", "two", "three"];
 const DERIVES: &str =
     "#[derive(Serialize, Deserialize, Clone, Debug, JsonSchema, PartialEq, PartialOrd)]";
 
+/// The constructs that the interpreter takes. The kinds go through them in turn.
+pub const PROVEN: &str = include_str!("../../../../src/source/syntax/proven.tsv");
+pub const PROVEN_IN_KIND: u64 = 3;
+
 /// Each file's path and text.
 pub fn files(seed: u64, kinds: u64, dependencies: &str) -> Vec<(String, String)> {
     let mut random = Expressions::new(seed);
@@ -21,7 +25,7 @@ pub fn files(seed: u64, kinds: u64, dependencies: &str) -> Vec<(String, String)>
             .find(|(table, _)| *table == "dependencies")
             .map(|(_, library)| format!("\"{library}/three\""));
         text += &format!(
-            "[features]\ndefault = {}\none = []\ntwo = [{}]\nthree = []\n[dependencies]{dependencies}",
+            "[features]\ndefault = {}\none = []\ntwo = [{}]\nthree = []\n[dependencies]{dependencies}const_format = \"0.2\"\n",
             some_features(),
             passed_on.unwrap_or_default()
         );
@@ -151,6 +155,13 @@ fn kind(seed: u64, index: u64) -> String {
         writeln!(fields, "{condition} #[serde({default})] f{field}: {},", ty.name()).ok();
         writeln!(functions, "fn default_{field}() -> {} {{ {} }}", ty.name(), random.of(&ty, 3))
             .ok();
+    }
+    for field in 0..PROVEN_IN_KIND {
+        let examples =
+            Vec::from_iter(PROVEN.lines().filter_map(|row| Some(row.split_once('\t')?.1)));
+        let example = examples[(index * PROVEN_IN_KIND + field) as usize % examples.len()];
+        writeln!(fields, "#[serde(default = \"proven_{field}\")] p{field}: u32,").ok();
+        writeln!(functions, "fn proven_{field}() -> u32 {{ {} }}", random.filled(example)).ok();
     }
     format!(
         "use std::{{collections::BTreeMap, convert::identity}};\nuse schemars::JsonSchema;\nuse serde::{{Deserialize, Serialize}};\n{}\

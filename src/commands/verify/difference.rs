@@ -8,13 +8,13 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_check::json::{is_same, list, text};
 use serde_json::Value;
 
-use crate::pipeline::api::Loaded;
+use crate::pipeline::loading::Loaded;
 
 /// Of a value in a message.
 const MOST_CHARACTERS: usize = 100;
 
 #[derive(Clone)]
-pub(super) struct Difference {
+pub(in crate::commands) struct Difference {
     pub path: Vec<Part>,
     /// In the committed or the printed CRD.
     pub theirs: Option<Value>,
@@ -23,7 +23,7 @@ pub(super) struct Difference {
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Part {
+pub(in crate::commands) enum Part {
     Key(String),
     /// A name under `properties` or `required`.
     Field(String),
@@ -31,7 +31,7 @@ pub(super) enum Part {
     Version(String),
 }
 
-pub(super) fn between(theirs: &Value, ours: &Value) -> Vec<Difference> {
+pub(in crate::commands) fn between(theirs: &Value, ours: &Value) -> Vec<Difference> {
     let mut walk = Walk::default();
     walk.values(Some(theirs), Some(ours));
     walk.found
@@ -184,24 +184,34 @@ impl Difference {
     /// As an error in the source of `ours`. `other` names the CRD that it is compared with.
     pub fn diagnose(&self, ours: &Loaded, other: &str) -> Diagnostic {
         let kind = text(&ours.object["spec"]["names"]["kind"]);
-        let show = |value: &Option<Value>| match value {
+        let [theirs, generated] =
+            [&self.theirs, &self.ours].map(|value| value.as_ref().map(Value::to_string));
+        let shared = theirs.as_ref().zip(generated.as_ref()).map_or(0, |(a, b)| shared_start(a, b));
+        let show = |json: &Option<String>| match json {
             None => "nothing".to_owned(),
             Some(_) if self.keyword().is_empty() => "it".to_owned(),
-            Some(value) => {
-                let json = value.to_string();
+            Some(json) => {
+                let (skipped, json) = (if shared > 0 { "..." } else { "" }, &json[shared..]);
                 let cut = if json.chars().count() > MOST_CHARACTERS { "..." } else { "" };
-                format!("`{json:.MOST_CHARACTERS$}{cut}`")
+                format!("`{skipped}{json:.MOST_CHARACTERS$}{cut}`")
             }
         };
         Diagnostic::new(Code::Mismatch, format!("`{kind}` differs from {other} in {self}"))
             .or_at(self.spans(ours).first())
             .in_field(&self.field())
-            .with_note(format!(
-                "that has {}, and crdgen gives {}",
-                show(&self.theirs),
-                show(&self.ours)
-            ))
+            .with_note(format!("that has {}, and crdgen gives {}", show(&theirs), show(&generated)))
     }
+}
+
+/// How many bytes of two long texts to skip, so that the words in which they differ are shown.
+fn shared_start(a: &str, b: &str) -> usize {
+    const WORDS_BEFORE: usize = 3;
+    let same = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count());
+    if same < MOST_CHARACTERS / 2 || a.len().max(b.len()) <= MOST_CHARACTERS {
+        return 0;
+    }
+    let word = a[..same].rmatch_indices(' ').nth(WORDS_BEFORE).map_or(0, |(at, _)| at + 1);
+    word.max(a.floor_char_boundary(same - MOST_CHARACTERS / 2))
 }
 
 /// The place in words, such as "`maxItems` of `spec.ports` in v1".

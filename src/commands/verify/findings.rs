@@ -7,5 +7,6 @@ pub struct Findings {
     /// For standard error.
     pub diagnostics: Vec<Diagnostic>,
     /// For standard output.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub text: String,
 }

@@ -10,10 +10,10 @@ use crdgen_check::{Checks, Nowhere, PassedSchemas};
 use serde_json::Value;
 
 use super::difference::Difference;
-use crate::pipeline::api::Loaded;
+use crate::pipeline::loading::Loaded;
 
 /// The fields whose schemas the server refuses as not structural.
-pub(super) fn refused_fields(crd: &Value) -> BTreeSet<String> {
+pub(in crate::commands) fn refused_fields(crd: &Value) -> BTreeSet<String> {
     let found = Checks::default().run(crd, &Nowhere, &PassedSchemas::default());
     let refusals =
         found.iter().filter(|fault| fault.code() == Code::InvalidSchema && fault.is_error());
@@ -26,7 +26,7 @@ fn plain_field(field: &str) -> String {
 }
 
 /// `refused` is what [`refused_fields`] gives for kube's CRD.
-pub(super) fn is_departure(
+pub(in crate::commands) fn is_departure(
     difference: &Difference,
     ours: &Loaded,
     refused: &BTreeSet<String>,

@@ -6,13 +6,13 @@ use crdgen_check::schema::StructuralSchema;
 use serde_json::Value;
 
 use super::difference::Difference;
-use crate::pipeline::api::Loaded;
+use crate::pipeline::loading::Loaded;
 use crate::schema::{Repair, RepairedField};
 
 const JUNCTORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
 
 /// Why a difference is there, if a repair has made it. `theirs` is the CRD that `ours` differs from.
-pub(super) fn reason_for(
+pub(in crate::commands) fn reason_for(
     difference: &Difference,
     theirs: &Value,
     ours: &Loaded,

@@ -3,8 +3,13 @@
 //! A difference is put down to markers and settings only if it is gone when the source is read
 //! without them. So a marker cannot hide a fault.
 
+pub(super) mod departure;
+pub(super) mod difference;
+mod findings;
+pub(super) mod repairs;
+pub(super) mod trial;
+
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, printable};
@@ -12,16 +17,14 @@ use crdgen_base::{Error, Step};
 use crdgen_check::json::{list, text};
 use serde_json::Value;
 
-use super::copies::kind_of;
-use super::departure::{is_departure, refused_fields};
-use super::difference::{self, Difference, Part};
-use super::findings::Findings;
-use super::trial::trial;
-use super::{printed, repairs};
+use self::departure::{is_departure, refused_fields};
+use self::difference::{Difference, Part};
+pub(crate) use self::findings::Findings;
+use self::trial::trial;
 use crate::Generator;
 use crate::manifest::Supplied;
-use crate::output::{GroupKind, joined};
-use crate::pipeline::api::{Loaded, Loading, load_source};
+use crate::output::{GroupKind, spelling};
+use crate::pipeline::loading::{Loaded, Loading, load_source};
 use crate::pipeline::select::Verdict;
 use crate::pipeline::{PackageConfig, configure};
 use crate::settings::Releases;
@@ -59,8 +62,8 @@ struct Readings {
     as_compiled: Vec<Loaded>,
 }
 
-pub(crate) fn verify(generator: &Generator, path: &Path) -> Result<Findings, Error> {
-    let printed = by_kind(printed::read(path)?);
+pub(crate) fn verify(generator: &Generator, printed: Vec<Supplied>) -> Result<Findings, Error> {
+    let printed = by_kind(printed);
     let Readings { configured, bare, as_compiled } = read(generator)?;
     let mut diagnostics = configured.report.into_warnings()?;
     // `lint` is the place for the rest.
@@ -70,17 +73,17 @@ pub(crate) fn verify(generator: &Generator, path: &Path) -> Result<Findings, Err
 
     let mut report = String::new();
     for ours in &configured.crds {
-        let kind = kind_of(&ours.object);
+        let kind = GroupKind::of_crd(&ours.object);
         let name = printable(text(&ours.object["metadata"]["name"]));
-        let [bare, as_compiled] =
-            [&bare, &as_compiled].map(|all| all.iter().find(|crd| kind_of(&crd.object) == kind));
+        let [bare, as_compiled] = [&bare, &as_compiled]
+            .map(|all| all.iter().find(|crd| GroupKind::of_crd(&crd.object) == kind));
         let Some(theirs) = printed.get(&kind) else {
             match bare {
                 None => report += &format!("{name}: not printed, for only a marker makes it a kind\n"),
                 Some(_) => diagnostics.push(
                     Diagnostic::new(Code::Mismatch, format!("the printed CRDs lack `{}`", kind.kind))
                         .or_at(ours.origins.spans(&[]).first())
-                        .with_help("print it too, or leave it out with `--kind` or the `exclude-kinds` setting"),
+                        .with_help("add it to them, or leave it out with `--kind` or the `exclude-kinds` setting"),
                 ),
             }
             continue;
@@ -123,8 +126,10 @@ pub(crate) fn verify(generator: &Generator, path: &Path) -> Result<Findings, Err
 fn by_kind(printed: Vec<Supplied>) -> BTreeMap<GroupKind, Supplied> {
     let mut kinds: BTreeMap<GroupKind, Supplied> = BTreeMap::new();
     for supplied in printed {
-        let known =
-            &mut kinds.entry(kind_of(&supplied.crd)).or_insert_with(|| supplied.clone()).crd;
+        let known = &mut kinds
+            .entry(GroupKind::of_crd(&supplied.crd))
+            .or_insert_with(|| supplied.clone())
+            .crd;
         if let Some(Value::Array(versions)) = known.pointer_mut("/spec/versions") {
             for version in list(&supplied.crd["spec"]["versions"]) {
                 if versions.iter().all(|known| known["name"] != version["name"]) {
@@ -143,7 +148,7 @@ fn read(generator: &Generator) -> Result<Readings, Error> {
         let mut bare = generator.request.clone();
         // A marker may be what names the storage version.
         for crd in configured.crds.iter().map(|loaded| &loaded.object) {
-            let GroupKind { group, kind } = kind_of(crd);
+            let GroupKind { group, kind } = GroupKind::of_crd(crd);
             let stored =
                 list(&crd["spec"]["versions"]).iter().find(|version| version["storage"] == true);
             bare.settings.storage_versions.extend(
@@ -174,9 +179,16 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn differences(&self, crd: &Loaded) -> Vec<Difference> {
         let mut respelt = crd.object.clone();
-        joined::respell(&mut respelt, self.theirs);
+        spelling::respell(&mut respelt, self.theirs);
         let mut found = difference::between(self.theirs, &respelt);
         found.retain(|difference| difference.path != [Part::Key("status".into())]);
+        // Each version's own CRD has that version as the stored one.
+        let stored = list(&self.theirs["spec"]["versions"])
+            .iter()
+            .filter(|version| version["storage"] == true);
+        if stored.count() > 1 {
+            found.retain(|difference| difference.keyword() != "storage");
+        }
         found
     }
 
