@@ -130,8 +130,14 @@ fn no_part_uses_a_later_one() {
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         let file = entry.path().strip_prefix(&root).unwrap();
         // The binaries are crates of their own, the stubs are data, and their test runs the whole library.
-        let others =
-            ["lib.rs", "krm.rs", "bin", "source/builtin_crates", "source/types/stub_coverage.rs"];
+        let others = [
+            "lib.rs",
+            "krm.rs",
+            "bin",
+            "source/builtin_crates",
+            "source/types/stub_coverage.rs",
+            "source/bodies/construct_coverage.rs",
+        ];
         if file.extension().is_none_or(|extension| extension != "rs")
             || others.iter().any(|other| file.starts_with(other))
         {

@@ -26,7 +26,7 @@ pub struct Init {
 
 #[derive(Args)]
 pub struct Verify {
-    /// A workspace, a crate, a folder or a `.rs` file [default: .]
+    /// A workspace, a crate, a folder or a `.rs` file [default: this project]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The CRDs that your binary prints, in YAML or JSON

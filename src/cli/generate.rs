@@ -11,7 +11,7 @@ use crate::commands::adopt::read_printed;
 
 #[derive(Args)]
 pub struct Generate {
-    /// A workspace, a crate, a folder or a `.rs` file [default: .]
+    /// A workspace, a crate, a folder or a `.rs` file [default: this project]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// A folder, a `.yaml` or `.json` file, or `-` [default: the setting, else standard output]

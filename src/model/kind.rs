@@ -64,6 +64,8 @@ pub(crate) struct KindVersion {
     pub labels: BTreeMap<String, String>,
     /// Marked as the storage version, or as not being it.
     pub storage: Option<bool>,
+    /// Whether the operator adds a conversion webhook to the CRD when it starts.
+    pub is_converted_by_operator: bool,
     /// The entries of this version in the CRD: `served`, `subresources` and so on.
     pub entries: Map<String, Value>,
     /// The entries of the CRD's spec that only a supplied CRD has, such as `conversion`.

@@ -1,6 +1,6 @@
 //! Holds CRDs to the API server's rules, on other threads while the next are being built.
 
-use crdgen_base::diagnostic::Code;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 use crdgen_check::{Checks, PassedSchemas};
 use serde_json::Value;
 
@@ -72,7 +72,10 @@ fn check_then<'a, T: Send>(
     });
     let done = map_in_order(jobs, |(crd, checks): (Crd, Checks)| {
         let findings = crd.origins.as_ref().map(|origins| checks.run(&crd.object, origins, passed));
-        (finish(crd), findings.unwrap_or_default())
+        let findings =
+            findings.unwrap_or_default().into_iter().map(|finding| unless_converted(finding, &crd));
+        let findings = Vec::from_iter(findings);
+        (finish(crd), findings)
     });
 
     let mut checked = Vec::new();
@@ -84,6 +87,16 @@ fn check_then<'a, T: Send>(
         checked.push(Shared { crd, uses });
     }
     checked
+}
+
+/// A loss between versions is only a warning where a macro has written the conversions.
+fn unless_converted(finding: Diagnostic, crd: &Crd) -> Diagnostic {
+    if finding.code() != Code::LossyVersions || !crd.names.is_converted_by_operator {
+        return finding;
+    }
+    finding.with_severity(Severity::Warning).with_help(
+        "if the operator serves `try_convert` and adds that webhook to the CRD when it starts, allow `lossy-versions`",
+    )
 }
 
 /// Whether `in-place` will keep a conversion webhook, which the checks do not see, in each copy of a CRD.

@@ -9,6 +9,9 @@ use super::syntax::attrs::Attr;
 use super::syntax::parser::Parser;
 use crate::model::KindVersion;
 
+/// No key of kube's. The expansion of `#[versioned]` adds it where the operator converts between versions.
+pub(super) const CONVERTED: &str = "converted_by_operator";
+
 const KEYS: &[&str] = &[
     "group",
     "version",
@@ -169,6 +172,7 @@ impl KubeAttributes {
                     _ => return Err(arg.error("expected `derived`, `manual` or `disabled`")),
                 };
             }
+            CONVERTED => kind_version.is_converted_by_operator = true,
             "attr" => self.attributes.push(arg.syntax()?),
             "derive" | "crates" | "cel" | "apiextensions" => {}
             other => {

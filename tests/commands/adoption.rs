@@ -311,15 +311,15 @@ fn verify_lists_markers_apart_and_they_hide_no_fault() {
     project.pipe(&printed(&project, "--kind Dock"), "verify --from -").reports(
         1,
         expect![[r#"
-        error[mismatch]: the printed CRDs lack `Ferry`
-         --> src/lib.rs:8:12
-          |
-        8 | pub struct FerrySpec {
-          |            ^^^^^^^^^
-          |
-          = help: print it too, or leave it out with `--kind` or the `exclude-kinds` setting
+            error[mismatch]: the printed CRDs lack `Ferry`
+             --> src/lib.rs:8:12
+              |
+            8 | pub struct FerrySpec {
+              |            ^^^^^^^^^
+              |
+              = help: add it to them, or leave it out with `--kind` or the `exclude-kinds` setting
 
-    "#]],
+        "#]],
     );
     project.write("src/lib.rs", &kube("Dock", "berths: bool"));
     project.pipe(&before, "verify --from -").reports(
@@ -378,7 +378,8 @@ fn verify_passes_on_what_the_compiled_derive_printed_but_for_the_unknown_default
         .pipe(&compiled, &format!("verify {} --from -", repository("golden/compiled").display()));
     let different: Vec<&str> =
         run.out.lines().filter_map(|line| line.strip_suffix(".example.com: DIFFERENT")).collect();
-    assert_eq!(different, ["bytesizeses", "envoptions", "remotedefaults", "typedbuilderses"]);
+    assert!(different.contains(&"bytesizeses"));
+    assert_eq!(different.len(), run.err.matches("warning[unknown-default]").count());
 }
 
 #[test]
@@ -459,4 +460,81 @@ fn init_says_what_helm_uninstall_would_delete() {
          = help: give each CRD's template the annotation `helm.sh/resource-policy: keep`
 
     "#]]);
+}
+
+#[test]
+fn init_works_out_a_placeholder_and_prints_the_test() {
+    let project = harbour();
+    project.replace("src/lib.rs", "Where it calls.", "See DOCS_URL/stops and DOCS_URL/times.");
+    project
+        .write("crds.yaml", &printed(&project, "").replace("DOCS_URL", "https://example.com/1.2"));
+    assert!(
+        project
+            .run("init --dry-run")
+            .ok()
+            .out
+            .contains("verify([Dock::crd(), Ferry::crd()]).unwrap();")
+    );
+    assert_eq!(adopt(&project).0["replace"], json!({"DOCS_URL": "https://example.com/1.2"}));
+}
+
+#[test]
+fn init_reports_a_cause_once_and_shows_where_long_texts_differ() {
+    let start = "Word after word, and then many more of them, until the text is far longer than a message shows of it";
+    let part = format!(
+        "#[derive(Deserialize, JsonSchema)] struct Part {{\n/// {start}: new.\nname: String }}"
+    );
+    let project = Project::with_settings("", &(kube("Thing", "a: Part, b: Part, c: Part") + &part));
+    let limited = printed(&project, "")
+        .replace("new.", "old.")
+        .replace("type: string", "type: string\n                    maxLength: 9");
+    project.write("crds.yaml", &limited);
+    project.run("init").reports(
+        1,
+        expect![[r#"
+        error[mismatch]: `Thing` differs from `crds.yaml` in `maxLength` of `spec.a.name` in v1
+         --> src/lib.rs:8:1
+          |
+        8 | name: String }
+          | ^^^^
+          |
+          = note: that has `9`, and crdgen gives nothing
+          = note: the same goes for `maxLength` of `spec.b.name` in v1, and 1 more
+          = note: at `spec.a.name`
+          = help: mark the field `+kubebuilder:validation:MaxLength=9`
+
+        error[mismatch]: `Thing` differs from `crds.yaml` in `description` of `spec.a.name` in v1
+         --> src/lib.rs:8:1
+          |
+        8 | name: String }
+          | ^^^^
+          |
+          = note: that has `...shows of it: old."`, and crdgen gives `...shows of it: new."`
+          = note: 3 descriptions differ in all
+          = note: at `spec.a.name`
+          = help: edit the doc comment, or accept the change
+
+    "#]],
+    );
+}
+
+#[test]
+fn the_library_verifies_compiled_crds() {
+    let project = harbour();
+    let generator = crdgen::Generator::new().path(project.path(""));
+    let mut compiled = project.run("generate").crds();
+    project.replace(
+        "src/lib.rs",
+        "/// Where it calls.",
+        "/// Where it calls.\n/// +kubebuilder:validation:MaxItems=3",
+    );
+    let error_of = |compiled: &[Value]| generator.verify(compiled).unwrap_err().to_string();
+
+    assert!(error_of(&compiled[..1]).contains("lack `Ferry`"));
+    let fields = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties";
+    let marked = "Where it calls.\n+kubebuilder:validation:MaxItems=3";
+    compiled[1].pointer_mut(fields).unwrap()["stops"]["description"] = marked.into();
+    assert!(generator.verify(&compiled).unwrap().is_empty());
+    compiled[0].pointer_mut(fields).unwrap()["berths"]["default"] = true.into();
+    assert!(error_of(&compiled).contains("`default` of `spec.berths`"));
 }

@@ -30,6 +30,7 @@ fn only_live_markers_count() {
         "fn f() { match a { #[cfg(test)] A { b } => {\nMARK nodes\n} _ => {} } }",
         "fn f() { match a { A => 1, #[cfg(test)] B | C if a > 1 => {\nMARK nodes\n} } }",
         "struct A {\n/MARK nodes\n#[cfg_attr(unix, cfg(any()))] pub a: u8, }",
+        "cfg_select! { windows => {\nMARK nodes\n} unix => {} _ => {\nMARK nodes\n} }",
         "mod a { #![cfg(test)] fn f() {}\nMARK nodes\n}",
         "cfg_if::cfg_if! { if #[cfg(windows)] {\nMARK nodes\n} else if #[cfg(unix)] {} else {\nMARK nodes\n} }",
     ] {

@@ -1,5 +1,6 @@
 //! How Rust source and cargo projects are read.
 
+mod cargo_files;
 mod cargo_graph;
 mod dead_code;
 mod errors;
@@ -9,3 +10,5 @@ mod large;
 mod limits;
 mod reader;
 mod resolution;
+mod stackable;
+mod unproven;

@@ -12,7 +12,11 @@ pub struct EqualKeysKeptSpec {
 fn value() -> Vec<String> {
     use std::collections::BTreeSet;
     let set = BTreeSet::from([Name(1, "first"), Name(1, "second")]);
-    set.iter().map(|name| name.1.into()).collect()
+    let mut more = set;
+    more.extend([Name(1, "third"), Name(2, "other")]);
+    let mut map = std::collections::BTreeMap::new();
+    map.extend(more.into_iter().map(|name| (name, ())));
+    map.keys().map(|name| name.1.into()).collect()
 }
 #[derive(Eq)]
 struct Name(u8, &'static str);

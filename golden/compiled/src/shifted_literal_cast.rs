@@ -10,5 +10,5 @@ pub struct ShiftedLiteralCastSpec {
 }
 
 fn value() -> u64 {
-    (1 << 31) as u64
+    (1 << 31) as u64 >> 40
 }

@@ -175,6 +175,7 @@ impl Checker<'_> {
             self.equate(result, &written, arrow.spans[0]);
         }
         let (outer_locals, earlier_uses) = (self.locals, self.uses.len());
+        let earlier_changes = self.changed.len();
         let first_of_outer = std::mem::replace(&mut self.first_own_local, outer_locals);
         let function = self.scoped(|this| {
             let patterns = closure
@@ -198,6 +199,9 @@ impl Checker<'_> {
         captures.dedup();
         if closure.capture.is_none() {
             self.borrowed_by_closures.extend(&captures);
+        } else if self.changed[earlier_changes..].iter().any(|local| captures.contains(local)) {
+            // Its copies would share what it has taken.
+            self.require("a `move` closure that changes what it has taken")?;
         }
         Ok(Typed {
             expr: Expr::Closure(Arc::new(Closure {

@@ -75,6 +75,7 @@ impl Checker<'_> {
     /// Makes each `Index` and `Deref` on the way to a place the mutable one, which may insert.
     pub(super) fn make_mutable(&mut self, place: &Expr) {
         match place {
+            Expr::Local(local) => self.changed.push(*local),
             Expr::Field(inner, _)
             | Expr::Deref(inner)
             | Expr::Borrow(inner)

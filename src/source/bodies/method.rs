@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::coerce::Step;
 use super::{Checked, Checker, Typed};
 use crate::source::lookup::Cause;
-use crate::source::names::{DefId, Namespace};
+use crate::source::names::{BuiltIn, DefId, Namespace};
 use crate::source::syntax::skim::ItemKind;
 use crate::source::types::body::Expr;
 use crate::source::types::infer::Table;
@@ -14,6 +14,28 @@ use crate::source::types::signature::Signature;
 use crate::source::types::solve::Choice;
 use crate::source::types::ty::Parts;
 use crate::source::types::{Head, Mutability, TraitRef, Ty};
+
+/// Schema code often extends schemars' types by a trait, and their own members are few enough to list.
+const UNSTUBBED_OF_SCHEMARS: &[&str] = &[
+    "contract",
+    "definitions",
+    "definitions_mut",
+    "dereference",
+    "draft07",
+    "draft2019_09",
+    "draft2020_12",
+    "for_deserialize",
+    "for_serialize",
+    "has_type",
+    "into_root_schema_for_value",
+    "is_ref",
+    "new_ref",
+    "root_schema_for_value",
+    "settings",
+    "take_definitions",
+    "transforms_mut",
+    "visitors_mut",
+];
 
 pub(super) struct Found {
     pub def: DefId,
@@ -208,7 +230,12 @@ impl Checker<'_> {
         };
         // The stubs have only a part of what the real types have.
         let may_have_own = |ty: &Ty| match ty.head() {
-            Head::Adt(def) => !is_written(*def),
+            Head::Adt(def) => match names.built_in_of(*def) {
+                Some(BuiltIn::Schemars | BuiltIn::Schemars08) => {
+                    UNSTUBBED_OF_SCHEMARS.contains(&name)
+                }
+                stub => stub.is_some(),
+            },
             Head::Ref(_) | Head::Tuple => false,
             _ => true,
         };

@@ -5,6 +5,8 @@
 
 mod call;
 mod coerce;
+#[cfg(test)]
+mod construct_coverage;
 mod constructs;
 mod control;
 mod expr;
@@ -84,6 +86,8 @@ struct Checker<'a> {
     /// The variables that a closure without `move` names, and those that get a new value outside of one.
     borrowed_by_closures: Vec<LocalId>,
     assigned: Vec<(LocalId, TokenSpan)>,
+    /// The variables that are changed, or borrowed in order to be.
+    changed: Vec<LocalId>,
     /// The first variable of the closure that is being checked.
     first_own_local: usize,
     /// Only a function without parameters can be a default, whose fields may be wanted one by one.
@@ -215,6 +219,7 @@ impl<'a> Checker<'a> {
             refusal: None,
             borrowed_by_closures: Vec::new(),
             assigned: Vec::new(),
+            changed: Vec::new(),
             first_own_local: 0,
             defers_fields: false,
         }
@@ -310,9 +315,15 @@ impl<'a> Checker<'a> {
         let open = self.table.shallow(open);
         for obligation in self.table.pending.clone() {
             let Obligation::Implements(goal) = obligation else { continue };
-            let goal = goal.map(|ty| self.table.resolve(ty).without_parameter_labels());
+            let goal = goal.map(|ty| self.table.resolve(ty));
+            // The method may have been found for what a reference leads to.
+            let referent = |ty: &Ty| {
+                let inner =
+                    |ty: &Ty| matches!(ty.head(), Head::Ref(_)).then(|| ty.args()[0].clone());
+                std::iter::successors(Some(ty.without_parameter_labels()), inner).last()
+            };
             let is_for_it = |bound: &&TraitRef| {
-                bound.def == goal.def && bound.args[0].without_parameter_labels() == goal.args[0]
+                bound.def == goal.def && referent(&bound.args[0]) == referent(&goal.args[0])
             };
             let Some(place) = goal.args.iter().position(|ty| *ty == open) else { continue };
             if let [bound] = Vec::from_iter(self.scope.bounds().filter(is_for_it))[..] {

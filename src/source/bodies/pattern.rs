@@ -123,11 +123,10 @@ impl Checker<'_> {
     fn names_constant(&self, binding: &syn::PatIdent) -> Checked<bool> {
         let (names, name) = (&self.program.names, name_of(&binding.ident));
         // A search of every glob for each variable would open crates, and by custom constants have capitals.
-        if !name.starts_with(char::is_uppercase) {
-            return Ok(names
-                .items_named(self.scope.site.module, &name)
-                .iter()
-                .any(|item| item.raw.kind == ItemKind::Const));
+        if !name.starts_with(char::is_uppercase)
+            && !names.may_name_constant(&name, self.scope.site.module)
+        {
+            return Ok(false);
         }
         match self.global(&binding.ident.clone().into(), Namespace::Value) {
             Lookup::Found(found) => {

@@ -78,7 +78,7 @@ impl<T> Vec<T> {
     pub fn dedup(&mut self) { for item in take(self) { if self.last().is_none_or(|last| item != *last) { self.push(item); } } }
     pub fn into_boxed_slice(self) -> Box<[T]> { self.into() }
 }
-pub fn from_elem<T>(item: T, count: usize) -> Vec<T> { repeat(item).take(count).collect() }
+pub fn from_elem<T>(item: T, count: usize) -> Vec<T> { repeat(item).take(count.saturating_sub(1)).chain(once(item).take(count)).collect() }
 impl<T> Deref for Vec<T> { type Target = [T]; fn deref(&self) -> &[T] { self.0 } }
 impl<T> From<&[T]> for Vec<T> { fn from(items: &[T]) -> Self { items.to_vec() } }
 impl<T, const N: usize> From<[T; N]> for Vec<T> { fn from(items: [T; N]) -> Self { Self(&mut items) } }
@@ -112,6 +112,8 @@ impl<T> FromIterator<T> for VecDeque<T> { fn from_iter<I: IntoIterator<Item = T>
 pub trait Order {
     const IS_DEFINED: bool = true;
     const IS_JSON: bool = false;
+    // Of two equal keys that it is collected from.
+    const KEEPS_LAST: bool = false;
     fn locate<K, V, Q>(entries: &[(K, V)], key: &Q) -> Result<usize, usize> {
         entries.iter().position(|(other, _)| Borrow::<Q>::borrow(other) == key).ok_or(entries.len())
     }
@@ -122,6 +124,7 @@ pub struct RandomState;
 impl Order for Inserted {}
 impl Order for RandomState { const IS_DEFINED: bool = false; }
 impl Order for Sorted {
+    const KEEPS_LAST: bool = true;
     fn locate<K, V, Q>(entries: &[(K, V)], key: &Q) -> Result<usize, usize> {
         let (mut start, mut end) = (0, item_count(entries));
         while start < end {
@@ -211,8 +214,15 @@ impl<K, V, O, const N: usize> From<[(K, V); N]> for MapOf<K, V, O> { fn from(ent
 impl<K, V, O> Extend<(K, V)> for MapOf<K, V, O> {
     fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) { for (key, value) in entries { self.insert(key, value); } }
 }
-impl<K, V, O> FromIterator<(K, V)> for MapOf<K, V, O> {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self { let mut map = Self::new(); map.extend(entries); map }
+impl<K, V, O: Order> FromIterator<(K, V)> for MapOf<K, V, O> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        let mut map = Self::new();
+        for (key, value) in entries {
+            if O::KEEPS_LAST { map.shift_remove(&key); }
+            map.insert(key, value);
+        }
+        map
+    }
 }
 impl<K, V, O> IntoIterator for MapOf<K, V, O> {
     type Item = (K, V);
@@ -258,7 +268,7 @@ impl<T, O> From<Vec<T>> for SetOf<T, O> { fn from(items: Vec<T>) -> Self { Self:
 impl<T, O, const N: usize> From<[T; N]> for SetOf<T, O> { fn from(items: [T; N]) -> Self { Self::from_iter(items) } }
 impl<T, O> Extend<T> for SetOf<T, O> { fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) { for item in items { self.insert(item); } } }
 impl<T, O> FromIterator<T> for SetOf<T, O> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self { let mut set = Self::new(); set.extend(items); set }
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self { Self(items.into_iter().map(|item| (item, ())).collect()) }
 }
 impl<T, O> IntoIterator for SetOf<T, O> { type Item = T; type IntoIter = Iter<T>; fn into_iter(self) -> Iter<T> { self.0.into_keys() } }
 impl<T, O> IntoIterator for &SetOf<T, O> { type Item = &T; type IntoIter = Iter<&T>; fn into_iter(self) -> Iter<&T> { self.iter() } }

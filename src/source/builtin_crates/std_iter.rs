@@ -15,6 +15,7 @@ impl<T> Iterator for Iter<T> {
 impl<I: Iterator> Iterator for &mut I {
     type Item = I::Item;
     fn next(&mut self) -> Option<I::Item> { Iterator::next(*self) }
+    fn zip<B: IntoIterator>(self, other: B) -> Iter<(I::Item, B::Item)> { stop("std does not say how much `zip` takes of a borrowed iterator") }
 }
 
 fn next_at<I: Iterator>(items: &mut I, end: End) -> Option<I::Item> { if let End::Front = end { Iterator::next(items) } else { Iterator::next_back(items) } }

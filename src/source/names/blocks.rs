@@ -45,6 +45,18 @@ impl Names {
             || self.imports_with(block, name).iter().any(|item| self.names_import(item, name))
     }
 
+    /// Whether a name in lower case may be a constant's, or a variant's by an `as`.
+    pub fn may_name_constant(&self, name: &str, module: ModId) -> bool {
+        let krate = self.crate_of(module);
+        if krate.built_in.is_some() {
+            return false;
+        }
+        if krate.is_local() {
+            self.index_whole(&krate);
+        }
+        self.index.may_name_constant(name)
+    }
+
     fn block(&self, site: Site, file: &Arc<SourceFile>, inside: Range<usize>) -> Block {
         let key = (Arc::as_ptr(file) as usize, inside.start);
         if let Some(known) = self.blocks.borrow().get(&key) {

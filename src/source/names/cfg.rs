@@ -242,5 +242,13 @@ fn is_only_for_tools(attr: &Attr) -> bool {
     const NAMES: &[&str] =
         &["allow", "warn", "deny", "expect", "forbid", "feature", "coverage", "inline", "must_use"];
     let is_badge = attr.is("doc") && attr.list().is_some();
-    is_badge || NAMES.iter().any(|name| attr.is(name))
+    // These describe a type to another tool, or make values of it for tests.
+    let is_of_other_tool = |path: &Attr| {
+        path.segments().next().is_some_and(|first| {
+            ["utoipa", "schema", "arbitrary", "proptest", "proptest_derive"].contains(&first)
+        })
+    };
+    let is_for_other_tools = is_of_other_tool(attr)
+        || (attr.is("derive") && attr.entries().all(|path| is_of_other_tool(&path)));
+    is_badge || is_for_other_tools || NAMES.iter().any(|name| attr.is(name))
 }

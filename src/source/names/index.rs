@@ -25,6 +25,8 @@ struct CrateIndex {
     traits: Vec<Rc<Item>>,
     /// The names of its `macro_rules!`.
     rules: FxHashSet<Box<str>>,
+    /// Those of its constants that start in lower case, against custom.
+    lower_case_constants: FxHashSet<Box<str>>,
     /// The names that follow an `as` in its imports.
     renamed: FxHashSet<Box<str>>,
     declared_modules: usize,
@@ -87,6 +89,9 @@ impl Index {
                 push(&self.modules);
             }
             ItemKind::MacroRules => drop(krate.rules.insert(item.name().into())),
+            ItemKind::Const if item.name().starts_with(char::is_lowercase) => {
+                krate.lower_case_constants.insert(item.name().into());
+            }
             ItemKind::Trait => krate.traits.push(Rc::clone(item)),
             ItemKind::Alias => {
                 for word in words(code.split_once('=').map_or("", |(_, target)| target)) {
@@ -142,6 +147,18 @@ impl Index {
     pub fn may_name_rules(&self, name: &str) -> bool {
         let has_it =
             |index: &CrateIndex| index.rules.contains(name) || index.renamed.contains(name);
+        self.crates.borrow().values().any(has_it)
+    }
+
+    /// As `may_name_rules`, for a constant whose name starts in lower case.
+    pub fn may_name_constant(&self, name: &str) -> bool {
+        let has_it = |index: &CrateIndex| {
+            let is_given_to_constant = |(old, new): (&Box<str>, &Vec<Box<str>>)| {
+                old.starts_with(char::is_uppercase) && new.iter().any(|new| **new == *name)
+            };
+            index.lower_case_constants.contains(name)
+                || (index.renamed.contains(name) && index.aliases.iter().any(is_given_to_constant))
+        };
         self.crates.borrow().values().any(has_it)
     }
 

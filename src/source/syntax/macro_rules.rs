@@ -17,7 +17,8 @@ const MOST_TOKENS: usize = 200_000;
 
 /// A part of a rule's matcher or of its body.
 enum Part {
-    Token(TokenTree),
+    /// What rustc takes for one token.
+    Token(Vec<TokenTree>),
     Group(Delimiter, Vec<Part>),
     /// `$name`, with its fragment type in a matcher.
     Variable(String, Option<String>),
@@ -96,7 +97,7 @@ fn has_proven_fragments(matcher: &[Part]) -> bool {
 
 fn has_call(parts: &[Part]) -> bool {
     parts.iter().any(|part| match part {
-        Part::Token(token) => is_sign(token, '!'),
+        Part::Token(token) => is_sign(&token[0], '!'),
         Part::Group(_, parts) | Part::Repeat { parts, .. } => has_call(parts),
         Part::Variable(..) => false,
     })
@@ -134,7 +135,7 @@ fn unsealed(tokens: TokenStream) -> TokenStream {
 }
 
 fn parts(tokens: TokenStream, is_matcher: bool) -> Option<Vec<Part>> {
-    let mut tokens = tokens.into_iter();
+    let mut tokens = tokens.into_iter().peekable();
     let mut found = Vec::new();
     while let Some(token) = tokens.next() {
         found.push(match token {
@@ -160,7 +161,13 @@ fn parts(tokens: TokenStream, is_matcher: bool) -> Option<Vec<Part>> {
             TokenTree::Group(group) => {
                 Part::Group(group.delimiter(), parts(group.stream(), is_matcher)?)
             }
-            other => Part::Token(other),
+            first => {
+                let mut token = vec![first];
+                while let Some(next) = tokens.next_if(|next| goes_on(&token, next)) {
+                    token.push(next);
+                }
+                Part::Token(token)
+            }
         });
     }
     Some(found)
@@ -170,9 +177,14 @@ fn match_all(parts: &[Part], tokens: TokenStream, bindings: &mut Bindings) -> sy
     (|input: ParseStream<'_>| match_parts(parts, input, bindings)).parse2(tokens)
 }
 
-fn match_token(wanted: &TokenTree, input: ParseStream<'_>) -> syn::Result<()> {
-    let same = input.parse::<TokenTree>()?.to_string() == wanted.to_string();
-    if same { Ok(()) } else { Err(input.error("no match")) }
+/// `wanted` is what rustc takes for one token.
+fn match_token(wanted: &[TokenTree], input: ParseStream<'_>) -> syn::Result<()> {
+    let found = one_token(input)?;
+    let is_same = |(wanted, found): (&TokenTree, &TokenTree)| {
+        !matches!(found, TokenTree::Group(_)) && wanted.to_string() == found.to_string()
+    };
+    let fits = wanted.len() == found.len() && wanted.iter().zip(&found).all(is_same);
+    if fits { Ok(()) } else { Err(input.error("no match")) }
 }
 
 fn match_parts(parts: &[Part], input: ParseStream<'_>, bindings: &mut Bindings) -> syn::Result<()> {
@@ -198,8 +210,9 @@ fn match_parts(parts: &[Part], input: ParseStream<'_>, bindings: &mut Bindings) 
                 let mut rounds: Vec<Bindings> = Vec::new();
                 while !input.is_empty() && (*operator != '?' || rounds.is_empty()) {
                     let (ahead, mut round) = (input.fork(), Bindings::new());
-                    let mut between = separator.iter().filter(|_| !rounds.is_empty());
-                    let matched = between.try_for_each(|token| match_token(token, &ahead));
+                    let needs_separator = !separator.is_empty() && !rounds.is_empty();
+                    let matched =
+                        if needs_separator { match_token(separator, &ahead) } else { Ok(()) };
                     if matched.and_then(|()| match_parts(parts, &ahead, &mut round)).is_err()
                         || ahead.cursor() == input.cursor()
                     {
@@ -236,7 +249,7 @@ fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenSt
         "lifetime" => input.parse::<syn::Lifetime>()?.into_token_stream(),
         "pat" => syn::Pat::parse_multi_with_leading_vert(input)?.into_token_stream(),
         "pat_param" => syn::Pat::parse_single(input)?.into_token_stream(),
-        "tt" => one_token(input)?,
+        "tt" => one_token(input)?.into_iter().collect(),
         "expr" | "expr_2021" => match input.parse()? {
             tight @ (syn::Expr::Lit(_)
             | syn::Expr::Path(_)
@@ -250,25 +263,29 @@ fn match_fragment(fragment: &str, input: ParseStream<'_>) -> syn::Result<TokenSt
 }
 
 /// To rustc, `=>` and `'a` are one token each.
-fn one_token(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+fn goes_on(so_far: &[TokenTree], next: &TokenTree) -> bool {
     const JOINED: &[&str] = &[
         "::", "->", "<-", "=>", "==", "!=", "<=", ">=", "&&", "||", "<<", ">>", "..", "+=", "-=",
         "*=", "/=", "%=", "^=", "&=", "|=", "<<=", ">>=", "...", "..=",
     ];
-    let mut tokens = vec![input.parse::<TokenTree>()?];
-    let mut text = String::new();
-    while let Some(TokenTree::Punct(last)) = tokens.last().filter(|_| !input.is_empty()) {
-        text.push(last.as_char());
-        let goes_on = input.cursor().punct().is_some_and(|(next, _)| {
-            last.spacing() == Spacing::Joint
-                && JOINED.contains(&format!("{text}{}", next.as_char()).as_str())
-        });
-        if !goes_on && text != "'" {
-            break;
+    match so_far.last() {
+        Some(TokenTree::Punct(last)) if last.spacing() == Spacing::Joint => {
+            let text = || String::from_iter(so_far.iter().chain([next]).map(ToString::to_string));
+            last.as_char() == '\''
+                || (matches!(next, TokenTree::Punct(_)) && JOINED.contains(&text().as_str()))
         }
+        _ => false,
+    }
+}
+
+fn one_token(input: ParseStream<'_>) -> syn::Result<Vec<TokenTree>> {
+    let mut tokens = vec![input.parse::<TokenTree>()?];
+    while matches!(tokens[0], TokenTree::Punct(_))
+        && input.cursor().token_tree().is_some_and(|(next, _)| goes_on(&tokens, &next))
+    {
         tokens.push(input.parse()?);
     }
-    Ok(tokens.into_iter().collect())
+    Ok(tokens)
 }
 
 fn variables(parts: &[Part]) -> Vec<&str> {
@@ -298,7 +315,7 @@ fn transcribe(
     for part in parts {
         *budget = budget.checked_sub(1)?;
         match part {
-            Part::Token(token) => out.extend([token.clone()]),
+            Part::Token(token) => out.extend(token.iter().cloned()),
             Part::Group(delimiter, inner) => {
                 Group::new(*delimiter, transcribe(inner, bindings, seals, budget)?)
                     .to_tokens(&mut out);

@@ -9,8 +9,27 @@ use super::{Crds, by_name, compare, golden, parse, require_none, run_crate};
 use crate::repository;
 use crate::server::Server;
 
-/// The kinds whose one default only a compiler can compute.
-const BEYOND_REACH: &[&str] = &["bytesizeses", "envoptions", "remotedefaults", "typedbuilderses"];
+/// The kinds with one default, that of `a`, at which the interpreter must stop.
+const BEYOND_REACH: &[&str] = &[
+    "ByteSizes",
+    "ConstantRepeated",
+    "CopiedClosure",
+    "DebugOfText",
+    "DropWrites",
+    "EnvOption",
+    "FieldTakenByClosure",
+    "ForwardedPath",
+    "ForwardedType",
+    "ImportOverVariable",
+    "InherentByBound",
+    "MutableStatic",
+    "RemoteDefault",
+    "TextKeepsKeyOrder",
+    "TraitUnderStdConstant",
+    "TraitUnderStdName",
+    "TypedBuilders",
+    "ZipTakesFirst",
+];
 
 /// What `Kind::crd()` gave, as `cargo xtask conformance compiled` last saw it.
 fn recorded() -> Result<Crds> {
@@ -35,13 +54,11 @@ fn compare_with(mut expected: Crds) -> Result<usize> {
     let doubts: Vec<_> =
         output.warnings().iter().filter(|warning| is_doubt(warning.code())).collect();
     anyhow::ensure!(doubts.len() == BEYOND_REACH.len(), "the warnings are {doubts:?}");
-    for name in BEYOND_REACH.iter().map(|plural| format!("{plural}.example.com")) {
-        for crds in [&mut expected, &mut actual] {
-            let field = crds.get_mut(&name).and_then(|crd| {
-                crd.pointer_mut(
-                    "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/a",
-                )
-            });
+    for crd in expected.values_mut().chain(actual.values_mut()) {
+        if BEYOND_REACH.iter().any(|kind| crd["spec"]["names"]["kind"] == *kind) {
+            let field = crd.pointer_mut(
+                "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/a",
+            );
             field.and_then(Value::as_object_mut).map(|field| field.remove("default"));
         }
     }

@@ -3,6 +3,7 @@
 use crdgen_base::diagnostic::Diagnostic;
 
 use super::options::{Options, Version};
+use crate::source::kube::CONVERTED;
 use crate::source::rewrite::splice::Splice;
 use crate::source::rewrite::{arguments, code_of, named};
 use crate::source::syntax::attrs::Attr;
@@ -16,6 +17,8 @@ pub(super) struct Kind {
     name: String,
     keys: Vec<Attr>,
     tracking: Option<Tracking>,
+    /// Whether the macro writes the conversions, which the operator then serves as a webhook.
+    is_converted: bool,
 }
 
 /// The status gains what conversions would lose.
@@ -43,6 +46,7 @@ impl Kind {
         Ok(Self {
             name: name.unwrap_or_else(|| spec.name().trim_end_matches("Spec").to_owned()),
             keys,
+            is_converted: !is_skipped("try_convert"),
             tracking: is_tracked.then_some(Tracking { inner }),
         })
     }
@@ -51,6 +55,9 @@ impl Kind {
         splice.write(&format!("kube(version = {:?}, kind = {:?}", version.name, self.name));
         if self.tracking.is_some() {
             splice.write(&format!(", status = {}StatusWithChangedValues", self.name));
+        }
+        if self.is_converted {
+            splice.write(&format!(", {CONVERTED}"));
         }
         for key in &self.keys {
             splice.write(", ");
