@@ -182,6 +182,41 @@ fn kinds_that_are_left_out_are_named_until_they_are_excluded() {
 }
 
 #[test]
+fn a_crd_function_of_the_types_own_is_named_unless_it_passes_on_kubes() {
+    let with_own_crd = |owner: &str, body: &str| {
+        let own =
+            format!("impl {owner} {{ pub fn crd() -> CustomResourceDefinition {{ {body} }} }}");
+        Project::with_settings("", &(kube("Mirror", "") + &own)).run("generate")
+    };
+    let kubes = "<Self as kube::CustomResourceExt>::crd()";
+
+    with_own_crd("Mirror", kubes).quiet();
+    with_own_crd("Mirror", &format!("merge_crds(vec![{kubes}], \"v1\").unwrap()")).quiet();
+    with_own_crd("Mirror", &format!("patch({kubes})")).reports(0, expect![[r#"
+        warning[own-crd]: `Mirror` has a `crd()` of its own, which crdgen does not run
+         --> src/lib.rs:6:22
+          |
+        6 | impl Mirror { pub fn crd() -> CustomResourceDefinition { patch(<Self as kube::CustomResourceExt>::crd()) } }
+          |                      ^^^
+          |
+          = help: make its changes with markers or settings, let `Generator::verify` confirm them, and allow `own-crd`
+
+    "#]]);
+    with_own_crd("Mirror", &format!("let mut crd = {kubes}; crd.spec.scope = SCOPE; crd"))
+        .says(0, &["own-crd"]);
+    with_own_crd("Recipe", "build()").reports(0, expect![[r#"
+        note[skipped-kind]: `Recipe` gets no CRD, for its `crd()` is written by hand
+         --> src/lib.rs:6:1
+          |
+        6 | impl Recipe { pub fn crd() -> CustomResourceDefinition { build() } }
+          | ^^^^^^^^^^^^
+          |
+          = help: derive `CustomResource`, or use `crdgen generate --from`; to leave it out, add `Recipe` to `exclude-kinds`
+
+    "#]]);
+}
+
+#[test]
 fn a_missing_file_matters_only_where_a_kind_may_be_or_may_reach() {
     let project = Project::new(&[
         ("Cargo.toml", "[workspace]\nmembers = [\"api\", \"wire\"]"),

@@ -26,7 +26,6 @@ pub(crate) enum Repair {
 
 /// A repair, and where in an object it was made.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) struct RepairedField {
     /// Such as `spec.ports[*].name`.
     pub field: String,

@@ -28,7 +28,7 @@ pub(crate) struct Found {
     pub faults: Vec<Diagnostic>,
     /// The faults of a crate that has nothing to do with Kubernetes. They count only if a kind reaches them.
     pub unrelated_faults: Vec<Diagnostic>,
-    /// The types that implement `CustomResourceExt` by hand, each with the note that says so.
+    /// The types whose CRD is written by hand, each with the note that says so.
     pub hand_written: Vec<(String, Diagnostic)>,
     pub unread: KindModules,
 }
@@ -197,32 +197,6 @@ impl Sources {
         parsed.err().filter(|_| self.names().is_enabled(item))
     }
 
-    fn hand_written_kind(&self, item: &Item) -> Option<(String, Diagnostic)> {
-        const TRAIT: &str = "CustomResourceExt";
-        if item.raw.kind != ItemKind::Impl || !item.name().contains(TRAIT) {
-            return None;
-        }
-        let header = item.impl_header().ok()?;
-        let (Some(of_trait), TypeRef::Path(ty)) = (&header.of_trait, &header.self_ty) else {
-            return None;
-        };
-        let is_own_trait = matches!(
-            self.names().resolve_path(of_trait, item.module, Namespace::Type),
-            Lookup::Found(Res::Item(_))
-        );
-        let is_blanket = header.generics.type_names().any(|name| name == ty.last_name());
-        if of_trait.last_name() != TRAIT || is_own_trait || is_blanket {
-            return None;
-        }
-        let name = ty.last_name();
-        let message =
-            format!("`{name}` gets no CRD, for it implements `CustomResourceExt` by hand");
-        let note = Diagnostic::new(Code::SkippedKind, message).at(&item.name_span()).with_help(format!(
-            "derive `CustomResource`, or use `crdgen generate --from`; to leave it out, add `{name}` to `exclude-kinds`"
-        ));
-        self.names().is_enabled(item).then(|| (name.to_owned(), note))
-    }
-
     /// A fault if a type has kube's attribute, and a derive that cannot be told to be kube's.
     fn doubtful_derive(&self, item: &Item) -> Option<Diagnostic> {
         if !has_attr(&self.names().attrs_of(item), "kube") {
@@ -323,6 +297,7 @@ impl Sources {
             );
             return Err(faults);
         };
+        faults.extend(self.shadowed_crd(&root));
         let ty = self.program.instantiate(&root, Vec::new());
         let conventions = self.kube_conventions(spec, &mut faults);
         let title = match attributes.schema {

@@ -8,6 +8,7 @@ mod defaults;
 mod definition;
 mod edits;
 mod field;
+mod hand_written;
 mod kinds;
 mod known;
 mod locked;

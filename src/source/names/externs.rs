@@ -185,7 +185,9 @@ impl Names {
         };
         if let Err(cause) = self.packages.locate(&package, &dependency) {
             let warning = Diagnostic::new(Code::MissingSource, guess()).with_note(cause);
-            let warning = warning.with_severity(Severity::Warning).with_help("run `cargo fetch`");
+            let warning = warning
+                .with_severity(Severity::Warning)
+                .with_help("let crdgen read it; if the guess is right, allow `missing-source`");
             self.packages.notes.borrow_mut().push(warning);
         }
     }

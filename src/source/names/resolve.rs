@@ -396,7 +396,15 @@ impl Names {
             return Lookup::Absent;
         }
         for glob in self.globs_of(item) {
-            let answer = match self.glob_source(item, glob) {
+            // The same goes for which module it is of, in a dependency: the features of one may be unknown.
+            let source = self.assumptions.collect(|| self.glob_source(item, glob));
+            let is_local = self.crate_of(item.module).is_local();
+            let module = if is_local {
+                self.assumptions.accept(source.clone())
+            } else {
+                source.value.clone()
+            };
+            let answer = match module {
                 Lookup::Found(Res::Module(source)) if search.seen.insert(source) => {
                     self.member(source, search).or_else(|| self.hidden_in(source, search.name))
                 }
@@ -412,6 +420,7 @@ impl Names {
             };
             match answer {
                 Lookup::Found(found) => {
+                    drop(self.assumptions.accept(source));
                     return Lookup::certain(self.assumptions.accept(condition).then_some(found));
                 }
                 Lookup::Unknown(cause) => {

@@ -130,6 +130,7 @@ codes! {
     NoEffect "no-effect" Warning "The server drops a part of the CRD without a word."
     NothingFound "nothing-found" Warning "A generator was asked for, and found nothing to make."
     NullRefused "null-refused" Warning "A field is required and not `nullable`, and serde writes `None` as `null`."
+    OwnCrd "own-crd" Warning "A kind has a `crd()` of its own that changes kube's, and crdgen does not run it."
     PlaceholderBundle "placeholder-bundle" Warning "A `caBundle` holds no certificate, so the server may refuse an update of the CRD."
     RemovableImmutable "removable-immutable" Warning "`self == oldSelf` stands on an optional field, which can be removed and then set again."
     ShadowedField "shadowed-field" Warning "A field has the name of a flattened one, and wins."
