@@ -5,6 +5,16 @@ kind: CustomResourceDefinition
 metadata:
   name: greetings.example.com
 spec:
+  conversion:
+    strategy: Webhook
+    webhook:
+      clientConfig:
+        service:
+          name: webhook-service
+          namespace: greetings
+          path: /convert
+      conversionReviewVersions:
+      - v1
   group: example.com
   names:
     kind: Greeting
@@ -67,6 +77,62 @@ spec:
         type: object
     served: true
     storage: true
+    subresources:
+      status: {}
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A greeting, kept in a ConfigMap.
+        properties:
+          spec:
+            description: Whom to greet, and how.
+            properties:
+              language:
+                default: English
+                description: The language to greet in.
+                enum:
+                - English
+                - French
+                - Norwegian
+                type: string
+              to:
+                description: Each name becomes a key of the ConfigMap.
+                items:
+                  pattern: ^[A-Za-z0-9_-]{1,63}$
+                  type: string
+                maxItems: 20
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: set
+              volume:
+                default: Normal
+                description: How loud the greeting is.
+                enum:
+                - Normal
+                - Loud
+                type: string
+            required:
+            - to
+            type: object
+            x-kubernetes-validations:
+            - message: shout at one person only
+              rule: self.volume != 'Loud' || size(self.to) == 1
+          status:
+            description: What the operator last did.
+            nullable: true
+            properties:
+              generation:
+                description: The generation of the spec that the ConfigMap shows.
+                format: int64
+                nullable: true
+                type: integer
+            type: object
+        required:
+        - spec
+        title: Greeting
+        type: object
+    served: true
+    storage: false
     subresources:
       status: {}
 ---

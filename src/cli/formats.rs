@@ -33,7 +33,7 @@ pub fn json(diagnostic: &Diagnostic) -> Value {
         .related_spans()
         .iter()
         .map(|(span, label)| json!({ "location": place(span), "label": label }));
-    json!({
+    let mut entry = json!({
         "severity": diagnostic.severity().to_string(),
         "code": diagnostic.code().name(),
         "message": diagnostic.message(),
@@ -44,7 +44,11 @@ pub fn json(diagnostic: &Diagnostic) -> Value {
         "notes": diagnostic.notes().collect::<Value>(),
         "help": diagnostic.help(),
         "rendered": diagnostic.to_string(),
-    })
+    });
+    if diagnostic.objects().len() > 0 {
+        entry["objects"] = diagnostic.objects().collect();
+    }
+    entry
 }
 
 /// As in rustc, one with no place starts with its level.

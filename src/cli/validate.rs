@@ -10,8 +10,8 @@ use crate::cli::source::{Source, With};
 
 #[derive(Args)]
 pub struct Validate {
-    /// YAML, JSON or Markdown, a folder of such files, or `-` for standard input
-    #[arg(value_name = "FILE|DIR|-", default_value = ".")]
+    /// YAML, JSON or Markdown, a folder of such files, or `-` for standard input [default: .]
+    #[arg(value_name = "FILE|DIR|-")]
     objects: Vec<PathBuf>,
     /// Rust source, or CRD files [default: .]
     #[arg(long, value_name = "PATH")]
@@ -19,6 +19,9 @@ pub struct Validate {
     /// The stored objects; one that is among them counts as an update
     #[arg(long, value_name = "FILE")]
     old: Vec<PathBuf>,
+    /// Take the objects as a dump of a cluster, and say what the API does to each
+    #[arg(long, conflicts_with = "old", requires = "objects")]
+    stored: bool,
     #[command(flatten)]
     source: Source,
 }
@@ -27,7 +30,12 @@ impl Validate {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator =
             self.source.configure(reporting.generator()).with(self.api, Generator::path);
-        reporting.show(&generator.validator()?.files(&self.objects, &self.old)?);
+        let validator = generator.validator()?;
+        let objects = if self.objects.is_empty() { vec![".".into()] } else { self.objects };
+        reporting.show(&match self.stored {
+            true => validator.stored(&objects)?,
+            false => validator.files(&objects, &self.old)?,
+        });
         Ok(())
     }
 }

@@ -11,7 +11,7 @@ use super::git::Checkout;
 use crate::Changes;
 use crate::pipeline::api::{load, require_distinct, require_some};
 use crate::pipeline::loading::{Loaded, Loading};
-use crate::pipeline::{PackageConfig, Request};
+use crate::pipeline::{PackageConfig, Report, Request};
 
 pub(super) fn diff(old: &Request, new: &Request) -> Result<Changes, Error> {
     let Loading { crds, report, .. } = load_side(old)?;
@@ -62,9 +62,19 @@ fn bears_on_diff(fault: &Diagnostic) -> bool {
 fn compare(old: Vec<Loaded>, request: &Request, of_old: Vec<Diagnostic>) -> Result<Changes, Error> {
     let Loading { crds: new, report, .. } = load_side(request)?;
     report.extend_under(of_old, &request.settings);
-    let warnings = require_some(new.len(), report, request)?;
+    let mut warnings = require_some(new.len(), report, request)?;
     let (old, new) = (require_distinct(old)?, require_distinct(new)?);
-    Ok(diff::compare(&sides(&old), &sides(&new), warnings))
+    let mut changes = diff::compare(&sides(&old), &sides(&new));
+
+    // An entry of `allow` may be for a kind that this run leaves out.
+    if request.settings.kinds.is_none() {
+        let (unused, settings) =
+            (Report::default(), new.first().map_or(&request.settings, |crd| &crd.settings));
+        unused.extend_under(changes.warnings().to_vec(), settings);
+        warnings.extend(unused.into_warnings()?);
+    }
+    *changes.warnings_mut() = warnings;
+    Ok(changes)
 }
 
 fn sides(crds: &[Loaded]) -> Vec<Side<'_>> {

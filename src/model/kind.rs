@@ -81,6 +81,8 @@ pub(crate) struct RustPath {
     /// The crate of the project's that can name it.
     pub krate: String,
     pub path: String,
+    /// How that crate names kube.
+    pub kube: &'static str,
 }
 
 impl KindVersion {

@@ -1,9 +1,10 @@
 //! Builds the CRDs of selections. One that several outputs want alike is built once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::config::PackageConfig;
 use super::crd::{Crd, Shared, Use};
+use super::merged::Merged;
 use super::origins::SourceOrigins;
 use super::reader::Reader;
 use super::report::Report;
@@ -12,7 +13,6 @@ use crate::manifest::{self, Version};
 use crate::model::{Kind, KindVersion};
 use crate::output::GroupKind;
 use crate::schema::{Builder, Options};
-use crate::source::Callee;
 
 /// A kind whose CRD is yet to be built.
 type Wanted<'a> = Shared<'a, &'a SelectedKind<'a>>;
@@ -78,13 +78,15 @@ impl<'a> CrdBuilder<'a> {
         let versions = Vec::from_iter(versions.map(|version| self.version(version, package)));
 
         let storage = self.storage_version(&versions, package).map(str::to_owned);
-        let storage = storage.or_else(|| self.merged_as_stored(&versions));
+        let merged =
+            if storage.is_none() { Merged::of(self.reader, &versions) } else { Merged::default() };
+        let storage = storage.or_else(|| merged.storage_version(&versions));
         let conversion = for_kind(&settings.conversion, &versions[0].kind_version);
         let is_whole = versions.iter().all(|version| version.is_whole);
         let (mut crd, origins) = match manifest::crd(versions, storage.as_deref(), conversion) {
             Ok(made) => made,
             Err(errors) => {
-                self.report.extend(errors, package);
+                self.report.extend(errors.into_iter().map(|error| merged.explain(error)), package);
                 return None;
             }
         };
@@ -116,6 +118,9 @@ impl<'a> CrdBuilder<'a> {
         let (mut kind_version, mut errors) = (kind.kind_version.clone(), kind.faults.clone());
         let (schema, origins) =
             self.builder_for(kind, package).root(kind, &mut kind_version, &mut errors);
+        if let Some(columns) = kind_version.entries.get_mut("additionalPrinterColumns") {
+            (self.options_of)(package).replacements.in_columns(columns);
+        }
         let is_whole = errors.iter().all(|error| error.code().can_be_allowed());
         self.report.extend(errors, package);
         Version {
@@ -150,29 +155,6 @@ impl<'a> CrdBuilder<'a> {
             .or_else(|| request.storage_versions.iter().rfind(has))
             .or_else(|| for_kind(&package.settings.storage_versions, kind_version));
         chosen.map(String::as_str)
-    }
-
-    /// The one that all calls of `merge_crds` or `merged_crd` name, unless a version is marked as stored.
-    fn merged_as_stored(&self, versions: &[Version]) -> Option<String> {
-        let all = || versions.iter().map(|version| &version.kind_version);
-        if versions.len() == 1 || all().any(|version| version.storage == Some(true)) {
-            return None;
-        }
-        let named = self.reader.calls().filter_map(|(package, call)| {
-            let sources = self.reader.sources(package);
-            let stored = sources.stored_version(call)?;
-            let is_of_kind = match sources.callee(call) {
-                Callee::Kind(spec) => all().any(|version| version.span.as_ref() == Some(&spec)),
-                Callee::Dependency(_) | Callee::Unknown => {
-                    call.type_name() == versions[0].kind_version.kind
-                }
-            };
-            is_of_kind.then_some(stored)
-        });
-        let mut named = BTreeSet::from_iter(named);
-        named
-            .pop_first()
-            .filter(|only| named.is_empty() && all().any(|version| version.version == *only))
     }
 }
 

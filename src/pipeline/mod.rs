@@ -29,6 +29,7 @@ mod crd_files;
 mod lay_out;
 pub(crate) mod loading;
 mod manifests;
+mod merged;
 mod origins;
 mod overrides;
 #[cfg(feature = "yaml")]

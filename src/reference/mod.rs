@@ -1,16 +1,15 @@
 //! The API reference, as Markdown. It is made from CRDs; Rust source adds the names and comments of types.
 
 mod constraints;
-mod example;
 mod kubernetes;
 mod markdown;
-mod sample;
 mod types;
 
 use std::collections::BTreeMap;
 
 use crdgen_base::Step::{Index, Key};
 use crdgen_check::json::{list, text};
+use crdgen_check::object::Maker;
 use crdgen_check::schema::StructuralSchema;
 use crdgen_check::{KubernetesVersion, Origins};
 use markdown::{blocks, code, escape, fenced};
@@ -72,7 +71,11 @@ fn kind_section<'a>(
     let mut out = blocks(description.unwrap_or_default());
     out += &format!("\n- {}\n", kind_version.join("\n- ").replace("\\|", "|"));
     out += &types.table(&root, text(&names["kind"]), true);
-    let (example, passes) = example::object(schema, api_version, text(&names["kind"]));
+    let (example, passes) = Maker::new(KubernetesVersion::default(), 0).plainest_object(
+        schema,
+        api_version,
+        text(&names["kind"]),
+    );
     out += if passes {
         "\nA minimal object:\n\n"
     } else {

@@ -28,6 +28,16 @@ impl Replacements {
         self.0.extend(more.0);
     }
 
+    pub fn in_columns(&self, columns: &mut serde_json::Value) {
+        let descriptions =
+            columns.as_array_mut().into_iter().flatten().filter_map(|it| it.get_mut("description"));
+        for description in descriptions {
+            if let serde_json::Value::String(text) = description {
+                *text = self.in_text(text);
+            }
+        }
+    }
+
     /// It goes through the text once, so what it puts in is not replaced again. Where two texts
     /// start at one place, the longer counts.
     pub(super) fn in_text(&self, mut text: &str) -> String {

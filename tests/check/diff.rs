@@ -190,9 +190,204 @@ fn report_has_the_rust_line_and_a_break_can_be_allowed_at_its_field() {
         ["spec.gone", "Thing/spec.gone", "spec", "Other/spec.gone"].map(allowing),
         [0, 0, 1, 1]
     );
-    assert!(project.run("diff old.rs new.rs --format markdown").out.contains(
-        "| Thing | v1 | `spec.gone` | the field was removed (`removed-field`) | `old.rs:7:1` |"
-    ));
     project.run("generate new.rs -o crds").quiet();
     assert_eq!(project.run("diff crds new.rs").quiet().out, "No changes.\n");
+}
+
+/// Whether a spec with `new` for its rule takes all that one with `old` took. `extra` is a new field.
+fn takes_all(old: &str, new: &str) -> bool {
+    let with = |rule: &str, extra: Value| {
+        let mut crd = crd(
+            "{type: object, required: [size], properties: {size: {type: integer, maximum: 9}, a: {type: integer}, b: {type: string},
+              mode: {type: string, enum: [x, y]}, inner: {type: object}, ports: {type: array, items: {type: object, properties: {a: {type: integer}}}}}}",
+        );
+        let spec =
+            &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+        spec["x-kubernetes-validations"] = json!([{ "rule": rule }]);
+        if !extra.is_null() {
+            for pointer in ["", "/properties/inner", "/properties/ports/items"] {
+                spec.pointer_mut(pointer).unwrap()["properties"]["extra"] = extra.clone();
+            }
+            spec["properties"]["defaulted"] = json!({ "type": "integer", "default": 1 });
+        }
+        crd
+    };
+    !between(&with(old, Value::Null), &with(new, json!({ "type": "integer" })), "")
+        .contains("new-rule")
+}
+
+#[test]
+fn a_rule_is_safe_if_the_old_schema_or_an_old_rule_implies_it() {
+    for (old, new) in [
+        ("true", "!has(self.extra) || self.extra > 1"),
+        ("true", "has(self.extra) ? self.a > 1 : true"),
+        ("true", "!(has(self.a) && has(self.extra))"),
+        ("true", "!has(self.inner) || !has(self.inner.extra)"),
+        ("true", "!has(self.ports) || self.ports.all(p, !has(p.extra) || p.extra > p.a)"),
+        ("true", "!has(oldSelf.extra) || has(self.extra)"),
+        ("true", "has(self.size) && self.size < 10"),
+        ("true", "!has(self.mode) || self.mode != 'z' || has(self.extra)"),
+        ("self.a < 5", "self.a <= 5"),
+        ("self.a < 5", "6 > self.a"),
+        ("size(self.b) <= 3 && self.a > 0", "self.b.size() <= 4"),
+        ("self.b == 'x'", "self.b in ['x', 'y'] || self.a > 0"),
+        ("!(self.b in ['x', 'y'])", "self.b != 'x'"),
+        ("has(self.a) == has(self.b)", "!has(self.a) || has(self.b)"),
+        ("self.ports.exists(p, p.a > 2)", "self.ports.exists(port, port.a > 1)"),
+        ("self.b.matches('x')", "has(self.extra) || self.b.matches('x')"),
+        (
+            "[has(self.a), has(self.b)].filter(x, x == true).size() == 1",
+            "[has(self.a), has(self.extra), has(self.b)].filter(x, x == true).size() == 1",
+        ),
+        (
+            "(has(self.a) ? 1 : 0) + (has(self.b) ? 1 : 0) <= 1",
+            "(has(self.a) ? 1 : 0) + (has(self.b) ? 1 : 0) + (has(self.extra) ? 1 : 0) <= 1",
+        ),
+    ] {
+        assert!(takes_all(old, new), "{old} and {new}");
+    }
+}
+
+#[test]
+fn a_rule_that_an_old_object_can_fail_stays_a_break() {
+    for (old, new) in [
+        ("true", "has(self.extra)"),
+        ("true", "!has(self.defaulted) || self.a > 1"),
+        // Each of these is an error where the optional field is absent.
+        ("true", "!has(self.inner.extra)"),
+        ("true", "self.mode in ['x', 'y']"),
+        ("true", "self.a > 1 || self.a <= 1"),
+        ("true", "self.ports.all(p, !has(p.extra))"),
+        ("true", "self.size < 9"),
+        ("self.a <= 5", "self.a < 5"),
+        ("self.a > 5", "self.a < 6"),
+        ("self.b != 'x'", "!(self.b in ['x', 'y'])"),
+        ("self.a > 0 || self.b == 'x'", "self.a > 0"),
+        ("self.ports.exists(p, p.a > 1)", "self.ports.all(p, p.a > 1)"),
+        ("self.ports.all(p, p.a > 1)", "self.ports.exists(p, p.a > 1)"),
+        (
+            "self.ports.all(p, self.ports.exists(q, p.a > 1))",
+            "self.ports.all(q, self.ports.exists(p, q.a > 2))",
+        ),
+        // The old one does not run on a create.
+        ("self.a > 0 && self.a == oldSelf.a", "self.a > 0"),
+    ] {
+        assert!(!takes_all(old, new), "{old} and {new}");
+    }
+}
+
+#[test]
+fn a_new_default_breaks_where_fields_are_counted() {
+    let with = |fields: &str, limit: &str| {
+        crd(&format!("{{type: object, properties: {{a: {{}}, {fields}}}, {limit}}}"))
+    };
+    let verdict = |limit| between(&with("", limit), &with("b: {default: 1}", limit), "");
+    assert_eq!([verdict(""), verdict("maxProperties: 1")], ["safe", "changed-default spec.b"]);
+}
+
+/// With the specs of `v1alpha1` and `v1`.
+fn two_versions([first, second]: [&str; 2], stored: &str) -> Value {
+    let version = |name: &str, spec: &str| {
+        let mut version = crd(spec)["spec"]["versions"][0].take();
+        (version["name"], version["storage"]) = (json!(name), json!(name == stored));
+        version
+    };
+    let mut both = crd("{}");
+    both["spec"]["versions"] = json!([version("v1alpha1", first), version("v1", second)]);
+    both
+}
+
+fn report(old: &Value, new: &Value, flags: &str) -> Run {
+    Project::new(&[("old.json", &old.to_string()), ("new.json", &new.to_string())])
+        .run(&format!("diff old.json new.json {flags}"))
+}
+
+const HOLD: &str = "{properties: {hold: {type: integer}}}";
+const SOAK: &str = "{properties: {soak: {type: integer}}}";
+
+#[test]
+fn a_move_of_storage_makes_a_loss_of_an_old_gap() {
+    let (first, second) =
+        (two_versions([HOLD, SOAK], "v1alpha1"), two_versions([HOLD, SOAK], "v1"));
+    assert_eq!(between(&first, &first, ""), "");
+    assert_eq!(between(&first, &second, ""), "removed-field spec.hold, safe");
+    assert_eq!(between(&second, &first, ""), "removed-field spec.soak, safe");
+
+    let alike = |stored| two_versions([HOLD, HOLD], stored);
+    assert_eq!(between(&alike("v1alpha1"), &alike("v1"), ""), "safe");
+}
+
+#[test]
+fn a_version_that_a_cluster_still_stores_is_compared_though_it_is_not_served() {
+    let unserved = |first| {
+        let mut crd = two_versions([first, "{}"], "v1");
+        crd["spec"]["versions"][0]["served"] = false.into();
+        crd
+    };
+    let mut old = unserved("{}");
+    assert_eq!(between(&old, &unserved(HOLD), ""), "safe");
+    old["status"] = json!({ "storedVersions": ["v1alpha1", "v1"] });
+    assert_eq!(between(&old, &unserved(HOLD), ""), "removed-field spec.hold, safe");
+    assert_eq!(between(&old, &crd("{}"), ""), "removed-version");
+}
+
+#[test]
+fn a_gap_breaks_only_if_it_widens() {
+    let with = |[first, second]: [u8; 2]| {
+        two_versions([&format!("{{maximum: {first}}}"), &format!("{{maximum: {second}}}")], "v1")
+    };
+    let from_start = |bounds| between(&with([50, 10]), &with(bounds), "");
+    assert_eq!(
+        [[50, 20], [60, 10], [50, 5]].map(from_start),
+        ["safe", "tighter-bound spec, safe", "tighter-bound spec"]
+    );
+}
+
+#[test]
+fn a_new_webhook_gets_its_work_listed() {
+    let mut old = two_versions([HOLD, SOAK], "v1alpha1");
+    let mut new = old.clone();
+    old["spec"]["versions"].as_array_mut().unwrap().pop();
+    new["spec"]["conversion"] = json!({ "strategy": "Webhook" });
+    expect![[""]].assert_eq(&report(&old, &new, "").quiet().out);
+    assert_eq!(between(&new, &new, ""), "");
+}
+
+#[test]
+fn an_accepted_rule_covers_no_other_and_is_named_once_it_is_gone() {
+    let with = |rule: &str| {
+        crd(&format!("{{type: integer, x-kubernetes-validations: [{{rule: '{rule}'}}]}}"))
+    };
+    let (old, first, second) = (crd("{type: integer}"), with("self > 1"), with("self > 2"));
+    // The FNV-1a hash of `self>1`.
+    let entry = "new-rule:Thing/spec@de7e3f2e";
+    assert!(report(&old, &first, "").out.contains(&format!("--allow '{entry}'")));
+
+    let code = |new, entry| report(&old, new, &format!("--allow {entry}")).code;
+    assert_eq!(
+        [code(&first, entry), code(&with("self>1"), entry), code(&second, entry)],
+        [0, 0, 1]
+    );
+    assert_eq!(code(&second, "new-rule:Thing/spec"), 0);
+
+    report(&first, &first, &format!("--allow {entry} --allow large-crd")).reports(0, expect![[""]]);
+    report(&first, &first, &format!("--allow {entry} --deny warnings"))
+        .says(1, &["error[unused-allow]"]);
+}
+
+#[test]
+fn markdown_reads_as_release_notes() {
+    let was =
+        "{description: a, properties: {gone: {}, name: {maxLength: 9}, mode: {enum: [a, b]}}}";
+    let is = "{description: b, x-kubernetes-validations: [{rule: 'self.a || self.b'}], properties: {name: {maxLength: 5}, mode: {enum: [a]}, '*new*': {}}}";
+    let mut new = two_versions([is, is], "v1");
+    new["spec"]["versions"][0]["deprecated"] = true.into();
+    new["spec"]["versions"][1]["additionalPrinterColumns"] =
+        json!([{ "name": "Age", "type": "date", "jsonPath": ".a" }]);
+    let run = report(
+        &two_versions([was, was], "v1alpha1"),
+        &new,
+        "--format markdown --allow removed-field:spec.gone",
+    );
+    expect![[""]].assert_eq(&run.out);
 }

@@ -157,6 +157,24 @@ fn a_call_of_merge_crds_names_the_stored_version() {
         stored(with("let all = vec![v1::Kiln::crd(), v2::Kiln::crd()]; merge_crds(all, STORED)")),
         "v2"
     );
+    let both = "vec![v1::Kiln::crd(), v2::Kiln::crd()]";
+    for (code, expected) in [
+        (format!("const STORED: &str = \"v1\"; merge_crds({both}, STORED)"), "v1"),
+        (format!("let all = {both}; merge_crds(others, \"v1\"); merge_crds(all, \"v2\")"), "v2"),
+        (
+            format!(
+                "let all = {both}; #[cfg(any())] merge_crds(all, \"v1\"); merge_crds(all, \"v2\")"
+            ),
+            "v2",
+        ),
+    ] {
+        assert_eq!(stored(with(&code)), expected, "{code}");
+    }
+    with(&format!(
+        "let all = {both}; if old {{ merge_crds(all, \"v1\") }} else {{ merge_crds(all, chosen) }}"
+    ))
+    .says(2, &["this call stores v1", "crdgen cannot compute this version"]);
+    with("merge_crds(vec![v1::Kiln::crd()], \"v1\")").says(2, &["has no storage version"]);
     with("merge_crds(vec![v1::Kiln::crd(), v2::Kiln::crd()], chosen)")
         .says(1, &["error[storage-version]"]);
     with("merge_crds(vec![v1::Kiln::crd()], \"v1\"); merge_crds(vec![v2::Kiln::crd()], \"v2\")")

@@ -131,6 +131,11 @@ impl Server {
         verdict(request.content_type("application/json").send(body.to_string())?)
     }
 
+    pub fn delete(&self, path: &str) -> Result<()> {
+        let response = self.agent.delete(format!("{}{path}", self.proxy)).call()?;
+        verdict(response)?.map(drop).or_else(|status| bail!("DELETE {path}: {}", status["message"]))
+    }
+
     /// Server-side apply.
     pub fn apply(&self, path: &str, body: &Value) -> Result<Verdict> {
         let request = self.agent.patch(format!("{}{path}?fieldManager=xtask", self.proxy));
@@ -215,7 +220,7 @@ pub fn wait_for(what: &str, mut is_ready: impl FnMut() -> bool) -> Result<()> {
         if start.elapsed() > Duration::from_secs(120) {
             bail!("{what} did not become ready");
         }
-        std::thread::sleep(Duration::from_millis(200));
+        std::thread::sleep(Duration::from_millis(50));
     }
     Ok(())
 }

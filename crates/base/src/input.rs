@@ -29,12 +29,16 @@ pub(crate) fn without_bom(mut text: String) -> String {
 }
 
 pub fn read_source(path: &Path) -> Result<String, Diagnostic> {
-    read(path, limits::SOURCE_BYTES).map(without_bom)
+    read_up_to(path, limits::SOURCE_BYTES)
 }
 
 /// `-` is standard input.
 pub fn read_manifest(path: &Path) -> Result<String, Diagnostic> {
-    read_for_editing(path).map(without_bom)
+    read_up_to(path, limits::MANIFEST_BYTES)
+}
+
+pub fn read_up_to(path: &Path, bytes: usize) -> Result<String, Diagnostic> {
+    read(path, bytes).map(without_bom)
 }
 
 /// With its byte order mark, which an edit must put back.

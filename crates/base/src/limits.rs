@@ -4,6 +4,8 @@
 pub const SOURCE_BYTES: usize = 16 << 20;
 /// A dump of a large cluster's CRDs has some 30 MB.
 pub const MANIFEST_BYTES: usize = 256 << 20;
+/// A dump of stored objects, whose items are parsed one by one.
+pub const DUMP_BYTES: usize = 2 << 30;
 /// One item that is parsed, its doc comments aside.
 pub const ITEM_BYTES: usize = 1 << 20;
 /// In one project and the dependencies that it reaches, with those that macros make.

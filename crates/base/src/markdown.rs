@@ -40,16 +40,18 @@ fn ticks(text: &str, least: usize) -> String {
     "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(least, usize::max))
 }
 
+fn on_one_line(text: &str) -> String {
+    printable(&Vec::from_iter(text.lines().map(str::trim)).join(" ").replace('\r', " "))
+}
+
 /// A code span for a table's cell.
 pub fn code(text: &str) -> String {
-    let text = Vec::from_iter(text.lines().map(str::trim)).join(" ").replace('\r', " ");
-    let text = printable(&text);
+    let text = on_one_line(text);
     // Renderers disagree on whether `\\|` ends a cell.
     if text.contains("\\|") || text.is_empty() {
         return format!("<code>{}</code>", escape(&text).replace("\\|", "&#124;"));
     }
-    let (ticks, padding) = (ticks(&text, 1), if text.contains('`') { " " } else { "" });
-    format!("{ticks}{padding}{}{padding}{ticks}", text.replace('|', "\\|"))
+    span(&text.replace('|', "\\|"))
 }
 
 pub fn fenced(language: &str, text: &str) -> String {
@@ -57,7 +59,7 @@ pub fn fenced(language: &str, text: &str) -> String {
     format!("{ticks}{language}\n{}\n{ticks}\n", printable_lines(text.trim_end()))
 }
 
-/// A message whose values stand in code spans, as [`span`] writes them, for a table's cell.
+/// A message whose values stand in code spans, as [`span`] writes them, on one line.
 pub fn message(text: &str) -> String {
     let (mut out, mut rest) = (String::new(), text);
     while let Some(start) = rest.find('`') {
@@ -65,7 +67,7 @@ pub fn message(text: &str) -> String {
         let fence = &rest[start..rest.len() - inner.len()];
         let Some((value, after)) = inner.split_once(fence) else { break };
         out += &escape(&rest[..start]);
-        out += &code(value);
+        out += &span(&on_one_line(value));
         rest = after;
     }
     out + &escape(rest)

@@ -1,5 +1,9 @@
 //! The API of an operator that keeps a ConfigMap for each `Greeting`.
 
+mod conversion;
+pub mod v1alpha1;
+
+pub use conversion::convert;
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +13,7 @@ pub const CRD: &str = include_str!(concat!(env!("OUT_DIR"), "/example.com_greeti
 
 /// Whom to greet, and how.
 ///
+/// +kubebuilder:storageversion
 /// +kubebuilder:printcolumn:name=Language,type=string,JSONPath=.spec.language
 /// +kubebuilder:validation:XValidation:rule="!self.shout || size(self.names) == 1",message="shout at one person only"
 #[derive(CustomResource, Serialize, Deserialize, Clone, Debug, JsonSchema)]
@@ -54,8 +59,8 @@ pub struct GreetingStatus {
 }
 
 impl GreetingSpec {
-    /// A warning for an admission webhook to give. The example has no HTTPS server to give it
-    /// from, so its configuration lets requests pass when none answers.
+    /// A warning for an admission webhook to give. The example does not serve that
+    /// webhook, so its configuration lets requests pass when none answers.
     ///
     /// +kubebuilder:webhook:name=vgreeting.example.com,path=/validate-greeting,mutating=false,failurePolicy=ignore,sideEffects=None,groups=example.com,versions=v1,resources=greetings,verbs=create;update,admissionReviewVersions=v1
     pub fn warning(&self) -> Option<&'static str> {
@@ -76,5 +81,5 @@ impl GreetingSpec {
 #[test]
 fn crdgen_reads_what_the_compiler_does() {
     use kube::CustomResourceExt;
-    crdgen::Generator::new().verify([Greeting::crd()]).unwrap();
+    crdgen::Generator::new().verify([Greeting::crd(), v1alpha1::Greeting::crd()]).unwrap();
 }

@@ -117,9 +117,14 @@ impl CommittedCopy<'_> {
         let is_source = |other: &&&Self| !is_bundle(other.file) && !is_of_release(&other.file.path);
         let source = rivals.iter().filter(is_source).min_by_key(|other| other.distance());
         let path = shown(&self.file.path).display();
-        let compare = format!(
-            "`crdgen diff {path} .` shows how it differs; to have it written, add it to `outputs`"
-        );
+        let is_template = self.file.path.iter().any(|folder| folder == "templates");
+        let how = if is_template {
+            "render it, and `crdgen diff RENDERED .`".to_owned()
+        } else {
+            format!("`crdgen diff {path} .`")
+        };
+        let compare =
+            format!("{how} shows how it differs; to have it written, add it to `outputs`");
 
         let (cause, help) = if is_rendered(self.file) || (is_bundle(self.file) && source.is_some())
         {

@@ -36,6 +36,19 @@ impl Document {
         SourceFile::new(self.file.path.clone(), text)
     }
 
+    /// Its text, if that is one stretch of its file.
+    pub fn unbroken_text(&self) -> Option<&str> {
+        let [only] = &self.pieces[..] else { return None };
+        Some(&self.file.text[only.clone()])
+    }
+
+    /// `pieces` are of its unbroken text.
+    pub fn part(&self, pieces: impl IntoIterator<Item = Range<usize>>) -> Self {
+        let start = self.pieces.first().map_or(0, |piece| piece.start);
+        let pieces = pieces.into_iter().map(|piece| start + piece.start..start + piece.end);
+        Self { file: Arc::clone(&self.file), pieces: pieces.collect(), setting: self.setting }
+    }
+
     pub fn parse(&self, excerpt: &Arc<SourceFile>) -> Result<Vec<LocatedObject>, Diagnostic> {
         manifest::requests(excerpt).map_err(|fault| {
             match fault.span().map(|span| self.in_file(span)) {
@@ -66,7 +79,12 @@ fn is_markdown(path: &Path) -> bool {
 }
 
 /// Those of a file, of standard input, or of each file in a folder that may hold an object.
-pub(super) fn read(path: &Path, take: &mut dyn FnMut(Result<Document, Diagnostic>)) {
+/// `most_bytes` is the limit for the first two.
+pub(super) fn read(
+    path: &Path,
+    most_bytes: usize,
+    take: &mut dyn FnMut(Result<Document, Diagnostic>),
+) {
     let mut of_file = |path: &Path, text: Result<Option<String>, Diagnostic>, setting| match text {
         Ok(Some(text)) => {
             let file = SourceFile::normalized(input::name(path).to_owned(), text);
@@ -76,7 +94,7 @@ pub(super) fn read(path: &Path, take: &mut dyn FnMut(Result<Document, Diagnostic
         Err(fault) => take(Err(fault)),
     };
     if !path.is_dir() {
-        return of_file(path, input::read_manifest(path).map(Some), Setting::NamedFile);
+        return of_file(path, input::read_up_to(path, most_bytes).map(Some), Setting::NamedFile);
     }
     for entry in
         input::files_under(path, |file| Format::of_path(file).is_some() || is_markdown(file))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile};
-use crdgen_base::{Error, ErrorExt, Step};
+use crdgen_base::{Error, ErrorExt, Step, limits};
 use crdgen_check::json::text;
 use crdgen_check::object::{Blame, IsGap, Request};
 use crdgen_krm::manifest::LocatedObject;
@@ -17,7 +17,7 @@ use crate::pipeline::Report;
 use crate::pool::map_as_produced;
 
 /// Handing one document to another thread would cost about as much as judging it.
-const BATCH: usize = 32;
+pub(super) const BATCH: usize = 32;
 
 /// What became of a document, or of an item of a list.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,7 +56,7 @@ impl OldObjects {
     fn read(validator: &Validator, paths: &[PathBuf]) -> Result<Self, Error> {
         let (mut old, mut faults) = (Self::default(), Vec::new());
         for path in paths {
-            documents::read(path, &mut |document| match document
+            documents::read(path, limits::MANIFEST_BYTES, &mut |document| match document
                 .and_then(|document| document.parse(&document.excerpt()))
             {
                 Ok(manifests) => {
@@ -90,7 +90,7 @@ impl OldObjects {
 }
 
 /// The items of a list of objects, or else the document itself.
-fn objects(validator: &Validator, manifest: LocatedObject) -> Vec<LocatedObject> {
+pub(super) fn objects(validator: &Validator, manifest: LocatedObject) -> Vec<LocatedObject> {
     let is_list = text(&manifest.value["kind"]).ends_with("List")
         && !matches!(validator.lookup(&manifest.value), Lookup::Found(_));
     if is_list { manifest.into_objects() } else { vec![manifest] }
@@ -111,7 +111,7 @@ pub(super) fn validate(
     let tallies = map_as_produced(judge_all, |hand_over| {
         let mut batch = Vec::new();
         for path in paths {
-            documents::read(path, &mut |document| match document {
+            documents::read(path, limits::MANIFEST_BYTES, &mut |document| match document {
                 Ok(document) if batch.len() < BATCH => batch.push(document),
                 Ok(document) => hand_over(std::mem::replace(&mut batch, vec![document])),
                 Err(fault) => total.findings.extend(validator.settings.apply_lint_levels(fault)),
@@ -139,10 +139,11 @@ pub(super) fn buffer(validator: &Validator, path: &std::path::Path, text: &str) 
     tally.findings
 }
 
+pub(super) fn amount(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
 fn summary(tally: &Tally, expects_updates: bool) -> Vec<Diagnostic> {
-    let amount = |count: usize, one: &str, many: &str| {
-        format!("{count} {}", if count == 1 { one } else { many })
-    };
     let sorts = [
         (Fate::Fragment, "fragment", "fragments"),
         (Fate::Template, "template", "templates"),

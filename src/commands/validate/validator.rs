@@ -165,6 +165,10 @@ impl Validator {
         })
     }
 
+    pub(super) fn index_of(&self, kind: &Kind) -> usize {
+        self.kinds.iter().position(|other| std::ptr::eq(other, kind)).unwrap_or_default()
+    }
+
     pub(super) fn lookup(&self, object: &Value) -> Lookup<'_> {
         let group = split_api_version(text(&object["apiVersion"])).map_or("", |(group, _)| group);
         let name = text(&object["kind"]);

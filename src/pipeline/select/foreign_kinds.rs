@@ -152,7 +152,9 @@ pub(super) fn is_called(kind_version: &KindVersion, reader: &Reader<'_>) -> bool
         Callee::Kind(spec) => kind_version.span.as_ref() == Some(&spec),
         _ if call.type_name() == kind_version.kind => true,
         Callee::Dependency(_) => false,
-        Callee::Unknown => !is_kind_name(call.type_name()) && call.is_near(&kind_version.kind),
+        Callee::Other(_) | Callee::Unknown => {
+            !is_kind_name(call.type_name()) && call.is_near(&kind_version.kind)
+        }
     })
 }
 

@@ -65,7 +65,7 @@ impl Lock {
         };
         // If the lock predates the dependency, cargo prefers a release that is locked already.
         let choices = if linked.is_empty() { candidates } else { linked };
-        // A package may link one name both from git and from a registry.
+        // With a `[patch]`, a lock may have one name both from git and from a registry.
         let is_from_git =
             |entry: &Locked| entry.source.as_ref().is_some_and(|source| source.starts_with("git+"));
         let of_same_source =

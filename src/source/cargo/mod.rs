@@ -130,6 +130,7 @@ impl Packages {
                         .filter(|_| self.members().iter().all(|it| it.dir() != package.dir()))
                 };
                 for_packages(&package.name)
+                    .or_else(|| for_packages(&format!("{}@{}", package.name, package.version)))
                     .or_else(of_dependencies)
                     .or_else(|| profiles.iter().find_map(is_on))
             }

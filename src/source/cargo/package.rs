@@ -116,6 +116,13 @@ impl Package {
         }
     }
 
+    /// A script that is elsewhere, or has its work done by a crate such as vergen, cannot be seen through.
+    pub fn may_set_variables(&self, files: &Files) -> bool {
+        let is_plain = |text: &str| !text.contains("rustc-env") && !text.contains("vergen");
+        self.has_build_script(files)
+            && !files.read(&self.dir().join("build.rs")).is_ok_and(|script| is_plain(&script.text))
+    }
+
     pub fn dir(&self) -> &Path {
         &self.manifest.dir
     }

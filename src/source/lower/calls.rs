@@ -23,14 +23,25 @@ pub(crate) struct CrdCall {
     pub span: Span,
     path: Vec<String>,
     module: ModId,
-    /// The argument that names the storage version, in a call of `merged_crd` or a `merge_crds` that takes this one.
-    stored: Option<Span>,
+    /// The calls that name a storage version: this one if it is of `merged_crd`, else each `merge_crds` that takes it.
+    pub merges: Vec<Merge>,
+    /// Whether it gives all versions, as `merged_crd` does.
+    pub is_of_all_versions: bool,
+}
+
+pub(crate) struct Merge {
+    /// The one that names the version.
+    pub argument: Span,
+    /// What the braces around it hold, outermost first. They may declare constants.
+    blocks: Vec<Span>,
 }
 
 /// The type in a call.
 pub(crate) enum Callee {
     /// With the span of its spec's name, by which a kind is known.
     Kind(Span),
+    /// Another type of the project's, with the span of its name.
+    Other(Span),
     /// A type of this downloaded crate.
     Dependency(String),
     /// Such as `Self`, a generic parameter, or a name that a function imports for itself.
@@ -66,28 +77,32 @@ impl Sources {
 
         // A wrong guess of a `cfg` here bears on no schema, so it is not reported.
         let mut dead_by_file = FxHashMap::default();
-        calls.retain(|call| {
+        calls.retain_mut(|call| {
             let file = &call.span.file;
             let dead = dead_by_file
                 .entry(Arc::as_ptr(file))
                 .or_insert_with(|| dead_code(self.names(), file, call.module));
+            call.merges.retain(|merge| part_at(dead, merge.argument.range.start).is_none());
             part_at(dead, call.span.range.start).is_none()
         });
         calls
     }
 
     /// `None` unless it is a constant.
-    pub fn stored_version(&self, call: &CrdCall) -> Option<String> {
-        let argument =
-            self.names().parser.parse(call.stored.as_ref()?, |input| input.parse()).ok()?;
+    pub fn stored_version(&self, call: &CrdCall, merge: &Merge) -> Option<String> {
+        let argument = self.names().parser.parse(&merge.argument, |input| input.parse()).ok()?;
         // `merged_crd` takes a variant, such as `KilnVersion::V1Alpha1`.
-        if let syn::Expr::Path(variant) = &argument
-            && let [.., owner, name] = &segments(&variant.path)[..]
-            && owner.ends_with("Version")
-        {
+        if call.is_of_all_versions {
+            let syn::Expr::Path(variant) = &argument else { return None };
+            let [.., _, name] = &segments(&variant.path)[..] else { return None };
             return Some(name.to_lowercase());
         }
-        let scope = Scope::at(Site { module: call.module, position: call.span.range.start });
+        let in_module = Site { module: call.module, position: call.span.range.start };
+        let site = merge
+            .blocks
+            .iter()
+            .fold(in_module, |site, block| self.names().enter_block(site, block));
+        let scope = Scope::at(site);
         let value = self.names().assumptions.collect(|| self.evaluate(&argument, &scope)).value;
         value.ok()?.as_str().map(str::to_owned)
     }
@@ -102,7 +117,7 @@ impl Sources {
         match resolved.value {
             Lookup::Found(Res::Item(root)) => match names.item(root).derived_from.get() {
                 Some(spec) => Callee::Kind(names.item(spec).name_span()),
-                None => Callee::Unknown,
+                None => Callee::Other(names.item(root).name_span()),
             },
             Lookup::Found(Res::Extern(path))
                 if names.dependency(&path.alias, path.from).is_some() =>
@@ -139,41 +154,80 @@ fn calls_in(item: &Item) -> Vec<CrdCall> {
             before = without_colons(rest).unwrap_or_default();
         }
         if let (Some(first), Some(last)) = (segments.first(), segments.last()) {
+            let is_of_all_versions = word(&tokens[at]) != "crd";
+            let merging =
+                if is_of_all_versions { vec![at] } else { merging_calls(item, &tokens, at) };
+            let merge = |call: usize| {
+                Some(Merge {
+                    argument: last_argument(item, &tokens[call..])?,
+                    blocks: blocks_around(item, &tokens, call),
+                })
+            };
             calls.push(CrdCall {
                 span: Span::new(&item.file, first.start..last.end),
                 path: segments.iter().map(|segment| word(segment).to_owned()).collect(),
                 module: item.module,
-                stored: match word(&tokens[at]) {
-                    "crd" => merging_call(item, &tokens, at)
-                        .and_then(|call| last_argument(item, &tokens[call..])),
-                    _ => last_argument(item, &tokens[at..]),
-                },
+                merges: merging.into_iter().filter_map(merge).collect(),
+                is_of_all_versions,
             });
         }
     }
     calls
 }
 
-/// The `merge_crds` whose arguments hold the token at `at`, or else the next in its function if that
-/// takes its list from a variable.
-fn merging_call(item: &Item, tokens: &[Token], at: usize) -> Option<usize> {
-    let word = |index: usize| &item.file.text[tokens[index].start..tokens[index].end];
+/// The `merge_crds` whose arguments hold the token at `at`, or else those that take its variable.
+fn merging_calls(item: &Item, tokens: &[Token], at: usize) -> Vec<usize> {
+    let word = |index: usize| {
+        tokens.get(index).map_or("", |token| &item.file.text[token.start..token.end])
+    };
     let arguments = |call: usize| argument_list(item, &tokens[call..]);
     let holds_it =
         |call: &usize| arguments(*call).is_some_and(|list| list.range.contains(&tokens[at].start));
-    let around = (0..at).rfind(|index| word(*index) == "merge_crds").filter(holds_it);
-    let next = (at..tokens.len())
-        .take_while(|index| word(*index) != "fn")
-        .find(|index| word(*index) == "merge_crds");
-    around
-        .or(next.filter(|call| arguments(*call).is_some_and(|list| !has_word(list.text(), "crd"))))
+    if let Some(around) = (0..at).rfind(|index| word(*index) == "merge_crds").filter(holds_it) {
+        return vec![around];
+    }
+
+    let declared_at = |index: usize| match (word(index), word(index + 1)) {
+        ("let", "mut") => Some(word(index + 2)),
+        ("let", name) => Some(name),
+        _ => None,
+    };
+    // The statement is `let all = ...`, or `all.push(...)`.
+    let start =
+        (0..at).rfind(|index| [";", "{", "}"].contains(&word(*index))).map_or(0, |index| index + 1);
+    let Some(variable) = declared_at(start).or((word(start + 1) == ".").then(|| word(start)))
+    else {
+        return Vec::new();
+    };
+    let in_scope = (at..tokens.len())
+        .take_while(|index| word(*index) != "fn" && declared_at(*index) != Some(variable));
+    let takes_it =
+        |call: &usize| arguments(*call).is_some_and(|list| has_word(list.text(), variable));
+    in_scope.filter(|index| word(*index) == "merge_crds").filter(takes_it).collect()
+}
+
+fn blocks_around(item: &Item, tokens: &[Token], at: usize) -> Vec<Span> {
+    let mut open = Vec::new();
+    for token in &tokens[..at] {
+        match token.kind {
+            Tok::Open(b'{') => open.push(*token),
+            Tok::Close(b'}') => drop(open.pop()),
+            _ => {}
+        }
+    }
+    // The members of an impl are not in scope in each other.
+    let of_members = usize::from(item.raw.kind != ItemKind::Fn);
+    open.into_iter().skip(of_members).filter_map(|token| inside(item, token)).collect()
+}
+
+fn inside(item: &Item, open: Token) -> Option<Span> {
+    let end = Lexer::new(&item.file.text, open.end..item.raw.range.end).close(open).ok()?;
+    Some(Span::new(&item.file, open.end..end - 1))
 }
 
 /// `call` starts with the name of a function.
 fn argument_list(item: &Item, call: &[Token]) -> Option<Span> {
-    let open = call.get(1).filter(|token| token.kind == Tok::Open(b'('))?;
-    let end = Lexer::new(&item.file.text, open.end..item.raw.range.end).close(*open).ok()?;
-    Some(Span::new(&item.file, open.end..end - 1))
+    inside(item, *call.get(1).filter(|token| token.kind == Tok::Open(b'('))?)
 }
 
 fn last_argument(item: &Item, call: &[Token]) -> Option<Span> {

@@ -345,21 +345,39 @@ impl Sources {
         })
     }
 
-    /// How the root of its crate names an item. A private module below another is taken to be re-exported.
+    /// How the root of its crate names an item: past any private module that is re-exported.
     fn rust_path(&self, item: &Item) -> Option<RustPath> {
-        let (names, mut path) = (self.names(), vec![item.name().to_owned()]);
-        let krate = names.crate_of(item.module);
+        let (names, krate) = (self.names(), self.names().crate_of(item.module));
+        if !krate.is_local() {
+            return None;
+        }
+        let mut whole = vec![item.name().to_owned()];
+        let mut public = whole.clone();
         for module in names.ancestors(item.module).map(|id| names.module(id)) {
             let Some(parent) = module.parent() else { break };
+            whole.insert(0, module.name.clone());
             if names
                 .items_named(parent, &module.name)
                 .iter()
                 .any(|it| names.is_visible(it, krate.root))
             {
-                path.insert(0, module.name.clone());
+                public.insert(0, module.name.clone());
             }
         }
-        krate.is_local().then(|| RustPath { krate: krate.name.clone(), path: path.join("::") })
+        let is_reexported = || {
+            let found = names
+                .assumptions
+                .collect(|| names.resolve(&public, false, krate.root, Namespace::Type));
+            matches!(found.value, Lookup::Found(Res::Item(id)) if id == item.id)
+        };
+        let path = if public == whole || is_reexported() { public } else { whole };
+        let has = |dependency| names.dependency(dependency, item.module).is_some();
+        let kube = if !has("kube") && has("stackable_operator") {
+            "stackable_operator::kube"
+        } else {
+            "kube"
+        };
+        Some(RustPath { krate: krate.name.clone(), path: path.join("::"), kube })
     }
 
     /// The attribute macro on an item or on a module around it.

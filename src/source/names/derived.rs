@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Attribute, Meta};
@@ -33,6 +33,18 @@ impl Names {
     }
 
     fn add_rewritten(&self, origin: &Item, made: Result<Arc<SourceFile>, Diagnostic>) {
+        // What is made has none of the origin's attributes, so nothing else would notice this one.
+        if let Some(unknown) = self.unknown_attribute_macro(&self.attrs_of(origin), origin.module) {
+            let message =
+                format!("the macro `{}` may change `{}`", unknown.last_name(), origin.name());
+            let error = Diagnostic::new(Code::UnknownMacro, message).at(&unknown.path);
+            self.report(
+                origin.module,
+                error.with_help(
+                    "allow `unknown-macro` if it does not; else use `crdgen generate --from`",
+                ),
+            );
+        }
         match made {
             Ok(file) if self.spend(file.text.len() / 4) => {
                 self.add_items(origin.module, &file, 0..file.text.len(), Some(origin.position));

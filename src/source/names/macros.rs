@@ -470,6 +470,9 @@ impl Names {
             ("CARGO_MANIFEST_DIR", Some(package)) => {
                 Ok(package.dir().to_string_lossy().into_owned())
             }
+            (_, Some(package)) if package.may_set_variables(&self.files) => {
+                Err(Cause::new(format!("it reads `{name}`, which a build script may set")))
+            }
             _ => (self.packages.variable(name).map(str::to_owned))
                 .ok_or_else(|| Cause::new(format!("it reads `{name}` from the environment"))),
         }

@@ -31,7 +31,7 @@ pub(in crate::source) fn fragment(
 
     let input = item.derive_input(parser)?;
     let body = item.body().ok_or_else(|| item.is_not("a struct with fields"))?;
-    let (generics, (parameters, arguments, clause)) =
+    let (generics, (parameters, type_arguments, clause)) =
         (&input.generics, input.generics.split_for_impl());
     let written = clause.iter().flat_map(|clause| &clause.predicates);
     let bound = named(&options, "bound").map(code_of).transpose()?.unwrap_or_default();
@@ -45,6 +45,9 @@ pub(in crate::source) fn fragment(
     splice.write(&format!("pub struct {name} {} {clause} {{", to_source(quote!(#generics))));
     splice.skip_to(body.range.start);
     for field in members(item, &input, parser)? {
+        for attr in field.attrs.iter().filter(|attr| attr.is("fragment")) {
+            arguments(attr, &[])?;
+        }
         forward(&field.attrs, &mut splice);
         if let Some(ty) = &field.ty {
             splice.replace(&ty.part(0..0), "<");
@@ -54,10 +57,11 @@ pub(in crate::source) fn fragment(
     }
     splice.copy_to(body.range.end);
 
-    let [parameters, arguments] = [quote!(#parameters), quote!(#arguments)].map(to_source);
+    let [parameters, type_arguments] =
+        [quote!(#parameters), quote!(#type_arguments)].map(to_source);
     splice.write(&format!(
-        "}} impl {parameters} {from_fragment} for {} {arguments} {clause} {{ \
-         type Fragment = {name} {arguments}; type RequiredFragment = {name} {arguments}; }}",
+        "}} impl {parameters} {from_fragment} for {} {type_arguments} {clause} {{ \
+         type Fragment = {name} {type_arguments}; type RequiredFragment = {name} {type_arguments}; }}",
         item.name()
     ));
     Ok(splice.finish())

@@ -1,5 +1,6 @@
 //! The example operator, against the real server.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -9,18 +10,19 @@ use super::{compare, parse, require_none};
 use crate::server::{Server, wait_for};
 use crate::{repository, tools};
 
-pub fn works(server: &Server) -> Result<String> {
+/// Runs cargo on the example, and gives the folder of its binaries.
+pub fn cargo(command: &str) -> Result<PathBuf> {
     let (dir, target) = (repository("examples/operator"), repository("target/conformance"));
-    // Its one test is `Generator::verify`.
-    for command in ["test", "build"] {
-        tools::output(
-            tools::cargo()
-                .args([command, "--locked", "--target-dir"])
-                .arg(&target)
-                .current_dir(&dir),
-        )?;
-    }
-    let mut operator = Command::new(target.join("debug/greeting-operator"))
+    tools::output(
+        tools::cargo().args([command, "--locked", "--target-dir"]).arg(&target).current_dir(dir),
+    )?;
+    Ok(target.join("debug"))
+}
+
+pub fn works(server: &Server) -> Result<String> {
+    // Its tests are `Generator::verify`, the round trip, and the faults that the round trip must catch.
+    cargo("test")?;
+    let mut operator = Command::new(cargo("build")?.join("greeting-operator"))
         .env("KUBECONFIG", server.kubeconfig())
         .spawn()?;
     let outcome = exercise(server);

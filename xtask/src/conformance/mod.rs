@@ -13,6 +13,7 @@ mod hooks;
 mod install;
 pub mod kubeconform;
 mod manifests;
+mod migration;
 mod mutations;
 mod objects;
 mod pages;
@@ -20,6 +21,7 @@ mod programs;
 mod random;
 mod releases;
 mod twins;
+mod upgrades;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -54,6 +56,7 @@ const PARTS: &[(&str, Part)] = &[
     ("sarif", editors::sarif_fits_its_schema),
     ("workflow", editors::workflow_is_sound),
     ("example", example::works),
+    ("migration", migration::keeps_every_object),
     ("install", install::works),
     ("random", random::kinds_agree),
     ("serde", random::values_come_back),
@@ -62,6 +65,7 @@ const PARTS: &[(&str, Part)] = &[
     ("mutations", mutations::are_predicted),
     ("oldest", mutations::are_predicted_on_the_oldest),
     ("objects", objects::agree),
+    ("upgrades", upgrades::are_predicted),
     ("kubeconform", kubeconform::reads_the_schemas),
 ];
 

@@ -1,11 +1,12 @@
 //! `--allow CODE[:PATH]`.
 
+use std::fmt;
 use std::str::FromStr;
 
 use super::{Code, Diagnostic};
 
 /// Silences one code, everywhere or at and below one field.
-#[derive(Clone, Debug, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub struct Allow {
     code: Code,
@@ -13,6 +14,10 @@ pub struct Allow {
 }
 
 impl Allow {
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
     pub fn covers(&self, diagnostic: &Diagnostic) -> bool {
         let is_below = |path: &str| {
             let rest = diagnostic.field().and_then(|field| field.strip_prefix(path));
@@ -27,6 +32,15 @@ impl Allow {
     /// A break is allowed at its one place, never below it.
     pub fn names(&self, code: Code, places: &[String]) -> bool {
         self.code == code && self.path.as_ref().is_none_or(|path| places.contains(path))
+    }
+}
+
+impl fmt::Display for Allow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(f, "{}:{path}", self.code),
+            None => self.code.fmt(f),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Builds a diagnostic, a part at a time.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::render::{Colour, Rendered};
 use super::{Code, Diagnostic, Fix, Parts, Severity, Span, shown};
@@ -35,6 +36,7 @@ pub trait DiagnosticExt {
     fn with_severity(self, severity: Severity) -> Self;
     fn in_field(self, field: &str) -> Self;
     fn in_crd(self, path: String) -> Self;
+    fn of_objects(self, names: Vec<Arc<str>>) -> Self;
     fn is_error(&self) -> bool;
     /// Whether it is an error only for a run that ships the CRD.
     fn is_loss(&self) -> bool;
@@ -56,6 +58,7 @@ impl DiagnosticExt for Diagnostic {
             field: None,
             crd_path: None,
             fix: None,
+            objects: Vec::new(),
         }))
     }
 
@@ -151,6 +154,11 @@ impl DiagnosticExt for Diagnostic {
 
     fn render(&self, colour: Colour) -> String {
         Rendered { diagnostic: self, colour }.to_string()
+    }
+
+    fn of_objects(mut self, names: Vec<Arc<str>>) -> Self {
+        self.0.objects = names;
+        self
     }
 
     fn is_error(&self) -> bool {

@@ -80,6 +80,7 @@ codes! {
     ChangedType "changed-type" Allowable "In a diff: a field has another type or format."
     DroppedCrd "dropped-crd" Allowable "A file would lose a CRD or a version that may still be in use."
     FailedRule "failed-rule" Allowable "An object fails a CEL rule, causes an error in one, or makes one cost too much."
+    FrozenObject "frozen-object" Allowable "A stored object fails a rule that the server does not forgive, so it refuses every update."
     InvalidCrd "invalid-crd" Allowable "The server would refuse a field of the CRD outside its schema, or one of the wrong type."
     InvalidDefault "invalid-default" Allowable "A default fails its own schema or one of its CEL rules."
     InvalidListType "invalid-list-type" Allowable "A list type, its keys or a map type does not fit the schema."
@@ -96,13 +97,16 @@ codes! {
     NoObjects "no-objects" Allowable "`validate` found no object to validate."
     OtherChange "other-change" Allowable "In a diff: a change of no other class. It is breaking unless it is known to be safe."
     Overwrite "overwrite" Allowable "A write would destroy what a person or another tool put in a file, or leave a stale object beside the new one."
+    PrunedData "pruned-data" Allowable "The server prunes a field of a stored object, or of a converted one."
     RemovedField "removed-field" Allowable "In a diff: a field is gone, so the server prunes it."
     RemovedKind "removed-kind" Allowable "In a diff: a CRD is gone."
     RemovedVersion "removed-version" Allowable "In a diff: a version that was served or stored is gone, or is no longer served."
+    RoundTrip "round-trip" Allowable "An object does not come back equal from a conversion to another version and back."
     TighterBound "tighter-bound" Allowable "In a diff: a bound on a number, a length or a count is new or tighter."
     UnknownField "unknown-field" Allowable "An object has a field that its schema lacks."
     UnknownKind "unknown-kind" Allowable "An object is in one of the API's groups, but of a kind or a version that is not served."
     UnknownMarker "unknown-marker" Allowable "A marker is misspelt. If allowed, it is ignored."
+    UnreadableObject "unreadable-object" Allowable "A stored object has a wrong type, a lost value of an enum or no required field, so the operator cannot read it."
     UnrunRule "unrun-rule" Allowable "crdgen cannot run a rule, a pattern or a conversion, so it cannot say that an object passes."
 
     CustomSerialization "custom-serialization" Loss "A type's own serializer writes what its schema does not take, or cannot be run. The latter is a warning under kube's derive."
@@ -120,12 +124,14 @@ codes! {
     CutDescription "cut-description" Warning "The `---` that ends a description looks like part of a YAML example."
     DefaultMismatch "default-mismatch" Warning "A marker's default differs from serde's."
     DeprecatedVersion "deprecated-version" Warning "An object is of a deprecated version."
+    ForgivenValue "forgiven-value" Warning "A stored value fails a bound or a rule. The server forgives that until it changes."
     IntegerRange "integer-range" Warning "Never given, for an integer gets its type's range. `allow` takes the name all the same."
     InvalidLabel "invalid-label" Warning "An override policy sets a label or an annotation that the server would refuse."
     LargeCrd "large-crd" Warning "A CRD is too large for client-side apply or for etcd. Above 3 MiB it is an error."
     MarkerConflict "marker-conflict" Warning "Two markers disagree, and precedence decided."
     MisreadScalar "misread-scalar" Warning "kubectl reads a bare word of YAML, such as `on`, as a boolean or a number."
     MissingSource "missing-source" Warning "The locked k8s-openapi is not on disk, so a built-in schema stands in."
+    NeedsConversion "needs-conversion" Warning "Only the conversion webhook can tell what becomes of a stored object. In a diff: a field that it must convert."
     NewerRelease "newer-release" Warning "A later release than `kubernetes-version` refuses this."
     NoEffect "no-effect" Warning "The server drops a part of the CRD without a word."
     NothingFound "nothing-found" Warning "A generator was asked for, and found nothing to make."
@@ -142,6 +148,7 @@ codes! {
     UnknownVerb "unknown-verb" Warning "An RBAC rule has a verb that Kubernetes does not use."
     UnusableBound "unusable-bound" Warning "The server takes a bound on a number, and then refuses values that are within it."
     UnusableSet "unusable-set" Warning "A `set` holds objects or lists, which server-side apply and CEL rules cannot handle."
+    UnusedAllow "unused-allow" Warning "In a diff: an entry of `allow` matches no break."
     UnusedPolicy "unused-policy" Warning "An override policy selects no object."
     UnusedSetting "unused-setting" Warning "A setting names a role or an object that is not generated."
     VersionByPosition "version-by-position" Warning "An override names a CRD's version by its index, which changes when a version is added."
@@ -152,7 +159,7 @@ codes! {
     GoOnly "go-only" Note "A generator of controller-gen's was skipped, for it makes only Go code."
     Kept "kept" Note "A file or an object stays, because crdgen cannot show that it may go."
     NewPath "new-path" Note "In a diff: the base revision has no such path, so its kinds count as new."
-    OldRelease "old-release" Note "The locked kube is older than any that crdgen knows, and counts as the oldest."
+    OldRelease "old-release" Note "The locked kube is older or newer than any that crdgen knows, and counts as the nearest."
     Repaired "repaired" Note "`init` found a place where crdgen repairs the committed CRD."
     SkippedKind "skipped-kind" Note "A kind of the project's gets no CRD, or kinds were taken from a dependency."
     Unchecked "unchecked" Note "A check was skipped: crdgen was built without its feature, or a CEL rule is too large for it."
@@ -162,6 +169,12 @@ codes! {
 }
 
 impl Code {
+    /// Whether only `diff` gives it.
+    #[doc(hidden)]
+    pub fn is_of_diff(self) -> bool {
+        self.entry().1 == Class::Allowable && self.entry().2.starts_with("In a diff")
+    }
+
     /// The name that reports show and `--allow` takes.
     pub fn name(self) -> &'static str {
         self.entry().0

@@ -6,6 +6,8 @@ mod code;
 mod render;
 mod span;
 
+use std::sync::Arc;
+
 pub use allow::Allow;
 #[doc(hidden)]
 pub use build::DiagnosticExt;
@@ -41,6 +43,7 @@ struct Parts {
     field: Option<String>,
     crd_path: Option<String>,
     fix: Option<Fix>,
+    objects: Vec<Arc<str>>,
 }
 
 /// New text for a part of one line.
@@ -94,5 +97,10 @@ impl Diagnostic {
     /// For a finding about a CRD, its place there as the API server would spell it.
     pub fn crd_path(&self) -> Option<&str> {
         self.0.crd_path.as_deref()
+    }
+
+    /// All the stored objects that it is about, each as `namespace/name`.
+    pub fn objects(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.objects.iter().map(|name| &**name)
     }
 }

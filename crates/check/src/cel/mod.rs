@@ -8,6 +8,7 @@ mod compile;
 mod cost;
 mod decl;
 mod functions;
+pub(crate) mod implication;
 mod literals;
 pub(crate) mod run;
 mod types;

@@ -1,15 +1,24 @@
 //! What changed between two releases of CRDs, and whether it breaks stored objects or clients.
 
 mod crd;
+mod gaps;
 mod junctors;
 mod keywords;
+mod notes;
 mod report;
+mod rollout;
+mod rules;
 mod schema;
+mod versions;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use crdgen_base::Step;
-use crdgen_base::diagnostic::{Allow, Code, Diagnostic, Span};
+use crdgen_base::diagnostic::{Allow, Code, Diagnostic, DiagnosticExt, Span};
 pub use report::{Change, Changes, ChangesExt, Verdict};
+use rollout::Rollout;
 use serde_json::Value;
+use versions::Version;
 
 use crate::json::{is_same, is_unset, list, text};
 use crate::{Feature, KubernetesVersion, Origins};
@@ -56,10 +65,58 @@ struct Finding<'a> {
     new: Option<Vec<Step<'a>>>,
     /// Whether both paths are in the new CRD, as when two of its versions are compared.
     is_within_new: bool,
+    /// Tells a rule from the others of its field.
+    fingerprint: Option<String>,
+    rollout: Option<Rollout>,
+}
+
+impl<'a> Finding<'a> {
+    fn new(code: Code, risk: Risk, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            risk,
+            message: message.into(),
+            version: String::new(),
+            field: String::new(),
+            old: None,
+            new: None,
+            is_within_new: false,
+            fingerprint: None,
+            rollout: None,
+        }
+    }
+
+    /// For what has one path in both CRDs.
+    fn at(self, path: &[Step<'a>]) -> Self {
+        Self { old: Some(path.to_vec()), new: Some(path.to_vec()), ..self }
+    }
+
+    fn of_version(self, old: Option<Version<'a>>, new: Option<Version<'a>>, key: &'a str) -> Self {
+        let name = old.or(new).map_or("", Version::name);
+        let [old, new] = [old, new].map(|version| Some(version?.path(&[Step::Key(key)])));
+        Self { version: name.to_owned(), field: name.to_owned(), old, new, ..self }
+    }
+
+    fn in_steps(self, rollout: Rollout) -> Self {
+        Self { rollout: Some(rollout), ..self }
+    }
+
+    /// What an `allow` may have after its code, the narrowest first.
+    fn places(&self, kind: &str) -> Vec<String> {
+        let wide = match self.field.as_str() {
+            "" => vec![kind.to_owned(), format!("{kind}/"), String::new()],
+            field => vec![format!("{kind}/{field}"), field.to_owned()],
+        };
+        let of_one_rule = self
+            .fingerprint
+            .iter()
+            .flat_map(|rule| wide.iter().map(move |place| format!("{place}@{rule}")));
+        of_one_rule.chain(wide.clone()).collect()
+    }
 }
 
 /// The keys of either map, in order.
-fn keys<'a>(old: &'a Value, new: &'a Value) -> std::collections::BTreeSet<&'a str> {
+fn keys<'a>(old: &'a Value, new: &'a Value) -> BTreeSet<&'a str> {
     [old, new]
         .into_iter()
         .filter_map(Value::as_object)
@@ -67,38 +124,55 @@ fn keys<'a>(old: &'a Value, new: &'a Value) -> std::collections::BTreeSet<&'a st
         .collect()
 }
 
-pub fn compare(old: &[Side<'_>], new: &[Side<'_>], warnings: Vec<Diagnostic>) -> Changes {
-    let mut pairs: std::collections::BTreeMap<&str, [Option<&Side<'_>>; 2]> = Default::default();
+pub fn compare(old: &[Side<'_>], new: &[Side<'_>]) -> Changes {
+    let mut pairs: BTreeMap<&str, [Option<&Side<'_>>; 2]> = BTreeMap::new();
     old.iter().for_each(|side| _ = pairs.entry(side.name()).or_default()[0].get_or_insert(side));
     new.iter().for_each(|side| _ = pairs.entry(side.name()).or_default()[1].get_or_insert(side));
-    let mut changes = Vec::new();
+
+    let (mut changes, mut used) = (Vec::new(), BTreeSet::new());
     for (name, [was, now]) in pairs {
         let Some(any) = now.or(was) else { continue };
         let (kind, policy) =
             (text(&any.crd["spec"]["names"]["kind"]), now.or(new.first()).unwrap_or(any));
         for finding in crd::changes(was.map(|side| side.crd), now.map(|side| side.crd)) {
-            let places = [
-                finding.field.clone(),
-                format!("{kind}/{}", finding.field),
-                if finding.field.is_empty() { kind } else { "" }.to_owned(),
-            ];
+            let places = finding.places(kind);
+            // An entry may be meant for a run with `--strict`, or for another release of Kubernetes.
+            let may_break = finding.risk != Risk::Safe;
+            let entries = Vec::from_iter(
+                policy
+                    .allowed
+                    .iter()
+                    .filter(|allow| may_break && allow.names(finding.code, &places)),
+            );
             let verdict = match finding.risk {
                 Risk::Safe => Verdict::Safe,
                 Risk::With(feature) if !policy.kubernetes.has(feature) => Verdict::Safe,
                 Risk::ForClients if !policy.is_strict => Verdict::Safe,
-                _ if policy.allowed.iter().any(|allow| allow.names(finding.code, &places)) => {
-                    Verdict::Allowed
-                }
-                _ => Verdict::Breaking,
+                _ if entries.is_empty() => Verdict::Breaking,
+                _ => Verdict::Allowed,
             };
+            used.extend(entries);
+
             let span =
                 |side: Option<&Side<'_>>, path: &Option<Vec<Step<'_>>>| side?.span(path.as_ref()?);
-            let (old, new) = (
+            let spans = [
                 span(if finding.is_within_new { now } else { was }, &finding.old),
                 span(now, &finding.new),
-            );
-            changes.push(Change::new(finding, verdict, (name, kind), old, new));
+            ];
+            changes.push(Change::new(finding, verdict, (name, kind), spans));
         }
     }
-    Changes::new(changes, warnings)
+
+    let entries =
+        new.iter().flat_map(|side| side.allowed).filter(|allow| allow.code().is_of_diff());
+    Changes::new(
+        changes,
+        BTreeSet::from_iter(entries).difference(&used).map(|allow| unused(allow)).collect(),
+    )
+}
+
+/// An accepted break that is gone would let a later one pass unseen.
+fn unused(entry: &Allow) -> Diagnostic {
+    Diagnostic::new(Code::UnusedAllow, format!("`{entry}` is allowed, but there is no such break"))
+        .with_help("remove the entry, so that it does not hide a later break")
 }

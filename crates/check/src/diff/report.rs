@@ -1,15 +1,16 @@
-//! The outcome of a diff, as data, text, Markdown and JSON.
+//! The outcome of a diff, as data, text and JSON.
 
-use std::fmt::{self, Write};
+use std::collections::BTreeSet;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{
     Code, Colour, Diagnostic, DiagnosticExt, Location, SourceFile, Span, printable,
 };
-use crdgen_base::markdown;
 use serde_json::{Value, json};
 
 use super::Finding;
+use super::rollout::Rollout;
 
 /// What a [`Change`] means for a release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,15 @@ pub enum Verdict {
     Safe,
 }
 
+/// A part of a report.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Section {
+    Breaking,
+    Allowed,
+    Conversions,
+    Safe,
+}
+
 /// One difference between two releases of a CRD.
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -33,6 +43,9 @@ pub struct Change {
     version: String,
     field: String,
     message: String,
+    /// The narrowest entry of `allow` that accepts it.
+    allowance: String,
+    rollout: Option<Rollout>,
     old: Option<Span>,
     new: Option<Span>,
 }
@@ -49,10 +62,10 @@ impl Change {
         finding: Finding<'_>,
         verdict: Verdict,
         (crd, kind): (&str, &str),
-        old: Option<Span>,
-        new: Option<Span>,
+        [old, new]: [Option<Span>; 2],
     ) -> Self {
-        let Finding { code, version, field, message, .. } = finding;
+        let allowance = format!("{}:{}", finding.code, finding.places(kind)[0]);
+        let Finding { code, version, field, message, rollout, .. } = finding;
         Self {
             verdict,
             code,
@@ -61,6 +74,9 @@ impl Change {
             version,
             field,
             message,
+            allowance,
+            rollout: rollout
+                .filter(|rollout| verdict == Verdict::Breaking || rollout.concerns_storage()),
             old,
             new,
         }
@@ -81,6 +97,11 @@ impl Change {
         &self.crd
     }
 
+    /// The name of its kind.
+    pub fn kind(&self) -> &str {
+        &self.kind
+    }
+
     /// Its version, or `v1 to v2` where two versions of the new CRD disagree.
     pub fn version(&self) -> Option<&str> {
         Some(self.version.as_str()).filter(|text| !text.is_empty())
@@ -96,9 +117,23 @@ impl Change {
         &self.message
     }
 
+    /// The order of releases in which it does no harm. Most changes have none.
+    pub fn steps(&self) -> &[&str] {
+        self.rollout.map_or(&[], Rollout::steps)
+    }
+
     /// Its place on the new side, or on the old if it is gone.
     pub fn location(&self) -> Option<Location> {
         self.new.as_ref().or(self.old.as_ref()).map(Span::locate)
+    }
+
+    pub(super) fn section(&self) -> Section {
+        match self.verdict {
+            Verdict::Breaking => Section::Breaking,
+            Verdict::Allowed => Section::Allowed,
+            Verdict::Safe if self.code == Code::NeedsConversion => Section::Conversions,
+            Verdict::Safe => Section::Safe,
+        }
     }
 
     fn subject(&self) -> String {
@@ -107,10 +142,10 @@ impl Change {
     }
 
     fn to_diagnostic(&self) -> Diagnostic {
-        let slash = if self.field.is_empty() { "" } else { "/" };
-        let allowance = format!("{}:{}{slash}{}", self.code, self.kind, self.field);
-        let help =
-            format!("undo it, or accept it with `--allow '{}'`", allowance.replace('\'', r"'\''"));
+        let help = format!(
+            "undo it, or accept it with `--allow '{}'`",
+            self.allowance.replace('\'', r"'\''")
+        );
         let diagnostic =
             Diagnostic::new(self.code, format!("{}: {}", self.subject(), self.message))
                 .or_at(self.new.as_ref().or(self.old.as_ref()))
@@ -128,9 +163,14 @@ pub trait ChangesExt {
     fn rename_files(&mut self, name: impl Fn(&Path) -> Option<PathBuf>);
     fn render(&self, colour: Colour) -> String;
     fn breaks(&self) -> Vec<Diagnostic>;
+    fn warnings_mut(&mut self) -> &mut Vec<Diagnostic>;
 }
 
 impl ChangesExt for Changes {
+    fn warnings_mut(&mut self) -> &mut Vec<Diagnostic> {
+        &mut self.warnings
+    }
+
     fn breaks(&self) -> Vec<Diagnostic> {
         self.of(Verdict::Breaking).map(Change::to_diagnostic).collect()
     }
@@ -141,14 +181,26 @@ impl ChangesExt for Changes {
             out += &change.to_diagnostic().render(colour);
             out += "\n\n";
         }
-        for (verdict, title) in [(Verdict::Allowed, "Allowed"), (Verdict::Safe, "Safe")] {
+        for (section, title) in [
+            (Section::Allowed, "Allowed"),
+            (Section::Conversions, "The webhook must convert"),
+            (Section::Safe, "Safe"),
+        ] {
             let line = |change: &Change| {
                 printable(&format!("  {}: {}", change.subject(), change.message)) + "\n"
             };
-            let lines: String = self.of(verdict).map(line).collect();
+            let lines: String = self.in_section(section).map(line).collect();
             if !lines.is_empty() {
                 out += &format!("{title}:\n{lines}\n");
             }
+        }
+        for rollout in self.rollouts() {
+            let steps = rollout
+                .steps()
+                .iter()
+                .zip(1..)
+                .map(|(step, number)| format!("  {number}. {step}\n"));
+            out += &format!("{}:\n{}\n", rollout.goal(), String::from_iter(steps));
         }
         out + &self.summary() + "\n"
     }
@@ -185,7 +237,7 @@ impl Changes {
         self.of(Verdict::Breaking).next().is_some()
     }
 
-    /// The warnings from reading the new side.
+    /// The warnings from reading the new side, and for each entry of `allow` that matches nothing.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
@@ -194,50 +246,30 @@ impl Changes {
         self.changes.iter().filter(move |change| change.verdict == verdict)
     }
 
-    fn summary(&self) -> String {
-        let [breaking, allowed, safe] = [Verdict::Breaking, Verdict::Allowed, Verdict::Safe]
-            .map(|verdict| self.of(verdict).count());
-        match (self.changes.len(), allowed) {
-            (0, _) => "No changes.".to_owned(),
-            (_, 0) => format!("Changes: {breaking} breaking, {safe} safe."),
-            _ => format!("Changes: {breaking} breaking, {allowed} allowed, {safe} safe."),
-        }
+    fn in_section(&self, section: Section) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(move |change| change.section() == section)
     }
 
-    /// The report for a pull request.
-    pub fn to_markdown(&self) -> String {
-        let mut out = format!("## API changes\n\n{}\n", self.summary());
-        for (verdict, title) in [
-            (Verdict::Breaking, "Breaking"),
-            (Verdict::Allowed, "Allowed"),
-            (Verdict::Safe, "Safe"),
-        ] {
-            for (index, change) in self.of(verdict).enumerate() {
-                if index == 0 {
-                    write!(out, "\n### {title}\n\n| Kind | Version | Field | Change | Where |\n|---|---|---|---|---|\n").ok();
-                }
-                let field = change.field().map(markdown::code).unwrap_or_default();
-                let code = if verdict == Verdict::Safe {
-                    String::new()
-                } else {
-                    format!(" (`{}`)", change.code)
-                };
-                let place = change
-                    .location()
-                    .map(|place| markdown::code(&place.to_string()))
-                    .unwrap_or_default();
-                let message = markdown::message(&change.message) + &code;
-                let cells = [
-                    markdown::escape(&change.kind),
-                    markdown::escape(&change.version),
-                    field,
-                    message,
-                    place,
-                ];
-                writeln!(out, "| {} |", cells.join(" | ")).ok();
-            }
+    pub(super) fn rollouts(&self) -> BTreeSet<Rollout> {
+        self.changes.iter().filter_map(|change| change.rollout).collect()
+    }
+
+    pub(super) fn summary(&self) -> String {
+        if self.changes.is_empty() {
+            return "No changes.".to_owned();
         }
-        out
+        let count = |section| self.in_section(section).count();
+        let if_any = |section, what| match count(section) {
+            0 => String::new(),
+            some => format!(", {some} {what}"),
+        };
+        format!(
+            "Changes: {} breaking{}{}, {} safe.",
+            count(Section::Breaking),
+            if_any(Section::Allowed, "allowed"),
+            if_any(Section::Conversions, "for the webhook to convert"),
+            count(Section::Safe)
+        )
     }
 
     /// An object with a list for each verdict: `breaking`, `allowed` and `safe`.
@@ -253,6 +285,8 @@ impl Changes {
                 "version": change.version(),
                 "field": change.field(),
                 "message": change.message,
+                "allow": (change.verdict != Verdict::Safe).then_some(&change.allowance),
+                "steps": change.steps(),
                 "old": place(&change.old),
                 "new": place(&change.new),
             })

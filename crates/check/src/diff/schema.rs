@@ -8,11 +8,13 @@ use crdgen_base::diagnostic::Code;
 use serde_json::Value;
 
 use super::Risk::{Breaking, ForClients, Safe};
-use super::crd::{Version, path_of};
-use super::keywords::{self, Difference, quoted, transition};
-use super::{Finding, Risk, is_same, keys, text};
+use super::keywords::{self, Difference, limit_change, quoted};
+use super::rollout::Rollout;
+use super::rules::{self, RuleChange};
+use super::versions::Version;
+use super::{Finding, Risk, is_same, keys};
 use crate::cursor::field_at;
-use crate::schema::{Keyword, OBJECT_FIELDS, StructuralSchema, ValidationRule};
+use crate::schema::{Keyword, OBJECT_FIELDS, StructuralSchema};
 use crate::traps::unusable_bounds;
 
 /// Goes down the old and the new schema together.
@@ -27,7 +29,7 @@ const ROOT_PATH: [Step<'static>; 2] = [Key("schema"), Key("openAPIV3Schema")];
 
 pub(super) fn changes<'a>(old: Version<'a>, new: Version<'a>) -> Vec<Finding<'a>> {
     let mut walk = Walk { versions: [old, new], path: ROOT_PATH.to_vec(), found: Vec::new() };
-    walk.schema(StructuralSchema::of_version(old.1), StructuralSchema::of_version(new.1));
+    walk.schema(StructuralSchema::of_version(old.entry), StructuralSchema::of_version(new.entry));
     walk.found
 }
 
@@ -39,20 +41,18 @@ fn type_of(schema: StructuralSchema<'_>) -> &str {
     }
 }
 
-/// A rule without the spaces between its tokens, and with what else decides whether it holds.
-fn meaning(rule: ValidationRule<'_>) -> (String, bool) {
-    let (mut out, mut quote, mut is_escaped) = (String::new(), None, false);
-    for c in rule.expression().chars() {
-        match quote {
-            None if c.is_whitespace() => continue,
-            None if c == '"' || c == '\'' => quote = Some(c),
-            Some(opener) if c == opener && !is_escaped => quote = None,
-            _ => {}
-        }
-        is_escaped = c == '\\' && !is_escaped;
-        out.push(c);
-    }
-    (out, rule.has_optional_old_self())
+/// Whether an object may become invalid by gaining this field.
+fn limits_presence(schema: StructuralSchema<'_>, name: &str) -> bool {
+    let junctors =
+        [Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf].map(|junctor| schema.branches(junctor));
+    let negated = Some(schema.subschema(Keyword::Not)).filter(|branch| branch.exists());
+    let mut branches = junctors.into_iter().flatten().chain(negated);
+    schema.has(Keyword::MaxProperties)
+        || branches.any(|branch| {
+            branch.requires(name)
+                || branch.property(name).is_some()
+                || limits_presence(branch, name)
+        })
 }
 
 impl<'a> Walk<'a> {
@@ -65,16 +65,22 @@ impl<'a> Walk<'a> {
     ) -> &mut Finding<'a> {
         let path = [&self.path[..], below].concat();
         let field = field_at(&path);
-        let [old, new] = self.versions.map(|version| Some(path_of(version, &path)));
+        let [old, new] = self.versions.map(|version| Some(version.path(&path)));
+        let rollout = match code {
+            _ if risk != Breaking => None,
+            Code::RemovedField | Code::ChangedType => Some(Rollout::RemoveField),
+            Code::NewRequired => Some(Rollout::RequireField),
+            Code::ChangedEnum => Some(Rollout::RemoveValue),
+            _ => None,
+        };
+        let version = self.versions[1].name().to_owned();
         self.found.push_mut(Finding {
-            code,
-            risk,
-            message,
-            version: text(&self.versions[1].1["name"]).to_owned(),
+            version,
             field,
             old,
             new,
-            is_within_new: false,
+            rollout,
+            ..Finding::new(code, risk, message)
         })
     }
 
@@ -177,7 +183,7 @@ impl<'a> Walk<'a> {
         };
         if tightness(old) != tightness(new) {
             let risk = if tightness(new) > tightness(old) { Breaking } else { Safe };
-            let message = transition(&format!("`{keyword}`"), &spelt(old), &spelt(new));
+            let message = limit_change(keyword, &spelt(old), &spelt(new));
             self.add(&[Key(keyword.name())], Code::TighterBound, risk, message);
         }
     }
@@ -209,6 +215,12 @@ impl<'a> Walk<'a> {
                 (None, Some(_)) if old.keeps_unlisted_fields() => {
                     let message = "the field has a schema now, and stored values were free of one";
                     self.add(&at, Code::LostUnknownFields, Breaking, message.into()).old = None;
+                }
+                (None, Some(field))
+                    if field.has(Keyword::Default) && limits_presence(new, name) =>
+                {
+                    let message = "the field is new, and its default may make a valid object fail a limit on which fields are set";
+                    self.add(&at, Code::ChangedDefault, Breaking, message.into()).old = None;
                 }
                 (None, Some(_)) if !becomes_required => {
                     self.add(&at, Code::OtherChange, Safe, "the field is new".into()).old = None;
@@ -282,21 +294,17 @@ impl<'a> Walk<'a> {
 
     fn rules(&mut self, old: StructuralSchema<'_>, new: StructuralSchema<'_>) {
         let at = |index| [Key(Keyword::Validations.name()), Index(index), Key("rule")];
-        let message = |rule: ValidationRule<'_>, verb| {
-            format!("the rule {} {verb}", quoted(&rule.expression().into()))
-        };
-        for (index, rule) in new.rules().enumerate() {
-            let (risk, verb) = match old.rules().find(|earlier| meaning(*earlier) == meaning(rule))
-            {
-                Some(earlier) if earlier == rule => continue,
-                Some(_) => (Safe, "has other words"),
-                None => (Breaking, "is new"),
-            };
-            self.add(&at(index), Code::NewRule, risk, message(rule, verb)).old = None;
-        }
-        for (index, rule) in old.rules().enumerate() {
-            if new.rules().all(|later| meaning(later) != meaning(rule)) {
-                self.add(&at(index), Code::NewRule, Safe, message(rule, "was removed")).new = None;
+        let is_resource =
+            self.path == ROOT_PATH || old.is_embedded_resource() || new.is_embedded_resource();
+        for change in rules::changes(old, new, is_resource) {
+            match change {
+                RuleChange::Added { index, risk, message, fingerprint } => {
+                    let finding = self.add(&at(index), Code::NewRule, risk, message);
+                    (finding.old, finding.fingerprint) = (None, Some(fingerprint));
+                }
+                RuleChange::Removed { index, message } => {
+                    self.add(&at(index), Code::NewRule, Safe, message).new = None;
+                }
             }
         }
     }

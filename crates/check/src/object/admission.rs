@@ -52,16 +52,16 @@ pub enum Request<'a> {
 pub struct Definition {
     crd: Value,
     origins: Box<dyn Origins + Send + Sync>,
-    kubernetes: KubernetesVersion,
+    pub(super) kubernetes: KubernetesVersion,
     schemas: Vec<OnceLock<Node>>,
 }
 
 /// One of a CRD's versions.
 #[derive(Clone, Copy)]
-struct Version<'a> {
-    index: usize,
-    entry: &'a Value,
-    schema: &'a Node,
+pub(super) struct Version<'a> {
+    pub index: usize,
+    pub entry: &'a Value,
+    pub schema: &'a Node,
 }
 
 impl Version<'_> {
@@ -70,7 +70,7 @@ impl Version<'_> {
     }
 
     /// Gives the fields that it pruned, and the faults of any metadata.
-    fn decode(self, object: &mut Value) -> Vec<Refusal> {
+    pub(super) fn decode(self, object: &mut Value) -> Vec<Refusal> {
         let (mut refusals, root) = (Vec::new(), Place::default());
         decode::prune(object, Some(self.schema), &root, &mut refusals);
         decode::tidy(object, self.schema, &root, &mut refusals);
@@ -96,11 +96,33 @@ impl Definition {
         text(&self.crd["spec"]["names"]["kind"])
     }
 
+    pub(super) fn plural(&self) -> &str {
+        text(&self.crd["spec"]["names"]["plural"])
+    }
+
+    pub fn kubernetes(&self) -> KubernetesVersion {
+        self.kubernetes
+    }
+
+    /// With the name of each version.
+    pub fn schemas(&self) -> impl Iterator<Item = (&str, StructuralSchema<'_>)> {
+        let entries = list(&self.crd["spec"]["versions"]).iter();
+        entries.map(|entry| (text(&entry["name"]), StructuralSchema::of_version(entry)))
+    }
+
+    pub(super) fn reporter<'a>(
+        &'a self,
+        version_index: Option<usize>,
+        locate: Locate<'a>,
+    ) -> Reporter<'a> {
+        Reporter { crd: &self.crd, origins: &*self.origins, version_index, locate }
+    }
+
     pub fn is_namespaced(&self) -> bool {
         self.crd["spec"]["scope"] == "Namespaced"
     }
 
-    fn version(&self, is_wanted: impl Fn(&Value) -> bool) -> Option<Version<'_>> {
+    pub(super) fn version(&self, is_wanted: impl Fn(&Value) -> bool) -> Option<Version<'_>> {
         let entries = list(&self.crd["spec"]["versions"]);
         let index = entries.iter().position(is_wanted)?;
         let entry = &entries[index];
@@ -121,12 +143,7 @@ impl Definition {
     ) -> Vec<Diagnostic> {
         let name = version_name(object).to_owned();
         let version = self.version(|entry| entry["name"] == *name && entry["served"] == true);
-        let reporter = Reporter {
-            crd: &self.crd,
-            origins: &*self.origins,
-            version_index: version.map(|version| version.index),
-            locate,
-        };
+        let reporter = self.reporter(version.map(|version| version.index), locate);
         let Some(version) = version else { return vec![reporter.diagnose(self.not_served(&name))] };
 
         // Decoding prunes the very keys and metadata that it refuses.
@@ -177,7 +194,7 @@ impl Definition {
         Refusal::new(&Place::default().key("apiVersion"), cause, help).with_code(Code::UnknownKind)
     }
 
-    fn has_webhook(&self) -> bool {
+    pub(super) fn has_webhook(&self) -> bool {
         self.crd["spec"]["conversion"]["strategy"] == "Webhook"
     }
 
@@ -266,7 +283,7 @@ impl Definition {
     }
 }
 
-fn version_name(object: &Value) -> &str {
+pub(super) fn version_name(object: &Value) -> &str {
     split_api_version(text(&object["apiVersion"])).map_or("", |(_, version)| version)
 }
 

@@ -6,13 +6,13 @@
 
 #[cfg(feature = "cel")]
 mod admission;
-#[cfg(feature = "cel")]
-mod candidates;
 pub(crate) mod decode;
 #[cfg(feature = "cel")]
 mod gaps;
 #[cfg(feature = "cel")]
 mod lists;
+#[cfg(feature = "cel")]
+mod maker;
 pub(crate) mod metadata;
 mod node;
 pub(crate) mod numbers;
@@ -24,6 +24,8 @@ mod report;
 mod rules;
 #[cfg(feature = "cel")]
 mod scale;
+#[cfg(feature = "cel")]
+mod stored;
 mod values;
 
 pub(crate) use node::{Compiler, Node, Scope};
@@ -33,10 +35,11 @@ pub(crate) use values::{Subject, ValueCheck};
 #[cfg(feature = "cel")]
 pub use {
     admission::{Definition, Request},
-    candidates::ValueValidator,
     gaps::IsGap,
+    maker::Maker,
     metadata::split_api_version,
     report::{Blame, Locate},
+    stored::{Cause, Damage, Harm},
 };
 
 /// Visits the lists and objects within a value that have a schema.

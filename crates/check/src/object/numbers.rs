@@ -101,3 +101,19 @@ impl NumberFormat {
         }
     }
 }
+
+/// The values of the Rust integer that schemars gives this format, as far as the server keeps them whole.
+#[cfg(feature = "cel")]
+pub(super) fn integer_range(format: &str) -> Option<std::ops::RangeInclusive<i64>> {
+    Some(match format {
+        "int8" => i8::MIN.into()..=i8::MAX.into(),
+        "int16" => i16::MIN.into()..=i16::MAX.into(),
+        "int32" => i32::MIN.into()..=i32::MAX.into(),
+        "int64" | "int" => i64::MIN..=i64::MAX,
+        "uint8" => 0..=u8::MAX.into(),
+        "uint16" => 0..=u16::MAX.into(),
+        "uint32" => 0..=u32::MAX.into(),
+        "uint64" | "uint" => 0..=i64::MAX,
+        _ => return None,
+    })
+}

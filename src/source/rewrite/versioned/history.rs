@@ -40,6 +40,7 @@ impl History {
                         });
                     }
                     // These bear only on conversions.
+                    "hint" => drop(arguments(&action, &["option", "vec"])?),
                     _ => {}
                 }
             }

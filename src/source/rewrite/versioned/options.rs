@@ -64,6 +64,7 @@ impl Age {
 impl Version {
     fn read(entry: &Attr) -> Result<Self, Diagnostic> {
         let stated = arguments(entry, &["name", "doc", "deprecated", "skip"])?;
+        named(&stated, "skip").map(|skip| arguments(skip, SKIPS)).transpose()?;
         let text = |key| named(&stated, key).and_then(Attr::string).unwrap_or_default();
         let name = text("name");
         let age = Age::of(&name).ok_or_else(|| {

@@ -10,6 +10,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use crdgen::{Artifact, Generator, Severity, Validator};
+use crdgen_check::object::Maker;
+use crdgen_check::schema::StructuralSchema;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -28,6 +30,7 @@ const MADE_UP: [&str; 6] =
 struct Endpoint<'a> {
     crd: &'a Value,
     version: &'a Value,
+    maker: Maker<'a>,
     /// Objects that crdgen takes, from which others are bred.
     valid: Vec<Value>,
     stored: Vec<Value>,
@@ -49,20 +52,18 @@ impl Endpoint<'_> {
         }
     }
 
-    fn change(&self, rng: &mut Rng, object: &mut Value, key: &str) {
+    fn change(&mut self, rng: &mut Rng, object: &mut Value, key: &str) {
         let schema = &self.version["schema"]["openAPIV3Schema"]["properties"][key];
         if schema.is_object() {
-            values::change(rng, &mut object[key], key, schema);
+            values::change(rng, &mut self.maker, &mut object[key], key, schema);
         }
     }
 
-    fn breed(&self, rng: &mut Rng, name: String) -> Value {
+    fn breed(&mut self, rng: &mut Rng, name: String) -> Value {
         let schema = &self.version["schema"]["openAPIV3Schema"];
         let mut object = match rng.choice(&self.valid).filter(|_| rng.u8(..5) > 0) {
             Some(parent) => parent.clone(),
-            None => Some(values::value(rng, "", schema, 0))
-                .filter(Value::is_object)
-                .unwrap_or(json!({})),
+            None => self.maker.varied_value(StructuralSchema(schema)),
         };
         let key = if rng.u8(..5) == 0 { "status" } else { "spec" };
         self.change(rng, &mut object, key);
@@ -245,7 +246,7 @@ fn request(
     log: &mut Log,
 ) -> Result<()> {
     let options = "dryRun=All&fieldValidation=Strict";
-    let Some(old) = rng.choice(&endpoint.stored).filter(|_| rng.bool()) else {
+    let Some(old) = &rng.choice(&endpoint.stored).filter(|_| rng.bool()).cloned() else {
         let name =
             if rng.u8(..50) == 0 { "Bad".to_owned() } else { format!("new-{}", rng.u16(..)) };
         let object = endpoint.breed(rng, name);
@@ -295,6 +296,7 @@ pub fn agree(server: &Server) -> Result<String> {
         endpoints.extend(served.map(|version| Endpoint {
             crd,
             version,
+            maker: Maker::new(Default::default(), rng.u64(..)),
             valid: Vec::new(),
             stored: Vec::new(),
         }));

@@ -1,5 +1,7 @@
-//! Random objects that mostly fit their schema, and random changes to them.
+//! Spoils the valid values that crdgen makes, so that the server refuses some.
 
+use crdgen_check::object::Maker;
+use crdgen_check::schema::StructuralSchema;
 use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
@@ -77,55 +79,26 @@ pub fn metadata(rng: &mut Rng) -> Map<String, Value> {
     chosen.map(|(key, options)| (key.clone(), one_of(rng, options))).into_iter().collect()
 }
 
-pub fn value(rng: &mut Rng, name: &str, schema: &Value, depth: u8) -> Value {
-    if rng.u8(..40) == 0 {
-        return one_of(rng, &json!([null, null, true, 1, 1.5, "a", [], {}]));
-    }
-    if schema["enum"].is_array() && rng.u8(..10) > 0 {
-        return one_of(rng, &schema["enum"]);
-    }
-    let any = ["string", "integer", "object"]
-        [rng.usize(..if schema["properties"].is_object() { 3 } else { 2 })];
-    match schema["type"].as_str().unwrap_or(any) {
-        "string" => string(rng, name, schema),
-        "boolean" => rng.bool().into(),
+/// Mostly one that fits the schema.
+fn value<'a>(rng: &mut Rng, maker: &mut Maker<'a>, name: &str, schema: &'a Value) -> Value {
+    match schema["type"].as_str() {
+        _ if rng.u8(..20) == 0 => one_of(rng, &json!([null, null, true, 1, 1.5, "a", [], {}])),
+        Some("string") | None if rng.u8(..3) > 0 => string(rng, name, schema),
+        Some("integer" | "number") | None if rng.u8(..3) > 0 => number(rng, schema),
         // Long enough for a quadratic rule to pass its limit on cost, or just not.
-        "array" if schema["maxItems"] == 1500 && rng.u8(..10) == 0 => {
+        Some("array") if schema["maxItems"] == 1500 && rng.u8(..10) == 0 => {
             (1..rng.i32(570..585)).collect()
         }
-        "array" => {
-            let length = schema["minItems"].as_u64().unwrap_or(0) + rng.u64(..3);
-            (0..length.min(40)).map(|_| value(rng, name, &schema["items"], depth + 1)).collect()
+        _ => {
+            let mut made = maker.varied_value(StructuralSchema(schema));
+            made.as_object_mut().into_iter().for_each(|fields| add_oddities(rng, fields, schema));
+            made
         }
-        "object" => object(rng, schema, depth).into(),
-        _ => number(rng, schema),
     }
 }
 
-fn object(rng: &mut Rng, schema: &Value, depth: u8) -> Map<String, Value> {
-    let mut fields = Map::new();
-    let properties = Vec::from_iter(schema["properties"].as_object().into_iter().flatten());
-    for &(name, property) in &properties {
-        let is_required = items(&schema["required"]).contains(&name.as_str().into());
-        let is_wanted = if is_required {
-            rng.u8(..30) > 0
-        } else {
-            depth < 5 && rng.usize(..properties.len() + 2) < 2
-        };
-        if is_wanted {
-            fields.insert(name.clone(), value(rng, name, property, depth + 1));
-        }
-    }
-    if schema["additionalProperties"].is_object() {
-        for key in ["a", "b"].into_iter().take(rng.usize(..3)) {
-            fields.insert(
-                key.to_owned(),
-                value(rng, key, &schema["additionalProperties"], depth + 1),
-            );
-        }
-    } else if rng.u8(..if schema["x-kubernetes-preserve-unknown-fields"] == true { 2 } else { 50 })
-        == 0
-    {
+fn add_oddities(rng: &mut Rng, fields: &mut Map<String, Value>, schema: &Value) {
+    if rng.u8(..if schema["x-kubernetes-preserve-unknown-fields"] == true { 2 } else { 20 }) == 0 {
         fields.insert("surplus".to_owned(), json!({ "a": [1, null] }));
     }
     if schema["x-kubernetes-embedded-resource"] == true {
@@ -139,11 +112,16 @@ fn object(rng: &mut Rng, schema: &Value, depth: u8) -> Map<String, Value> {
         inner.insert("name".to_owned(), one_of(rng, &json!(["My:Name", "", "a", "a/b"])));
         fields.insert("metadata".to_owned(), inner.into());
     }
-    fields
 }
 
 /// Replaces, adds, removes, repeats or moves one part.
-pub fn change(rng: &mut Rng, part: &mut Value, name: &str, schema: &Value) {
+pub fn change<'a>(
+    rng: &mut Rng,
+    maker: &mut Maker<'a>,
+    part: &mut Value,
+    name: &str,
+    schema: &'a Value,
+) {
     let properties = Vec::from_iter(schema["properties"].as_object().into_iter().flatten());
     match part {
         Value::Array(list) if !list.is_empty() && rng.u8(..6) > 0 => {
@@ -152,21 +130,21 @@ pub fn change(rng: &mut Rng, part: &mut Value, name: &str, schema: &Value) {
                 0 => drop(list.remove(index)),
                 1 => list.push(list[index].clone()),
                 2 => list.reverse(),
-                3 => list.push(value(rng, name, &schema["items"], 2)),
-                _ => change(rng, &mut list[index], name, &schema["items"]),
+                3 => list.push(value(rng, maker, name, &schema["items"])),
+                _ => change(rng, maker, &mut list[index], name, &schema["items"]),
             }
         }
         Value::Object(fields) if !fields.is_empty() && rng.u8(..3) > 0 => {
             let key = rng.choice(Vec::from_iter(fields.keys().cloned())).unwrap_or_default();
             let inner = schema["properties"].get(&key).unwrap_or(&schema["additionalProperties"]);
             match fields.get_mut(&key).filter(|_| rng.u8(..6) > 0) {
-                Some(field) => change(rng, field, &key, inner),
+                Some(field) => change(rng, maker, field, &key, inner),
                 None => drop(fields.remove(&key)),
             }
         }
         Value::Object(fields) if let Some((key, property)) = rng.choice(properties) => {
-            fields.insert(key.clone(), value(rng, key, property, 2));
+            fields.insert(key.clone(), value(rng, maker, key, property));
         }
-        _ => *part = value(rng, name, schema, 2),
+        _ => *part = value(rng, maker, name, schema),
     }
 }

@@ -1,12 +1,13 @@
-//! Searches for a small object that passes a schema and its rules.
+//! Searches for small values that pass a schema and its rules.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use crdgen_check::object::ValueValidator;
-use crdgen_check::schema::{JsonType, Keyword, OBJECT_FIELDS, StructuralSchema, ValidationRule};
 use serde_json::{Map, Value, json};
 
-use super::{sample, text};
+use super::scalars::{numbers, rules, strings};
+use super::{Maker, pattern};
+use crate::json::text;
+use crate::schema::{JsonType, Keyword, OBJECT_FIELDS, StructuralSchema};
 
 /// How many values are tried for one object, and how many that pass are kept for each schema.
 const MOST_TRIES: usize = 400;
@@ -14,74 +15,13 @@ const MOST_KEPT: usize = 6;
 
 const NOTHING: StructuralSchema<'static> = StructuralSchema(&Value::Null);
 
-#[rustfmt::skip]
-const FORMATS: &[(&str, &str)] = &[
-    ("datetime", "2025-01-01T00:00:00Z"), ("date", "2025-01-01"), ("duration", "1h"), ("byte", "ZXhhbXBsZQ=="),
-    ("uri", "https://example.com"), ("email", "user@example.com"), ("hostname", "example.com"), ("ipv4", "192.0.2.1"), ("ip", "192.0.2.1"),
-    ("ipv6", "2001:db8::1"), ("cidr", "192.0.2.0/24"), ("mac", "00:00:5e:00:53:01"), ("hexcolor", "#ffffff"), ("rgbcolor", "rgb(0,0,0)"),
-    ("uuid", "00000000-0000-4000-8000-000000000000"), ("uuid3", "00000000-0000-3000-8000-000000000000"),
-    ("uuid4", "00000000-0000-4000-8000-000000000000"), ("uuid5", "00000000-0000-5000-8000-000000000000"),
-    ("bsonobjectid", "000000000000000000000000"), ("isbn", "9780306406157"), ("isbn10", "0306406152"), ("isbn13", "9780306406157"),
-    ("creditcard", "4111111111111111"), ("ssn", "000-00-0000"),
-];
-
-/// The functions of rules that ask for a form, each with a string of that form.
-const FORMS: &[(&str, &str)] = &[
-    ("isURL(", "https://example.com"),
-    ("url(", "https://example.com"),
-    ("isIP(", "192.0.2.1"),
-    ("ip(", "192.0.2.1"),
-    ("isCIDR(", "192.0.2.0/24"),
-    ("cidr(", "192.0.2.0/24"),
-    ("uantity(", "1"),
-    ("emver(", "1.0.0"),
-    ("duration(", "1h"),
-    ("timestamp(", "2025-01-01T00:00:00Z"),
-];
-
-#[derive(Default)]
-struct Search {
-    validator: ValueValidator,
-    /// By the schema's address.
-    known: HashMap<*const Value, Vec<Value>>,
-}
-
-/// The object, and whether it passes.
-pub(super) fn object(schema: StructuralSchema<'_>, api_version: &str, kind: &str) -> (Value, bool) {
-    let mut search = Search::default();
-    let name_schema = schema.property("metadata").and_then(|metadata| metadata.property("name"));
-    let name = name_schema.map_or(json!("example"), |name| search.first(name));
-    let mut start =
-        json!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": name } });
-    if let Some(spec) = schema.property("spec") {
-        start["spec"] = search.first(spec);
-    }
-    let mut tries = search.objects(schema, start.as_object().cloned().unwrap_or_default());
-    for name in literals(&rules(schema)).into_iter().filter(Value::is_string) {
-        let mut named = tries.first().unwrap_or(&start).clone();
-        named["metadata"]["name"] = name;
-        tries.push(named);
-    }
-    // So marked, its rules see the object's name.
-    let mut whole = schema.0.as_object().cloned().unwrap_or_default();
-    whole.insert(Keyword::EmbeddedResource.name().into(), true.into());
-    let whole = Value::from(whole);
-    let passing =
-        tries.iter().find(|value| search.validator.accepts(StructuralSchema(&whole), value));
-    (passing.or(tries.first()).cloned().unwrap_or(start), passing.is_some())
-}
-
-fn rules(schema: StructuralSchema<'_>) -> String {
-    Vec::from_iter(schema.rules().map(ValidationRule::expression)).join(" ")
-}
-
 /// The strings and numbers that rules name.
 fn literals(rules: &str) -> Vec<Value> {
     let parts: Vec<&str> = rules.split(['\'', '"']).collect();
     let strings = parts.iter().skip(1).step_by(2).flat_map(|text| {
         [(*text).to_owned(), format!("{text}example")]
             .into_iter()
-            .chain(sample::matches(&text.replace("\\\\", "\\"), 1).into_iter().take(1))
+            .chain(pattern::matches(&text.replace("\\\\", "\\"), 1).into_iter().take(1))
     });
     let numbers = parts
         .iter()
@@ -99,13 +39,38 @@ fn literals(rules: &str) -> Vec<Value> {
         .collect()
 }
 
-impl Search {
-    fn first(&mut self, schema: StructuralSchema<'_>) -> Value {
+impl<'a> Maker<'a> {
+    /// The object, and whether it passes.
+    pub fn plainest_object(
+        &mut self,
+        schema: StructuralSchema<'a>,
+        api_version: &str,
+        kind: &str,
+    ) -> (Value, bool) {
+        let name_schema =
+            schema.property("metadata").and_then(|metadata| metadata.property("name"));
+        let name = name_schema.map_or(json!("example"), |name| self.first(name));
+        let mut start =
+            json!({ "apiVersion": api_version, "kind": kind, "metadata": { "name": name } });
+        if let Some(spec) = schema.property("spec") {
+            start["spec"] = self.first(spec);
+        }
+        let mut tries = self.objects(schema, start.as_object().cloned().unwrap_or_default());
+        for name in literals(&rules(schema)).into_iter().filter(Value::is_string) {
+            let mut named = tries.first().unwrap_or(&start).clone();
+            named["metadata"]["name"] = name;
+            tries.push(named);
+        }
+        let passing = tries.iter().find(|value| self.trials.accepts_object(schema, value));
+        (passing.or(tries.first()).cloned().unwrap_or(start), passing.is_some())
+    }
+
+    fn first(&mut self, schema: StructuralSchema<'a>) -> Value {
         self.values(schema).swap_remove(0)
     }
 
     /// Values that pass, the plainest first; else one that does not.
-    fn values(&mut self, schema: StructuralSchema<'_>) -> Vec<Value> {
+    pub(super) fn values(&mut self, schema: StructuralSchema<'a>) -> Vec<Value> {
         if !schema.exists() {
             return vec![json!("example"), json!("second")];
         }
@@ -118,7 +83,7 @@ impl Search {
             if passing.len() < MOST_KEPT
                 && !value.is_null()
                 && !passing.contains(value)
-                && self.validator.accepts(schema, value)
+                && self.trials.accepts(schema, value)
             {
                 passing.push(value.clone());
             }
@@ -134,8 +99,8 @@ impl Search {
         passing
     }
 
-    fn tries(&mut self, schema: StructuralSchema<'_>) -> Vec<Value> {
-        let branches = [Keyword::OneOf, Keyword::AnyOf]
+    pub(super) fn tries(&mut self, schema: StructuralSchema<'a>) -> Vec<Value> {
+        let branches = [Keyword::OneOf, Keyword::AnyOf, Keyword::AllOf]
             .into_iter()
             .flat_map(|junctor| schema.branches(junctor));
         let listed = [schema].into_iter().chain(branches).flat_map(StructuralSchema::enum_values);
@@ -166,13 +131,13 @@ impl Search {
     /// `count` different values, as far as there are so many.
     fn several(
         &mut self,
-        schema: StructuralSchema<'_>,
+        schema: StructuralSchema<'a>,
         count: usize,
         keys: &[Value],
     ) -> Vec<Value> {
         let values = self.values(schema);
         // Lists of lists that each need many items would multiply.
-        let count = if values.iter().any(|value| value.to_string().len() * count > sample::LONGEST)
+        let count = if values.iter().any(|value| value.to_string().len() * count > pattern::LONGEST)
         {
             count.min(1)
         } else {
@@ -195,7 +160,7 @@ impl Search {
         (0..count).map(nth).collect()
     }
 
-    fn lists(&mut self, schema: StructuralSchema<'_>) -> Vec<Value> {
+    fn lists(&mut self, schema: StructuralSchema<'a>) -> Vec<Value> {
         let least = schema.count(Keyword::MinItems).unwrap_or(0).min(64) as usize;
         let mut list_of =
             |count| Value::from(self.several(schema.items(), count, schema.list_map_keys()));
@@ -208,7 +173,7 @@ impl Search {
 
     fn objects(
         &mut self,
-        schema: StructuralSchema<'_>,
+        schema: StructuralSchema<'a>,
         mut base: Map<String, Value>,
     ) -> Vec<Value> {
         let all = schema.properties();
@@ -256,7 +221,7 @@ impl Search {
             }
             let named = literals
                 .iter()
-                .filter(|value| field.has(Keyword::Type) && self.validator.accepts(field, value))
+                .filter(|value| field.has(Keyword::Type) && self.trials.accepts(field, value))
                 .cloned()
                 .collect::<Vec<_>>();
             changes.extend(self.values(field).into_iter().chain(named).map(|value| (name, value)));
@@ -280,8 +245,8 @@ impl Search {
     /// `base`, completed for each way to meet the junctors of `branch`.
     fn branches(
         &mut self,
-        schema: StructuralSchema<'_>,
-        branch: StructuralSchema<'_>,
+        schema: StructuralSchema<'a>,
+        branch: StructuralSchema<'a>,
         base: Map<String, Value>,
     ) -> Vec<Map<String, Value>> {
         let mut tries = vec![base];
@@ -309,8 +274,8 @@ impl Search {
     fn meet(
         &mut self,
         object: &mut Map<String, Value>,
-        schema: StructuralSchema<'_>,
-        branch: StructuralSchema<'_>,
+        schema: StructuralSchema<'a>,
+        branch: StructuralSchema<'a>,
     ) {
         for name in branch.required() {
             let (field, asked) = (
@@ -326,51 +291,9 @@ impl Search {
             }
             tries.extend(numbers(asked).into_iter().chain(strings(asked)).chain(self.lists(field)));
             let fitting = tries.iter().position(|value| {
-                self.validator.accepts(asked, value) && self.validator.accepts(field, value)
+                self.trials.accepts(asked, value) && self.trials.accepts(field, value)
             });
             object.insert(name.to_owned(), tries.swap_remove(fitting.unwrap_or(0)));
         }
     }
-}
-
-fn strings(schema: StructuralSchema<'_>) -> Vec<Value> {
-    let (format, rules) = (schema.format().replace('-', ""), rules(schema));
-    let forms = FORMATS
-        .iter()
-        .filter(|(name, _)| *name == format)
-        .chain(FORMS.iter().filter(|(call, _)| rules.contains(call)));
-    let mut tries: Vec<String> = forms.map(|(_, text)| (*text).to_owned()).collect();
-    let least =
-        schema.count(Keyword::MinLength).unwrap_or(0).clamp(1, sample::LONGEST as u64) as usize;
-    if tries.is_empty() {
-        let most = schema.count(Keyword::MaxLength).unwrap_or(u64::MAX).min(sample::LONGEST as u64)
-            as usize;
-        tries.extend(
-            ["example", "second", "third", "fourth"].map(|word| format!("{word:x<least$.most$}")),
-        );
-    }
-    tries.extend(schema.pattern().into_iter().flat_map(|pattern| sample::matches(pattern, least)));
-    tries.into_iter().map(Value::from).collect()
-}
-
-fn numbers(schema: StructuralSchema<'_>) -> Vec<Value> {
-    let (step, bounds) = (
-        schema.number(Keyword::MultipleOf).unwrap_or(1.0),
-        [Keyword::Minimum, Keyword::Maximum].map(|bound| schema.number(bound)),
-    );
-    let near = [Some(step), bounds[0], bounds[1]]
-        .into_iter()
-        .flatten()
-        .flat_map(|start| [0.0, 1.0, -1.0, 2.0].map(|more| ((start / step).round() + more) * step));
-    let all = near
-        .chain(bounds[0].zip(bounds[1]).map(|(least, most)| least.midpoint(most)))
-        .chain(bounds.into_iter().flatten());
-    all.map(|number| {
-        if number.fract() == 0.0 && number.abs() < 9e18 {
-            json!(number as i64)
-        } else {
-            json!(number)
-        }
-    })
-    .collect()
 }

@@ -1,0 +1,187 @@
+//! The gaps between the versions of one CRD, as far as a release opens or widens them.
+//!
+//! With no webhook, the server converts by changing `apiVersion` alone, and prunes what the other
+//! version lacks. With one, each gap is work for the webhook.
+
+use std::collections::HashSet;
+
+use crdgen_base::Step;
+use crdgen_base::diagnostic::Code;
+use serde_json::Value;
+
+use super::Risk::{Breaking, Safe};
+use super::crd::has_webhook;
+use super::rollout::Rollout;
+use super::versions::Version;
+use super::{Finding, schema};
+
+struct Release<'a, 'r> {
+    old: &'a Value,
+    new: &'a Value,
+    /// How each version differs from its old self.
+    reported: &'r [Finding<'a>],
+}
+
+pub(super) fn changes<'a>(
+    old: &'a Value,
+    new: &'a Value,
+    reported: &[Finding<'a>],
+) -> Vec<Finding<'a>> {
+    let release = Release { old, new, reported };
+    let is_used = |version: &Version<'_>| version.is_served() || version.is_storage();
+    // A version that is no longer served may still be in etcd.
+    let sources =
+        Version::all(new).filter(|version| is_used(version) || version.is_stored_under(old));
+    let mut found = Vec::new();
+    for from in sources {
+        for to in Version::all(new).filter(|to| is_used(to) && to.index != from.index) {
+            match has_webhook(&new["spec"]) {
+                true if to.is_storage() => found.extend(release.conversions(from, to)),
+                true => {}
+                false => found.extend(release.gaps(from, to)),
+            }
+        }
+    }
+    found
+}
+
+/// Oldest first: by the major number, and in it alpha, beta, stable.
+fn age(version: Version<'_>) -> (u64, u8, u64, usize) {
+    let number = |text: &str| text.parse().unwrap_or(0);
+    let rest = version.name().strip_prefix('v').unwrap_or(version.name());
+    let staged = [("alpha", 0), ("beta", 1)]
+        .into_iter()
+        .find_map(|(stage, rank)| Some((rest.split_once(stage)?, rank)));
+    match staged {
+        Some(((major, minor), rank)) => (number(major), rank, number(minor), version.index),
+        None => (number(rest), 2, 0, version.index),
+    }
+}
+
+fn is_at_or_below(field: &str, ancestor: &str) -> bool {
+    let rest = field.strip_prefix(ancestor);
+    ancestor.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+impl<'a> Finding<'a> {
+    fn prunes(&self) -> bool {
+        self.risk == Breaking && matches!(self.code, Code::RemovedField | Code::LostUnknownFields)
+    }
+
+    fn keyword(&self) -> Option<&Step<'a>> {
+        self.new.as_ref().or(self.old.as_ref())?.last()
+    }
+
+    fn is_about_same(&self, other: &Self) -> bool {
+        (self.code, &self.field, self.keyword()) == (other.code, &other.field, other.keyword())
+    }
+
+    fn says_same(&self, other: &Self) -> bool {
+        self.is_about_same(other) && self.message == other.message
+    }
+
+    fn between(mut self, from: Version<'_>, to: Version<'_>) -> Self {
+        self.version = format!("{} to {}", from.name(), to.name());
+        self.is_within_new = true;
+        self
+    }
+}
+
+impl<'a> Release<'a, '_> {
+    /// How two versions differed in the old CRD. Nothing, if it converted in the other way.
+    fn old_gaps(&self, from: Version<'a>, to: Version<'a>) -> Vec<Finding<'a>> {
+        let converts_alike = has_webhook(&self.old["spec"]) == has_webhook(&self.new["spec"]);
+        match (from.namesake(self.old), to.namesake(self.old)) {
+            (Some(from), Some(to)) if converts_alike => schema::changes(from, to),
+            _ => Vec::new(),
+        }
+    }
+
+    fn changes_of(&self, version: Version<'a>) -> impl Iterator<Item = &Finding<'a>> {
+        self.reported.iter().filter(move |change| change.version == version.name())
+    }
+
+    fn gaps(&self, from: Version<'a>, to: Version<'a>) -> Vec<Finding<'a>> {
+        // An older version may well take less than a newer one, unless it is the one that is stored.
+        let is_forward = age(from) < age(to);
+        if !is_forward && !to.is_storage() {
+            return Vec::new();
+        }
+        let old_gaps = self.old_gaps(from, to);
+        let old_storage =
+            Version::storage_of(self.old).filter(|was| to.is_storage() && was.name() != to.name());
+        let pruned_before = old_storage.map(|was| self.old_gaps(from, was));
+
+        let mut gaps = schema::changes(from, to);
+        gaps.retain(|gap| gap.risk != Safe && (is_forward || gap.prunes()));
+        gaps.retain(|gap| match &pruned_before {
+            // When storage moves, an old gap becomes a new loss.
+            Some(before) if gap.prunes() => {
+                !before.iter().any(|old| old.prunes() && is_at_or_below(&gap.field, &old.field))
+            }
+            _ => !old_gaps.iter().any(|old| self.is_no_wider(gap, old, from)),
+        });
+        gaps.retain(|gap| !self.changes_of(to).any(|change| change.says_same(gap)));
+
+        let reworded = |mut gap: Finding<'a>| {
+            gap.rollout = (to.is_storage() && gap.prunes()).then_some(Rollout::MoveStorage);
+            if gap.code == Code::RemovedField {
+                let writes = if to.is_storage() {
+                    "is stored, so every write"
+                } else {
+                    "a write through it"
+                };
+                gap.message = format!("{} lacks the field, and {writes} prunes it", to.name());
+            }
+            gap.between(from, to)
+        };
+        gaps.into_iter().map(reworded).collect()
+    }
+
+    /// A gap widens when its source takes more. A target that takes less is a break of its own.
+    fn is_no_wider(&self, gap: &Finding<'a>, old: &Finding<'a>, from: Version<'a>) -> bool {
+        let may_widen = |change: &Finding<'a>| {
+            let bears_on_rule =
+                gap.code == Code::NewRule && is_at_or_below(&change.field, &gap.field);
+            change.risk != Breaking && (change.is_about_same(gap) || bears_on_rule)
+        };
+        old.says_same(gap)
+            || (old.is_about_same(gap)
+                && old.risk == gap.risk
+                && !self.changes_of(from).any(may_widen))
+    }
+
+    /// The fields that the webhook must now carry between a version and the stored one.
+    fn conversions(&self, other: Version<'a>, storage: Version<'a>) -> Vec<Finding<'a>> {
+        let mut found = Vec::new();
+        for (from, to) in [(other, storage), (storage, other)] {
+            let old_gaps = self.old_gaps(from, to);
+            for mut gap in schema::changes(from, to) {
+                let (source, target) = (from.name(), to.name());
+                let message = match gap.code {
+                    _ if gap.risk != Breaking || old_gaps.iter().any(|old| old.says_same(&gap)) => {
+                        continue;
+                    }
+                    Code::RemovedField => format!("{source} has it, and {target} does not"),
+                    Code::NewRequired => format!("{target} requires it, and {source} does not"),
+                    Code::ChangedType | Code::ChangedEnum | Code::LostUnknownFields => {
+                        format!("from {source} to {target}, {}", gap.message)
+                    }
+                    _ => continue,
+                };
+                let rank = gap.code != Code::RemovedField;
+                (gap.code, gap.risk, gap.message, gap.rollout) =
+                    (Code::NeedsConversion, Safe, message, None);
+                found.push((rank, gap.between(other, storage)));
+            }
+        }
+        // A field is listed once, and its absence says the most.
+        found.sort_by_key(|(rank, _)| *rank);
+        let mut listed = HashSet::new();
+        found
+            .into_iter()
+            .map(|(_, gap)| gap)
+            .filter(|gap| listed.insert(gap.field.clone()))
+            .collect()
+    }
+}

@@ -1,0 +1,64 @@
+//! Tries values against the parts of a schema.
+
+use std::collections::HashMap;
+use std::marker::PhantomData;
+
+use crdgen_base::diagnostic::Code;
+use serde_json::Value;
+
+use crate::KubernetesVersion;
+use crate::cursor::JsonCursor;
+use crate::object::decode::fill_defaults;
+use crate::object::{Compiler, Node, Place, Scope, Subject, ValueCheck, lists};
+use crate::releases::Release;
+use crate::schema::StructuralSchema;
+
+/// Deeper values share one compiled schema. For shallow ones, most of it would be wasted work.
+const SHALLOW: usize = 4;
+
+pub(super) struct Trials<'a> {
+    compiler: Compiler,
+    /// By the schema's address, which is its own while it is borrowed, and by the scope.
+    compiled: HashMap<(*const Value, usize, bool), Node>,
+    schemas: PhantomData<&'a Value>,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(kubernetes: KubernetesVersion) -> Self {
+        Self { compiler: Compiler::new(kubernetes), compiled: HashMap::new(), schemas: PhantomData }
+    }
+
+    /// `false` only if a create would surely refuse the value, once defaults are filled in.
+    pub fn accepts(&mut self, schema: StructuralSchema<'a>, value: &Value) -> bool {
+        self.passes(schema, value, false)
+    }
+
+    /// The rules of a whole object see its name.
+    pub fn accepts_object(&mut self, schema: StructuralSchema<'a>, object: &Value) -> bool {
+        self.passes(schema, object, true)
+    }
+
+    fn passes(&mut self, schema: StructuralSchema<'a>, value: &Value, is_resource: bool) -> bool {
+        let (mut value, release) = (value.clone(), Release::new(self.compiler.version));
+        // Defaults make the value deeper, and may then call for more of the schema.
+        let key = loop {
+            let mut scope = Scope::for_value(&value, is_resource);
+            scope.depth = if scope.depth < SHALLOW { scope.depth + 1 } else { usize::MAX };
+            let key = (std::ptr::from_ref(schema.0), scope.depth, is_resource);
+            let compile = || self.compiler.compile(&JsonCursor::root(schema.0), scope);
+            fill_defaults(&mut value, self.compiled.entry(key).or_insert_with(compile));
+            if Scope::for_value(&value, is_resource).depth < scope.depth {
+                break key;
+            }
+        };
+
+        let node = &self.compiled[&key];
+        let mut check = ValueCheck::new(&release, Subject::Object);
+        check.check(&value, None, node, &Place::default());
+        check.refusals.extend(lists::duplicates(&value, node));
+        if check.refusals.is_empty() {
+            check.rules(&value, None, node);
+        }
+        check.refusals.iter().all(|refusal| refusal.code == Code::UnrunRule)
+    }
+}

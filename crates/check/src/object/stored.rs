@@ -1,0 +1,261 @@
+//! What a CRD does to an object that is stored already.
+//!
+//! A read prunes and fills in defaults, and validates nothing. So a value that no write would get
+//! past the server reaches the operator all the same.
+
+use std::collections::HashSet;
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use serde_json::Value;
+
+use super::admission::{Definition, Version, version_name};
+use super::numbers::integer_range;
+use super::pairing::Ratchet;
+use super::refusal::{Ground, Place, Refusal, Segment};
+use super::report::Locate;
+use super::values::{Subject, ValueCheck};
+use super::{decode, lists};
+use crate::json::text;
+use crate::releases::Release;
+use crate::schema::{Keyword, StructuralSchema};
+
+/// The formats that stand for a Rust type which cannot hold any other value.
+const FORMATS_OF_TYPES: [&str; 9] =
+    ["byte", "date", "date-time", "float", "int32", "int64", "ipv4", "ipv6", "uuid"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Harm {
+    Pruned,
+    Unreadable,
+    /// The server refuses every update that leaves the value as it is.
+    Frozen,
+    /// The server refuses only an update that changes the value, and leaves it invalid.
+    Forgiven,
+    /// A rule or a pattern cannot be run.
+    Unjudged,
+    /// Only the webhook knows the object in the stored version.
+    Unconverted,
+    VersionGone,
+}
+
+/// What the objects that suffer alike have in common.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cause {
+    pub harm: Harm,
+    /// With `[*]` for any item of a list or entry of a map.
+    pub field: String,
+    /// The keyword, or the rule.
+    ground: String,
+}
+
+pub struct Damage {
+    pub cause: Cause,
+    refusal: Refusal,
+    version_index: Option<usize>,
+}
+
+impl Definition {
+    /// Turns a stored object into what a read in the storage version gives, which is also all
+    /// that the next write keeps. Each cause is given once.
+    pub fn read_stored(&self, object: &mut Value) -> Vec<Damage> {
+        let Some(own) = self.version(|entry| entry["name"] == version_name(object)) else {
+            return vec![self.version_gone(object)];
+        };
+        let storage = self.version(|entry| entry["storage"] == true).unwrap_or(own);
+        let stored = object.clone();
+        let mut found = own.prune(object, &stored);
+        // Only the version that an object is stored in gives it defaults.
+        decode::fill_defaults(object, own.schema);
+        if own.index == storage.index || own.entry["served"] == true {
+            found.extend(self.faults(object, own));
+        }
+        if own.index != storage.index && self.has_webhook() {
+            found.push(self.unconverted(storage));
+        } else if own.index != storage.index {
+            found.extend(storage.prune(object, &stored));
+            found.extend(self.faults(object, storage));
+        }
+        once_for_each_cause(found)
+    }
+
+    /// As `read_stored`, for the output of a conversion, which stays in its version.
+    pub fn read_converted(&self, object: &mut Value) -> Vec<Damage> {
+        let Some(own) = self.version(|entry| entry["name"] == version_name(object)) else {
+            return vec![self.version_gone(object)];
+        };
+        let converted = object.clone();
+        let mut found = own.prune(object, &converted);
+        decode::fill_defaults(object, own.schema);
+        found.extend(self.faults(object, own));
+        once_for_each_cause(found)
+    }
+
+    /// About one object. Its message says what is wrong, and leaves the outcome to the caller.
+    pub fn diagnose(&self, damage: Damage, locate: Locate<'_>) -> Diagnostic {
+        let Damage { cause, refusal, version_index } = damage;
+        let code = match cause.harm {
+            Harm::Pruned => Code::PrunedData,
+            Harm::Unreadable => Code::UnreadableObject,
+            Harm::Frozen => Code::FrozenObject,
+            Harm::Forgiven => Code::ForgivenValue,
+            Harm::Unjudged | Harm::Unconverted | Harm::VersionGone => refusal.code,
+        };
+        self.reporter(version_index, locate)
+            .diagnose(refusal)
+            .with_code(code)
+            .in_field(&cause.field)
+    }
+
+    fn version_gone(&self, object: &Value) -> Damage {
+        let cause =
+            format!("names the version `{}`, which the CRD does not have", version_name(object));
+        let help = "keep that version until its objects are migrated; if they are, dump them through a version that stays";
+        about_version(Harm::VersionGone, Code::UnknownKind, cause, help.to_owned())
+    }
+
+    fn unconverted(&self, storage: Version<'_>) -> Damage {
+        let name = text(&storage.entry["name"]);
+        let help = format!(
+            "test the conversion with `Validator::round_trip`, and once the webhook runs, check a dump of `{}.{name}.{}`",
+            self.plural(),
+            self.group()
+        );
+        about_version(
+            Harm::Unconverted,
+            Code::NeedsConversion,
+            format!("is not of the stored version, {name}"),
+            help,
+        )
+    }
+
+    fn faults(&self, object: &Value, version: Version<'_>) -> Vec<Damage> {
+        let (release, root) = (Release::new(self.kubernetes), Place::default());
+        let mut check = ValueCheck::new(&release, Subject::Object);
+        check.check(object, None, version.schema, &root);
+        let harm_of = |refusal: &Refusal| match refusal.code {
+            Code::UnrunRule => Harm::Unjudged,
+            _ if is_unreadable(refusal, object, version) => Harm::Unreadable,
+            _ => Harm::Forgiven,
+        };
+        // Rules trust the types.
+        if check.refusals.iter().all(|refusal| harm_of(refusal) != Harm::Unreadable) {
+            check.rules(object, None, version.schema);
+        }
+        check.refusals.extend(lists::duplicates(object, version.schema));
+
+        let faults =
+            check.refusals.into_iter().map(|refusal| version.damage(harm_of(&refusal), refusal));
+        // A rule with `oldSelf` is about a write, and says nothing of a stored value.
+        let mut faults =
+            Vec::from_iter(faults.filter(|fault| !fault.cause.ground.contains("oldSelf")));
+        if faults.iter().any(|fault| fault.cause.harm == Harm::Forgiven) {
+            let unforgiven = self.unforgiven(object, version);
+            for fault in faults.iter_mut().filter(|fault| unforgiven.contains(&fault.cause)) {
+                fault.cause.harm = Harm::Frozen;
+            }
+        }
+        faults
+    }
+
+    /// What the server still refuses in an update that changes nothing.
+    fn unforgiven(&self, stored: &Value, version: Version<'_>) -> HashSet<Cause> {
+        let mut update = stored.clone();
+        decode::fill_defaults(&mut update, version.schema);
+        let release = Release::new(self.kubernetes);
+        let mut check = ValueCheck::new(&release, Subject::Object);
+        check.ratchet = Ratchet::for_object(&update);
+        check.check(&update, Some(stored), version.schema, &Place::default());
+        check.rules(&update, Some(stored), version.schema);
+        check
+            .refusals
+            .into_iter()
+            .map(|refusal| version.damage(Harm::Forgiven, refusal).cause)
+            .collect()
+    }
+}
+
+impl Version<'_> {
+    /// Only what `original` has can be lost: a default that was filled in since is no data.
+    fn prune(self, object: &mut Value, original: &Value) -> Vec<Damage> {
+        let pruned = self.decode(object).into_iter().filter(|refusal| {
+            // serde writes a null for a `None`, which is none either.
+            refusal.code == Code::UnknownField && !value_at(original, &refusal.path.0).is_null()
+        });
+        let in_this_version = |mut refusal: Refusal| {
+            refusal.cause = format!("is not in the schema of {}", text(&self.entry["name"]));
+            self.damage(Harm::Pruned, refusal)
+        };
+        pruned.map(in_this_version).collect()
+    }
+
+    fn damage(self, harm: Harm, refusal: Refusal) -> Damage {
+        let path = &refusal.path.0[..];
+        let ground = match refusal.ground {
+            Ground::Server => "",
+            Ground::Keyword(keyword) => keyword.name(),
+            Ground::Rule { index, below } => {
+                let (_, schema) = self.follow(&path[..path.len() - below]);
+                schema.rules().nth(index).map_or("", |rule| rule.expression())
+            }
+        };
+        let cause = Cause { harm, field: self.follow(path).0, ground: ground.to_owned() };
+        Damage { cause, refusal, version_index: Some(self.index) }
+    }
+
+    /// The field that a path in an object belongs to, and its schema.
+    fn follow(&self, path: &[Segment]) -> (String, StructuralSchema<'_>) {
+        let (mut field, mut schema) = (String::new(), StructuralSchema::of_version(self.entry));
+        for segment in path {
+            match segment {
+                Segment::Key(name) if !schema.map_values().exists() => field.extend([".", name]),
+                _ => field += "[*]",
+            }
+            schema = match segment {
+                Segment::Key(name) => schema.field(name),
+                Segment::Index(_) => schema.items(),
+            };
+        }
+        (field.strip_prefix('.').unwrap_or(&field).to_owned(), schema)
+    }
+}
+
+fn value_at<'v>(object: &'v Value, path: &[Segment]) -> &'v Value {
+    path.iter().fold(object, |value, segment| match segment {
+        Segment::Key(name) => &value[name],
+        Segment::Index(index) => &value[index],
+    })
+}
+
+/// Whether the Rust type behind the schema cannot hold the value.
+fn is_unreadable(refusal: &Refusal, object: &Value, version: Version<'_>) -> bool {
+    let format = || version.follow(&refusal.path.0).1.format().to_owned();
+    match refusal.ground {
+        Ground::Keyword(
+            Keyword::Type | Keyword::Enum | Keyword::Required | Keyword::OneOf | Keyword::AnyOf,
+        ) => true,
+        Ground::Keyword(Keyword::Format) => FORMATS_OF_TYPES.contains(&format().as_str()),
+        Ground::Keyword(Keyword::Minimum | Keyword::Maximum) => {
+            let number = value_at(object, &refusal.path.0).as_i64();
+            integer_range(&format())
+                .zip(number)
+                .is_some_and(|(range, number)| !range.contains(&number))
+        }
+        _ => false,
+    }
+}
+
+fn about_version(harm: Harm, code: Code, cause: String, help: String) -> Damage {
+    let ground = cause.clone();
+    let refusal = Refusal::new(&Place::default().key("apiVersion"), cause, help).with_code(code);
+    Damage {
+        cause: Cause { harm, field: "apiVersion".to_owned(), ground },
+        refusal,
+        version_index: None,
+    }
+}
+
+fn once_for_each_cause(mut found: Vec<Damage>) -> Vec<Damage> {
+    let mut seen = HashSet::new();
+    found.retain(|damage| seen.insert(damage.cause.clone()));
+    found
+}
