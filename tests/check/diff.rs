@@ -349,7 +349,18 @@ fn a_new_webhook_gets_its_work_listed() {
     let mut new = old.clone();
     old["spec"]["versions"].as_array_mut().unwrap().pop();
     new["spec"]["conversion"] = json!({ "strategy": "Webhook" });
-    expect![[""]].assert_eq(&report(&old, &new, "").quiet().out);
+    expect![[r#"
+        The webhook must convert:
+          Thing v1 to v1alpha1, `spec.soak`: v1 has it, and v1alpha1 does not
+          Thing v1 to v1alpha1, `spec.hold`: v1alpha1 has it, and v1 does not
+
+        Safe:
+          Thing: a webhook now converts its versions, and must run before this CRD is applied
+          Thing v1: the version is new
+
+        Changes: 0 breaking, 2 for the webhook to convert, 2 safe.
+    "#]]
+    .assert_eq(&report(&old, &new, "").quiet().out);
     assert_eq!(between(&new, &new, ""), "");
 }
 
@@ -363,14 +374,22 @@ fn an_accepted_rule_covers_no_other_and_is_named_once_it_is_gone() {
     let entry = "new-rule:Thing/spec@de7e3f2e";
     assert!(report(&old, &first, "").out.contains(&format!("--allow '{entry}'")));
 
-    let code = |new, entry| report(&old, new, &format!("--allow {entry}")).code;
+    let code = |new: &Value, entry| report(&old, new, &format!("--allow {entry}")).code;
     assert_eq!(
         [code(&first, entry), code(&with("self>1"), entry), code(&second, entry)],
         [0, 0, 1]
     );
     assert_eq!(code(&second, "new-rule:Thing/spec"), 0);
 
-    report(&first, &first, &format!("--allow {entry} --allow large-crd")).reports(0, expect![[""]]);
+    report(&first, &first, &format!("--allow {entry} --allow large-crd")).reports(
+        0,
+        expect![[r#"
+        warning[unused-allow]: `new-rule:Thing/spec@de7e3f2e` is allowed, but there is no such break
+         |
+         = help: remove the entry, so that it does not hide a later break
+
+    "#]],
+    );
     report(&first, &first, &format!("--allow {entry} --deny warnings"))
         .says(1, &["error[unused-allow]"]);
 }
@@ -389,5 +408,41 @@ fn markdown_reads_as_release_notes() {
         &new,
         "--format markdown --allow removed-field:spec.gone",
     );
-    expect![[""]].assert_eq(&run.out);
+    expect![[r#"
+        ## API changes
+
+        Changes: 6 breaking, 2 allowed, 7 safe.
+
+        ### Thing
+
+        **Breaking**
+
+        - `spec.mode` (v1alpha1, v1): the enum lost `b`.
+        - `spec.name` (v1alpha1, v1): the greatest length (`maxLength`) changed from `9` to `5`.
+        - `spec` (v1alpha1, v1): the rule `self.a || self.b` is new.
+
+        **Breaking, on purpose**
+
+        - `spec.gone` (v1alpha1, v1): the field was removed.
+
+        **Compatible**
+
+        - v1alpha1: the version is deprecated.
+        - `spec.*new*` (v1alpha1, v1): the field is new.
+        - v1: `kubectl get` now shows the column `Age`.
+        - v1: objects are now stored in this version, and no longer in v1alpha1.
+        - One description changed.
+
+        ### To remove a value of an enum
+
+        1. Release an operator that no longer writes the value.
+        2. Change the stored objects, until `crdgen validate --stored` passes on each cluster.
+        3. Remove it in a later release.
+
+        ### To store another version
+
+        1. Release the version as served, with every field of the stored one or with a conversion webhook.
+        2. Store it in a later release, so that a rollback can still read each object.
+        3. Keep the old version in the CRD: objects stay stored in it until they are migrated.
+    "#]].assert_eq(&run.out);
 }

@@ -64,7 +64,18 @@ fn each_harm_is_reported_once_with_its_objects() {
         json!({ "cone": "six" }),
     ]);
     objects["items"][0]["status"] = json!({ "phase": "Smoking" });
-    judge(&one_version(), &yaml(&objects), "short").reports(1, expect![[""]]);
+    judge(&one_version(), &yaml(&objects), "short").reports(1, expect![[r#"
+        note[validated]: checked 5 stored objects
+        dump.yaml:15:12: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k0): `status.phase` is `"Smoking"`, which is not among the values of `enum`; change the objects before the upgrade, or let the type take what they hold
+        dump.yaml:26:5: error[pruned-data]: the server prunes data from 2 Kiln objects (works/k1, works/k2): `spec.hold` is not in the schema of v1; keep the field, or move its data first; if the data may go, allow `pruned-data:spec.hold`
+        dump.yaml:29:9: error[pruned-data]: the server prunes data from 1 Kiln object (works/k1): `spec.shelves.low.load` is not in the schema of v1; keep the field, or move its data first; if the data may go, allow `pruned-data:spec.shelves[*].load`
+        dump.yaml:41:11: warning[forgiven-value]: the schema would no longer take 1 Kiln object (works/k2): `spec.cone` fails a rule: `self < 10`; the server keeps the value, and refuses a change that leaves it invalid
+        dump.yaml:42:14: warning[forgiven-value]: the schema would no longer take 1 Kiln object (works/k2): `spec.degrees` is 1400, and must be at most 1300; the server keeps the value, and refuses a change that leaves it invalid
+        dump.yaml:53:14: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k3): `spec.degrees` is -1, and must be at least 0; change the objects before the upgrade, or let the type take what they hold
+        dump.yaml:54:11: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k3): `spec.fuel` is `"coal"`, which is not among the values of `enum`; change the objects before the upgrade, or let the type take what they hold
+        dump.yaml:63:3: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k4): `spec.degrees` is required; change the objects before the upgrade, or let the type take what they hold
+        dump.yaml:64:11: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k4): `spec.cone` must be an integer, and is `"six"`; change the objects before the upgrade, or let the type take what they hold
+    "#]]);
 }
 
 #[test]
@@ -72,7 +83,23 @@ fn a_rule_on_the_whole_object_is_never_forgiven() {
     let mut api = one_version();
     api["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["x-kubernetes-validations"] =
         json!([{ "rule": "self.spec.degrees < 10" }]);
-    judge(&api, &yaml(&dump([json!({ "degrees": 900 })])), "human").reports(1, expect![[""]]);
+    judge(&api, &yaml(&dump([json!({ "degrees": 900 })])), "human").reports(1, expect![[r#"
+        note[validated]: checked 1 stored object
+        error[frozen-object]: the server refuses every update of 1 Kiln object (works/k0): the object fails a rule: `self.spec.degrees < 10`
+          --> dump.yaml:3:3
+           |
+         3 | - apiVersion: example.com/v1
+           |   ^
+           |
+          ::: api.yaml:56:17
+           |
+        56 |         - rule: self.spec.degrees < 10
+           |                 ---------------------- the rule is here
+           |
+           = note: in the CRD, `spec.versions[0].schema.openAPIV3Schema.x-kubernetes-validations[0].rule`
+           = help: change the objects before the upgrade, or loosen the rule
+
+    "#]]);
 }
 
 #[test]
@@ -82,11 +109,21 @@ fn another_version_is_read_as_the_server_reads_it() {
     let mut api = crd(&[version("v1", SPEC, false), version("v2", stored, true)]);
     let objects = yaml(&dump([json!({ "degrees": 900 })]));
     // The default of `fuel` is no data, and the one of `soak` is not filled in on this read.
-    judge(&api, &objects, "short --allow lossy-versions").reports(1, expect![[""]]);
+    judge(&api, &objects, "short --allow lossy-versions").reports(1, expect![[r#"
+        note[validated]: checked 1 stored object
+        dump.yaml:11:3: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k0): `spec.soak` is required; change the objects before the upgrade, or let the type take what they hold
+        dump.yaml:12:5: error[pruned-data]: the server prunes data from 1 Kiln object (works/k0): `spec.degrees` is not in the schema of v2; keep the field, or move its data first; if the data may go, allow `pruned-data:spec.degrees`
+    "#]]);
 
     api["spec"]["conversion"] = json!({ "strategy": "Webhook" });
-    judge(&api, &objects, "short").reports(0, expect![[""]]);
-    judge(&crd(&[version("v2", SPEC, true)]), &objects, "short").reports(1, expect![[""]]);
+    judge(&api, &objects, "short").reports(0, expect![[r#"
+        note[validated]: checked 1 stored object
+        dump.yaml:3:15: warning[needs-conversion]: only the conversion webhook can tell what becomes of 1 Kiln object (works/k0): `apiVersion` is not of the stored version, v2; test the conversion with `Validator::round_trip`, and once the webhook runs, check a dump of `kilns.v2.example.com`
+    "#]]);
+    judge(&crd(&[version("v2", SPEC, true)]), &objects, "short").reports(1, expect![[r#"
+        note[validated]: checked 1 stored object
+        dump.yaml:3:15: error[unknown-kind]: the server cannot read 1 Kiln object (works/k0): `apiVersion` names the version `v1`, which the CRD does not have; keep that version until its objects are migrated; if they are, dump them through a version that stays
+    "#]]);
 }
 
 #[test]
@@ -212,7 +249,11 @@ fn a_round_trip_takes_an_annotation_as_carrier_and_shows_a_small_object_without_
 
     validator.round_trip("Kiln", ("v1", up), ("v2", down(true))).unwrap();
     let dropped = validator.round_trip("Kiln", ("v1", up), ("v2", down(false))).unwrap_err();
-    expect![[""]].assert_eq(&dropped.to_string());
+    expect![[r#"
+        error[round-trip]: `spec.cones` is `[]` in v2, and absent after a trip to v1
+         |
+         = note: the object is {"apiVersion":"example.com/v2","kind":"Kiln","metadata":{"name":"example-1"},"spec":{"cones":[]}}
+         = help: convert it in both directions; keep what one version has no field for in an annotation"#]].assert_eq(&dropped.to_string());
     let pruned = validator.round_trip("Kiln", ("v1", up), ("v2", relabel)).unwrap_err();
     assert_eq!(
         (pruned.diagnostics()[0].code(), pruned.diagnostics()[0].field()),

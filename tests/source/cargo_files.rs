@@ -173,8 +173,8 @@ fn a_call_of_merge_crds_names_the_stored_version() {
     with(&format!(
         "let all = {both}; if old {{ merge_crds(all, \"v1\") }} else {{ merge_crds(all, chosen) }}"
     ))
-    .says(2, &["this call stores v1", "crdgen cannot compute this version"]);
-    with("merge_crds(vec![v1::Kiln::crd()], \"v1\")").says(2, &["has no storage version"]);
+    .says(1, &["this call stores v1", "crdgen cannot compute this version"]);
+    with("merge_crds(vec![v1::Kiln::crd()], \"v1\")").says(1, &["has no storage version"]);
     with("merge_crds(vec![v1::Kiln::crd(), v2::Kiln::crd()], chosen)")
         .says(1, &["error[storage-version]"]);
     with("merge_crds(vec![v1::Kiln::crd()], \"v1\"); merge_crds(vec![v2::Kiln::crd()], \"v2\")")

@@ -74,6 +74,10 @@ impl Definition {
         } else if own.index != storage.index {
             found.extend(storage.prune(object, &stored));
             found.extend(self.faults(object, storage));
+            // An update gets the defaults that the read did not, and may fail by them.
+            if found.iter().all(|damage| damage.cause.harm != Harm::Unreadable) {
+                found.extend(self.unforgiven(object, storage));
+            }
         }
         once_for_each_cause(found)
     }
@@ -145,20 +149,24 @@ impl Definition {
 
         let faults =
             check.refusals.into_iter().map(|refusal| version.damage(harm_of(&refusal), refusal));
-        // A rule with `oldSelf` is about a write, and says nothing of a stored value.
-        let mut faults =
-            Vec::from_iter(faults.filter(|fault| !fault.cause.ground.contains("oldSelf")));
+        let mut faults = Vec::from_iter(faults.filter(Damage::is_about_value));
         if faults.iter().any(|fault| fault.cause.harm == Harm::Forgiven) {
-            let unforgiven = self.unforgiven(object, version);
-            for fault in faults.iter_mut().filter(|fault| unforgiven.contains(&fault.cause)) {
-                fault.cause.harm = Harm::Frozen;
+            let frozen =
+                HashSet::<Cause>::from_iter(self.unforgiven(object, version).map(|it| it.cause));
+            for Damage { cause, .. } in
+                faults.iter_mut().filter(|it| it.cause.harm == Harm::Forgiven)
+            {
+                *cause = frozen
+                    .get(&Cause { harm: Harm::Frozen, ..cause.clone() })
+                    .unwrap_or(cause)
+                    .clone();
             }
         }
         faults
     }
 
     /// What the server still refuses in an update that changes nothing.
-    fn unforgiven(&self, stored: &Value, version: Version<'_>) -> HashSet<Cause> {
+    fn unforgiven(&self, stored: &Value, version: Version<'_>) -> impl Iterator<Item = Damage> {
         let mut update = stored.clone();
         decode::fill_defaults(&mut update, version.schema);
         let release = Release::new(self.kubernetes);
@@ -166,11 +174,17 @@ impl Definition {
         check.ratchet = Ratchet::for_object(&update);
         check.check(&update, Some(stored), version.schema, &Place::default());
         check.rules(&update, Some(stored), version.schema);
-        check
-            .refusals
-            .into_iter()
-            .map(|refusal| version.damage(Harm::Forgiven, refusal).cause)
-            .collect()
+        let refusals = check.refusals.into_iter().filter(|refusal| refusal.code != Code::UnrunRule);
+        refusals
+            .map(move |refusal| version.damage(Harm::Frozen, refusal))
+            .filter(Damage::is_about_value)
+    }
+}
+
+impl Damage {
+    /// A rule with `oldSelf` is about a write, and says nothing of a stored value.
+    fn is_about_value(&self) -> bool {
+        !self.cause.ground.contains("oldSelf")
     }
 }
 
