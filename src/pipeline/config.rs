@@ -90,7 +90,10 @@ impl Config<'_> {
 
     /// Only a command that makes the outputs needs the cargo features that they do.
     pub fn require_features_of_outputs(&self) -> Result<(), Diagnostic> {
-        self.packages_of_outputs().try_for_each(|package| package.settings.require_features())
+        self.packages.iter().chain(self.packages_of_outputs()).try_for_each(|package| {
+            package.settings.require_features_to_read()?;
+            package.settings.require_features_to_write()
+        })
     }
 
     /// Leaves out all that makes a CRD differ from what kube's derive gives: markers, the `---`

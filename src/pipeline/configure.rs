@@ -71,7 +71,7 @@ fn configure_members(
             target.package.as_deref().map(Settings::of_package).transpose()?.unwrap_or_default();
         let configured = of_workspace.clone().merge(&of_package);
         let (settings, redirected) = settings_as_asked(&configured, request);
-        settings.require_features()?;
+        settings.require_features_to_read()?;
 
         let covered_package = target.package.clone().filter(|_| target.part.is_none());
         let mut governing = Vec::from_iter(covered_package.map(|package| (package, of_package)));

@@ -9,7 +9,6 @@ use super::node::{Node, Subschema};
 #[derive(Clone, Default)]
 pub(crate) struct SchemaOrigins {
     pub(super) root: Subschema,
-    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     pub repairs: Vec<RepairedField>,
 }
 

@@ -134,6 +134,15 @@ pub(crate) struct Helm {
     pub annotations: Option<String>,
 }
 
+fn require_feature(setting: &str, feature: &str, is_missing: bool) -> Result<(), Diagnostic> {
+    if !is_missing {
+        return Ok(());
+    }
+    let message = format!("the `{setting}` setting needs crdgen's `{feature}` feature");
+    Err(Diagnostic::new(Code::Settings, message)
+        .with_help(format!("add `features = [\"{feature}\"]` to the dependency")))
+}
+
 impl Settings {
     /// A diagnostic as these settings have it reported, unless it is allowed.
     pub fn apply_lint_levels(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
@@ -248,25 +257,32 @@ impl Settings {
         self.replace = Replacements::default();
     }
 
-    /// Features never change the output, so a setting that needs a missing one is an error.
-    pub fn require_features(&self) -> Result<(), Diagnostic> {
-        let needs = [
-            ("in-place", "yaml", self.in_place == Some(true) && cfg!(not(feature = "yaml"))),
-            ("overrides", "yaml", !self.overrides.is_empty() && cfg!(not(feature = "yaml"))),
-            ("docs-output", "docs", self.makes(Artifact::Docs) && cfg!(not(feature = "docs"))),
-            (
-                "schema-output",
-                "validate",
-                self.makes(Artifact::Schema) && cfg!(not(feature = "validate")),
-            ),
-        ];
-        needs.iter().find(|(.., is_missing)| *is_missing).map_or(Ok(()), |(name, feature, _)| {
-            Err(Diagnostic::new(
-                Code::Settings,
-                format!("the `{name}` setting needs crdgen's `{feature}` feature"),
-            )
-            .with_help(format!("add `features = [\"{feature}\"]` to the dependency")))
-        })
+    /// Features never change a CRD, so a setting that needs a missing one is an error.
+    pub fn require_features_to_read(&self) -> Result<(), Diagnostic> {
+        require_feature(
+            "overrides",
+            "yaml",
+            !self.overrides.is_empty() && cfg!(not(feature = "yaml")),
+        )
+    }
+
+    /// A unit test that only reads the API goes without these.
+    pub fn require_features_to_write(&self) -> Result<(), Diagnostic> {
+        require_feature(
+            "in-place",
+            "yaml",
+            self.in_place == Some(true) && cfg!(not(feature = "yaml")),
+        )?;
+        require_feature(
+            "docs-output",
+            "docs",
+            self.makes(Artifact::Docs) && cfg!(not(feature = "docs")),
+        )?;
+        require_feature(
+            "schema-output",
+            "validate",
+            self.makes(Artifact::Schema) && cfg!(not(feature = "validate")),
+        )
     }
 
     /// The kinds that the settings speak of, each of which must exist.

@@ -228,6 +228,15 @@ fn a_rule_is_safe_if_the_old_schema_or_an_old_rule_implies_it() {
         ("true", "has(self.size) && self.size < 10"),
         ("true", "!has(self.mode) || self.mode != 'z' || has(self.extra)"),
         ("self.a < 5", "self.a <= 5"),
+        (
+            "self == oldSelf",
+            "has(self.a) == has(oldSelf.a) && (!has(self.a) || self.a == oldSelf.a)",
+        ),
+        (
+            "[has(self.a), has(self.b)].filter(x, x == true).size() == 1",
+            "has(self.a) != has(self.b)",
+        ),
+        ("self.inner == oldSelf.inner", "has(self.inner) && has(oldSelf.inner)"),
         ("self.a < 5", "6 > self.a"),
         ("size(self.b) <= 3 && self.a > 0", "self.b.size() <= 4"),
         ("self.b == 'x'", "self.b in ['x', 'y'] || self.a > 0"),
@@ -260,6 +269,11 @@ fn a_rule_that_an_old_object_can_fail_stays_a_break() {
         ("true", "self.ports.all(p, !has(p.extra))"),
         ("true", "self.size < 9"),
         ("self.a <= 5", "self.a < 5"),
+        ("self == oldSelf", "self.a == oldSelf.a"),
+        (
+            "[has(self.a), has(self.b)].filter(x, x == true).size() <= 1",
+            "has(self.a) != has(self.b)",
+        ),
         ("self.a > 5", "self.a < 6"),
         ("self.b != 'x'", "!(self.b in ['x', 'y'])"),
         ("self.a > 0 || self.b == 'x'", "self.a > 0"),
@@ -329,6 +343,53 @@ fn a_version_that_a_cluster_still_stores_is_compared_though_it_is_not_served() {
     old["status"] = json!({ "storedVersions": ["v1alpha1", "v1"] });
     assert_eq!(between(&old, &unserved(HOLD), ""), "removed-field spec.hold, safe");
     assert_eq!(between(&old, &crd("{}"), ""), "removed-version");
+}
+
+#[test]
+fn no_order_of_releases_hides_a_harm() {
+    let retyped = |stored| two_versions(["{type: string}", "{type: integer}"], stored);
+    assert_eq!(between(&retyped("v1alpha1"), &retyped("v1"), ""), "changed-type spec, safe");
+    assert_eq!(between(&retyped("v1"), &retyped("v1alpha1"), ""), "changed-type spec, safe");
+
+    for (specs, stored, other) in [([HOLD, "{}"], "v1alpha1", 1), (["{}", HOLD], "v1", 0)] {
+        let served = two_versions(specs, stored);
+        let mut unserved = served.clone();
+        unserved["spec"]["versions"][other]["served"] = false.into();
+        assert_eq!(between(&unserved, &served, ""), "removed-field spec.hold, safe");
+    }
+}
+
+#[test]
+fn the_place_of_a_schema_bears_on_what_old_objects_hold() {
+    let list = |item: &str| {
+        format!(
+            "{{type: array, x-kubernetes-preserve-unknown-fields: true, items: {{type: object, {item}}}}}"
+        )
+    };
+    let embedded = |fields: &str| {
+        format!(
+            "{{x-kubernetes-embedded-resource: true, properties: {{metadata: {{properties: {{{fields}}}}}}}}}"
+        )
+    };
+    let ruled = |format: &str| {
+        format!("{{type: string, {format} x-kubernetes-validations: [{{rule: size(self) < 5}}]}}")
+    };
+    for (old, new, expected) in [
+        (
+            list(""),
+            list("properties: {b: {}}, x-kubernetes-validations: [{rule: '!has(self.b)'}]"),
+            "lost-unknown-fields spec[*].b, new-rule spec[*]",
+        ),
+        (
+            embedded(""),
+            embedded("name: {type: string, maxLength: 5}"),
+            "lost-unknown-fields spec.metadata.name",
+        ),
+        (embedded(""), embedded("name: {type: string}"), "safe"),
+        (ruled("format: byte,"), ruled(""), "changed-type spec"),
+    ] {
+        assert_eq!(between(&crd(&old), &crd(&new), ""), expected);
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ required: [degrees, fuel]
 properties:
   degrees: {type: integer, format: uint16, minimum: 0, maximum: 1300}
   fuel: {type: string, enum: [gas, wood], default: gas}
-  cone: {type: integer, x-kubernetes-validations: [{rule: self < 10}, {rule: self > oldSelf}]}
+  cone: {type: integer, x-kubernetes-validations: [{rule: self < 10}, {rule: self >= oldSelf}]}
   shelves: {type: object, additionalProperties: {type: object, properties: {pots: {type: integer}}}}
   plain: {type: object}
 ";
@@ -71,7 +71,7 @@ fn each_harm_is_reported_once_with_its_objects() {
         dump.yaml:29:9: error[pruned-data]: the server prunes data from 1 Kiln object (works/k1): `spec.shelves.low.load` is not in the schema of v1; keep the field, or move its data first; if the data may go, allow `pruned-data:spec.shelves[*].load`
         dump.yaml:41:11: warning[forgiven-value]: the schema would no longer take 1 Kiln object (works/k2): `spec.cone` fails a rule: `self < 10`; the server keeps the value, and refuses a change that leaves it invalid
         dump.yaml:42:14: warning[forgiven-value]: the schema would no longer take 1 Kiln object (works/k2): `spec.degrees` is 1400, and must be at most 1300; the server keeps the value, and refuses a change that leaves it invalid
-        dump.yaml:53:14: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k3): `spec.degrees` is -1, and must be at least 0; change the objects before the upgrade, or let the type take what they hold
+        dump.yaml:53:14: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k3): `spec.degrees` is -1, which does not fit `uint16`; change the objects before the upgrade, or let the type take what they hold
         dump.yaml:54:11: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k3): `spec.fuel` is `"coal"`, which is not among the values of `enum`; change the objects before the upgrade, or let the type take what they hold
         dump.yaml:63:3: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k4): `spec.degrees` is required; change the objects before the upgrade, or let the type take what they hold
         dump.yaml:64:11: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k4): `spec.cone` must be an integer, and is `"six"`; change the objects before the upgrade, or let the type take what they hold
@@ -103,6 +103,20 @@ fn a_rule_on_the_whole_object_is_never_forgiven() {
 }
 
 #[test]
+fn what_no_keyword_refuses_is_found_too() {
+    let spec = "{type: object, x-kubernetes-validations: [{rule: self.id == oldSelf.id}], properties: {id: {type: integer, format: uint32}}}";
+    let mut objects =
+        dump([json!({ "id": 1 }), json!({ "id": 5_000_000_000_u64 }), json!({}), json!({})]);
+    objects["items"][3]["kind"] = "AccessList".into();
+    judge(&crd(&[version("v1", spec, true)]), &yaml(&objects), "short").reports(1, expect![[r#"
+        note[validated]: checked 3 stored objects
+        dump.yaml:22:9: error[unreadable-object]: the operator cannot read 1 Kiln object (works/k1): `spec.id` is 5000000000, which does not fit `uint32`; change the objects before the upgrade, or let the type take what they hold
+        dump.yaml:31:3: error[frozen-object]: the server refuses every update of 1 Kiln object (works/k2): `spec` causes an error in the rule `self.id == oldSelf.id`: there is no `id`; change the objects before the upgrade, or loosen the rule
+        dump.yaml:33:9: error[unknown-kind]: the API has no kind `AccessList` in `example.com/v1`; the kinds are `Kiln` of `example.com`
+    "#]]);
+}
+
+#[test]
 fn another_version_is_read_as_the_server_reads_it() {
     let stored =
         "{type: object, required: [soak], properties: {soak: {type: integer, default: 1}}}";
@@ -130,7 +144,7 @@ fn another_version_is_read_as_the_server_reads_it() {
 fn a_large_list_is_read_item_by_item_in_each_form() {
     let objects = dump((0..1000).map(|number| match number % 250 {
         7 => json!({ "degrees": 1, "hold": "a\n- b\nitems:\n" }),
-        _ => json!({ "degrees": 1, "plain": { format!("key{number}"): 1 } }),
+        _ => json!({ "degrees": 1, "plain": { format!("host{number}.example.com"): 1 } }),
     }));
     let indented = yaml(&objects)
         .replace("\n- ", "\n  - ")
@@ -165,7 +179,10 @@ fn a_large_list_is_read_item_by_item_in_each_form() {
 #[test]
 fn a_dump_that_is_empty_or_cut_short_fails_and_an_empty_list_does_not() {
     judge(&one_version(), &yaml(&dump([])), "short").says(0, &["checked 0 stored objects"]);
-    judge(&one_version(), "", "short").says(1, &["no-objects"]);
+    judge(&one_version(), "\n", "short").says(1, &["`dump.yaml` is empty"]);
+    let losing = yaml(&dump([json!({ "degrees": 1, "hold": 1 })]));
+    judge(&one_version(), &losing, "short --allow pruned-data:Kiln/spec.hold")
+        .says(0, &["checked 1"]);
     judge(&one_version(), "{apiVersion: v1, kind: Pod}", "short").says(1, &["no-objects"]);
     for count in [2, 1000] {
         let whole = yaml(&dump(vec![json!({ "degrees": 1 }); count]));

@@ -14,6 +14,7 @@ use kube::core::conversion::{ConversionRequest, ConversionResponse};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
@@ -48,7 +49,9 @@ async fn main() -> Fallible<()> {
         return Err("usage: greeting-webhook ADDRESS CERTIFICATE KEY".into());
     };
     let chain = CertificateDer::pem_file_iter(certificate)?.collect::<Result<_, _>>()?;
-    let config = ServerConfig::builder().with_no_client_auth();
+    let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth();
     let tls = TlsAcceptor::from(Arc::new(
         config.with_single_cert(chain, PrivateKeyDer::from_pem_file(key)?)?,
     ));

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
-use crdgen_base::{Error, Step, limits};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::{Error, Step, input, limits};
 use crdgen_check::json::text;
 use crdgen_check::object::{Blame, Harm};
 use crdgen_krm::manifest::LocatedObject;
@@ -60,10 +60,21 @@ pub(super) fn validate(validator: &Validator, paths: &[PathBuf]) -> Result<Vec<D
             }
         };
         for path in paths {
-            documents::read(path, limits::DUMP_BYTES, &mut |document| match document {
-                Ok(document) => in_parts(document, &mut add),
-                Err(fault) => total.faults.push(fault),
+            let mut is_empty = !path.is_dir();
+            documents::read(path, limits::DUMP_BYTES, &mut |document| {
+                is_empty &= document
+                    .as_ref()
+                    .is_ok_and(|it| it.unbroken_text().is_some_and(|text| text.trim().is_empty()));
+                match document {
+                    Ok(document) => in_parts(document, &mut add),
+                    Err(fault) => total.faults.push(fault),
+                }
             });
+            total.faults.extend(is_empty.then(|| {
+                let message = format!("`{}` is empty", shown(input::name(path)).display());
+                Diagnostic::new(Code::NoObjects, message)
+                    .with_help("make the dump again; with no objects, kubectl prints an empty list")
+            }));
         }
         hand_over(batch);
     });
@@ -78,7 +89,11 @@ pub(super) fn validate(validator: &Validator, paths: &[PathBuf]) -> Result<Vec<D
 
     let report = Report::from(validator.warnings.clone());
     for (kind, finding) in std::mem::take(&mut *locked(&survey.tally)).into_findings(validator) {
-        report.extend_under([finding], &kind.settings);
+        // The form that `diff` prints names the kind too.
+        let place = [format!("{}/{}", kind.definition.kind(), finding.field().unwrap_or_default())];
+        if !kind.settings.allow.iter().any(|allow| allow.names(finding.code(), &place)) {
+            report.extend_under([finding], &kind.settings);
+        }
     }
     report.extend_under(summary(&total).into_iter().chain(total.faults), &validator.settings);
     report.into_warnings()
@@ -152,7 +167,11 @@ impl Survey<'_> {
             _ if object.is_null() => return,
             Lookup::Found(kind) => self.validator.index_of(kind),
             // What is left of a list once its items are cut out.
-            _ if text(&object["kind"]).ends_with("List") && object["items"].is_null() => return,
+            _ if text(&object["kind"]).ends_with("List")
+                && object["metadata"]["name"].is_null() =>
+            {
+                return;
+            }
             Lookup::Foreign if has_type => return counts.foreign += 1,
             Lookup::Foreign | Lookup::Unknown { .. } => {
                 let mut fault = self.validator.unknown_kind(&object, None);

@@ -186,6 +186,7 @@ fn convert(
     for damage in definition.read_converted(&mut converted) {
         let (code, outcome) = match damage.cause.harm {
             Harm::Pruned => (Code::PrunedData, "prunes"),
+            Harm::Unjudged => (Code::UnrunRule, "may refuse"),
             _ => (Code::InvalidValue, "refuses"),
         };
         let fault = definition.diagnose(damage, &|_, _| None).with_code(code);

@@ -22,75 +22,76 @@ struct Victims {
     names: Vec<(Position, Arc<str>)>,
 }
 
-/// By the index of the kind, and the cause.
-#[derive(Default)]
-pub(super) struct Tally(BTreeMap<(usize, Cause), Victims>);
+/// The index of a kind, and a cause.
+type Key = (usize, Cause);
 
-fn parent(cause: &Cause) -> Option<&str> {
-    let (parent, _) = cause.field.rsplit_once('.').filter(|_| cause.harm == Harm::Pruned)?;
-    Some(parent)
+#[derive(Default)]
+pub(super) struct Tally {
+    victims: BTreeMap<Key, Victims>,
+    /// The pruned fields of each place, until they are too many and count as one.
+    siblings: HashMap<Key, Vec<Cause>>,
 }
 
 impl Tally {
     pub fn add(
         &mut self,
-        key: (usize, Cause),
+        (kind, mut cause): Key,
         object: (Position, Arc<str>),
         diagnose: impl FnOnce() -> Diagnostic,
     ) {
+        if let Some(place) =
+            cause.of_siblings().filter(|_| !self.victims.contains_key(&(kind, cause.clone())))
+        {
+            let siblings = self.siblings.entry((kind, place.clone())).or_default();
+            if siblings.len() < MOST_SIBLINGS {
+                siblings.push(cause.clone());
+            } else {
+                cause = place;
+            }
+        }
         let position = object.0;
-        match self.0.get_mut(&key) {
+        match self.victims.get_mut(&(kind, cause.clone())) {
             Some(victims) => {
                 victims.names.push(object);
                 if position < victims.example.0 {
                     victims.example = (position, diagnose());
                 }
             }
-            None => drop(
-                self.0
-                    .insert(key, Victims { example: (position, diagnose()), names: vec![object] }),
-            ),
+            None => drop(self.victims.insert(
+                (kind, cause),
+                Victims { example: (position, diagnose()), names: vec![object] },
+            )),
         }
     }
 
-    pub fn into_findings(self, validator: &Validator) -> impl Iterator<Item = (&Kind, Diagnostic)> {
-        self.with_map_keys_merged().into_iter().map(|((index, cause), victims)| {
+    pub fn into_findings(
+        mut self,
+        validator: &Validator,
+    ) -> impl Iterator<Item = (&Kind, Diagnostic)> {
+        for ((kind, place), siblings) in self.siblings {
+            let Some(mut all) = self.victims.remove(&(kind, place.clone())) else { continue };
+            for mut victims in
+                siblings.into_iter().filter_map(|cause| self.victims.remove(&(kind, cause)))
+            {
+                all.names.append(&mut victims.names);
+                if victims.example.0 <= all.example.0 {
+                    all.example = victims.example;
+                }
+            }
+            let message =
+                format!("`{}` has no place for more than {MOST_SIBLINGS} of its keys", place.field);
+            let help = format!(
+                "keep it a map, or move its data first; if the data may go, allow `pruned-data:{}`",
+                place.field
+            );
+            all.example.1 =
+                all.example.1.with_message(message).with_help(help).in_field(&place.field);
+            self.victims.insert((kind, place), all);
+        }
+        self.victims.into_iter().map(|((index, cause), victims)| {
             let kind = &validator.kinds[index];
             (kind, victims.into_finding(cause.harm, kind.definition.kind()))
         })
-    }
-
-    fn with_map_keys_merged(self) -> BTreeMap<(usize, Cause), Victims> {
-        let mut siblings: HashMap<(usize, String), usize> = HashMap::new();
-        for (kind, cause) in self.0.keys() {
-            if let Some(parent) = parent(cause) {
-                *siblings.entry((*kind, parent.to_owned())).or_default() += 1;
-            }
-        }
-
-        let mut merged: BTreeMap<(usize, Cause), Victims> = BTreeMap::new();
-        for ((kind, mut cause), mut victims) in self.0 {
-            let crowded = parent(&cause)
-                .map(str::to_owned)
-                .filter(|it| siblings[&(kind, it.clone())] > MOST_SIBLINGS);
-            if let Some(parent) = crowded {
-                let message = format!(
-                    "`{parent}` has no place for {} of its keys",
-                    siblings[&(kind, parent.clone())]
-                );
-                let help = format!(
-                    "keep it a map, or move its data first; if the data may go, allow `pruned-data:{parent}`"
-                );
-                victims.example.1 =
-                    victims.example.1.with_message(message).with_help(help).in_field(&parent);
-                cause.field = parent + "[*]";
-            }
-            match merged.get_mut(&(kind, cause.clone())) {
-                Some(first) => first.names.append(&mut victims.names),
-                None => drop(merged.insert((kind, cause), victims)),
-            }
-        }
-        merged
     }
 }
 

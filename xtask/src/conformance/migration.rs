@@ -136,19 +136,17 @@ impl Cluster<'_> {
         Ok(())
     }
 
-    /// Runs the guide's own commands.
-    fn migrate(&self) -> Result<()> {
+    /// Runs the guide's own commands: those of the block that has this word.
+    fn follow_guide(&self, word: &str) -> Result<()> {
         let guide = std::fs::read_to_string(repository("docs/new-version.md"))?;
         let mut blocks = guide.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
-        let script = blocks
-            .find(|block| block.contains("storedVersions"))
-            .context("the guide has no migration")?;
+        let script = blocks.find(|block| block.contains(word)).context("the guide lacks a step")?;
 
         let kubectl = self.server.command("kubectl");
+        let tools = r#"kubectl() { "$KUBECTL" "$@"; }; jq() { "$JQ" "$@"; }"#;
         let mut shell = Command::new("bash");
-        shell
-            .args(["-euo", "pipefail", "-c", &format!("kubectl() {{ \"$0\" \"$@\"; }}\n{script}")])
-            .arg(kubectl.get_program());
+        shell.args(["-euo", "pipefail", "-c", &format!("{tools}\n{script}")]);
+        shell.env("KUBECTL", kubectl.get_program()).env("JQ", tools::from_conda("jq", "jq")?);
         shell.envs(kubectl.get_envs().filter_map(|(name, value)| Some((name, value?))));
         tools::output(&mut shell).map(drop)
     }
@@ -196,12 +194,13 @@ pub fn keeps_every_object(_: &Server) -> Result<String> {
     let last = only(both("v1")?, "v1");
     ensure!(!cluster.try_apply(&last)?, "the server drops a version before its migration");
 
-    cluster.migrate()?;
+    cluster.follow_guide("storedVersions")?;
     require_none(&compare::values("v1alpha1", &at_first, &cluster.contents("v1alpha1")?))?;
     for version in storing["spec"]["versions"].as_array_mut().into_iter().flatten() {
         version["served"] = version["storage"].clone();
     }
     cluster.release(storing, "v1", &["removed-version:Greeting/v1alpha1"])?;
+    cluster.follow_guide("--show-managed-fields")?;
     cluster.release(last, "v1", &[])?;
 
     // An object that were still stored in v1alpha1 could not be read now.

@@ -28,13 +28,12 @@ pub(super) fn changes<'a>(
     reported: &[Finding<'a>],
 ) -> Vec<Finding<'a>> {
     let release = Release { old, new, reported };
-    let is_used = |version: &Version<'_>| version.is_served() || version.is_storage();
     // A version that is no longer served may still be in etcd.
     let sources =
-        Version::all(new).filter(|version| is_used(version) || version.is_stored_under(old));
+        Version::all(new).filter(|version| version.is_used() || version.is_stored_under(old));
     let mut found = Vec::new();
     for from in sources {
-        for to in Version::all(new).filter(|to| is_used(to) && to.index != from.index) {
+        for to in Version::all(new).filter(|to| to.is_used() && to.index != from.index) {
             match has_webhook(&new["spec"]) {
                 true if to.is_storage() => found.extend(release.conversions(from, to)),
                 true => {}
@@ -68,6 +67,13 @@ impl<'a> Finding<'a> {
         self.risk == Breaking && matches!(self.code, Code::RemovedField | Code::LostUnknownFields)
     }
 
+    /// Whether a stored object may lose data by it, or become unreadable.
+    fn harms_objects(&self) -> bool {
+        let is_of_type =
+            matches!(self.code, Code::ChangedType | Code::ChangedEnum | Code::NewRequired);
+        self.prunes() || (self.risk == Breaking && is_of_type)
+    }
+
     fn keyword(&self) -> Option<&Step<'a>> {
         self.new.as_ref().or(self.old.as_ref())?.last()
     }
@@ -88,11 +94,18 @@ impl<'a> Finding<'a> {
 }
 
 impl<'a> Release<'a, '_> {
-    /// How two versions differed in the old CRD. Nothing, if it converted in the other way.
+    /// How two versions differed in the old CRD. Nothing, if it converted in the other way or
+    /// did not use them, for then no diff has reported it.
     fn old_gaps(&self, from: Version<'a>, to: Version<'a>) -> Vec<Finding<'a>> {
         let converts_alike = has_webhook(&self.old["spec"]) == has_webhook(&self.new["spec"]);
         match (from.namesake(self.old), to.namesake(self.old)) {
-            (Some(from), Some(to)) if converts_alike => schema::changes(from, to),
+            (Some(from), Some(to))
+                if converts_alike
+                    && to.is_used()
+                    && (from.is_used() || from.is_stored_under(self.old)) =>
+            {
+                schema::changes(from, to)
+            }
             _ => Vec::new(),
         }
     }
@@ -102,23 +115,24 @@ impl<'a> Release<'a, '_> {
     }
 
     fn gaps(&self, from: Version<'a>, to: Version<'a>) -> Vec<Finding<'a>> {
-        // An older version may well take less than a newer one, unless it is the one that is stored.
-        let is_forward = age(from) < age(to);
-        if !is_forward && !to.is_storage() {
-            return Vec::new();
-        }
-        let old_gaps = self.old_gaps(from, to);
         let old_storage =
             Version::storage_of(self.old).filter(|was| to.is_storage() && was.name() != to.name());
-        let pruned_before = old_storage.map(|was| self.old_gaps(from, was));
+        let matters = |gap: &Finding<'_>| match age(from) < age(to) {
+            true => gap.risk != Safe,
+            // An older version may well take less than a newer one, as long as it loses nothing.
+            false if old_storage.is_some() => gap.harms_objects(),
+            false => gap.prunes(),
+        };
+        let old_gaps = self.old_gaps(from, to);
+        let harms_before = old_storage.map(|was| self.old_gaps(from, was));
 
         let mut gaps = schema::changes(from, to);
-        gaps.retain(|gap| gap.risk != Safe && (is_forward || gap.prunes()));
-        gaps.retain(|gap| match &pruned_before {
-            // When storage moves, an old gap becomes a new loss.
-            Some(before) if gap.prunes() => {
-                !before.iter().any(|old| old.prunes() && is_at_or_below(&gap.field, &old.field))
-            }
+        gaps.retain(matters);
+        gaps.retain(|gap| match &harms_before {
+            // When storage moves, an old gap becomes a new harm.
+            Some(before) if gap.harms_objects() => !before.iter().any(|old| {
+                old.says_same(gap) || (old.prunes() && is_at_or_below(&gap.field, &old.field))
+            }),
             _ => !old_gaps.iter().any(|old| self.is_no_wider(gap, old, from)),
         });
         gaps.retain(|gap| !self.changes_of(to).any(|change| change.says_same(gap)));

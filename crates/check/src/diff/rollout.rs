@@ -46,7 +46,8 @@ impl Rollout {
             Self::RemoveVersion => &[
                 "Release a CRD that stores another version, and marks this one deprecated.",
                 "On each cluster, migrate the objects by writing each one, and then take the version out of the CRD's `status.storedVersions`. While it is listed there, the server refuses a CRD without it.",
-                "Stop serving it in one release, and remove it in a later one.",
+                "Stop serving it. Then drop the entries of `managedFields` that name it, or server-side apply will fail.",
+                "Remove it in a later release.",
             ],
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Risk::{self, Breaking, Safe};
 use super::keywords::quoted;
+use super::schema::Around;
 use crate::schema::{StructuralSchema, ValidationRule};
 
 /// A rule, by its index on the side that has it.
@@ -38,12 +39,13 @@ fn fingerprint((text, is_old_optional): &(String, bool)) -> String {
 fn implication<'a>(
     old: StructuralSchema<'a>,
     new: StructuralSchema<'a>,
-    is_resource: bool,
+    around: Around,
 ) -> impl Fn(ValidationRule<'_>) -> bool {
     use crate::cel::implication::{OldRules, Schemas};
 
-    let old_rules =
-        std::cell::LazyCell::new(move || OldRules::new(Schemas { old, new, is_resource }));
+    let schemas =
+        Schemas { old, new, is_resource: around.is_resource, is_preserved: around.is_preserved };
+    let old_rules = std::cell::LazyCell::new(move || OldRules::new(schemas));
     move |rule| old_rules.imply(rule)
 }
 
@@ -51,7 +53,7 @@ fn implication<'a>(
 fn implication(
     _: StructuralSchema<'_>,
     _: StructuralSchema<'_>,
-    _: bool,
+    _: Around,
 ) -> impl Fn(ValidationRule<'_>) -> bool {
     |_| false
 }
@@ -59,14 +61,14 @@ fn implication(
 pub(super) fn changes(
     old: StructuralSchema<'_>,
     new: StructuralSchema<'_>,
-    is_resource: bool,
+    around: Around,
 ) -> Vec<RuleChange> {
     let [were, are] =
         [old, new].map(|schema| Vec::from_iter(schema.rules().map(|rule| (meaning(rule), rule))));
     let about = |rule: ValidationRule<'_>, what| {
         format!("the rule {} {what}", quoted(&rule.expression().into()))
     };
-    let is_implied = implication(old, new, is_resource);
+    let is_implied = implication(old, new, around);
 
     let added = are.iter().enumerate().filter_map(|(index, (meant, rule))| {
         let (risk, what) = match were.iter().find(|(earlier, _)| earlier == meant) {

@@ -22,13 +22,29 @@ struct Walk<'a> {
     versions: [Version<'a>; 2],
     /// From the version to the two schemas in hand.
     path: Vec<Step<'a>>,
+    around: Around,
     found: Vec<Finding<'a>>,
 }
+
+/// What a schema's place says of its values.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Around {
+    /// They have `apiVersion`, `kind` and `metadata`, listed or not.
+    pub is_resource: bool,
+    /// Their unlisted fields were kept, as those of metadata are, or of the items of a list that preserves them.
+    pub is_preserved: bool,
+    has_rules: bool,
+}
+
+/// Rules see a string of one of these formats as another type.
+const TYPED_FORMATS: [&str; 4] = ["byte", "date", "date-time", "duration"];
 
 const ROOT_PATH: [Step<'static>; 2] = [Key("schema"), Key("openAPIV3Schema")];
 
 pub(super) fn changes<'a>(old: Version<'a>, new: Version<'a>) -> Vec<Finding<'a>> {
-    let mut walk = Walk { versions: [old, new], path: ROOT_PATH.to_vec(), found: Vec::new() };
+    let around = Around { is_resource: true, ..Around::default() };
+    let mut walk =
+        Walk { versions: [old, new], path: ROOT_PATH.to_vec(), around, found: Vec::new() };
     walk.schema(StructuralSchema::of_version(old.entry), StructuralSchema::of_version(new.entry));
     walk.found
 }
@@ -87,12 +103,16 @@ impl<'a> Walk<'a> {
     fn descend(
         &mut self,
         steps: &[Step<'a>],
-        old: StructuralSchema<'a>,
-        new: StructuralSchema<'a>,
+        [old, new]: [StructuralSchema<'a>; 2],
+        is_preserved: bool,
     ) {
+        let outer = self.around;
+        let is_resource = old.is_embedded_resource() && new.is_embedded_resource();
+        self.around = Around { is_resource, is_preserved, ..outer };
         self.path.extend(steps);
         self.schema(old, new);
         self.path.truncate(self.path.len() - steps.len());
+        self.around = outer;
     }
 
     fn schema(&mut self, old: StructuralSchema<'a>, new: StructuralSchema<'a>) {
@@ -104,6 +124,7 @@ impl<'a> Walk<'a> {
             self.add(&[Key(Keyword::Type.name())], Code::ChangedType, Breaking, message);
             return;
         }
+        self.around.has_rules |= new.has(Keyword::Validations);
         self.properties(old, new);
         let has_moved_enum = self.moved_enum(old, new);
         for key in keys(old.0, new.0) {
@@ -116,6 +137,15 @@ impl<'a> Walk<'a> {
                     self.element(keyword, old, new)
                 }
                 Some(Keyword::Enum) => self.enum_values(old.enum_values(), new.enum_values()),
+                Some(Keyword::Format)
+                    if self.around.has_rules && TYPED_FORMATS.contains(&old.format()) =>
+                {
+                    let message = format!(
+                        "the format is no longer `{}`, so rules see another type",
+                        old.format()
+                    );
+                    self.add(&[Key(key)], Code::ChangedType, Breaking, message);
+                }
                 Some(Keyword::Validations) => self.rules(old, new),
                 _ => {
                     if let Some(Difference { code, risk, message }) =
@@ -193,26 +223,30 @@ impl<'a> Walk<'a> {
         let is_required: BTreeSet<&str> = new.required().collect();
         let mut names = keys(old.get(Keyword::Properties), new.get(Keyword::Properties));
         names.extend(was_required.union(&is_required));
-        let is_whole_object =
-            self.path == ROOT_PATH || (old.is_embedded_resource() && new.is_embedded_resource());
+        let Around { is_resource, is_preserved, .. } = self.around;
 
         for name in names {
             let (was, now) = (old.property(name), new.property(name));
             let at = [Key(Keyword::Properties.name()), Name(name)];
             let becomes_required = is_required.contains(name) && !was_required.contains(name);
             // The server keeps these, listed or not.
-            let is_implied = is_whole_object
+            let is_implied = is_resource
                 && OBJECT_FIELDS.contains(&name)
                 && was.or(now).is_none_or(|field| field.stated(Keyword::Properties).is_none());
             match (was, now) {
-                (Some(was), Some(now)) => self.descend(&at, was, now),
+                (Some(was), Some(now)) => {
+                    self.descend(&at, [was, now], is_resource && name == "metadata")
+                }
                 _ if is_implied => continue,
                 (Some(_), None) => {
                     self.add(&at, Code::RemovedField, Breaking, "the field was removed".into())
                         .new = None;
                     continue;
                 }
-                (None, Some(_)) if old.keeps_unlisted_fields() => {
+                (None, Some(field))
+                    if old.keeps_unlisted_fields()
+                        || (is_preserved && !self.only_restates(field)) =>
+                {
                     let message = "the field has a schema now, and stored values were free of one";
                     self.add(&at, Code::LostUnknownFields, Breaking, message.into()).old = None;
                 }
@@ -243,12 +277,25 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Whether a new field is one of metadata, whose types the server has always checked, and has no limit.
+    fn only_restates(&self, field: StructuralSchema<'_>) -> bool {
+        let is_plain = |key: &str| {
+            matches!(Keyword::from_name(key), Some(Keyword::Type | Keyword::Description))
+        };
+        self.path.last() == Some(&Name("metadata"))
+            && keys(field.0, field.0).into_iter().all(is_plain)
+    }
+
     /// A list's items, or a map's values.
     fn element(&mut self, keyword: Keyword, old: StructuralSchema<'a>, new: StructuralSchema<'a>) {
         let at = [Key(keyword.name())];
         let (was, now) = (old.subschema(keyword), new.subschema(keyword));
         let (code, risk, message) = match (was.0, now.0) {
-            (Value::Object(_), Value::Object(_)) => return self.descend(&at, was, now),
+            (Value::Object(_), Value::Object(_)) => {
+                let is_preserved = keyword == Keyword::Items
+                    && (self.around.is_preserved || old.preserves_unknown_fields());
+                return self.descend(&at, [was, now], is_preserved);
+            }
             (Value::Object(_) | Value::Bool(true), Value::Null) => {
                 (Code::RemovedField, Breaking, "its entries no longer have a schema")
             }
@@ -294,9 +341,7 @@ impl<'a> Walk<'a> {
 
     fn rules(&mut self, old: StructuralSchema<'_>, new: StructuralSchema<'_>) {
         let at = |index| [Key(Keyword::Validations.name()), Index(index), Key("rule")];
-        let is_resource =
-            self.path == ROOT_PATH || old.is_embedded_resource() || new.is_embedded_resource();
-        for change in rules::changes(old, new, is_resource) {
+        for change in rules::changes(old, new, self.around) {
             match change {
                 RuleChange::Added { index, risk, message, fingerprint } => {
                     let finding = self.add(&at(index), Code::NewRule, risk, message);

@@ -46,6 +46,10 @@ impl<'a> Version<'a> {
         self.entry["storage"] == true
     }
 
+    pub fn is_used(self) -> bool {
+        self.is_served() || self.is_storage()
+    }
+
     /// Whether a cluster that has `crd` is known to hold objects in this version.
     pub fn is_stored_under(self, crd: &'a Value) -> bool {
         self.namesake(crd).is_some_and(Self::is_storage)
@@ -75,6 +79,16 @@ pub(super) fn changes<'a>(old: &'a Value, new: &'a Value) -> Vec<Finding<'a>> {
     for now in Version::all(new).filter(|now| now.namesake(old).is_none()) {
         let addition = Finding::new(Code::OtherChange, Safe, "the version is new");
         found.push(addition.of_version(None, Some(now), "name"));
+        let has_status = |version: Version<'_>| version.entry["subresources"]["status"].is_object();
+        if Version::storage_of(old).is_some_and(has_status) && !has_status(now) {
+            let message =
+                "the version has no `/status`, so a write of the whole object replaces its status";
+            found.push(Finding::new(Code::ChangedEndpoint, Breaking, message).of_version(
+                None,
+                Some(now),
+                "name",
+            ));
+        }
     }
     if let (Some(was), Some(now)) = (Version::storage_of(old), Version::storage_of(new))
         && was.name() != now.name()

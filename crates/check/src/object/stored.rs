@@ -9,6 +9,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::Value;
 
 use super::admission::{Definition, Version, version_name};
+use super::node::Node;
 use super::numbers::integer_range;
 use super::pairing::Ratchet;
 use super::refusal::{Ground, Place, Refusal, Segment};
@@ -44,8 +45,15 @@ pub struct Cause {
     pub harm: Harm,
     /// With `[*]` for any item of a list or entry of a map.
     pub field: String,
-    /// The keyword, or the rule.
+    /// The keyword, or the rule. For a pruned field, the field that it is in.
     ground: String,
+}
+
+impl Cause {
+    /// For a pruned field, the cause that stands for it and all its siblings.
+    pub fn of_siblings(&self) -> Option<Self> {
+        (self.harm == Harm::Pruned).then(|| Self { field: self.ground.clone(), ..self.clone() })
+    }
 }
 
 pub struct Damage {
@@ -74,10 +82,6 @@ impl Definition {
         } else if own.index != storage.index {
             found.extend(storage.prune(object, &stored));
             found.extend(self.faults(object, storage));
-            // An update gets the defaults that the read did not, and may fail by them.
-            if found.iter().all(|damage| damage.cause.harm != Harm::Unreadable) {
-                found.extend(self.unforgiven(object, storage));
-            }
         }
         once_for_each_cause(found)
     }
@@ -138,34 +142,40 @@ impl Definition {
         check.check(object, None, version.schema, &root);
         let harm_of = |refusal: &Refusal| match refusal.code {
             Code::UnrunRule => Harm::Unjudged,
-            _ if is_unreadable(refusal, object, version) => Harm::Unreadable,
+            _ if is_unreadable(refusal, version) => Harm::Unreadable,
             _ => Harm::Forgiven,
         };
-        // Rules trust the types.
-        if check.refusals.iter().all(|refusal| harm_of(refusal) != Harm::Unreadable) {
-            check.rules(object, None, version.schema);
+        let mut faults = Vec::from_iter(
+            check.refusals.drain(..).map(|refusal| version.damage(harm_of(&refusal), refusal)),
+        );
+        integers_beyond_type(object, version.schema, &root, &mut check.refusals);
+        for overflow in
+            check.refusals.drain(..).map(|refusal| version.damage(Harm::Unreadable, refusal))
+        {
+            faults.retain(|fault| fault.refusal.path.spelt() != overflow.refusal.path.spelt());
+            faults.push(overflow);
         }
-        check.refusals.extend(lists::duplicates(object, version.schema));
+        // Rules trust the types.
+        if faults.iter().any(|fault| fault.cause.harm == Harm::Unreadable) {
+            return faults;
+        }
 
-        let faults =
+        check.rules(object, None, version.schema);
+        check.refusals.extend(lists::duplicates(object, version.schema));
+        let of_rules =
             check.refusals.into_iter().map(|refusal| version.damage(harm_of(&refusal), refusal));
-        let mut faults = Vec::from_iter(faults.filter(Damage::is_about_value));
-        if faults.iter().any(|fault| fault.cause.harm == Harm::Forgiven) {
-            let frozen =
-                HashSet::<Cause>::from_iter(self.unforgiven(object, version).map(|it| it.cause));
-            for Damage { cause, .. } in
-                faults.iter_mut().filter(|it| it.cause.harm == Harm::Forgiven)
-            {
-                *cause = frozen
-                    .get(&Cause { harm: Harm::Frozen, ..cause.clone() })
-                    .unwrap_or(cause)
-                    .clone();
-            }
+        // With an optional `oldSelf`, a rule has just been run as for a create.
+        faults.extend(of_rules.filter(|fault| !fault.cause.ground.contains("oldSelf")));
+        for frozen in self.unforgiven(object, version) {
+            let as_forgiven = Cause { harm: Harm::Forgiven, ..frozen.cause.clone() };
+            faults.retain(|fault| fault.cause != as_forgiven);
+            faults.push(frozen);
         }
         faults
     }
 
-    /// What the server still refuses in an update that changes nothing.
+    /// What the server still refuses in an update that changes nothing. That gets the defaults
+    /// which a read from another version did not.
     fn unforgiven(&self, stored: &Value, version: Version<'_>) -> impl Iterator<Item = Damage> {
         let mut update = stored.clone();
         decode::fill_defaults(&mut update, version.schema);
@@ -175,16 +185,7 @@ impl Definition {
         check.check(&update, Some(stored), version.schema, &Place::default());
         check.rules(&update, Some(stored), version.schema);
         let refusals = check.refusals.into_iter().filter(|refusal| refusal.code != Code::UnrunRule);
-        refusals
-            .map(move |refusal| version.damage(Harm::Frozen, refusal))
-            .filter(Damage::is_about_value)
-    }
-}
-
-impl Damage {
-    /// A rule with `oldSelf` is about a write, and says nothing of a stored value.
-    fn is_about_value(&self) -> bool {
-        !self.cause.ground.contains("oldSelf")
+        refusals.map(move |refusal| version.damage(Harm::Frozen, refusal))
     }
 }
 
@@ -205,14 +206,15 @@ impl Version<'_> {
     fn damage(self, harm: Harm, refusal: Refusal) -> Damage {
         let path = &refusal.path.0[..];
         let ground = match refusal.ground {
-            Ground::Server => "",
-            Ground::Keyword(keyword) => keyword.name(),
+            _ if harm == Harm::Pruned => self.follow(&path[..path.len().saturating_sub(1)]).0,
+            Ground::Server => String::new(),
+            Ground::Keyword(keyword) => keyword.name().to_owned(),
             Ground::Rule { index, below } => {
                 let (_, schema) = self.follow(&path[..path.len() - below]);
-                schema.rules().nth(index).map_or("", |rule| rule.expression())
+                schema.rules().nth(index).map_or("", |rule| rule.expression()).to_owned()
             }
         };
-        let cause = Cause { harm, field: self.follow(path).0, ground: ground.to_owned() };
+        let cause = Cause { harm, field: self.follow(path).0, ground };
         Damage { cause, refusal, version_index: Some(self.index) }
     }
 
@@ -241,20 +243,41 @@ fn value_at<'v>(object: &'v Value, path: &[Segment]) -> &'v Value {
 }
 
 /// Whether the Rust type behind the schema cannot hold the value.
-fn is_unreadable(refusal: &Refusal, object: &Value, version: Version<'_>) -> bool {
+fn is_unreadable(refusal: &Refusal, version: Version<'_>) -> bool {
     let format = || version.follow(&refusal.path.0).1.format().to_owned();
     match refusal.ground {
         Ground::Keyword(
             Keyword::Type | Keyword::Enum | Keyword::Required | Keyword::OneOf | Keyword::AnyOf,
         ) => true,
         Ground::Keyword(Keyword::Format) => FORMATS_OF_TYPES.contains(&format().as_str()),
-        Ground::Keyword(Keyword::Minimum | Keyword::Maximum) => {
-            let number = value_at(object, &refusal.path.0).as_i64();
-            integer_range(&format())
-                .zip(number)
-                .is_some_and(|(range, number)| !range.contains(&number))
-        }
         _ => false,
+    }
+}
+
+/// The server knows no format such as `uint32`, so no keyword may refuse these.
+fn integers_beyond_type(value: &Value, node: &Node, at: &Place<'_>, refusals: &mut Vec<Refusal>) {
+    match (value, node.items()) {
+        (Value::Array(items), Some(schema)) => {
+            for (index, item) in items.iter().enumerate() {
+                integers_beyond_type(item, schema, &at.index(index), refusals);
+            }
+        }
+        (Value::Object(entries), _) => {
+            for (name, field, schema) in
+                entries.iter().filter_map(|(name, field)| Some((name, field, node.field(name)?)))
+            {
+                integers_beyond_type(field, schema, &at.key(name), refusals);
+            }
+        }
+        _ if value
+            .as_i64()
+            .zip(integer_range(&node.format))
+            .is_some_and(|(number, range)| !range.contains(&number)) =>
+        {
+            let cause = format!("is {value}, which does not fit `{}`", node.format);
+            refusals.push(Refusal::new(at, cause, "use a wider type").by(Keyword::Format));
+        }
+        _ => {}
     }
 }
 

@@ -5,7 +5,7 @@
 use std::cmp::Ordering;
 
 use super::Fuel;
-use super::term::{Loop, Schemas, Term, accumulator, boolean};
+use super::term::{Loop, Schemas, Term, accumulator, boolean, variable};
 use crate::cel::ast::Literal;
 
 #[derive(Clone, PartialEq)]
@@ -18,6 +18,21 @@ pub(super) enum Claim {
     Within(Term, Values),
     ForEach(Box<Quantified>),
     ForSome(Box<Quantified>),
+}
+
+impl Claim {
+    /// Whether it can only hold if a path can be read.
+    pub fn reads(&self, path: &Term) -> bool {
+        let goes_through = |term: &Term| term.starts_with(path);
+        match self {
+            Self::Within(term, _) => goes_through(term),
+            Self::Gives(Term::Has(parent, _), _) => goes_through(parent),
+            Self::Gives(Term::Call(function, args), _) if function == "_==_" => {
+                args.iter().any(goes_through)
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -97,6 +112,9 @@ impl Values {
     }
 }
 
+/// Up to this many tests, a count of those that hold is spelt out as cases.
+const MOST_COUNTED: usize = 4;
+
 pub(super) struct Claims<'a> {
     pub schemas: Schemas<'a>,
     pub fuel: &'a Fuel,
@@ -168,13 +186,30 @@ impl Claims<'_> {
             }
             (_, [left, right]) => {
                 let (subject, values) = comparison(function, left, right)?;
-                Some(Claim::Within(
-                    subject.clone(),
-                    if wanted { values } else { values.complement() },
-                ))
+                let values = if wanted { values } else { values.complement() };
+                match counted_tests(subject) {
+                    Some(tests) if tests.len() <= MOST_COUNTED => self.count_is(tests, 0, &values),
+                    _ => Some(Claim::Within(subject.clone(), values)),
+                }
             }
             _ => None,
         }
+    }
+
+    /// That the tests which hold, and `so_far` more, are one of `counts`.
+    fn count_is(&self, tests: &[Term], so_far: i64, counts: &Values) -> Option<Claim> {
+        let Some((test, rest)) = tests.split_first() else {
+            let count = Literal::Int(so_far);
+            let holds = counts.surely_have(&count);
+            return (holds || counts.complement().surely_have(&count)).then(|| settled(holds));
+        };
+        let case = |holds: bool| {
+            Some(Claim::All(vec![
+                self.gives(test, holds)?,
+                self.count_is(rest, so_far + i64::from(holds), counts)?,
+            ]))
+        };
+        Some(Claim::Any(vec![case(true)?, case(false)?]))
     }
 
     /// `all` and `exists`.
@@ -195,6 +230,27 @@ impl Claims<'_> {
         let claim = Box::new(Quantified { range: range.clone(), depth: *depth, body });
         Some(if is_all == wanted { Claim::ForEach(claim) } else { Claim::ForSome(claim) })
     }
+}
+
+/// The tests in `[has(self.a), has(self.b)].filter(x, x == true).size()`, as the one-of markers write it.
+fn counted_tests(term: &Term) -> Option<&[Term]> {
+    let call = |function: &str, args: &[Term]| Term::Call(function.to_owned(), args.to_vec());
+    let Term::Call(function, args) = term else { return None };
+    let ("size", [Term::Loop(a_loop)]) = (function.as_str(), &args[..]) else { return None };
+    let Loop { range: Term::List(tests), depth, initial, step, result, .. } = &**a_loop else {
+        return None;
+    };
+
+    let (item, so_far) = (variable("item", *depth), accumulator(*depth));
+    let kept = call("_+_", &[so_far.clone(), Term::List(vec![item.clone()])]);
+    let is_filter = [call("_==_", &[item.clone(), boolean(true)]), item]
+        .into_iter()
+        .any(|condition| *step == call("_?_:_", &[condition, kept.clone(), so_far.clone()]));
+    (is_filter
+        && *initial == Term::List(Vec::new())
+        && *result == so_far
+        && tests.iter().all(is_boolean))
+    .then_some(tests)
 }
 
 fn literal(term: &Term) -> Option<Literal> {

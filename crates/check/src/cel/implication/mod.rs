@@ -145,6 +145,26 @@ impl Prover<'_> {
             _ if facts.contains(&goal) => true,
             Claim::All(parts) => parts.iter().all(|part| self.follows(facts, part)),
             Claim::Any(parts) => parts.iter().any(|part| self.follows(facts, part)),
+            Claim::Gives(Term::Has(parent, name), is_there) => {
+                let field = Term::Field(parent.clone(), name.clone());
+                let has_it_too = |twin: &Term| {
+                    facts.contains(&&Claim::Gives(
+                        Term::Has(twin.clone().into(), name.clone()),
+                        *is_there,
+                    ))
+                };
+                (*is_there && facts.iter().any(|fact| fact.reads(&field)))
+                    || self.twins(facts, parent).any(has_it_too)
+            }
+            Claim::Gives(Term::Call(function, args), true) if function == "_==_" => match &args[..]
+            {
+                // Equal objects have equal fields.
+                [field @ Term::Field(left, name), Term::Field(right, other)] if name == other => {
+                    self.twins(facts, left).any(|twin| twin == &**right)
+                        && self.read(facts, field).is_some()
+                }
+                _ => false,
+            },
             Claim::Gives(..) => false,
             Claim::Within(term, wanted) => {
                 let of_rules = facts.iter().filter_map(|fact| match fact {
@@ -160,6 +180,23 @@ impl Prover<'_> {
                     && self.proves(&[facts, &[&known.body]].concat(), &some.body))
             }),
         }
+    }
+
+    /// The paths that are known to equal this one, if it is an object.
+    fn twins<'f>(&self, facts: &'f [&Claim], path: &'f Term) -> impl Iterator<Item = &'f Term> {
+        let is_object = self
+            .0
+            .schemas
+            .at(path)
+            .is_some_and(|at| at.old.is(JsonType::Object) && !at.is_resource);
+        facts.iter().filter(move |_| is_object).filter_map(move |fact| match fact {
+            Claim::Gives(Term::Call(function, args), true)
+                if function == "_==_" && args.contains(path) =>
+            {
+                args.iter().find(|other| *other != path)
+            }
+            _ => None,
+        })
     }
 
     fn holds_for_each(&self, facts: &[&Claim], goal: &Quantified) -> bool {

@@ -44,13 +44,17 @@ pub(crate) struct Schemas<'a> {
     pub new: StructuralSchema<'a>,
     /// Whether it has `apiVersion`, `kind` and `metadata`, listed or not.
     pub is_resource: bool,
+    /// Whether what is around it keeps its unlisted fields, whatever it says itself.
+    pub is_preserved: bool,
 }
 
 impl Schemas<'_> {
     fn part(self, choose: impl Fn(StructuralSchema<'_>) -> StructuralSchema<'_>) -> Option<Self> {
         let (old, new) = (choose(self.old), choose(self.new));
         let is_resource = old.is_embedded_resource() || new.is_embedded_resource();
-        (old.exists() && new.exists()).then_some(Self { old, new, is_resource })
+        let is_preserved = self.old.is(JsonType::Array)
+            && (self.is_preserved || self.old.preserves_unknown_fields());
+        (old.exists() && new.exists()).then_some(Self { old, new, is_resource, is_preserved })
     }
 
     fn is_implied(self, name: &str) -> bool {
@@ -68,7 +72,7 @@ impl Schemas<'_> {
             }
             Term::Item(list, _) => {
                 let items = self.at(list)?.part(|schema| schema.items());
-                items.filter(|items| !items.old.is_nullable())
+                items.filter(|items| !items.old.is_nullable() && !items.new.is_nullable())
             }
             _ => None,
         }
@@ -83,10 +87,15 @@ impl Schemas<'_> {
         }
         let has_default = |schema: StructuralSchema<'_>| schema.field(name).has(Keyword::Default);
         match parent.old.property(name) {
-            Some(field) if field.is_nullable() => None,
+            Some(field) if field.is_nullable() || parent.new.field(name).is_nullable() => None,
             Some(_) if parent.old.requires(name) => Some(true),
             Some(_) => (has_default(parent.old) && has_default(parent.new)).then_some(true),
-            None if parent.old.keeps_unlisted_fields() || has_default(parent.new) => None,
+            None if parent.is_preserved
+                || parent.old.keeps_unlisted_fields()
+                || has_default(parent.new) =>
+            {
+                None
+            }
             None => Some(false),
         }
     }
@@ -101,9 +110,21 @@ impl Schemas<'_> {
     }
 }
 
+impl Term {
+    /// Whether it is this path, or a field at any depth below it.
+    pub fn starts_with(&self, path: &Self) -> bool {
+        self == path || matches!(self, Self::Field(parent, _) if parent.starts_with(path))
+    }
+}
+
+/// One of a loop's, named by the number of loops around that one.
+pub(super) fn variable(role: &str, depth: usize) -> Term {
+    Term::Name(format!("@{role}{depth}"))
+}
+
 /// What a loop has gathered so far.
 pub(super) fn accumulator(depth: usize) -> Term {
-    Term::Name(format!("@result{depth}"))
+    variable("result", depth)
 }
 
 pub(super) struct Lowering<'a> {
@@ -180,7 +201,7 @@ impl<'a> Lowering<'a> {
             });
         }
 
-        let named = |role: &str| Term::Name(format!("@{role}{depth}"));
+        let named = |role: &str| variable(role, depth);
         let variables = match &fold.second {
             Some(_) => vec![named("key"), named("value")],
             None if self.schemas.at(&range).is_some() => {

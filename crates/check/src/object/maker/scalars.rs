@@ -1,5 +1,7 @@
 //! Strings and numbers to try for a schema. Not all of them pass it.
 
+use std::ops::RangeInclusive;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -81,10 +83,14 @@ pub(super) fn numbers(schema: StructuralSchema<'_>) -> Vec<Value> {
     .collect()
 }
 
-/// The server does not hold an integer to a format such as `uint16`, and serde does.
-pub(super) fn fits_format(schema: StructuralSchema<'_>, value: &Value) -> bool {
-    integer_range(schema.format())
-        .is_none_or(|range| value.as_i64().is_some_and(|it| range.contains(&it)))
+/// The server takes more than a schema means: it knows no format such as `uint16`, and for a whole
+/// number it cuts off a bound's fraction.
+pub(super) fn is_as_meant(schema: StructuralSchema<'_>, value: &Value) -> bool {
+    let Some(number) = value.as_f64() else { return true };
+    let fits = |range: RangeInclusive<i64>| value.as_i64().is_some_and(|it| range.contains(&it));
+    integer_range(schema.format()).is_none_or(fits)
+        && schema.number(Keyword::Minimum).is_none_or(|least| number >= least)
+        && schema.number(Keyword::Maximum).is_none_or(|most| number <= most)
 }
 
 /// A string with a format stands for a type that parses it.
@@ -129,7 +135,7 @@ pub(super) fn at_random(
     if drawn.is_number() {
         let least = schema.get(Keyword::Minimum).as_f64().map_or(0, |least| least.max(0.0) as i64);
         let number = Value::from(least.checked_add(rng.i64(..).rem_euclid(128))?);
-        return fits_format(schema, &number).then_some(number);
+        return is_as_meant(schema, &number).then_some(number);
     }
     match schema.pattern().filter(|_| schema.format().is_empty()) {
         Some(pattern) => pattern::a_match(pattern, rng).map(Value::from),

@@ -106,7 +106,7 @@ impl<'a> Maker<'a> {
         let mut seen = HashSet::new();
         let tries = self.tries(schema).into_iter().chain(scalars::at_the_edges(schema));
         let passing = tries.filter(|value| {
-            scalars::fits_format(schema, value)
+            scalars::is_as_meant(schema, value)
                 && !value.is_null()
                 && seen.insert(value.clone())
                 && self.trials.accepts(schema, value)
