@@ -36,7 +36,7 @@ struct List<'a> {
 fn of_json(stream: &str) -> Option<Vec<Part>> {
     let part = |value: &RawValue| {
         let start = value.get().as_ptr().addr() - stream.as_ptr().addr();
-        Part::Whole(Vec::from([start..start + value.get().len()]))
+        Part::Whole(std::iter::once(start..start + value.get().len()).collect())
     };
     let mut parts = Vec::new();
     for value in serde_json::Deserializer::from_str(stream).into_iter::<&RawValue>() {

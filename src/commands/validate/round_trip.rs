@@ -17,12 +17,14 @@ use crate::settings::Settings;
 /// Of each version.
 const OBJECTS: usize = 300;
 
+type Conversion<'a> = Box<dyn Fn(&Value) -> serde_json::Result<Value> + 'a>;
+
 /// A version, and the user's code for it.
 pub(super) struct Side<'a> {
     version: KindVersion<'a>,
     /// What serde writes of what it has read.
     rewrite: fn(&Value) -> serde_json::Result<Value>,
-    convert: Box<dyn Fn(&Value) -> serde_json::Result<Value> + 'a>,
+    convert: Conversion<'a>,
 }
 
 impl<'a> Side<'a> {

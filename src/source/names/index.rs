@@ -153,11 +153,11 @@ impl Index {
     /// As `may_name_rules`, for a constant whose name starts in lower case.
     pub fn may_name_constant(&self, name: &str) -> bool {
         let has_it = |index: &CrateIndex| {
-            let is_given_to_constant = |(old, new): (&Box<str>, &Vec<Box<str>>)| {
-                old.starts_with(char::is_uppercase) && new.iter().any(|new| **new == *name)
-            };
+            let mut of_constants =
+                index.aliases.iter().filter(|(old, _)| old.starts_with(char::is_uppercase));
             index.lower_case_constants.contains(name)
-                || (index.renamed.contains(name) && index.aliases.iter().any(is_given_to_constant))
+                || (index.renamed.contains(name)
+                    && of_constants.any(|(_, new)| new.iter().any(|new| **new == *name)))
         };
         self.crates.borrow().values().any(has_it)
     }
