@@ -49,7 +49,12 @@ async fn main() -> Fallible<()> {
         return Err("usage: greeting-webhook ADDRESS CERTIFICATE KEY".into());
     };
     let chain = CertificateDer::pem_file_iter(certificate)?.collect::<Result<_, _>>()?;
-    let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+    #[expect(
+        deprecated,
+        reason = "the controller uses ring too, and it builds with no further tool"
+    )]
+    let provider = Arc::new(ring::default_provider());
+    let config = ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .with_no_client_auth();
     let tls = TlsAcceptor::from(Arc::new(
