@@ -34,6 +34,9 @@ const FORMS: &[(&str, &str)] = &[
     ("timestamp(", "2025-01-01T00:00:00Z"),
 ];
 
+/// Longer than the patterns of Kubernetes' names allow.
+const BEYOND_REPETITIONS: u64 = 256;
+
 /// What a careless conversion trims, folds, splits or drops.
 const AWKWARD_TEXTS: [&str; 5] = ["", " Mixed Case ", "a,b:c=d/e", "naïve 世界", "0"];
 
