@@ -108,6 +108,8 @@ pub(super) fn at_the_edges(schema: StructuralSchema<'_>) -> Vec<Value> {
         let lengths = [Keyword::MinLength, Keyword::MaxLength]
             .into_iter()
             .filter_map(|bound| schema.count(bound));
+        // A repetition such as `{1,63}` is a bound too, and a wish for more reaches it.
+        let lengths = lengths.chain(schema.pattern().map(|_| BEYOND_REPETITIONS));
         for length in
             lengths.filter(|length| *length <= pattern::LONGEST as u64).map(|it| it as usize)
         {
