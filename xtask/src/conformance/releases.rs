@@ -162,7 +162,8 @@ fn agrees(release: &Release, server: &Server, faults: &mut Vec<String>) -> Resul
     let dir = repository("target/conformance/releases").join(release.kube);
     let cases = compiling_cases(&dir, release)?;
     let compiled = run_crate(&dir)?;
-    let lenient = ["widened", "null-refused", "pruned-name"]
+    // schemars 0.8 ignores `serde(into)`, so crdgen refuses a schema that kube then writes.
+    let lenient = ["widened", "null-refused", "pruned-name", "custom-serialization"]
         .into_iter()
         .fold(Generator::new(), Generator::allow);
     let crds = generated(lenient.path(&dir).locked_conventions(true))?;
