@@ -52,7 +52,10 @@ pub fn can_be_installed(_: &Server) -> Result<String> {
             && crd["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep",
         "the CRD lacks the chart's labels or annotations"
     );
-    crate::server::wait_for("the CRD", || server.get("/apis/example.com/v1/greetings").is_ok())?;
+    // kubectl learns of a kind by discovery, which lists it a moment after it is served.
+    crate::server::wait_for("the CRD", || {
+        tools::output(&mut kubectl("get greetings.example.com")).is_ok()
+    })?;
 
     let mut faults = Vec::new();
     let granted = |account: &str| -> Result<usize> {

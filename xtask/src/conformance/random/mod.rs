@@ -38,10 +38,12 @@ fn write_crate(dir: &Path, modules: &[Module], call: &str, main: &str) -> Result
     let write = |name: &str, text: &str| write_if_changed(&dir.join(name), text);
     let golden = std::fs::read_to_string(repository("golden/Cargo.toml"))?;
     let dependencies = golden.split("[workspace.dependencies]").nth(1).unwrap_or_default();
+    // In a shared target folder, cargo takes two packages of one name for each other.
+    let part = dir.file_name().unwrap_or_default().display();
     write(
         "Cargo.toml",
         &format!(
-            "[workspace]\n[package]\nname = \"random\"\nedition = \"2024\"\n[dependencies]{dependencies}"
+            "[workspace]\n[package]\nname = \"kinds-of-{part}\"\nedition = \"2024\"\n[dependencies]{dependencies}"
         ),
     )?;
     std::fs::copy(repository("golden/Cargo.lock"), dir.join("Cargo.lock"))?;

@@ -66,9 +66,7 @@ struct Trial {
     losses: Vec<String>,
 }
 
-pub fn values_come_back(_: &Server) -> Result<String> {
-    // The part `random` installs kinds of the same names.
-    let server = &Server::start()?;
+pub fn values_come_back(server: &Server) -> Result<String> {
     let dir = repository("target/conformance/serde");
     let module = |(index, seed): (usize, u64)| Module::with_contested_kinds(seed, index);
     let modules = Vec::from_iter(seeds()?.enumerate().map(module));
