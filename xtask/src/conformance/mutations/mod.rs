@@ -29,6 +29,8 @@ impl Linter {
     fn errors(&self, crd: &Value) -> Result<Vec<Diagnostic>> {
         std::fs::write(&self.file, crd.to_string())?;
         let generator = Generator::new().path(self.file.path()).kubernetes_version(&self.release);
+        // The server takes such a CRD, and loses data by it.
+        let generator = generator.allow("lossy-versions");
         let found = generator.lint().unwrap_or_else(|error| error.diagnostics().to_vec());
         Ok(found.into_iter().filter(|finding| finding.severity() == Severity::Error).collect())
     }
