@@ -393,6 +393,18 @@ fn the_place_of_a_schema_bears_on_what_old_objects_hold() {
 }
 
 #[test]
+fn a_field_that_an_older_version_lacks_breaks_unless_that_one_was_lossy_already() {
+    let both = "{properties: {hold: {type: integer}, soak: {type: integer}}}";
+    let gaining = |older, was| {
+        between(&two_versions([older, was], "v1"), &two_versions([older, both], "v1"), "")
+    };
+    assert_eq!(
+        [gaining(HOLD, HOLD), gaining("{}", HOLD)],
+        ["removed-field spec.soak, safe", "safe"]
+    );
+}
+
+#[test]
 fn a_gap_breaks_only_if_it_widens() {
     let with = |[first, second]: [u8; 2]| {
         two_versions([&format!("{{maximum: {first}}}"), &format!("{{maximum: {second}}}")], "v1")
@@ -478,21 +490,27 @@ fn markdown_reads_as_release_notes() {
 
         **Breaking**
 
-        - `spec.mode` (v1alpha1, v1): the enum lost `b`.
-        - `spec.name` (v1alpha1, v1): the greatest length (`maxLength`) changed from `9` to `5`.
-        - `spec` (v1alpha1, v1): the rule `self.a || self.b` is new.
+        | Field | Versions | Change |
+        |---|---|---|
+        | `spec.mode` | v1alpha1, v1 | the enum lost `b` |
+        | `spec.name` | v1alpha1, v1 | the greatest length (`maxLength`) changed from `9` to `5` |
+        | `spec` | v1alpha1, v1 | the rule `self.a \|\| self.b` is new |
 
         **Breaking, on purpose**
 
-        - `spec.gone` (v1alpha1, v1): the field was removed.
+        | Field | Versions | Change |
+        |---|---|---|
+        | `spec.gone` | v1alpha1, v1 | the field was removed |
 
         **Compatible**
 
-        - v1alpha1: the version is deprecated.
-        - `spec.*new*` (v1alpha1, v1): the field is new.
-        - v1: `kubectl get` now shows the column `Age`.
-        - v1: objects are now stored in this version, and no longer in v1alpha1.
-        - One description changed.
+        | Field | Versions | Change |
+        |---|---|---|
+        |  | v1alpha1 | the version is deprecated |
+        | `spec.*new*` | v1alpha1, v1 | the field is new |
+        |  | v1 | `kubectl get` now shows the column `Age` |
+        |  | v1 | objects are now stored in this version, and no longer in v1alpha1 |
+        |  |  | one description changed |
 
         ### To remove a value of an enum
 

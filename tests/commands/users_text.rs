@@ -46,7 +46,7 @@ fn markdown_report_shows_values_as_they_are() {
             |default: &str| marked(&format!("/// +kubebuilder:default={default:?}\na: String,"));
         let project = Project::new(&[("old.rs", &source("x")), ("new.rs", &source(value))]);
         let report = project.run("diff old.rs new.rs --format markdown").out;
-        assert!(shown_text(&report).contains(&format!("from x to {value}.")), "{report}");
+        assert!(shown_text(&report).contains(&format!("from x to {value}")), "{report}");
     }
 }
 

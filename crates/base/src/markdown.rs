@@ -59,7 +59,7 @@ pub fn fenced(language: &str, text: &str) -> String {
     format!("{ticks}{language}\n{}\n{ticks}\n", printable_lines(text.trim_end()))
 }
 
-/// A message whose values stand in code spans, as [`span`] writes them, on one line.
+/// A message whose values stand in code spans, as [`span`] writes them, for a table's cell.
 pub fn message(text: &str) -> String {
     let (mut out, mut rest) = (String::new(), text);
     while let Some(start) = rest.find('`') {
@@ -67,7 +67,7 @@ pub fn message(text: &str) -> String {
         let fence = &rest[start..rest.len() - inner.len()];
         let Some((value, after)) = inner.split_once(fence) else { break };
         out += &escape(&rest[..start]);
-        out += &span(&on_one_line(value));
+        out += &code(value);
         rest = after;
     }
     out + &escape(rest)

@@ -117,13 +117,15 @@ impl<'a> Release<'a, '_> {
     fn gaps(&self, from: Version<'a>, to: Version<'a>) -> Vec<Finding<'a>> {
         let old_storage =
             Version::storage_of(self.old).filter(|was| to.is_storage() && was.name() != to.name());
+        let old_gaps = self.old_gaps(from, to);
+        // Such an older version is one that the project has given up on, or that a patch gives a webhook.
+        let was_lossy = !to.is_storage() && old_gaps.iter().any(Finding::prunes);
         let matters = |gap: &Finding<'_>| match age(from) < age(to) {
             true => gap.risk != Safe,
             // An older version may well take less than a newer one, as long as it loses nothing.
             false if old_storage.is_some() => gap.harms_objects(),
-            false => gap.prunes(),
+            false => gap.prunes() && !was_lossy,
         };
-        let old_gaps = self.old_gaps(from, to);
         let harms_before = old_storage.map(|was| self.old_gaps(from, was));
 
         let mut gaps = schema::changes(from, to);

@@ -25,10 +25,12 @@ impl Changes {
                 (Section::Conversions, "Converted by the webhook"),
                 (Section::Safe, "Compatible"),
             ] {
-                let items =
-                    items(changes.iter().copied().filter(|change| change.section() == section));
-                if !items.is_empty() {
-                    out += &format!("\n**{title}**\n\n{items}");
+                let rows =
+                    rows(changes.iter().copied().filter(|change| change.section() == section));
+                if !rows.is_empty() {
+                    out += &format!(
+                        "\n**{title}**\n\n| Field | Versions | Change |\n|---|---|---|\n{rows}"
+                    );
                 }
             }
         }
@@ -42,8 +44,8 @@ impl Changes {
     }
 }
 
-/// A list. A change that several versions share is one item, and so are all changed descriptions.
-fn items<'a>(changes: impl Iterator<Item = &'a Change>) -> String {
+/// A change that several versions share is one row, and so are all changed descriptions.
+fn rows<'a>(changes: impl Iterator<Item = &'a Change>) -> String {
     let (described, changes): (Vec<&Change>, _) =
         changes.partition(|change| change.message() == DESCRIPTION_CHANGED);
 
@@ -55,28 +57,17 @@ fn items<'a>(changes: impl Iterator<Item = &'a Change>) -> String {
         }
         versions.entry(what).or_default().extend(change.version());
     }
-    let item = |what @ (field, message): (Option<&str>, &str)| {
-        let versions = markdown::escape(&versions[&what].join(", "));
-        let subject = match field {
-            Some(field) => format!("{} ({versions}): ", markdown::message(&markdown::span(field))),
-            None if versions.is_empty() => {
-                return format!("- {}.\n", capitalized(&markdown::message(message)));
-            }
-            None => format!("{versions}: "),
-        };
-        format!("- {subject}{}.\n", markdown::message(message))
+    let row = |what @ (field, message): (Option<&str>, &str)| {
+        let (field, versions) =
+            (field.map(markdown::code).unwrap_or_default(), versions[&what].join(", "));
+        format!("| {field} | {} | {} |\n", markdown::escape(&versions), markdown::message(message))
     };
-    let mut out: String = distinct.into_iter().map(item).collect();
+    let mut out: String = distinct.into_iter().map(row).collect();
 
     match BTreeSet::from_iter(described.iter().map(|change| change.field())).len() {
         0 => {}
-        1 => out += "- One description changed.\n",
-        count => out += &format!("- {count} descriptions changed.\n"),
+        1 => out += "|  |  | one description changed |\n",
+        count => out += &format!("|  |  | {count} descriptions changed |\n"),
     }
     out
-}
-
-fn capitalized(text: &str) -> String {
-    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
-    first.to_uppercase() + rest
 }
