@@ -402,3 +402,11 @@ fn what_a_later_release_refuses_is_a_warning() {
     );
     assert_eq!(refused(validator_of(&crd, "1.36").create(&object)), "spec.a spec.b");
 }
+
+#[test]
+fn a_rule_reads_a_stored_empty_time_as_the_epoch() {
+    let validator = with_fields(
+        "{at: {type: string, format: date-time, x-kubernetes-validations: [{rule: self.getHours() < 12}]}}",
+    );
+    updates(&validator, "{at: ''}", &[("{at: ''}", "")]);
+}

@@ -55,6 +55,10 @@ fn string<'a>(text: &'a str, schema: &Node) -> Outcome<'a> {
     let typed = match schema.format.as_str() {
         "duration" => time::loose_duration(text).map(Val::Duration),
         "date" => time::DateTime::parse(&format!("{text}T00:00:00Z")).map(timestamp),
+        // The format refuses an empty string, but a stored one is forgiven, and rules read it as Unix's epoch.
+        "date-time" if text.is_empty() => {
+            time::DateTime::parse("1970-01-01T00:00:00Z").map(timestamp)
+        }
         "date-time" => time::DateTime::parse(text).map(timestamp),
         "byte" => {
             let is_standard = schema.version.has(Feature::StandardBase64);
