@@ -94,6 +94,7 @@ pub(super) fn is_as_meant(schema: StructuralSchema<'_>, value: &Value) -> bool {
     integer_range(schema.format()).is_none_or(fits)
         && schema.number(Keyword::Minimum).is_none_or(|least| number >= least)
         && schema.number(Keyword::Maximum).is_none_or(|most| number <= most)
+        && schema.number(Keyword::MultipleOf).is_none_or(|step| (number / step).fract() == 0.0)
 }
 
 /// A string with a format stands for a type that parses it.
