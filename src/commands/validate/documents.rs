@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile, Span};
 use crdgen_base::documents::Splitter;
-use crdgen_base::input;
-use crdgen_krm::manifest::{self, LocatedObject};
+use crdgen_base::{Step, input};
+use crdgen_check::object::Blame;
+use crdgen_krm::manifest::{self, LocatedObject, ManifestSource};
 
 use super::fences;
 use crate::Format;
@@ -55,6 +56,14 @@ impl Document {
                 Some(span) => fault.at(&span),
                 None => fault,
             }
+        })
+    }
+
+    /// A part of one of its objects, in the file.
+    pub fn locate(&self, object: &ManifestSource, path: &[Step<'_>], blame: Blame) -> Span {
+        self.in_file(&match blame {
+            Blame::Key => object.locate_key(path),
+            Blame::Value => object.locate(path),
         })
     }
 

@@ -157,11 +157,7 @@ impl Survey<'_> {
         counts: &mut Counts,
     ) {
         let LocatedObject { value: mut object, source } = item;
-        let locate = |path: &[Step<'_>], blame| {
-            let span =
-                if blame == Blame::Key { source.locate_key(path) } else { source.locate(path) };
-            Some(document.in_file(&span))
-        };
+        let locate = |path: &[Step<'_>], blame| Some(document.locate(&source, path, blame));
         let has_type = object["apiVersion"].is_string() && object["kind"].is_string();
         let index = match self.validator.lookup(&object) {
             _ if object.is_null() => return,

@@ -66,6 +66,13 @@ impl KindVersion<'_> {
                 break;
             }
             self.add_metadata(&mut object, number);
+            // A name of its own lets each be created, unless the schema has a say in names.
+            let mut renamed = object.clone();
+            renamed["metadata"]["name"] = format!("example-{number}").into();
+            if self.fault(&renamed).is_none() {
+                valid.push(renamed);
+                continue;
+            }
             match self.fault(&object) {
                 Some(fault) => drop(first_fault.get_or_insert(fault)),
                 None => valid.push(object),
@@ -92,12 +99,6 @@ impl KindVersion<'_> {
         if number % 2 == 1 {
             object["metadata"]["labels"] = json!({ "example.com/label": "a" });
             object["metadata"]["annotations"] = json!({ "example.com/annotation": "b" });
-        }
-        // A name of its own lets each be created, unless the schema has a say in names.
-        let mut renamed = object.clone();
-        renamed["metadata"]["name"] = format!("example-{number}").into();
-        if self.fault(&renamed).is_none() {
-            *object = renamed;
         }
     }
 

@@ -283,11 +283,7 @@ impl Judge<'_> {
         tally: &mut Tally,
     ) {
         let LocatedObject { value: mut object, source } = manifest;
-        let locate = |path: &[Step<'_>], blame| {
-            let span =
-                if blame == Blame::Key { source.locate_key(path) } else { source.locate(path) };
-            Some(document.in_file(&span))
-        };
+        let locate = |path: &[Step<'_>], blame| Some(document.locate(&source, path, blame));
         let kind = match self.validator.lookup(&object) {
             _ if object.is_null() => return,
             _ if !object["apiVersion"].is_string() || !object["kind"].is_string() => {
