@@ -142,6 +142,17 @@ impl Server {
         verdict(request.content_type("application/apply-patch+yaml").send(body.to_string())?)
     }
 
+    /// Asks the authorizer itself. `kubectl auth can-i` guesses the group while discovery lags.
+    pub fn allows(&self, user: &str, group: &str, resource: &str, verb: &str) -> Result<bool> {
+        let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
+        let asked = json!({ "group": group, "resource": resource, "subresource": subresource, "verb": verb });
+        let review = json!({ "spec": { "user": user, "resourceAttributes": asked } });
+        match self.post("/apis/authorization.k8s.io/v1/subjectaccessreviews", &review)? {
+            Ok(answer) => Ok(answer["status"]["allowed"] == true),
+            Err(status) => bail!("the server refuses a review: {}", status["message"]),
+        }
+    }
+
     /// What the server says of a CRD, without keeping it.
     pub fn judge(&self, crd: &Value) -> Result<Verdict> {
         Ok(match self.post(&format!("{CRDS}?dryRun=All&fieldValidation=Strict"), crd)? {

@@ -5,18 +5,22 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use super::require_none;
-use crate::server::Server;
+use crate::server::{Server, wait_for};
 use crate::{repository, tools};
 
 const VERBS: [&str; 7] = ["get", "list", "watch", "create", "update", "patch", "delete"];
 
 /// What the example's markers name, and some things that they do not.
-const ALLOWED: &[(&str, &[&str])] = &[
-    ("greetings.example.com", &["get", "list", "watch"]),
-    ("greetings.example.com --subresource=status", &["patch"]),
-    ("configmaps", &["get", "list", "watch", "create", "patch"]),
-    ("customresourcedefinitions", &["get", "list", "watch", "create", "patch"]),
-    ("secrets", &[]),
+const ALLOWED: &[(&str, &str, &[&str])] = &[
+    ("example.com", "greetings", &["get", "list", "watch"]),
+    ("example.com", "greetings/status", &["patch"]),
+    ("", "configmaps", &["get", "list", "watch", "create", "patch"]),
+    (
+        "apiextensions.k8s.io",
+        "customresourcedefinitions",
+        &["get", "list", "watch", "create", "patch"],
+    ),
+    ("", "secrets", &[]),
 ];
 
 /// As a namespace, the second would be a number unless it is quoted.
@@ -52,10 +56,6 @@ pub fn can_be_installed(_: &Server) -> Result<String> {
             && crd["metadata"]["annotations"]["helm.sh/resource-policy"] == "keep",
         "the CRD lacks the chart's labels or annotations"
     );
-    // kubectl learns of a kind by discovery, which lists it a moment after it is served.
-    crate::server::wait_for("the CRD", || {
-        tools::output(&mut kubectl("get greetings.example.com")).is_ok()
-    })?;
 
     let mut faults = Vec::new();
     let granted = |account: &str| -> Result<usize> {
@@ -65,15 +65,19 @@ pub fn can_be_installed(_: &Server) -> Result<String> {
     };
     for (release, namespace) in RELEASES {
         let account = format!("system:serviceaccount:{namespace}:{release}");
-        for (resource, verbs) in ALLOWED {
+        // The authorizer learns of a binding a moment after it is stored.
+        let (group, resource, verbs) = ALLOWED[0];
+        wait_for("the binding", || {
+            server.allows(&account, group, resource, verbs[0]).unwrap_or(false)
+        })?;
+        for (group, resource, verbs) in ALLOWED {
             for verb in VERBS {
-                let question = format!("auth can-i {verb} {resource} --as={account}");
-                if kubectl(&question).output()?.status.success() != verbs.contains(&verb) {
-                    faults.push(format!("the wrong answer to `{question}`"));
+                if server.allows(&account, group, resource, verb)? != verbs.contains(&verb) {
+                    faults.push(format!("{account} has the wrong right to {verb} {resource}"));
                 }
             }
         }
-        let named = ALLOWED.iter().filter(|(_, verbs)| !verbs.is_empty()).count();
+        let named = ALLOWED.iter().filter(|(.., verbs)| !verbs.is_empty()).count();
         if granted(&account)? != granted("system:serviceaccount:north:stranger")? + named {
             faults.push(format!("{account} has rights on other resources too"));
         }
