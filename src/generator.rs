@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::build_script::BuildScript;
 use crate::manifest::Supplied;
 use crate::pipeline::Request;
-use crate::settings::{Advice, Helm, Releases};
+use crate::settings::{Advice, Helm, InferRbac, Releases};
 use crate::{Artifact, Format};
 
 /// Says what to read and where to put it. Each call overrides the setting of its name.
@@ -82,6 +82,18 @@ impl Generator {
     /// The name of the roles whose markers give none, which also turns RBAC on. It is `manager-role` by default.
     pub fn role_name(mut self, name: impl Into<String>) -> Self {
         self.request.settings.role_name = Some(name.into());
+        self
+    }
+
+    /// Adds what the binaries' calls need to the ClusterRole, which also turns RBAC on.
+    pub fn infer_rbac(mut self, is_on: bool) -> Self {
+        self.request.settings.infer_rbac = Some(InferRbac::AllBinaries(is_on));
+        self
+    }
+
+    /// As [`infer_rbac`](Self::infer_rbac), for the calls of just this binary.
+    pub fn infer_rbac_from(mut self, binary: impl Into<String>) -> Self {
+        self.request.settings.infer_rbac = Some(InferRbac::Binary(binary.into()));
         self
     }
 

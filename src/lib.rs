@@ -48,6 +48,7 @@ mod source;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+pub use commands::permissions::{Permission, Permissions};
 #[cfg(feature = "validate")]
 pub use commands::validate::{Stored, Validator};
 pub use crdgen_base::{Code, Diagnostic, Error, Location, Severity};

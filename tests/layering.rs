@@ -38,6 +38,7 @@ const SOURCE: &[&str] = &[
     "types",
     "bodies",
     "eval",
+    "api_calls",
     "lower",
 ];
 

@@ -145,11 +145,20 @@ pub enum Role {
     UnservedVersion,
     DeprecatedVersion,
     Rbac,
+    RbacWhen,
+    RbacIgnore,
     Webhook,
     WebhookConfiguration,
     At,
     MaxDescLen,
     Column,
+}
+
+impl Role {
+    /// Whether it bears on roles.
+    pub fn is_of_rbac(self) -> bool {
+        matches!(self, Self::Rbac | Self::RbacWhen | Self::RbacIgnore)
+    }
 }
 
 pub(crate) const VALIDATION: &str = "kubebuilder:validation:";

@@ -25,19 +25,15 @@ pub fn whole_text(diagnostic: &Diagnostic) -> String {
 }
 
 pub fn json(diagnostic: &Diagnostic) -> Value {
-    let place = |span: &Span| {
-        let at = locate(span);
-        json!({ "file": at.path.to_string_lossy(), "line": at.line, "column": at.column, "length": at.length })
-    };
     let related = diagnostic
         .related_spans()
         .iter()
-        .map(|(span, label)| json!({ "location": place(span), "label": label }));
+        .map(|(span, label)| json!({ "location": span.to_json(), "label": label }));
     let mut entry = json!({
         "severity": diagnostic.severity().to_string(),
         "code": diagnostic.code().name(),
         "message": diagnostic.message(),
-        "location": diagnostic.span().map(place),
+        "location": diagnostic.span().map(Span::to_json),
         "field": diagnostic.field(),
         "crd_path": diagnostic.crd_path(),
         "related": related.collect::<Value>(),

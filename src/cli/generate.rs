@@ -35,6 +35,9 @@ pub struct Generate {
     /// Also write the roles of `+kubebuilder:rbac` markers here
     #[arg(long, value_name = "DIR|FILE")]
     rbac: Option<PathBuf>,
+    /// Add to those roles what the binaries' calls need, or just those of one binary
+    #[arg(long, value_name = "BIN", num_args = 0..=1, require_equals = true, conflicts_with = "from")]
+    infer_rbac: Option<Option<String>>,
     /// The name of those roles [default: manager-role]
     #[arg(long, value_name = "NAME")]
     role_name: Option<String>,
@@ -85,6 +88,10 @@ impl Generate {
             .with(self.webhook, |generator, path| generator.output_of(Artifact::Webhook, path))
             .with(self.docs, |generator, path| generator.output_of(Artifact::Docs, path))
             .with(self.role_name, Generator::role_name)
+            .with(self.infer_rbac, |generator, binary| match binary {
+                Some(name) => generator.infer_rbac_from(name),
+                None => generator.infer_rbac(true),
+            })
             .with(format, Generator::format)
             .with(self.file_name.as_deref(), Generator::file_name)
             .with(self.header_file, Generator::header_file)

@@ -11,6 +11,7 @@ mod lint;
 mod lsp;
 mod markers;
 mod overrides;
+mod permissions;
 mod report;
 mod schema;
 mod source;
@@ -76,6 +77,11 @@ enum Command {
         after_help = "Examples:\n  crdgen diff old/crds new/crds\n  crdgen diff --base origin/main... --format markdown --allow removed-field:spec.legacy"
     )]
     Diff(diff::Diff),
+    /// List what a program needs of the API server, or audit its roles
+    #[command(
+        after_help = "Examples:\n  crdgen permissions --bin operator\n  helm template chart | crdgen permissions --against -"
+    )]
+    Permissions(permissions::Permissions),
     /// Write the API reference, in Markdown
     #[command(
         after_help = "Examples:\n  crdgen docs -o docs/api.md\n  crdgen docs config/crd -o docs"
@@ -124,6 +130,7 @@ pub fn main() -> ExitCode {
         Command::Validate(command) => command.run(&reporting),
         Command::Schema(command) => command.run(&reporting),
         Command::Diff(command) => command.run(&reporting),
+        Command::Permissions(command) => command.run(&reporting),
         Command::Docs(command) => command.run(&reporting),
         Command::Override(command) => command.run(&reporting),
         Command::Schemapatch(mut command) => {

@@ -11,6 +11,19 @@ pub struct Source {
     /// The version that objects are stored in
     #[arg(long, value_name = "[KIND=]VERSION")]
     storage_version: Vec<String>,
+    #[command(flatten)]
+    build: Build,
+    /// Keep the name and labels of nested metadata [default: true]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    embedded_metadata: Option<bool>,
+    /// Cut descriptions to this length; 0 leaves them out
+    #[arg(long, value_name = "BYTES")]
+    max_desc_len: Option<usize>,
+}
+
+// Those that say what is built, and for which clusters.
+#[derive(Args)]
+pub struct Build {
     /// Cargo features to turn on, parted by commas or spaces
     #[arg(long, short = 'F')]
     features: Vec<String>,
@@ -23,15 +36,9 @@ pub struct Source {
     /// Never have cargo download a dependency's source
     #[arg(long)]
     offline: bool,
-    /// Keep the name and labels of nested metadata [default: true]
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    embedded_metadata: Option<bool>,
     /// The oldest cluster that must accept the CRDs [default: 1.34]
     #[arg(long, value_name = "VERSION")]
     kubernetes_version: Option<String>,
-    /// Cut descriptions to this length; 0 leaves them out
-    #[arg(long, value_name = "BYTES")]
-    max_desc_len: Option<usize>,
 }
 
 /// Chains builder calls that depend on a flag.
@@ -49,6 +56,16 @@ impl With for Generator {}
 
 impl Source {
     pub fn configure(self, generator: Generator) -> Generator {
+        (self.build.configure(generator))
+            .with(self.kind, Generator::kind)
+            .with(self.storage_version.iter().map(String::as_str), Generator::storage_version)
+            .with(self.embedded_metadata, Generator::embedded_metadata)
+            .with(self.max_desc_len, Generator::max_desc_len)
+    }
+}
+
+impl Build {
+    pub fn configure(self, generator: Generator) -> Generator {
         let features = self
             .features
             .iter()
@@ -56,13 +73,9 @@ impl Source {
             .filter(|name| !name.is_empty());
         generator
             .features(features)
-            .with(self.kind, Generator::kind)
-            .with(self.storage_version.iter().map(String::as_str), Generator::storage_version)
             .with(self.all_features.then_some(true), Generator::all_features)
             .with(self.no_default_features.then_some(true), Generator::no_default_features)
             .with(self.offline.then_some(true), Generator::offline)
-            .with(self.embedded_metadata, Generator::embedded_metadata)
             .with(self.kubernetes_version.as_deref(), Generator::kubernetes_version)
-            .with(self.max_desc_len, Generator::max_desc_len)
     }
 }

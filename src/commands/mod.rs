@@ -13,6 +13,7 @@ pub(crate) mod generate;
 mod git;
 #[cfg(feature = "yaml")]
 mod lint;
+pub(crate) mod permissions;
 #[cfg(feature = "validate")]
 mod schema;
 #[cfg(feature = "validate")]
@@ -64,6 +65,19 @@ impl Generator {
         let compiled = std::mem::take(&mut supplied.supplied);
         let found = on_large_stack(|| verify::verify(self, compiled))?.diagnostics;
         if found.iter().any(DiagnosticExt::is_error) { Err(Error::new(found)) } else { Ok(found) }
+    }
+
+    /// Works out what the binaries need of the API server, from their calls and their RBAC markers.
+    /// With [`infer_rbac_from`](Self::infer_rbac_from), it takes just that one.
+    ///
+    /// ```
+    /// let permissions = crdgen::Generator::new().path("examples/operator").permissions()?;
+    /// permissions.check()?;
+    /// assert!(permissions.needed().iter().any(|it| it.resource() == "greetings/status"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    pub fn permissions(&self) -> Result<crate::Permissions, Error> {
+        on_large_stack(|| permissions::permissions(&self.request, &Rc::default()))
     }
 
     /// Runs the checks of [`generate`](Self::generate) alone, and gives the warnings.

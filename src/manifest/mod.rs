@@ -5,6 +5,7 @@ mod arguments;
 mod bindings;
 mod conversion;
 mod crd;
+mod idle_rules;
 mod rbac;
 mod supplied;
 mod webhook;
@@ -14,8 +15,9 @@ pub(crate) use account::{DEFAULT_NAMESPACE, ServiceAccount};
 pub(crate) use bindings::{account, binding};
 pub(crate) use conversion::Conversion;
 pub(crate) use crd::{Version, VersionOrigins, crd};
+pub(crate) use idle_rules::idle_parts;
 #[cfg(feature = "cli")]
 pub(crate) use rbac::RULE_PARTS;
-pub(crate) use rbac::{missed_plurals, roles};
+pub(crate) use rbac::{Grant, WHEN, refusal_of_rule, roles};
 pub(crate) use supplied::{Locator, Supplied, SuppliedVersion, supplied_versions};
 pub(crate) use webhook::configurations;

@@ -1,34 +1,17 @@
-//! Roles from `+kubebuilder:rbac` markers, merged and sorted as controller-gen does it.
+//! Roles from `+kubebuilder:rbac` markers and from inferred needs, merged and sorted as
+//! controller-gen does it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::diagnostic::Diagnostic;
 use crdgen_base::names::is_dns_label;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::model::{KindVersion, SpannedMarker};
+use crate::model::{Condition, Need, Permission, SpannedMarker};
 
-const VERBS: &[&str] = &[
-    "*",
-    "get",
-    "list",
-    "watch",
-    "create",
-    "update",
-    "patch",
-    "delete",
-    "deletecollection",
-    "use",
-    "bind",
-    "escalate",
-    "impersonate",
-    "approve",
-    "sign",
-    "attest",
-    "proxy",
-];
-const URL_VERBS: &[&str] = &["*", "get", "post", "put", "patch", "delete", "head", "options"];
+/// The key under which a rule has the names of its condition, until it is written to a chart.
+pub(crate) const WHEN: &str = "x-crdgen-when";
 
 /// The marker's name for each part of a rule, and Kubernetes' name.
 pub(crate) const RULE_PARTS: [(&str, &str); 5] = [
@@ -40,31 +23,82 @@ pub(crate) const RULE_PARTS: [(&str, &str); 5] = [
 ];
 const GROUPS: usize = 0;
 const RESOURCES: usize = 1;
+const NAMES: usize = 2;
 const URLS: usize = 3;
 const ACTIONS: usize = 4;
 
 type Rule = [BTreeSet<String>; 5];
 
-pub(crate) fn roles(
-    markers: &[SpannedMarker],
-    role_name: &str,
-    faults: &mut Vec<Diagnostic>,
-) -> Vec<Value> {
-    let mut by_role: BTreeMap<(&str, &str), Vec<Rule>> = BTreeMap::new();
-    for spanned in markers {
+/// A rule, with the role that it is for and the condition that it is under.
+#[derive(Clone)]
+pub(crate) struct Grant {
+    rule: Rule,
+    /// Empty for a ClusterRole.
+    namespace: String,
+    /// `None` for the role that the settings name.
+    role_name: Option<String>,
+    pub when: Condition,
+}
+
+impl Grant {
+    pub fn of_marker(spanned: &SpannedMarker, when: Condition) -> Self {
         let arguments = Arguments(spanned);
         let mut rule: Rule = RULE_PARTS
             .map(|(name, _)| arguments.list(name).into_iter().map(str::to_owned).collect());
         rule[GROUPS] = arguments.groups().into_iter().map(str::to_owned).collect();
-        let (namespace, name) = (
-            arguments.text("namespace"),
-            Some(arguments.text("roleName")).filter(|given| !given.is_empty()).unwrap_or(role_name),
-        );
-        faults.extend(
-            fault(&rule, namespace, name).map(|(cause, help)| refusal(spanned, cause, help)),
-        );
-        faults.extend(unknown_verbs(&rule, spanned));
-        let rules = by_role.entry((namespace, name)).or_default();
+        let role_name = Some(arguments.text("roleName")).filter(|given| !given.is_empty());
+        Self {
+            rule,
+            namespace: arguments.text("namespace").to_owned(),
+            role_name: role_name.map(str::to_owned),
+            when,
+        }
+    }
+
+    pub fn of_need(need: &Need) -> Self {
+        let Permission { group, resource, verb } = need.permission.clone();
+        let rule = [[group].into(), [resource].into(), [].into(), [].into(), [verb].into()];
+        Self { rule, namespace: String::new(), role_name: None, when: need.when.clone() }
+    }
+
+    /// Whatever objects it is limited to.
+    pub fn permissions(&self) -> impl Iterator<Item = Permission> {
+        let [groups, resources, .., verbs] = &self.rule;
+        let subjects =
+            groups.iter().flat_map(move |group| resources.iter().map(move |it| (group, it)));
+        subjects.flat_map(move |(group, resource)| {
+            verbs.iter().map(move |verb| Permission::new(group, resource, verb))
+        })
+    }
+
+    /// Whether the operator's ClusterRole can do without a rule for this need. A Role that has it
+    /// is the user's word that one namespace is enough.
+    pub fn spares(&self, need: &Need, role_name: &str) -> bool {
+        let is_in_same_role = self.role_name.as_deref().is_none_or(|name| name == role_name)
+            && self.rule[NAMES].is_empty()
+            // With the same condition, the two are merged as two markers would be.
+            && self.when != need.when;
+        (is_in_same_role || !self.namespace.is_empty())
+            && self.when.is_subset(&need.when)
+            && self.permissions().any(|granted| granted.covers(&need.permission))
+    }
+}
+
+/// Why the server would refuse the role of a marker.
+pub(crate) fn refusal_of_rule(spanned: &SpannedMarker, role_name: &str) -> Option<Diagnostic> {
+    let grant = Grant::of_marker(spanned, Condition::new());
+    let name = grant.role_name.as_deref().unwrap_or(role_name);
+    fault(&grant.rule, &grant.namespace, name).map(|(cause, help)| refusal(spanned, cause, help))
+}
+
+/// The rules under a condition follow the others, and have the key [`WHEN`].
+pub(crate) fn roles(grants: &[Grant], role_name: &str) -> Vec<Value> {
+    let mut by_role: BTreeMap<(&str, &str), BTreeMap<&Condition, Vec<Rule>>> = BTreeMap::new();
+    for grant in grants {
+        let role =
+            by_role.entry((&grant.namespace, grant.role_name.as_deref().unwrap_or(role_name)));
+        let (rules, mut rule) =
+            (role.or_default().entry(&grant.when).or_default(), grant.rule.clone());
         let resources = std::mem::take(&mut rule[RESOURCES]);
         if resources.is_empty() {
             rules.push(rule.clone());
@@ -74,12 +108,20 @@ pub(crate) fn roles(
             rules.push(rule.clone());
         }
     }
-    let role = |((namespace, name), rules): ((&str, &str), Vec<Rule>)| {
+    let under = |(when, rules): (&Condition, Vec<Rule>)| {
+        let mut rules = merged(rules);
+        for rule in rules.iter_mut().filter(|_| !when.is_empty()) {
+            rule[WHEN] = Value::from_iter(when.clone());
+        }
+        rules
+    };
+    let role = |((namespace, name), rules): ((&str, &str), BTreeMap<_, _>)| {
         let (kind, metadata) = match namespace {
             "" => ("ClusterRole", json!({ "name": name })),
             _ => ("Role", json!({ "name": name, "namespace": namespace })),
         };
-        json!({ "apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": metadata, "rules": merged(rules) })
+        let rules = Value::from_iter(rules.into_iter().flat_map(under));
+        json!({ "apiVersion": "rbac.authorization.k8s.io/v1", "kind": kind, "metadata": metadata, "rules": rules })
     };
     by_role.into_iter().map(role).collect()
 }
@@ -152,56 +194,4 @@ fn fault(rule: &Rule, namespace: &str, name: &str) -> Option<(String, &'static s
         ),
         () => return None,
     })
-}
-
-fn unknown_verbs<'a>(
-    rule: &'a Rule,
-    spanned: &'a SpannedMarker,
-) -> impl Iterator<Item = Diagnostic> + 'a {
-    let known = if rule[URLS].is_empty() { VERBS } else { URL_VERBS };
-    rule[ACTIONS].iter().filter(|verb| !known.contains(&verb.as_str())).map(move |verb| {
-        let help = match crdgen_markers::closest(verb, known[1..].iter().copied()) {
-            Some(meant) => format!("did you mean `{meant}`?"),
-            None => format!("the usual verbs are {}", known[1..].join(", ")),
-        };
-        Diagnostic::new(
-            Code::UnknownVerb,
-            format!("Kubernetes has no verb `{verb}`, so this grants nothing"),
-        )
-        .or_at(Arguments(spanned).span("verbs", verb).as_ref())
-        .with_help(help)
-    })
-}
-
-/// The server takes a rule on a resource that is not there, and then forbids the operator its calls.
-pub(crate) fn missed_plurals(spanned: &SpannedMarker, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
-    let (arguments, mut warnings) = (Arguments(spanned), Vec::new());
-    let groups = arguments.groups();
-    let kinds = kinds.iter().filter(|kind| groups.contains(&kind.group.as_str()));
-    for written in arguments.list("resources") {
-        let resource = written.split('/').next().unwrap_or(written);
-        // A resource that is further off may be another project's, in the same group.
-        let is_near = |kind: &&&KindVersion| {
-            let (resource, name) = (resource.to_lowercase(), kind.kind.to_lowercase());
-            matches!(resource.strip_prefix(&name), Some("" | "s" | "es"))
-                || crdgen_markers::distance(&resource, &kind.plural)
-                    <= 1 + usize::from(resource.len() > 8)
-        };
-        if kinds.clone().all(|kind| kind.plural != resource)
-            && let Some(meant) = kinds.clone().find(is_near)
-        {
-            let message = format!(
-                "`{}` has no resource `{resource}` here, so this grants nothing",
-                meant.group
-            );
-            let warning = Diagnostic::new(Code::UnknownResource, message)
-                .or_at(arguments.span("resources", written).as_ref())
-                .with_help(format!(
-                    "did you mean `{}`, the plural of `{}`?",
-                    meant.plural, meant.kind
-                ));
-            warnings.push(warning);
-        }
-    }
-    warnings
 }

@@ -1,9 +1,11 @@
 //! API types as plain data. Nothing here knows syn or YAML.
 
+pub(crate) mod built_in;
 mod comment;
 mod definition;
 mod kind;
 mod kind_markers;
+mod permission;
 pub(crate) mod plural;
 mod releases;
 mod serde_use;
@@ -18,6 +20,7 @@ pub(crate) use definition::{
 };
 pub(crate) use kind::{Conventions, Kind, KindVersion, RustPath};
 pub(crate) use kind_markers::apply_kind_markers;
+pub(crate) use permission::{Condition, Doubt, Need, Needs, Permission, ScopedMarker, UnknownCall};
 pub(crate) use releases::{NEWEST_KUBE_MAJOR, OLDEST_KUBE, Quirk, Quirks};
 use serde_json::Value;
 pub(crate) use serde_use::{OtherNames, OwnSerializer, Reads, SAMPLE_TEXT, SerdeUse, Writes};

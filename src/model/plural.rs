@@ -11,6 +11,17 @@ pub(crate) fn as_kube(singular: &str) -> String {
     }
 }
 
+/// What `ApiResource::from_gvk` guesses.
+pub(crate) fn as_api_resource(kind: &str) -> String {
+    let singular = kind.to_ascii_lowercase();
+    match singular.as_str() {
+        "endpoints" | "endpointslices" => singular,
+        "nodemetrics" => "nodes".to_owned(),
+        "podmetrics" => "pods".to_owned(),
+        _ => as_kube(&singular),
+    }
+}
+
 /// Nouns that controller-gen treats as irregular, also at the end of a longer word.
 /// A noun with no plural after it does not change.
 const NOUNS: &str = "aircraft beef bison blues chassis deer fish graffiti media moose police salmon series \

@@ -106,6 +106,21 @@ fn writes_crd_templates(settings: &Settings) -> bool {
     settings.helm.is_some() || chart_folder_of_crds(settings) == Some(ChartFolder::Templates)
 }
 
+/// The file of the roles, or of the webhook configurations.
+pub(crate) fn file_of(artifact: Artifact, settings: &Settings) -> Option<PathBuf> {
+    let output = settings.output_of(artifact)?;
+    let stem = if artifact == Artifact::Rbac { "role" } else { "manifests" };
+    let in_folder =
+        || output.join(stem).with_extension(settings.format.unwrap_or_default().extension());
+    Some(if names_file(output) { output.to_owned() } else { in_folder() })
+}
+
+/// Whether the roles are rendered by Helm, which can put a rule under a condition.
+pub(crate) fn writes_role_templates(settings: &Settings) -> bool {
+    let folder = settings.output_of(Artifact::Rbac).and_then(ChartFolder::of);
+    settings.helm.is_some() || folder == Some(ChartFolder::Templates)
+}
+
 pub(super) fn usage(cause: String, help: &str) -> Error {
     Diagnostic::new(Code::Usage, cause).with_help(help).into()
 }
@@ -251,11 +266,7 @@ impl<'a> Layout<'a> {
         let output = settings.output_of(artifact);
         let by_name = output.filter(|output| names_file(output)).and_then(Format::of_path);
         let style = self.style(by_name, output.and_then(ChartFolder::of), settings)?;
-        let stem = if artifact == Artifact::Rbac { "role" } else { "manifests" };
-        let path = output.map(|output| match by_name {
-            Some(_) => output.to_owned(),
-            None => output.join(stem).with_extension(style.format.extension()),
-        });
+        let path = file_of(artifact, settings);
         let owner = origin.owner(artifact);
         path.as_deref().map(|path| self.sources.boundary().require_writable(path)).transpose()?;
         let old = path.as_deref().map(plan::read).transpose()?.flatten();
@@ -300,6 +311,44 @@ impl<'a> Layout<'a> {
             let file = self.file(path.clone(), style.clone(), owner.clone(), artifact)?;
             file.crates.extend(marked.iter().map(|name| (*name).to_owned()));
             file.push(ObjectId::of(&object).unwrap_or_default(), CrdContent::Object(object))?;
+        }
+        Ok(())
+    }
+
+    /// In place of `add_all`, writes just the rules of the roles, as the named templates of a chart.
+    pub fn add_rule_templates(
+        &mut self,
+        name: &str,
+        roles: &[Value],
+        origin: Origin<'_>,
+        marked: &[&str],
+    ) -> Result<(), Error> {
+        let settings = origin.settings;
+        let output = settings.output_of(Artifact::Rbac).ok_or_else(|| {
+            usage("`helm.define` needs a file to write to".into(), "set `rbac-output`")
+        })?;
+        let is_file = names_file(output) || output.extension().is_some_and(|it| it == "tpl");
+        let is_shared =
+            |other: Artifact| other != Artifact::Rbac && settings.output_of(other) == Some(output);
+        if is_file && settings.artifacts().any(is_shared) {
+            let cause =
+                format!("with `helm.define`, `{}` can hold only rules", shown(output).display());
+            return Err(usage(cause, "give the other generators an output of their own"));
+        }
+        let path = if is_file { output.to_owned() } else { output.join("_rules.tpl") };
+        self.sources.boundary().require_writable(&path)?;
+
+        let style = self.style(Some(Format::Yaml), ChartFolder::of(&path), settings)?;
+        let old = plan::read(&path)?;
+        let stored = old.as_deref().map(|text| StoredFile::split(text, &style));
+        if let Some(reason) = self.reason_not_to_overwrite(stored.as_ref(), settings) {
+            self.notes.push(held_back(&path, &reason));
+        } else if let Some(chart) = &style.chart {
+            let crates =
+                marked.iter().chain([&origin.name].into_iter().filter(|_| marked.is_empty()));
+            let preamble = style.preamble(&crates.map(|name| (*name).to_owned()).collect());
+            let text = preamble + &chart.define_rules(name, roles, settings.role_name())?;
+            self.pages.push(Target::Page { path, text, is_partial: false });
         }
         Ok(())
     }

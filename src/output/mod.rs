@@ -41,7 +41,11 @@ use depfile::Depfile;
 #[cfg(feature = "cli")]
 pub(crate) use helm::RESOURCE_POLICY;
 pub(crate) use helm::names_in;
-pub(crate) use layout::{CrdContent, Invocation, Layout, Origin, writes_crds_as_yaml};
+#[cfg(feature = "cli")]
+pub(crate) use layout::file_of;
+pub(crate) use layout::{
+    CrdContent, Invocation, Layout, Origin, writes_crds_as_yaml, writes_role_templates,
+};
 use leftovers::{Area, Leftover, PruneArea, Status};
 #[cfg(feature = "yaml")]
 pub(crate) use object::CRD;
@@ -49,6 +53,8 @@ pub(crate) use object::GroupKind;
 use object::ObjectId;
 pub(crate) use ownership::{Coverage, KindStatus};
 use target::Target;
+#[cfg(feature = "yaml")]
+pub(crate) use template::Template;
 #[cfg(feature = "validate")]
 pub(crate) use template::with_actions_as_variables;
 pub(crate) use text::yaml;

@@ -57,7 +57,13 @@ pub(crate) fn lay_out<'r>(
             add_prune_areas(layout, selection, report);
         }
         for Group { artifact, objects, package, origins, sharing, .. } in groups {
-            let added = layout.add_all(artifact, objects, package.origin(), &origins, &sharing);
+            let added =
+                match package.settings.rules_template().filter(|_| artifact == Artifact::Rbac) {
+                    Some(name) => {
+                        layout.add_rule_templates(name, &objects, package.origin(), &origins)
+                    }
+                    None => layout.add_all(artifact, objects, package.origin(), &origins, &sharing),
+                };
             report.take(added, package);
         }
     }

@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
-use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::config::{OutputConfig, PackageConfig};
+use super::needs::needs;
 use super::reader::Reader;
 use super::report::Report;
+use super::roles::roles;
 use crate::manifest::ServiceAccount;
-use crate::model::{KindVersion, SpannedMarker};
+use crate::model::{KindVersion, Need, ScopedMarker, UnknownCall};
 use crate::source::Sources;
 use crate::{Artifact, manifest};
-
-const ROLE_NAME: &str = "manager-role";
 
 /// The roles, or the webhook configurations, that go to one place under one name.
 pub(crate) struct Group<'a> {
@@ -27,7 +26,9 @@ pub(crate) struct Group<'a> {
     /// All the crates whose output it is.
     pub sharing: Vec<&'a str>,
     pub objects: Vec<Value>,
-    markers: Vec<SpannedMarker>,
+    markers: Vec<ScopedMarker>,
+    /// Those of its crates whose calls count.
+    inferred: Vec<&'a PackageConfig>,
     /// The accounts of the crates that share it.
     accounts: Vec<&'a ServiceAccount>,
 }
@@ -48,14 +49,7 @@ fn of_output<'a>(reader: &Reader<'_>, output: &'a OutputConfig, report: &Report)
             groups.add(reader.sources(package), package, report);
         }
     }
-    let groups = groups.finish(report);
-
-    for group in groups.iter().filter(|group| group.artifact == Artifact::Rbac) {
-        let kinds = output.packages.iter().flat_map(|package| &reader.found(package).kinds);
-        let kinds = Vec::from_iter(kinds.map(|kind| &kind.kind_version));
-        report.extend(group.missed_plurals(&kinds), group.package);
-    }
-    groups
+    groups.finish(reader, output, report)
 }
 
 impl Group<'_> {
@@ -64,13 +58,52 @@ impl Group<'_> {
         (self.artifact, output.map(crdgen_base::paths::canonical))
     }
 
-    fn missed_plurals(&self, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
-        self.markers.iter().flat_map(|rule| manifest::missed_plurals(rule, kinds)).collect()
+    fn add_marker(&mut self, marker: &ScopedMarker) -> bool {
+        // Two paths may lead to one file.
+        let is_new = self.markers.iter().all(|known| known.spanned.span != marker.spanned.span);
+        self.markers.extend(is_new.then(|| marker.clone()));
+        is_new
+    }
+
+    /// Adds the markers of all crates that the binaries are built from, and gives their needs.
+    fn infer(&mut self, reader: &Reader<'_>, report: &Report) -> Vec<Need> {
+        let mut by_binary: BTreeMap<Option<&str>, Vec<&PackageConfig>> = BTreeMap::new();
+        for package in &self.inferred {
+            by_binary
+                .entry(package.settings.inference().and_then(|it| it.binary()))
+                .or_default()
+                .push(package);
+        }
+        let (mut calls, mut walked) = (Vec::new(), Vec::new());
+        for (binary, packages) in by_binary {
+            match needs(reader, &packages, binary) {
+                Ok(found) => {
+                    let unknown = found.unknown.iter().map(UnknownCall::diagnostic);
+                    report.extend(unknown.chain(found.faults), packages[0]);
+                    calls.extend(found.calls);
+                    walked.extend(found.markers);
+                    self.origins.extend(packages.iter().map(|package| package.name.as_str()));
+                }
+                // A workspace's setting may name the binary of a crate that this run lacks.
+                Err(_) if !packages[0].is_in_whole_project => {}
+                Err(fault) => {
+                    let place = binary.and_then(|name| packages[0].setting_span(name));
+                    report.extend(
+                        [fault.with_code(Code::Settings).or_at(place.as_ref())],
+                        packages[0],
+                    );
+                }
+            }
+        }
+        // The walk knows better when a marker counts.
+        self.markers.retain(|known| walked.iter().all(|it| it.spanned.span != known.spanned.span));
+        self.markers.extend(walked);
+        calls
     }
 
     /// The names of its objects, and the name that a role would have if there were markers for one.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        let default = self.package.settings.role_name.as_deref().unwrap_or(ROLE_NAME);
+        let default = self.package.settings.role_name();
         let defaults =
             [default, "mutating-webhook-configuration", "validating-webhook-configuration"];
         let names = self.objects.iter().filter_map(|object| object["metadata"]["name"].as_str());
@@ -89,13 +122,8 @@ impl<'a> Groups<'a> {
         let (markers, faults) = sources.manifest_markers(&package.target);
         report.extend(faults, package);
         for artifact in wanted.into_iter().flatten() {
-            let name = package
-                .settings
-                .role_name
-                .as_deref()
-                .filter(|_| artifact == Artifact::Rbac)
-                .unwrap_or(ROLE_NAME);
-            let (origins, sharing, objects, known, accounts) = Default::default();
+            let name = if artifact == Artifact::Rbac { package.settings.role_name() } else { "" };
+            let (origins, sharing, objects, known, inferred, accounts) = Default::default();
             let group = self
                 .0
                 .entry((
@@ -110,35 +138,43 @@ impl<'a> Groups<'a> {
                     sharing,
                     objects,
                     markers: known,
+                    inferred,
                     accounts,
                 });
             group.sharing.push(&package.name);
             let account = package.settings.service_account.as_ref();
             let is_new = |account: &&ServiceAccount| !group.accounts.contains(account);
             group.accounts.extend(account.filter(|_| artifact == Artifact::Rbac).filter(is_new));
-            for spanned in markers.iter().filter(|spanned| {
-                (spanned.marker.role() == Role::Rbac) == (artifact == Artifact::Rbac)
-            }) {
-                // Two paths may lead to one file.
-                if group.markers.iter().all(|known| known.span != spanned.span) {
-                    group.markers.push(spanned.clone());
+            if artifact == Artifact::Rbac && package.settings.inference().is_some() {
+                group.inferred.push(package);
+            }
+            let is_its = |it: &&ScopedMarker| {
+                it.spanned.marker.role().is_of_rbac() == (artifact == Artifact::Rbac)
+            };
+            for marker in markers.iter().filter(is_its) {
+                if group.add_marker(marker) {
                     group.origins.push(&package.name);
                 }
             }
         }
     }
 
-    fn finish(self, report: &Report) -> Vec<Group<'a>> {
-        let finish = |((.., role_name), mut group): ((_, _, &str), Group<'a>)| {
-            let (mut faults, name) =
-                (Vec::new(), if group.artifact == Artifact::Rbac { "rbac" } else { "webhook" });
-            group.objects = match group.artifact {
-                Artifact::Rbac => manifest::roles(&group.markers, role_name, &mut faults),
-                _ => manifest::configurations(
-                    &group.markers,
+    fn finish(self, reader: &Reader<'_>, output: &OutputConfig, report: &Report) -> Vec<Group<'a>> {
+        let finish = |mut group: Group<'a>| {
+            let mut faults = Vec::new();
+            let name = if group.artifact == Artifact::Rbac { "rbac" } else { "webhook" };
+            group.objects = if group.artifact == Artifact::Rbac {
+                let needs = group.infer(reader, report);
+                let kinds = output.packages.iter().flat_map(|package| &reader.found(package).kinds);
+                let kinds: Vec<&KindVersion> = kinds.map(|kind| &kind.kind_version).collect();
+                roles(&group.markers, &needs, &kinds, group.package, &mut faults)
+            } else {
+                let markers = Vec::from_iter(group.markers.iter().map(|it| it.spanned.clone()));
+                manifest::configurations(
+                    &markers,
                     group.package.settings.own_namespace(),
                     &mut faults,
-                ),
+                )
             };
             // The markers of the project's own output may all be in a crate that this run lacks.
             let package = group.package;
@@ -146,14 +182,16 @@ impl<'a> Groups<'a> {
                 || package.redirected.contains(&group.artifact)
                 || package.settings.output_of(group.artifact).is_none();
             if group.objects.is_empty() && has_seen_all && !report.has_errors() {
-                let message = format!("no `+kubebuilder:{name}` marker was found");
+                let calls =
+                    if group.inferred.is_empty() { "" } else { "call to the server and no " };
+                let message = format!("no {calls}`+kubebuilder:{name}` marker was found");
                 let help = format!("add one to a comment; `crdgen markers {name}` shows its form");
                 faults.push(Diagnostic::new(Code::NothingFound, message).with_help(help));
             }
             report.extend(faults, group.package);
             group
         };
-        let mut groups: Vec<Group<'a>> = self.0.into_iter().map(finish).collect();
+        let mut groups: Vec<Group<'a>> = self.0.into_values().map(finish).collect();
         let shares_output = |a: &Group<'_>, b: &Group<'_>| a.place() == b.place();
         for sharing in groups.chunk_by_mut(shares_output) {
             report_absent_roles(sharing, report);

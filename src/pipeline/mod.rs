@@ -6,7 +6,7 @@
 //! | [`Reader`] | Rust source | kinds and markers, each read on first use |
 //! | [`select`] | those kinds | the ones that an output gets |
 //! | [`build`] | selections | each distinct CRD, once |
-//! | [`manifests`] | RBAC and webhook markers | roles and webhook configurations |
+//! | [`manifests`] | RBAC and webhook markers, and the [`needs`] of calls | roles and webhook configurations |
 //! | [`apply_overrides`] | those objects | the same, edited by policies |
 //! | [`check`] | CRDs | what the API server would refuse |
 //! | [`lay_out`] | objects | the file that each goes in |
@@ -30,6 +30,7 @@ mod lay_out;
 pub(crate) mod loading;
 mod manifests;
 mod merged;
+mod needs;
 mod origins;
 mod overrides;
 #[cfg(feature = "yaml")]
@@ -37,6 +38,7 @@ mod policies;
 mod reader;
 mod report;
 mod request;
+mod roles;
 pub(crate) mod select;
 
 pub(crate) use build::build;
@@ -52,6 +54,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::limits::STACK_BYTES;
 pub(crate) use lay_out::{lay_out, plan};
 pub(crate) use manifests::manifests;
+pub(crate) use needs::needs;
 #[cfg(feature = "cli")]
 pub(crate) use origins::SourceOrigins;
 pub(crate) use overrides::apply_overrides;

@@ -6,6 +6,7 @@ mod artifact;
 mod cargo_toml;
 mod file_name;
 mod format;
+mod infer_rbac;
 mod outputs;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ pub use self::artifact::Artifact;
 pub(crate) use self::file_name::FileName;
 pub use self::format::Format;
 pub(crate) use self::format::names_file;
+pub(crate) use self::infer_rbac::InferRbac;
 pub(crate) use self::outputs::OutputSettings;
 use crate::manifest::{Conversion, DEFAULT_NAMESPACE, ServiceAccount};
 use crate::schema::Replacements;
@@ -53,6 +55,7 @@ settings! {
         docs_output: PathBuf,
         schema_output: PathBuf,
         role_name: String,
+        infer_rbac: InferRbac,
         service_account: ServiceAccount,
         helm: Helm,
         header_year: String,
@@ -132,6 +135,10 @@ pub(crate) struct Helm {
     /// Pipelines that give a YAML map.
     pub labels: Option<String>,
     pub annotations: Option<String>,
+    /// The template's test for each name of `+crdgen:rbac:when`.
+    pub conditions: BTreeMap<String, String>,
+    /// The name of a template that holds just the rules, in place of the roles.
+    pub define: Option<String>,
 }
 
 fn require_feature(setting: &str, feature: &str, is_missing: bool) -> Result<(), Diagnostic> {
@@ -168,6 +175,20 @@ impl Settings {
     pub fn own_namespace(&self) -> &str {
         let account = self.service_account.as_ref();
         account.map_or(DEFAULT_NAMESPACE, |account| &account.namespace.0)
+    }
+
+    pub fn role_name(&self) -> &str {
+        self.role_name.as_deref().unwrap_or("manager-role")
+    }
+
+    /// `None` if roles come from markers alone.
+    pub fn inference(&self) -> Option<&InferRbac> {
+        self.infer_rbac.as_ref().filter(|inference| inference.is_on())
+    }
+
+    /// The name of the template that takes the place of the roles.
+    pub fn rules_template(&self) -> Option<&str> {
+        self.helm.as_ref()?.define.as_deref()
     }
 
     pub fn follows_lock(&self) -> bool {
@@ -223,7 +244,9 @@ impl Settings {
             (Some(generators), _) => generators.contains(&artifact),
             (None, Artifact::Crd) => true,
             (None, Artifact::Rbac) => {
-                let is_implied = self.role_name.is_some() || self.service_account.is_some();
+                let is_implied = self.role_name.is_some()
+                    || self.service_account.is_some()
+                    || self.inference().is_some();
                 let is_elsewhere =
                     self.outputs.iter().any(|output| output.stated().makes(artifact));
                 self.rbac_output.is_some() || (is_implied && !is_elsewhere)

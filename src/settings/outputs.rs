@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Artifact, FileName, Format, Helm, ServiceAccount, Settings};
+use super::{Artifact, FileName, Format, Helm, InferRbac, ServiceAccount, Settings};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -21,6 +21,8 @@ pub(crate) struct OutputSettings {
     file_name: Option<FileName>,
     header_file: Option<PathBuf>,
     helm: Option<Helm>,
+    role_name: Option<String>,
+    infer_rbac: Option<InferRbac>,
     service_account: Option<ServiceAccount>,
     #[serde(default)]
     overrides: Vec<PathBuf>,
@@ -55,8 +57,15 @@ impl OutputSettings {
     /// Just what this output states, as a layer of settings.
     pub fn stated(&self) -> Settings {
         let stated = self.clone();
-        let rbac = stated.service_account.as_ref().map(|_| Artifact::Rbac);
-        let implied = || [Artifact::Crd].into_iter().chain(rbac).collect();
+        let implied = || match &self.helm {
+            Some(Helm { define: Some(_), .. }) => vec![Artifact::Rbac],
+            _ if self.service_account.is_some()
+                || self.infer_rbac.as_ref().is_some_and(InferRbac::is_on) =>
+            {
+                vec![Artifact::Crd, Artifact::Rbac]
+            }
+            _ => vec![Artifact::Crd],
+        };
         Settings {
             generators: Some(stated.generators.unwrap_or_else(implied)),
             kinds: stated.kinds,
@@ -67,6 +76,8 @@ impl OutputSettings {
             file_name: stated.file_name,
             header_file: stated.header_file,
             helm: stated.helm,
+            role_name: stated.role_name,
+            infer_rbac: stated.infer_rbac,
             service_account: stated.service_account,
             overrides: stated.overrides,
             max_desc_len: stated.max_desc_len,

@@ -2,9 +2,10 @@
 //!
 //! Each layer uses only those before it: `syntax`, `files` and `cargo`, then `names` for what a path
 //! means, `expand` for the macros that crdgen knows, `types` for types and impls, `bodies` to check
-//! functions, `eval` to run those, and `lower` for the model.
+//! functions, `eval` to run those, `api_calls` for what a program asks of the server, and `lower` for the model.
 //! Every lookup in them is a [`lookup::Lookup`], which tells "absent" from "cannot tell".
 
+mod api_calls;
 mod bodies;
 mod cargo;
 mod cfg;
@@ -29,7 +30,7 @@ pub(crate) use declarations::Declarations;
 pub(crate) use files::{CargoToml, Files};
 #[cfg(feature = "cli")]
 pub(crate) use files::{Disk, FileSystem, Stamp, TreeCache};
-pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources};
+pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources, Start};
 pub(crate) use project::{Project, Target, project_around};
 
 /// The settings that bear on how source is read.

@@ -20,6 +20,8 @@ pub const EVALUATION_DEPTH: usize = 2500;
 pub const EVALUATION_STEPS: usize = 2_000_000;
 /// The aliases that one type may lead to in all.
 pub const LOOKUPS: usize = 100_000;
+/// The functions that `permissions` walks. A generic one counts once for each set of its arguments.
+pub const FUNCTIONS: usize = 200_000;
 /// The names in one type, once its aliases and generic arguments are filled in.
 pub const TYPE_NAMES: usize = 2000;
 /// What all the macro calls and `include!`s of a run read and make. Each call counts for some bytes more.

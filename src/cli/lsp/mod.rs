@@ -32,6 +32,9 @@ pub struct Lsp {
     /// Some editors pass it; there is no other channel
     #[arg(long, hide = true)]
     stdio: bool,
+    /// Show the calls that the roles in this file or folder forbid [default: the generated roles]
+    #[arg(long, value_name = "FILE")]
+    against: Vec<PathBuf>,
     #[command(flatten)]
     source: Source,
 }
@@ -100,7 +103,7 @@ impl Lsp {
         connection.initialize_finish(id, answer).map_err(lost)?;
         let generator =
             self.source.configure(reporting.generator()).with(roots.paths(), Generator::path);
-        serve(&connection, Server::new(Workspace::new(generator)))?;
+        serve(&connection, Server::new(Workspace::new(generator, self.against)))?;
         drop(connection);
         threads.join().map_err(lost)
     }

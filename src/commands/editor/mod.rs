@@ -2,6 +2,7 @@
 
 mod buffers;
 mod declaration;
+mod forbidden;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::AssertUnwindSafe;
@@ -28,6 +29,8 @@ use crate::{Artifact, Generator, Validator};
 /// The source that an editor has open. All paths are canonical.
 pub struct Workspace {
     request: Request,
+    /// The files of the roles that calls are held to, in place of the generated ones.
+    roles: Vec<PathBuf>,
     buffers: Arc<Buffers>,
     trees: Arc<TreeCache>,
     kubernetes_schemas: KubernetesSchemas,
@@ -85,11 +88,12 @@ fn guarded<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T,
 
 impl Workspace {
     /// It reads the generator's paths.
-    pub fn new(generator: Generator) -> Self {
+    pub fn new(generator: Generator, roles: Vec<PathBuf>) -> Self {
         let buffers = Arc::new(Buffers::default());
         Self {
             // A download would hold up every answer, and rust-analyzer fetches the same crates.
             request: generator.offline(true).request,
+            roles,
             trees: TreeCache::new(buffers.clone()),
             buffers,
             kubernetes_schemas: KubernetesSchemas::default(),
@@ -119,7 +123,7 @@ impl Workspace {
         self.is_validator_current = false;
         // It would grow with each edit.
         self.passed = PassedSchemas::default();
-        let (diagnostics, seen) = self.read(&self.request.clone(), &BTreeSet::new());
+        let (diagnostics, seen) = self.read(&self.request.clone(), None);
         // In half-typed code a kind may only seem to be gone.
         if diagnostics.iter().all(|found| !found.is_error()) {
             self.kinds.retain(|kind, _| seen.contains(kind));
@@ -139,14 +143,18 @@ impl Workspace {
         }
         let paths = homes.map_or_else(|| self.request.paths.clone(), Vec::from_iter);
         let unchanged = unchanged.into_iter().map(|(name, _)| name.clone()).collect();
-        Some(self.read(&Request { paths, ..self.request.clone() }, &unchanged).0)
+        // To follow the calls takes the whole program, so that waits for a pause.
+        let request = Generator { request: Request { paths, ..self.request.clone() } }
+            .infer_rbac(false)
+            .request;
+        Some(self.read(&request, Some(&unchanged)).0)
     }
 
-    /// Gives the diagnostics, and the kinds that it has renewed. It passes over the `unchanged`.
+    /// Gives the diagnostics, and the kinds that it has renewed. A quick run passes over the `unchanged`.
     fn read(
         &mut self,
         request: &Request,
-        unchanged: &BTreeSet<GroupKind>,
+        unchanged: Option<&BTreeSet<GroupKind>>,
     ) -> (Vec<Diagnostic>, BTreeSet<GroupKind>) {
         let mut made = BTreeMap::new();
         let outcome = guarded(|| {
@@ -155,8 +163,11 @@ impl Workspace {
             let mut reader = Reader::new(&config, &files);
             reader.kubernetes_schemas = self.kubernetes_schemas.clone();
             let mut selections = select_for_outputs(&reader, &[Artifact::Crd], &report);
-            for selection in &mut selections {
-                selection.kinds.retain(|name, _| !unchanged.contains(name));
+            match unchanged {
+                Some(unchanged) => selections
+                    .iter_mut()
+                    .for_each(|it| it.kinds.retain(|name, _| !unchanged.contains(name))),
+                None => forbidden::report_forbidden_calls(&reader, &self.roles, &report),
             }
 
             for shared in lint_source(&reader, &selections, &self.passed, &report) {

@@ -4,6 +4,8 @@
 //! A template also gives back the plain manifest with no settings at hand, so a later run knows
 //! its objects after the settings have changed.
 
+mod conditions;
+mod define;
 mod references;
 
 use std::borrow::Cow;
@@ -87,11 +89,25 @@ impl Chart {
                 "write them in the template, or turn `in-place` off",
             );
         }
-        let pipelines = || helm.labels.iter().chain(&helm.annotations);
+        let pipelines =
+            || helm.labels.iter().chain(&helm.annotations).chain(helm.conditions.values());
         if let Some(pipeline) = pipelines().find(|pipeline| pipeline.contains("{{")) {
             return refuse(
                 &format!("`{pipeline}` is template text, and a pipeline is wanted"),
                 "leave out the braces, as in `include \"app.labels\" .`",
+            );
+        }
+        let is_word =
+            |name: &&String| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        if let Some(name) = helm
+            .conditions
+            .keys()
+            .chain(&helm.define)
+            .find(|name| name.is_empty() || !is_word(name))
+        {
+            return refuse(
+                &format!("the `helm` setting cannot take the name `{name}`"),
+                "use letters, digits, `-`, `_` and `.`",
             );
         }
         let texts = helm.namespace.iter().chain(helm.names.keys()).chain(helm.names.values());
@@ -116,16 +132,24 @@ impl Chart {
     }
 
     pub fn wrap(&self, yaml: &str) -> String {
+        format!("{}---\n{}{}", line(&self.helm.header), self.body(yaml), line(&self.helm.footer))
+    }
+
+    fn body(&self, yaml: &str) -> String {
         let edited = self.edits_objects().then(|| self.template(yaml)).flatten();
         let body = edited.unwrap_or_else(|| as_text(yaml));
-        format!("{}---\n{body}{}", line(&self.helm.header), line(&self.helm.footer))
+        if self.helm.conditions.is_empty() {
+            body
+        } else {
+            conditions::wrap(&body, &self.helm.conditions)
+        }
     }
 
     /// The YAML in a document that `wrap` made.
     pub fn unwrap(&self, document: &str) -> Option<String> {
         let (header, footer) = (line(&self.helm.header), line(&self.helm.footer));
         let body = document.strip_prefix(&header)?.strip_suffix(&footer)?;
-        Some(with_plain_values(body).replace(BRACES, "{{"))
+        Some(with_plain_values(&conditions::unwrap(body)).replace(BRACES, "{{"))
     }
 
     /// `None` for text that is no object, which crdgen's own never is.
@@ -228,7 +252,8 @@ pub(super) fn with_plain_values(document: &str) -> Cow<'_, str> {
     let plain_line = |line: &str| {
         let commented = line.trim_end().trim_end_matches('"').strip_suffix(PLAIN_VALUE.1)?;
         let (_, plain) = commented.rsplit_once(PLAIN_VALUE.0)?;
-        let key = &line[..line.find(['"', '\'', '{'])?];
+        // A line that starts with an action holds no value.
+        let key = Some(&line[..line.find(['"', '\'', '{'])?]).filter(|key| !key.is_empty())?;
         Some(format!("{key}{}\n", Value::from(plain)))
     };
     let is_merge = |line: &str| {

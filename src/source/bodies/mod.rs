@@ -27,12 +27,13 @@ use crate::source::lookup::Cause;
 use crate::source::names::Item;
 use crate::source::syntax::args::name_of;
 use crate::source::syntax::attrs::Attr;
+use crate::source::syntax::definition::Definition;
 use crate::source::syntax::parser::Parser;
 use crate::source::types::body::{
     Body, Callee, CalleeId, Expr, Function, LabelId, LocalId, Pat, TyId,
 };
 use crate::source::types::infer::{Obligation, Table, VarKind};
-use crate::source::types::signature::{Definition, Signature};
+use crate::source::types::signature::Signature;
 use crate::source::types::ty::Parts;
 use crate::source::types::{Head, Label, Program, Scope, TraitRef, Ty};
 

@@ -91,6 +91,14 @@ impl Packages {
         reached.split_off(1)
     }
 
+    /// Whether a dependency links kube, by itself or through others. `None` if the lock file lacks it.
+    pub fn links_kube(&self, from: &Package, dependency: &Dependency) -> Option<bool> {
+        let locked = self.lock().dependency(from, dependency)?;
+        let users =
+            || &self.lock().with_dependents("kube") | &self.lock().with_dependents("kube-client");
+        Some(self.kube_users.get_or_init(users).contains(&locked.name))
+    }
+
     pub fn is_patched(&self, name: &str) -> bool {
         let config = self.config();
         config.patches.iter().any(|(_, patch)| patch.package == name)

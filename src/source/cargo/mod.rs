@@ -10,7 +10,7 @@ mod manifest;
 mod package;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -19,7 +19,7 @@ use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use features::FeatureChoice;
 use features::{Extent, Resolution};
 use lock::Lock;
-pub(crate) use package::{Dependency, Edition, Package};
+pub(crate) use package::{Binary, Dependency, Edition, Package};
 
 use super::cfg::CfgOption;
 use super::files::{CargoToml, Files};
@@ -37,6 +37,8 @@ pub(crate) struct Packages {
     lock: OnceCell<Lock>,
     /// The lock that cargo would write, where the one on disk is missing or stale.
     renewed_lock: OnceCell<Result<Lock, String>>,
+    /// The locked packages that have a path to kube's client.
+    kube_users: OnceCell<BTreeSet<String>>,
     config: OnceCell<Config>,
     by_dir: RefCell<HashMap<PathBuf, Rc<Package>>>,
     /// What cargo found when it was asked.
@@ -54,6 +56,7 @@ impl Packages {
             lock_file: None,
             choices: BTreeMap::new(),
             renewed_lock: OnceCell::new(),
+            kube_users: OnceCell::new(),
             config: OnceCell::new(),
             lock: OnceCell::new(),
             by_dir: RefCell::default(),

@@ -23,6 +23,12 @@ pub(crate) struct Package {
     pub library: Option<PathBuf>,
 }
 
+pub(crate) struct Binary {
+    pub name: String,
+    pub root: PathBuf,
+    pub required_features: Vec<String>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Edition {
     /// `use` paths start at the crate's root.
@@ -134,6 +140,10 @@ impl Package {
 
     /// The root files of its binaries. Tests, benches and examples are no API.
     pub fn binaries(&self, files: &Files) -> Vec<PathBuf> {
+        source_files(self.named_binaries(files).into_iter().map(|it| it.root).collect(), files)
+    }
+
+    pub fn named_binaries(&self, files: &Files) -> Vec<Binary> {
         let listed = self.manifest.get(&["bin"]).and_then(Value::as_array);
         let by_convention = |name: &str| {
             let main = (name == self.name).then(|| "src/main.rs".to_owned());
@@ -142,24 +152,41 @@ impl Package {
                 .chain(main);
             paths.map(|path| self.dir().join(path)).find(|path| files.is_file(path))
         };
-        let mut roots = Vec::new();
-        for binary in listed.into_iter().flatten() {
-            match binary.get("path").and_then(Value::as_str) {
-                Some(path) => roots.push(self.dir().join(path)),
-                None => {
-                    roots.extend(binary.get("name").and_then(Value::as_str).and_then(by_convention))
-                }
-            }
-        }
+        let stated = |entry: &Value| {
+            let name = entry.get("name").and_then(Value::as_str).unwrap_or(&self.name);
+            let path = entry.get("path").and_then(Value::as_str).map(|path| self.dir().join(path));
+            let required_features =
+                strings(entry.get("required-features")).map(str::to_owned).collect();
+            Some(Binary {
+                name: name.to_owned(),
+                root: path.or_else(|| by_convention(name))?,
+                required_features,
+            })
+        };
+        let mut all = Vec::from_iter(listed.into_iter().flatten().filter_map(stated));
+
         // In the first edition, listing one binary turns the search for others off.
         let autobins = self.manifest.get(&["package", "autobins"]).and_then(Value::as_bool);
         if autobins.unwrap_or(listed.is_none() || self.edition == Edition::Later) {
-            roots.push(self.dir().join("src/main.rs"));
+            let mut found = vec![(self.name.clone(), self.dir().join("src/main.rs"))];
             for path in files.list(&self.dir().join("src/bin")) {
-                roots.extend([path.join("main.rs"), path]);
+                let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+                found.extend([(name.clone(), path.join("main.rs")), (name, path)]);
             }
+            found.retain(|(_, root)| all.iter().all(|known| known.root != *root));
+            all.extend(found.into_iter().map(|(name, root)| Binary {
+                name,
+                root,
+                required_features: Vec::new(),
+            }));
         }
-        source_files(roots, files)
+        all.retain(|binary| is_source_file(&binary.root, files));
+        all
+    }
+
+    /// Those that its library and its binaries may link.
+    pub fn linked_dependencies(&self) -> impl Iterator<Item = &Dependency> {
+        self.dependencies.iter().filter(|dependency| dependency.kind == DependencyKind::Normal)
     }
 
     /// The root files of its examples.
@@ -194,11 +221,13 @@ impl Package {
     }
 }
 
+fn is_source_file(path: &Path, files: &Files) -> bool {
+    path.extension().is_some_and(|extension| extension == "rs") && files.is_file(path)
+}
+
 /// Those of `paths` that are Rust files, each once.
 fn source_files(mut paths: Vec<PathBuf>, files: &Files) -> Vec<PathBuf> {
-    paths.retain(|path| {
-        path.extension().is_some_and(|extension| extension == "rs") && files.is_file(path)
-    });
+    paths.retain(|path| is_source_file(path, files));
     paths.sort();
     paths.dedup();
     paths

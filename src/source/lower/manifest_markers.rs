@@ -7,27 +7,39 @@ use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt, SourceFile, Span};
 
 use super::Sources;
 use super::dead_code::{dead_code, part_at};
-use crate::model::{Comment, CommentLine, SpannedMarker};
+use super::needs::scoped_by_function;
+use crate::model::{Comment, CommentLine, ScopedMarker, SpannedMarker};
 use crate::source::Target;
 use crate::source::names::ModId;
 use crate::source::syntax::comments::scan::{CommentToken, comments_in};
 
 impl Sources {
-    /// Comments in and directly above code that rustc leaves out do not count.
-    pub fn manifest_markers(&self, target: &Target) -> (Vec<SpannedMarker>, Vec<Diagnostic>) {
+    pub fn manifest_markers(&self, target: &Target) -> (Vec<ScopedMarker>, Vec<Diagnostic>) {
         let modules = match self.target_modules(target) {
             Ok(modules) => modules,
             Err(error) => return (Vec::new(), vec![error]),
         };
+        let mut errors = Vec::new();
+        let markers = self.markers_in(&modules, &mut errors);
+        let marked = self.marked_functions(&modules, &markers, &mut errors);
+        (scoped_by_function(markers, &marked), errors)
+    }
+
+    /// Comments in and directly above code that rustc leaves out do not count.
+    pub(super) fn markers_in(
+        &self,
+        modules: &[ModId],
+        errors: &mut Vec<Diagnostic>,
+    ) -> Vec<SpannedMarker> {
         let unread = modules.iter().flat_map(|id| self.names().module(*id).faults.borrow().clone());
-        let mut errors = Vec::from_iter(unread);
-        if !errors.is_empty() && self.is_unrelated(&modules) {
-            errors.clear();
+        let unread = Vec::from_iter(unread);
+        if !unread.is_empty() && !self.is_unrelated(modules) {
+            errors.extend(unread);
         }
 
         let mut markers = Vec::new();
-        for (file, module) in self.files_of(&modules) {
-            if !file.text.contains("+k") && !file.text.contains("kubebuilder") {
+        for (file, module) in self.files_of(modules) {
+            if !["+k", "kubebuilder", "crdgen:"].iter().any(|sign| file.text.contains(sign)) {
                 continue;
             }
             let dead = dead_code(self.names(), &file, module);
@@ -53,7 +65,7 @@ impl Sources {
                 errors.extend(comment.faults);
             }
         }
-        (markers, errors)
+        markers
     }
 
     /// The files that some modules' items are in, each with one of those modules.

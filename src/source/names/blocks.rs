@@ -67,7 +67,12 @@ impl Names {
             let parent = self.module(site.module);
             let module = self.new_module(parent.krate, Some(site), "", parent.dirs.clone());
             let items = skimmed.items.into_iter().map(|raw| ItemSyntax::new(file, raw));
-            self.register(module, &Vec::from_iter(items), None);
+            let added = self.register(module, &Vec::from_iter(items), None);
+            for item in
+                added.iter().filter(|it| matches!(it.raw.kind, ItemKind::Impl | ItemKind::Trait))
+            {
+                self.index.note_impl_in_block(parent.krate, item);
+            }
             module
         });
         let block = Block { module, nested: skimmed.nested.into() };
@@ -101,6 +106,13 @@ impl Names {
             self.rely_on_whole_crate(ty.module);
         }
         has_any
+    }
+
+    /// The impls of a crate that stand in the bodies of its functions, and the traits beside them.
+    pub fn impls_in_blocks(&self, module: ModId) -> Vec<Rc<Item>> {
+        let krate = self.crate_of(module);
+        self.index_whole(&krate);
+        self.index.impls_in_blocks(krate.id)
     }
 
     /// The traits that a crate defines.

@@ -22,6 +22,8 @@ pub(super) struct Index {
 struct CrateIndex {
     /// By each word of their headers.
     impls: ByWord,
+    /// Those that stand in the body of a function or of a constant.
+    impls_in_blocks: Vec<Rc<Item>>,
     traits: Vec<Rc<Item>>,
     /// The names of its `macro_rules!`.
     rules: FxHashSet<Box<str>>,
@@ -160,6 +162,14 @@ impl Index {
                     && of_constants.any(|(_, new)| new.iter().any(|new| **new == *name)))
         };
         self.crates.borrow().values().any(has_it)
+    }
+
+    pub fn note_impl_in_block(&self, krate: CrateId, item: &Rc<Item>) {
+        self.crates.borrow_mut().entry(krate).or_default().impls_in_blocks.push(Rc::clone(item));
+    }
+
+    pub fn impls_in_blocks(&self, krate: CrateId) -> Vec<Rc<Item>> {
+        self.crates.borrow().get(&krate).map(|it| it.impls_in_blocks.clone()).unwrap_or_default()
     }
 
     pub fn traits(&self, krate: CrateId) -> Vec<Rc<Item>> {

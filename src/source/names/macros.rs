@@ -13,6 +13,7 @@ use super::index::words;
 use super::{DefId, Extern, Item, KnownMacro, MacroIdentity, ModId, Names, Namespace, Res};
 use crate::source::lookup::{Cause, Lookup, found};
 use crate::source::syntax::args::comma_separated;
+use crate::source::syntax::item::ItemTree;
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::macro_rules::expand;
 use crate::source::syntax::skim::ItemKind;
@@ -43,6 +44,40 @@ impl Names {
         site: Site,
     ) -> Lookup<MacroTarget> {
         self.called_macro(path, is_absolute, site).and_then(|called| self.target_of(called))
+    }
+
+    /// The `macro_rules!` that a call means, if it is one of a crate that has been read.
+    pub fn own_rules(&self, path: &[String], is_absolute: bool, site: Site) -> Option<DefId> {
+        path.last().filter(|name| self.index.may_name_rules(name))?;
+        match self.find_macro(path, is_absolute, site) {
+            Lookup::Found(MacroTarget::Rules(rules)) => Some(rules),
+            _ => None,
+        }
+    }
+
+    /// As `members`, with what each call of a `macro_rules!` among them makes in the place of that call.
+    pub fn all_members(&self, owner: &Item) -> Rc<[Rc<Item>]> {
+        let expand =
+            || self.members(owner).iter().flat_map(|it| self.made_members(it, 0)).collect();
+        Rc::clone(owner.all_members.get_or_init(expand))
+    }
+
+    fn made_members(&self, member: &Rc<Item>, depth: usize) -> Vec<Rc<Item>> {
+        let is_call = member.raw.kind == ItemKind::MacroCall && depth < DEEPEST;
+        let made = || {
+            let rules =
+                self.own_rules(&call_path(member), member.name().starts_with(':'), member.site())?;
+            let tokens =
+                self.expand_rules(rules, &self.parser.tokens(&member.body()?).ok()?, member.site());
+            ItemTree::of_file(&SourceFile::expansion(&member.name_span(), to_source(tokens.ok()?)))
+                .ok()
+        };
+        let Some(tree) = (is_call && self.is_enabled(member)).then(made).flatten() else {
+            return vec![Rc::clone(member)];
+        };
+        let items =
+            tree.items.iter().map(|syntax| self.new_item(member.site(), member.owner, syntax));
+        items.flat_map(|item| self.made_members(&item, depth + 1)).collect()
     }
 
     fn target_of(&self, mut identity: MacroIdentity) -> Lookup<MacroTarget> {

@@ -99,6 +99,8 @@ pub(in crate::source) struct Item {
     /// How often a name has been looked for in that call.
     pub(super) searches: Cell<u8>,
     members: OnceCell<Rc<[Rc<Item>]>>,
+    /// With those that macros make.
+    pub(super) all_members: OnceCell<Rc<[Rc<Item>]>>,
     child: OnceCell<ModId>,
 }
 
@@ -127,6 +129,10 @@ impl std::ops::Deref for Item {
 }
 
 impl Item {
+    pub fn syntax(&self) -> Arc<ItemSyntax> {
+        Arc::clone(&self.syntax)
+    }
+
     pub fn site(&self) -> Site {
         Site { module: self.module, position: self.position }
     }
@@ -312,7 +318,12 @@ impl Names {
         added
     }
 
-    fn new_item(&self, site: Site, owner: Option<DefId>, syntax: &Arc<ItemSyntax>) -> Rc<Item> {
+    pub(super) fn new_item(
+        &self,
+        site: Site,
+        owner: Option<DefId>,
+        syntax: &Arc<ItemSyntax>,
+    ) -> Rc<Item> {
         self.items.get(self.items.add(Item {
             id: DefId(self.items.len()),
             module: site.module,
@@ -326,6 +337,7 @@ impl Names {
             defined_names: OnceCell::new(),
             searches: Cell::new(0),
             members: OnceCell::new(),
+            all_members: OnceCell::new(),
             child: OnceCell::new(),
         }))
     }

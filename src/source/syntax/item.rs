@@ -11,6 +11,7 @@ use super::comments::{PlainComments, WrittenComment};
 use super::generated_schema::GeneratedSchema;
 use super::imports::Import;
 use super::lex::has_word;
+use super::outline::Outline;
 use super::parser::{Parser, not_rust};
 use super::skim::{ItemKind, RawItem, skim};
 use super::type_item::TypeItem;
@@ -30,6 +31,7 @@ pub(crate) struct ItemSyntax {
     comments: OnceLock<Box<TypeComments>>,
     data: OnceLock<Box<Result<ItemData, Diagnostic>>>,
     children: OnceLock<Box<Result<ItemTree, Diagnostic>>>,
+    outline: OnceLock<Result<Arc<Outline>, Diagnostic>>,
 }
 
 pub(crate) struct TypeComments {
@@ -84,8 +86,8 @@ impl ItemTree {
 
 impl ItemSyntax {
     pub fn new(file: &Arc<SourceFile>, raw: RawItem) -> Arc<Self> {
-        let (attrs, comments, data, children) = Default::default();
-        Arc::new(Self { file: Arc::clone(file), raw, attrs, comments, data, children })
+        let (attrs, comments, data, children, outline) = Default::default();
+        Arc::new(Self { file: Arc::clone(file), raw, attrs, comments, data, children, outline })
     }
 
     pub fn name(&self) -> &str {
@@ -208,6 +210,11 @@ impl ItemSyntax {
             ItemData::GeneratedSchema(schema) => Some(schema),
             _ => None,
         }
+    }
+
+    /// That of a function or a constant.
+    pub fn outline(&self) -> Result<&Arc<Outline>, &Diagnostic> {
+        self.outline.get_or_init(|| Outline::of(self).map(Arc::new)).as_ref()
     }
 
     /// Those of a type, an alias or a trait.

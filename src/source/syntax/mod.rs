@@ -7,11 +7,13 @@
 pub(super) mod args;
 pub(super) mod attrs;
 pub(super) mod comments;
+pub(super) mod definition;
 pub(super) mod generated_schema;
 pub(super) mod imports;
 pub(super) mod item;
 pub(super) mod lex;
 pub(super) mod macro_rules;
+pub(super) mod outline;
 pub(super) mod parser;
 pub(super) mod proven;
 pub(super) mod serde_options;

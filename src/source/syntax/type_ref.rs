@@ -165,7 +165,29 @@ impl fmt::Display for PathRef {
     }
 }
 
+impl ParameterRef {
+    pub fn name(&self) -> &str {
+        let (Self::Type { name, .. } | Self::Const { name, .. }) = self;
+        name
+    }
+}
+
 impl GenericsRef {
+    /// The bounds of the parameters that `is_meant` takes by their names, with those of `where`.
+    pub fn bounds_on(&self, is_meant: &impl Fn(&str) -> bool) -> impl Iterator<Item = &PathRef> {
+        let declared = self.parameters.iter().filter_map(|parameter| match parameter {
+            ParameterRef::Type { name, bounds, .. } if is_meant(name) => Some(bounds),
+            _ => None,
+        });
+        let stated = self.clauses.iter().filter_map(|clause| match &clause.ty {
+            TypeRef::Path(path) if path.names.len() == 1 && is_meant(path.last_name()) => {
+                Some(&clause.bounds)
+            }
+            _ => None,
+        });
+        declared.chain(stated).flatten()
+    }
+
     pub fn type_names(&self) -> impl Iterator<Item = &str> {
         self.parameters.iter().filter_map(|parameter| match parameter {
             ParameterRef::Type { name, .. } => Some(name.as_str()),

@@ -2,17 +2,14 @@
 
 use std::rc::Rc;
 
-use syn::parse::ParseStream;
-use syn::{FnArg, ReceiverKind, Token};
-
 use super::generics::Generics;
 use super::{Program, Ty};
 use crate::source::lookup::Cause;
 use crate::source::names::{DefId, Item, Namespace};
 use crate::source::syntax::attrs::Attr;
-use crate::source::syntax::parser::Parser;
+use crate::source::syntax::definition::{Definition, input_type};
 use crate::source::syntax::skim::ItemKind;
-use crate::source::syntax::type_ref::{GenericsRef, PathRef, TypeRef};
+use crate::source::syntax::type_ref::{GenericsRef, TypeRef};
 
 /// Of a function, or of a constant, which is like one without parameters.
 pub(in crate::source) struct Signature {
@@ -22,33 +19,6 @@ pub(in crate::source) struct Signature {
     pub parameters: Vec<Ty>,
     pub result: Ty,
     pub is_method: bool,
-}
-
-pub(in crate::source) enum Definition {
-    Function { signature: Box<syn::Signature>, body: Option<syn::Block> },
-    Constant { ty: Box<syn::Type>, value: Option<syn::Expr> },
-}
-
-/// One grammar for all places, since an item in a trait or in a stub may have no body.
-fn definition(input: ParseStream<'_>, kind: ItemKind) -> syn::Result<Definition> {
-    input.call(syn::Attribute::parse_outer)?;
-    input.parse::<syn::Visibility>()?;
-    if kind == ItemKind::Fn {
-        let signature = input.parse()?;
-        let body = match input.parse::<Option<Token![;]>>()? {
-            Some(_) => None,
-            None => Some(input.parse::<syn::ExprBlock>()?.block),
-        };
-        return Ok(Definition::Function { signature, body });
-    }
-    if input.parse::<Option<Token![static]>>()?.is_none() {
-        input.parse::<Token![const]>()?;
-    }
-    let (_, _, _, ty): (Option<Token![mut]>, syn::Ident, Token![:], _) =
-        (input.parse()?, input.parse()?, input.parse()?, input.parse()?);
-    let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
-    input.parse::<Token![;]>()?;
-    Ok(Definition::Constant { ty, value })
 }
 
 impl Program {
@@ -87,7 +57,10 @@ impl Program {
                 format!("the attribute macro `{}` may change `{}`", attr.last_name(), item.name());
             return Err(Cause::new(reason).or_at(Some(&item.name_span())));
         }
-        Ok(self.names.parser.parse(&item.span(), |input| definition(input, item.raw.kind))?)
+        Ok(self
+            .names
+            .parser
+            .parse(&item.span(), |input| Definition::parse(input, item.raw.kind))?)
     }
 
     /// On an item, on its impl or trait, or on a module around it.
@@ -181,18 +154,5 @@ impl Program {
         for (opaque, ty) in anonymous.iter().zip(&declared) {
             self.add_bounds(generics, ty, &opaque.bounds);
         }
-    }
-}
-
-fn input_type(input: &FnArg, parser: &Parser) -> TypeRef {
-    let this = || TypeRef::Path(PathRef::plain("Self"));
-    match input {
-        FnArg::Typed(input) => parser.type_ref(&input.ty),
-        FnArg::Receiver(receiver) => match &receiver.kind {
-            ReceiverKind::Reference(_, _, Some(_)) => TypeRef::Mutable(Box::new(this())),
-            ReceiverKind::Reference(..) => TypeRef::Shared(Box::new(this())),
-            ReceiverKind::Typed(_, ty) => parser.type_ref(ty),
-            _ => this(),
-        },
     }
 }

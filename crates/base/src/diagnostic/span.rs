@@ -154,6 +154,12 @@ impl Span {
         Location { source_line, ..location }
     }
 
+    /// Its location, as programs are given it.
+    pub fn to_json(&self) -> serde_json::Value {
+        let Location { path, line, column, length, .. } = self.locate_in_line().0;
+        serde_json::json!({ "file": path.to_string_lossy(), "line": line, "column": column, "length": length })
+    }
+
     /// Whether its line may hold the value of a Secret, and so must not be shown.
     pub(super) fn is_in_secret(&self) -> bool {
         let Self { file, range } = self.visible();

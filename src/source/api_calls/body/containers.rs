@@ -1,0 +1,268 @@
+//! The types of std and of the usual crates that only hold values, and their methods, by name.
+
+use super::method::{Call, Style};
+use super::{Inference, Value};
+use crate::source::api_calls::term::TermId;
+use crate::source::api_calls::ty::{Foreign, Head, Standing, Ty};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Container {
+    /// It is left out, and its first argument stands for it.
+    One,
+    Many,
+    Map,
+    Text,
+}
+
+pub(super) fn container(ty: &Foreign) -> Option<Container> {
+    Some(match (ty.standing, ty.name()) {
+        (Standing::Kube, "PartialObjectMeta" | "DeserializeGuard" | "WatchEvent" | "Event") => {
+            Container::One
+        }
+        (Standing::Kube, "ObjectList") => Container::Many,
+        (Standing::Unrelated, name) => match name {
+            "Option" | "Result" | "Box" | "Arc" | "Rc" | "Weak" | "Pin" | "Cow" | "Cell"
+            | "RefCell" | "Mutex" | "RwLock" | "OnceCell" | "OnceLock" | "Lazy" | "LazyLock"
+            | "ArcSwap" | "JoinHandle" | "BoxFuture" | "LocalBoxFuture" | "Either" | "Poll"
+            | "State" | "Data" | "Extension" => Container::One,
+            "Vec" | "VecDeque" | "HashSet" | "BTreeSet" | "IndexSet" | "BoxStream"
+            | "LocalBoxStream" | "FuturesUnordered" | "FuturesOrdered" | "JoinSet" | "Sender"
+            | "Receiver" | "UnboundedSender" | "UnboundedReceiver" => Container::Many,
+            "HashMap" | "BTreeMap" | "IndexMap" | "DashMap" => Container::Map,
+            "String" => Container::Text,
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// What a method gives.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    /// Its receiver, or some of its items.
+    Same,
+    /// A value of its receiver's type, which may have been changed.
+    SameType,
+    /// Its receiver's value, as text or as any type.
+    Text,
+    Converted,
+    /// Its receiver or its argument.
+    Or,
+    /// Its receiver, or what its closure gives.
+    OrElse,
+    /// What its closure makes of each item.
+    Map,
+    /// The same, as one flat list.
+    FlatMap,
+    Flatten,
+    /// Some of the items, which its closure is shown.
+    Filter,
+    /// Nothing of interest. Its closure is shown the items.
+    Visit,
+    /// One item, or one value of a map.
+    Item,
+    /// It takes an item or a value as its last argument.
+    Put,
+    Values,
+    Enumerate,
+    /// Its last argument, as `block_on` does.
+    Last,
+}
+
+fn effect(method: &str) -> Option<Effect> {
+    Some(match method {
+        "clone" | "cloned" | "copied" | "to_owned" | "into_owned" | "as_ref" | "as_deref"
+        | "borrow" | "unwrap" | "expect" | "ok" | "ok_or" | "ok_or_else" | "map_err"
+        | "inspect_err" | "err_into" | "context" | "with_context" | "wrap_err"
+        | "wrap_err_with" | "transpose" | "iter" | "into_iter" | "to_vec" | "as_slice"
+        | "boxed" | "fuse" | "instrument" | "in_current_span" | "deref" | "rev" => Effect::Same,
+        "lock" | "read" | "write" | "try_lock" | "blocking_lock" | "load" | "load_full"
+        | "as_mut" | "borrow_mut" | "get_ref" | "into_inner" | "upgrade" | "take" | "skip"
+        | "peekable" | "iter_mut" | "drain" | "chain" | "collect" | "try_collect"
+        | "unwrap_or_default" | "or_default" | "buffered" | "buffer_unordered" | "take_until"
+        | "applied_objects" | "touched_objects" | "default_backoff" | "backoff"
+        | "predicate_filter" | "reflect" | "reflect_shared" => Effect::SameType,
+        "to_string" | "as_str" => Effect::Text,
+        "into" | "try_into" => Effect::Converted,
+        "unwrap_or" | "or" | "or_insert" | "get_or_insert" => Effect::Or,
+        "unwrap_or_else" | "or_else" | "or_insert_with" | "get_or_insert_with" | "get_or_init"
+        | "get_or_try_init" => Effect::OrElse,
+        "map" | "map_ok" | "and_then" | "then" | "filter_map" | "try_filter_map" => Effect::Map,
+        "flat_map" => Effect::FlatMap,
+        "flatten" => Effect::Flatten,
+        "filter" | "try_filter" | "inspect" | "inspect_ok" | "take_while" | "modify" => {
+            Effect::Filter
+        }
+        "for_each"
+        | "try_for_each"
+        | "for_each_concurrent"
+        | "try_for_each_concurrent"
+        | "any"
+        | "all"
+        | "is_some_and"
+        | "is_none_or"
+        | "is_ok_and"
+        | "find_map"
+        | "map_or"
+        | "map_or_else"
+        | "position" => Effect::Visit,
+        "get" | "get_mut" | "index" | "entry" | "remove" | "first" | "last" | "next"
+        | "try_next" | "pop" | "pop_front" | "find" | "recv" | "join_next" => Effect::Item,
+        "push" | "push_back" | "insert" | "send" | "try_send" | "spawn" => Effect::Put,
+        "values" | "values_mut" | "into_values" => Effect::Values,
+        "enumerate" => Effect::Enumerate,
+        "block_on" => Effect::Last,
+        _ => return None,
+    })
+}
+
+pub(super) fn is_common(method: &str) -> bool {
+    effect(method).is_some()
+}
+
+/// Whether its receiver is a future if its result is one.
+pub(super) fn is_future_adapter(method: &str) -> bool {
+    matches!(
+        method,
+        "map"
+            | "map_ok"
+            | "map_err"
+            | "and_then"
+            | "or_else"
+            | "then"
+            | "inspect"
+            | "inspect_ok"
+            | "inspect_err"
+            | "err_into"
+            | "unwrap_or_else"
+            | "boxed"
+            | "fuse"
+            | "instrument"
+            | "in_current_span"
+    )
+}
+
+pub(super) fn takes_futures(function: &str) -> bool {
+    matches!(function, "timeout" | "join" | "try_join" | "block_on")
+}
+
+/// What a loop gives. An `Option` gives its own value.
+pub(super) fn item_of(all: &Ty) -> Ty {
+    match all {
+        Ty::Of(Head::Many, item) => item[0].clone(),
+        Ty::Of(Head::Map, pair) => Ty::Of(Head::Tuple, pair.clone()),
+        one => one.clone(),
+    }
+}
+
+impl Inference<'_> {
+    /// `None` for a call that has no usual meaning on this type, which may be unknown.
+    pub(super) fn common_call(&mut self, call: &Call, self_ty: &Ty) -> Option<Value> {
+        if call.style != Style::Method {
+            return self.common_function(call, self_ty);
+        }
+        let (term, last) = (call.arguments[0].term, call.arguments[1..].last());
+        let is_many = matches!(self_ty.head(), Some(Head::Many | Head::Map));
+        let held = match self_ty {
+            Ty::Of(Head::Many | Head::Map, args) => args.last().cloned(),
+            Ty::Of(Head::Plain, _) => Some(Ty::plain()),
+            _ => None,
+        };
+        // Where the receiver is not known, its items are not either.
+        let item = if self_ty.head().is_some() { item_of(self_ty) } else { self.table.fresh() };
+        let receiver = Value { ty: self_ty.clone(), term };
+
+        let value = match effect(&call.name)? {
+            Effect::Same
+                if matches!(self_ty.head(), Some(Head::Map)) && call.name.contains("iter") =>
+            {
+                Value::of(Ty::many(item))
+            }
+            Effect::Same => receiver,
+            Effect::SameType => Value::of(receiver.ty),
+            Effect::Text => Value { ty: Ty::plain(), term },
+            // A conversion of the project's may make any value of another.
+            Effect::Converted if matches!(self_ty.head(), Some(Head::Item(_))) => self.unknown(),
+            Effect::Converted => Value { ty: self.table.fresh(), term },
+            Effect::Or => self.or(&call.name, receiver, last?.clone()),
+            Effect::OrElse => {
+                let other = self.result_of(last?);
+                self.or(&call.name, receiver, other)
+            }
+            Effect::Map if is_many => Value::of(Ty::many(self.call_value(last?, [item]).ty)),
+            Effect::Map => Value::of(self.call_value(last?, [item]).ty),
+            Effect::FlatMap => {
+                let made = self.call_value(last?, [item]).ty;
+                Value::of(self.flattened(&made)?)
+            }
+            Effect::Flatten if is_many => Value::of(self.flattened(&item)?),
+            Effect::Flatten => receiver,
+            Effect::Filter => {
+                self.call_value(last?, [item]);
+                Value::of(receiver.ty)
+            }
+            Effect::Visit => {
+                self.call_value(last?, [item]);
+                self.unknown()
+            }
+            Effect::Item => {
+                last.filter(|_| &*call.name == "find").map(|test| self.call_value(test, [item]));
+                // A cell's `get` takes no argument.
+                Value::of(
+                    held.or_else(|| {
+                        (last.is_none() && &*call.name == "get").then_some(receiver.ty)
+                    })?,
+                )
+            }
+            Effect::Put => {
+                self.put(&held.filter(|_| is_many)?, &last?.ty);
+                self.unknown()
+            }
+            Effect::Values => Value::of(Ty::many(held?)),
+            Effect::Enumerate => Value::of(Ty::many(Ty::new(Head::Tuple, [Ty::plain(), item]))),
+            Effect::Last => last?.clone(),
+        };
+        call.types.first().inspect(|stated| self.table.unify(stated, &value.ty));
+        Some(value)
+    }
+
+    fn put(&mut self, held: &Ty, new: &Ty) {
+        self.table.unify(held, new);
+    }
+
+    /// A cell may hold what was put there before.
+    fn or(&mut self, method: &str, receiver: Value, other: Value) -> Value {
+        let value = self.one_of(vec![receiver, other]);
+        if method.contains("_in") { Value::of(value.ty) } else { value }
+    }
+
+    fn flattened(&mut self, inner: &Ty) -> Option<Ty> {
+        let inner = self.table.shallow(inner);
+        inner.head().map(|_| Ty::many(item_of(&inner)))
+    }
+
+    /// What a closure gives, whatever it takes.
+    pub(super) fn result_of(&mut self, function: &Value) -> Value {
+        match self.table.shallow(&function.ty) {
+            Ty::Of(Head::Function, all) => self.call_value(function, all[..all.len() - 1].to_vec()),
+            _ => self.unknown(),
+        }
+    }
+
+    /// A function of a type that no impl in sight has, as by a derive.
+    fn common_function(&mut self, call: &Call, self_ty: &Ty) -> Option<Value> {
+        if let Some(value) = self.resource_function(call, self_ty) {
+            return Some(value);
+        }
+        let name = &*call.name;
+        let makes_one = ["new", "default", "parse", "try_parse", "clone", "deserialize"]
+            .contains(&name)
+            || ["new_", "from", "try_from", "with_"].iter().any(|start| name.starts_with(start));
+        let is_plain = self_ty.head() == Some(&Head::Plain);
+        let term = match &call.arguments[..] {
+            [only] if is_plain && name == "from" => only.term,
+            _ => TermId::ANY,
+        };
+        (makes_one && call.style == Style::Path).then(|| Value { ty: self_ty.clone(), term })
+    }
+}

@@ -1,0 +1,236 @@
+//! Which crates the walk follows, and what a path means to it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::ty::{Foreign, Standing};
+use crate::source::cargo::{Dependency, Package};
+use crate::source::lookup::Lookup;
+use crate::source::names::{CrateId, DefId, Extern, Item, ModId, Names, Namespace, Res};
+
+/// Names that are taken for the prelude's. To make sure would open each crate that has a glob import.
+const PRELUDE: [&str; 12] = [
+    "Some", "None", "Ok", "Err", "Option", "Box", "Vec", "String", "Default", "From", "Into",
+    "drop",
+];
+/// These do not link kube, though a client is often handed to them.
+const WELL_KNOWN: [&str; 12] = [
+    "std",
+    "tokio",
+    "futures",
+    "futures_util",
+    "axum",
+    "actix_web",
+    "warp",
+    "hyper",
+    "tower",
+    "tonic",
+    "anyhow",
+    "tracing",
+];
+
+pub(super) struct Crates<'a> {
+    names: &'a Names,
+    /// The roots of the followed crates, in the order that they were found.
+    pub followed: Vec<ModId>,
+    standings: RefCell<FxHashMap<(CrateId, String), Standing>>,
+    meanings: RefCell<FxHashMap<ModId, [FxHashMap<Vec<String>, Meaning>; 2]>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Meaning {
+    Item(Rc<Item>),
+    Variant(DefId),
+    Foreign(Rc<Foreign>),
+    /// It may be in code that a build makes.
+    Hidden,
+    /// The source that is read lacks it, as under a `cfg` that is taken to be off.
+    Absent,
+}
+
+fn by_name(krate: &str) -> Option<Standing> {
+    Some(match krate {
+        "kube" | "kube_client" | "kube_core" | "kube_runtime" | "kube_derive" => Standing::Kube,
+        "k8s_openapi" => Standing::Kubernetes,
+        "kube_leader_election" | "kube_lease_manager" => {
+            Standing::Election(&["get", "create", "patch"])
+        }
+        "kube_coordinate" => Standing::Election(&["get", "list", "watch", "patch", "create"]),
+        "kubert" => Standing::Kubert,
+        _ => return None,
+    })
+}
+
+/// A framework hands on whole crates, as in `framework::kube::Api`.
+fn handed_on(path: &Extern) -> Option<(Standing, usize)> {
+    let is_crate = |name: &String| name == "kube" || name == "k8s_openapi";
+    let place = path.segments.iter().take(1).position(is_crate).filter(|_| !path.is_users)?;
+    Some((by_name(&path.segments[place])?, place))
+}
+
+impl<'a> Crates<'a> {
+    /// The crates with these roots, and all that they lead to.
+    pub fn from(roots: &[ModId], names: &'a Names) -> Self {
+        let (standings, meanings) = Default::default();
+        let mut crates = Self { names, followed: roots.to_vec(), standings, meanings };
+        let mut next = 0;
+        while let Some(&root) = crates.followed.get(next) {
+            next += 1;
+            let Some(package) = names.crate_of(root).package.clone() else { continue };
+            let linked = package.linked_dependencies().filter_map(|dependency| {
+                let is_followed = crates.standing_of(&package, dependency) == Standing::Followed;
+                is_followed.then(|| names.packages.locate(&package, dependency).ok())?
+            });
+            let packages = Vec::from_iter([Rc::clone(&package)].into_iter().chain(linked));
+            names.files.read_ahead(packages.iter().filter(|it| it.is_local).map(|it| it.dir()));
+            for package in packages.into_iter().filter(|package| !package.is_proc_macro()) {
+                let Some(file) = package.library.clone() else { continue };
+                let library = names.load_crate(&package.crate_name(), Some(package), &file);
+                if !crates.followed.contains(&library) {
+                    crates.followed.push(library);
+                }
+            }
+        }
+        crates
+    }
+
+    fn standing_of(&self, package: &Package, dependency: &Dependency) -> Standing {
+        let (packages, name) = (&self.names.packages, dependency.package.replace('-', "_"));
+        if let Some(standing) = by_name(&name) {
+            return standing;
+        }
+        let has_telling_name = ["kube", "k8s", "operator"].iter().any(|word| name.contains(word));
+        match packages.links_kube(package, dependency) {
+            _ if dependency.path.is_some() && package.is_local => Standing::Followed,
+            Some(false) => Standing::Unrelated,
+            Some(true) if packages.locate(package, dependency).is_ok() => Standing::Followed,
+            Some(true) => Standing::Unread,
+            // With no lock file, each answer takes a run of cargo.
+            None if has_telling_name
+                || dependency.path.is_some()
+                || !dependency.source.is_empty() =>
+            {
+                self.standing_by_manifest(package, dependency)
+            }
+            None => Standing::Unrelated,
+        }
+    }
+
+    fn standing_by_manifest(&self, package: &Package, dependency: &Dependency) -> Standing {
+        let is_kube =
+            |it: &Dependency| by_name(&it.package.replace('-', "_")) == Some(Standing::Kube);
+        match self.names.packages.locate(package, dependency) {
+            Ok(found) if found.linked_dependencies().any(is_kube) => Standing::Followed,
+            Ok(_) => Standing::Unrelated,
+            Err(_) => Standing::Unread,
+        }
+    }
+
+    fn dependency(&self, path: &Extern) -> Option<(Rc<Package>, Dependency)> {
+        let package = self.names.crate_of(path.from).package.clone()?;
+        Some((package, self.names.dependency(&path.alias, path.from)?))
+    }
+
+    fn standing(&self, path: &Extern) -> Standing {
+        if let Some(standing) = by_name(&path.krate).or(handed_on(path).map(|(it, _)| it)) {
+            return standing;
+        }
+        let key = (self.names.module(path.from).krate, path.alias.clone());
+        *self.standings.borrow_mut().entry(key).or_insert_with(|| match self.dependency(path) {
+            Some((package, dependency)) => self.standing_of(&package, &dependency),
+            None => Standing::Unrelated,
+        })
+    }
+
+    /// Whether an item may use a client that it is handed. Only where no lock file tells is its
+    /// crate opened for that.
+    pub fn may_use_client(&self, item: &Foreign) -> bool {
+        let is_in_doubt =
+            item.standing == Standing::Unrelated && !WELL_KNOWN.contains(&item.krate.as_str());
+        let dependency =
+            item.path.as_ref().filter(|_| is_in_doubt).and_then(|it| self.dependency(it));
+        item.standing == Standing::Unread
+            || dependency.is_some_and(|(package, dependency)| {
+                self.names.packages.links_kube(&package, &dependency).is_none()
+                    && self.standing_by_manifest(&package, &dependency) != Standing::Unrelated
+            })
+    }
+
+    pub fn resolve(
+        &self,
+        path: &[String],
+        is_absolute: bool,
+        module: ModId,
+        namespace: Namespace,
+    ) -> Meaning {
+        let place = usize::from(namespace == Namespace::Type);
+        let known = self.meanings.borrow().get(&module).and_then(|it| it[place].get(path).cloned());
+        if let Some(known) = known.filter(|_| !is_absolute) {
+            return known;
+        }
+        let meaning = match path {
+            [name] if PRELUDE.contains(&name.as_str()) && !self.is_defined_in(module, name) => {
+                foreign(Standing::Unrelated, "std", path.to_vec(), None)
+            }
+            _ => {
+                self.meaning_of(self.names.resolve(path, is_absolute, module, namespace), namespace)
+            }
+        };
+        if !is_absolute {
+            let mut meanings = self.meanings.borrow_mut();
+            meanings.entry(module).or_default()[place].insert(path.to_vec(), meaning.clone());
+        }
+        meaning
+    }
+
+    fn is_defined_in(&self, module: ModId, name: &str) -> bool {
+        !self.names.items_named(module, name).is_empty()
+    }
+
+    fn meaning_of(&self, found: Lookup<Res>, namespace: Namespace) -> Meaning {
+        let stops = |path: &Extern| self.standing(path) != Standing::Followed;
+        match found.and_then(|res| self.names.follow_reexports(res, namespace, stops)) {
+            Lookup::Found(Res::Item(id)) => self.meaning_of_item(self.names.item(id)),
+            Lookup::Found(Res::Variant(id, name)) => {
+                match self.meaning_of_item(self.names.item(id)) {
+                    Meaning::Foreign(it) => {
+                        foreign(it.standing, &it.krate, [&it.names[..], &[name]].concat(), None)
+                    }
+                    _ => Meaning::Variant(id),
+                }
+            }
+            Lookup::Found(Res::Extern(path)) => {
+                let names = path.segments[handed_on(&path).map_or(0, |(_, at)| at + 1)..].to_vec();
+                foreign(self.standing(&path), &path.krate.clone(), names, Some(path))
+            }
+            Lookup::Found(Res::Module(_)) | Lookup::Absent => Meaning::Absent,
+            Lookup::Unknown(_) => Meaning::Hidden,
+        }
+    }
+
+    /// A glob import or a stub leads to the items of crates that are not followed.
+    fn meaning_of_item(&self, item: Rc<Item>) -> Meaning {
+        let krate = self.names.crate_of(item.module);
+        let standing = by_name(&krate.name);
+        if krate.built_in.is_none() && standing.is_none() && self.followed.contains(&krate.root) {
+            return Meaning::Item(item);
+        }
+        let names = self.names.path_in_crate(&item);
+        foreign(standing.unwrap_or(Standing::Unrelated), &krate.name, names, None)
+    }
+
+    /// The definition of a type whose crate is not followed, as for one that only declares kinds.
+    pub fn open(&self, ty: &Foreign) -> Option<Rc<Item>> {
+        let path = Res::Extern(ty.path.clone()?);
+        match self.names.follow_reexports(path, Namespace::Type, |_| false) {
+            Lookup::Found(Res::Item(id)) => Some(self.names.item(id)),
+            _ => None,
+        }
+    }
+}
+
+fn foreign(standing: Standing, krate: &str, names: Vec<String>, path: Option<Extern>) -> Meaning {
+    Meaning::Foreign(Rc::new(Foreign { standing, krate: krate.to_owned(), names, path }))
+}

@@ -1,0 +1,199 @@
+//! Finds the requests that a program may send to the API server.
+//!
+//! The type of an `Api<K>` names a resource, and the method names a verb. So this walks each
+//! function that a root reaches, with just enough inference to follow those types. Unlike the
+//! checker in `bodies`, it takes any Rust: what it does not know has an unknown type, and the walk
+//! goes on. Where such a gap may hide a request, that is reported.
+
+mod body;
+mod constants;
+mod crates;
+mod demands;
+mod members;
+mod reach;
+mod term;
+mod ty;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use rustc_hash::FxHashMap;
+
+use self::crates::{Crates, Meaning};
+use self::members::Members;
+use self::reach::Graph;
+use super::names::{DefId, Item, ModId, Names, Namespace};
+use super::syntax::attrs::Attr;
+use super::syntax::outline::Outline;
+use super::syntax::skim::{ItemKind, Visibility};
+use crate::model::{Doubt, KindVersion, Permission};
+
+/// Where a walk starts.
+#[derive(Clone, Copy)]
+pub(super) enum Root {
+    /// The `main` of the crate with this root module.
+    Binary(ModId),
+    /// Each public function of the crate that this module is in.
+    Library(ModId),
+}
+
+/// What some roots reach.
+pub(super) struct Reach {
+    /// A generic function stands here once for each set of its type arguments.
+    pub functions: Vec<Function>,
+    /// Places among `functions`, as all such numbers here are.
+    pub roots: Vec<usize>,
+    pub calls: Vec<Call>,
+    /// The roots of the project's own crates that were followed.
+    pub crates: Vec<ModId>,
+    pub faults: Vec<Diagnostic>,
+}
+
+pub(super) struct Function {
+    pub name: Span,
+    pub callees: Vec<usize>,
+}
+
+pub(super) struct Call {
+    pub demand: Demand,
+    pub span: Span,
+    /// The function that it is in, and then those whose arguments gave it this demand.
+    pub functions: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(super) enum Demand {
+    Certain(Permission),
+    /// Only some runs or some clusters ask for it.
+    Uncertain(Permission),
+    /// With the verbs.
+    Unknown(Vec<&'static str>, Doubt),
+}
+
+/// What all the functions of one walk share.
+struct Walk<'a> {
+    names: &'a Names,
+    crates: Crates<'a>,
+    members: Members,
+    /// By their specs.
+    derived_kinds: RefCell<FxHashMap<DefId, KindVersion>>,
+}
+
+pub(super) fn reach(roots: &[Root], names: &Names) -> Reach {
+    // What a lookup assumes bears on no schema. `Walk::is_on` sees to it that it hides no call.
+    names.assumptions.collect(|| Walk::new(roots, names).reach(roots)).value
+}
+
+impl<'a> Walk<'a> {
+    fn new(roots: &[Root], names: &'a Names) -> Self {
+        let modules = roots.iter().map(|(Root::Binary(module) | Root::Library(module))| *module);
+        let crates = Crates::from(&Vec::from_iter(modules), names);
+        let mut walk =
+            Self { names, crates, members: Members::default(), derived_kinds: RefCell::default() };
+        walk.members = walk.index_members();
+        walk
+    }
+
+    fn reach(&self, roots: &[Root]) -> Reach {
+        let mut graph = Graph::default();
+        let mut generic = Vec::new();
+        for root in roots {
+            match *root {
+                Root::Binary(module) => match self.main_of(module) {
+                    Ok(main) => graph.add_root(&main, self),
+                    Err(fault) => graph.faults.push(fault),
+                },
+                Root::Library(module) => {
+                    let (open, closed): (Vec<_>, _) = self
+                        .public_functions(module)
+                        .into_iter()
+                        .partition(|it| self.is_generic(it));
+                    closed.iter().for_each(|function| graph.add_root(function, self));
+                    generic.extend(open);
+                }
+            }
+        }
+        graph.complete(self);
+        // A generic function is a root only if nothing else gives it its types.
+        for function in generic {
+            if !graph.has_reached(function.id) {
+                graph.add_root(&function, self);
+                graph.complete(self);
+            }
+        }
+
+        let function = |instance: &reach::Instance| Function {
+            name: instance.function.name_span(),
+            callees: instance.callees.concat(),
+        };
+        let is_own = |root: &ModId| self.names.crate_of(*root).is_local();
+        Reach {
+            functions: graph.instances.iter().map(function).collect(),
+            calls: demands::calls(&graph, self),
+            crates: self.crates.followed.iter().copied().filter(is_own).collect(),
+            roots: graph.roots,
+            faults: graph.faults,
+        }
+    }
+
+    fn main_of(&self, root: ModId) -> Result<Rc<Item>, Diagnostic> {
+        match self.crates.resolve(&["main".to_owned()], false, root, Namespace::Value) {
+            Meaning::Item(main) => Ok(main),
+            _ => {
+                let start =
+                    self.names.module(root).file.borrow().as_ref().map(|it| Span::new(it, 0..0));
+                Err(Diagnostic::new(
+                    Code::UnknownPermission,
+                    "cannot find the `main` of this binary",
+                )
+                .or_at(start.as_ref())
+                .with_help("turn on the features that it needs, or take another binary"))
+            }
+        }
+    }
+
+    fn public_functions(&self, root: ModId) -> Vec<Rc<Item>> {
+        let mut found = Vec::new();
+        for module in self.names.all_modules(root).iter() {
+            for item in self.names.items_of(*module).iter().filter(|item| self.is_on(item)) {
+                let is_of_trait = item.impl_header().is_ok_and(|header| header.of_trait.is_some());
+                let is_public =
+                    |it: &Rc<Item>| is_of_trait || it.raw.visibility == Visibility::Public;
+                let all = match item.raw.kind {
+                    ItemKind::Impl => self.names.all_members(item).to_vec(),
+                    _ => vec![Rc::clone(item)],
+                };
+                let is_root =
+                    |it: &Rc<Item>| it.raw.kind == ItemKind::Fn && is_public(it) && self.is_on(it);
+                found.extend(all.into_iter().filter(is_root));
+            }
+        }
+        found
+    }
+
+    fn is_generic(&self, function: &Item) -> bool {
+        let owner = function.owner.map(|id| self.names.item(id));
+        let header = owner.as_ref().and_then(|owner| owner.impl_header().ok());
+        let has_opaque = |outline: &Outline| !outline.opaque_types().is_empty();
+        header.is_some_and(|header| !header.generics.parameters.is_empty())
+            || function
+                .outline()
+                .is_ok_and(|it| !it.generics.parameters.is_empty() || has_opaque(it))
+    }
+
+    fn is_own(&self, item: &Item) -> bool {
+        self.names.crate_of(item.module).is_local()
+    }
+
+    /// Code under a `cfg` that cannot be decided counts, for a missed need is the worse fault.
+    fn is_on(&self, item: &Item) -> bool {
+        let is_enabled = self.names.assumptions.collect(|| self.names.is_enabled(item));
+        is_enabled.value || !is_enabled.warnings.is_empty()
+    }
+
+    fn holds(&self, conditions: &[Attr], module: ModId) -> bool {
+        let passes = self.names.assumptions.collect(|| self.names.passes_cfg(conditions, module));
+        passes.value || !passes.warnings.is_empty()
+    }
+}
