@@ -53,6 +53,8 @@ pub(crate) struct UnknownCall {
     pub verbs: Vec<&'static str>,
     pub span: Span,
     pub doubt: Doubt,
+    /// The request itself, if that is in a dependency.
+    pub request: Option<Span>,
 }
 
 /// Why it cannot be told what a call needs.
@@ -103,7 +105,7 @@ impl fmt::Display for Permission {
 impl UnknownCall {
     pub fn diagnostic(&self) -> Diagnostic {
         const STATE: &str = "state what it needs in a `+kubebuilder:rbac` marker on this function";
-        let (cause, remedy) = match &self.doubt {
+        let (cause, remedy): (String, _) = match &self.doubt {
             Doubt::Resource => ("its resource is not named by a type or by constants".into(), ""),
             Doubt::Receiver => {
                 ("it may be a call on an `Api`".into(), "write the receiver's type in a `let`, or ")
@@ -118,10 +120,10 @@ impl UnknownCall {
             ),
             Doubt::Signer => ("to approve a request, an account needs `approve` on its signer".into(), ""),
         };
-        let cause: String = cause;
-        Diagnostic::new(Code::UnknownPermission, "cannot tell what this call needs")
-            .at(&self.span)
-            .with_note(cause)
-            .with_help(format!("{remedy}{STATE}"))
+        let fault = Diagnostic::new(Code::UnknownPermission, "cannot tell what this call needs")
+            .at(&self.span);
+        let fault =
+            self.request.iter().fold(fault, |fault, it| fault.also(it, "it leads to this request"));
+        fault.with_note(cause).with_help(format!("{remedy}{STATE}"))
     }
 }

@@ -3,18 +3,20 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ty::{Foreign, Standing};
 use crate::source::cargo::{Dependency, Package};
 use crate::source::lookup::Lookup;
-use crate::source::names::{CrateId, DefId, Extern, Item, ModId, Names, Namespace, Res};
+use crate::source::names::{CrateId, DefId, Extern, Item, ModId, Names, Namespace, Res, Site};
+use crate::source::syntax::type_ref::PathRef;
 
-/// Names that are taken for the prelude's. To make sure would open each crate that has a glob import.
+/// Names that are taken for the prelude's, unless their module defines them. Every function has some.
 const PRELUDE: [&str; 12] = [
     "Some", "None", "Ok", "Err", "Option", "Box", "Vec", "String", "Default", "From", "Into",
     "drop",
 ];
+const KUBE: [&str; 5] = ["kube", "kube_client", "kube_core", "kube_runtime", "kube_derive"];
 /// These do not link kube, though a client is often handed to them.
 const WELL_KNOWN: [&str; 12] = [
     "std",
@@ -35,6 +37,8 @@ pub(super) struct Crates<'a> {
     names: &'a Names,
     /// The roots of the followed crates, in the order that they were found.
     pub followed: Vec<ModId>,
+    /// The packages whose glob imports may give a name that matters.
+    of_interest: Rc<FxHashSet<String>>,
     standings: RefCell<FxHashMap<(CrateId, String), Standing>>,
     meanings: RefCell<FxHashMap<ModId, [FxHashMap<Vec<String>, Meaning>; 2]>>,
 }
@@ -52,7 +56,7 @@ pub(super) enum Meaning {
 
 fn by_name(krate: &str) -> Option<Standing> {
     Some(match krate {
-        "kube" | "kube_client" | "kube_core" | "kube_runtime" | "kube_derive" => Standing::Kube,
+        _ if KUBE.contains(&krate) => Standing::Kube,
         "k8s_openapi" => Standing::Kubernetes,
         "kube_leader_election" | "kube_lease_manager" => {
             Standing::Election(&["get", "create", "patch"])
@@ -73,8 +77,8 @@ fn handed_on(path: &Extern) -> Option<(Standing, usize)> {
 impl<'a> Crates<'a> {
     /// The crates with these roots, and all that they lead to.
     pub fn from(roots: &[ModId], names: &'a Names) -> Self {
-        let (standings, meanings) = Default::default();
-        let mut crates = Self { names, followed: roots.to_vec(), standings, meanings };
+        let (of_interest, standings, meanings) = Default::default();
+        let mut crates = Self { names, followed: roots.to_vec(), of_interest, standings, meanings };
         let mut next = 0;
         while let Some(&root) = crates.followed.get(next) {
             next += 1;
@@ -93,6 +97,12 @@ impl<'a> Crates<'a> {
                 }
             }
         }
+        let packages =
+            crates.followed.iter().filter_map(|root| names.crate_of(*root).package.clone());
+        let followed = packages.map(|package| package.name.replace('-', "_"));
+        crates.of_interest = Rc::new(
+            followed.chain(KUBE.into_iter().chain(["k8s_openapi"]).map(str::to_owned)).collect(),
+        );
         crates
     }
 
@@ -174,15 +184,20 @@ impl<'a> Crates<'a> {
             [name] if PRELUDE.contains(&name.as_str()) && !self.is_defined_in(module, name) => {
                 foreign(Standing::Unrelated, "std", path.to_vec(), None)
             }
-            _ => {
+            _ => self.names.with_globs_of(&self.of_interest, || {
                 self.meaning_of(self.names.resolve(path, is_absolute, module, namespace), namespace)
-            }
+            }),
         };
         if !is_absolute {
             let mut meanings = self.meanings.borrow_mut();
             meanings.entry(module).or_default()[place].insert(path.to_vec(), meaning.clone());
         }
         meaning
+    }
+
+    /// The `macro_rules!` of a followed crate that a call means.
+    pub fn rules(&self, path: &PathRef, site: Site) -> Option<DefId> {
+        self.names.with_globs_of(&self.of_interest, || self.names.rules_in(&self.of_interest, path, site))
     }
 
     fn is_defined_in(&self, module: ModId, name: &str) -> bool {

@@ -117,6 +117,7 @@ impl Collector<'_> {
             return self.calls.push(Call {
                 demand: demand.clone(),
                 span: path[first].1.clone(),
+                request: span.clone(),
                 functions,
             });
         }
@@ -126,8 +127,9 @@ impl Collector<'_> {
         while let Some(callee) = waiting.pop() {
             for edge in graph.callers(callee) {
                 if is_own(edge.caller) {
-                    let (demand, span) = (demand.clone(), site(edge).clone());
-                    self.calls.push(Call { demand, span, functions: vec![edge.caller] });
+                    let (demand, request, span) =
+                        (demand.clone(), span.clone(), site(edge).clone());
+                    self.calls.push(Call { demand, span, request, functions: vec![edge.caller] });
                 } else if seen.insert(edge.caller) {
                     waiting.push(edge.caller);
                 }

@@ -57,7 +57,10 @@ pub(super) struct Function {
 
 pub(super) struct Call {
     pub demand: Demand,
+    /// In the project's own source.
     pub span: Span,
+    /// The request that it leads to, which may be in a dependency.
+    pub request: Span,
     /// The function that it is in, and then those whose arguments gave it this demand.
     pub functions: Vec<usize>,
 }

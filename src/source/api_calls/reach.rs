@@ -28,6 +28,8 @@ pub(super) struct Instance {
     /// By site.
     pub callees: Vec<Vec<InstanceId>>,
     callers: Vec<CallEdge>,
+    /// The generic type whose use an open site has only guessed at.
+    guessed_for: Option<DefId>,
 }
 
 #[derive(Default)]
@@ -95,7 +97,14 @@ impl Graph {
             let (body, callees, callers) = Default::default();
             let (function, types) = (walk.names.item(function), types.clone());
             self.reached.insert(function.id);
-            self.instances.push(Instance { function, types, body, callees, callers });
+            self.instances.push(Instance {
+                function,
+                types,
+                body,
+                callees,
+                callers,
+                guessed_for: None,
+            });
             self.instances.len() - 1
         })
     }
@@ -115,17 +124,22 @@ impl Graph {
         let instance = &mut self.instances[caller];
         let mut body = Inference::new(walk).function(&instance.function, &instance.types);
         instance.callees = vec![Vec::new(); body.sites.len()];
+        let guessed_for = instance.guessed_for;
         self.faults.append(&mut body.faults);
 
         for ty in std::mem::take(&mut body.generic_types) {
-            if let Some(Head::Item(definition)) = ty.head() {
+            // Else a method that wraps its own type would be called on each larger one in turn.
+            if let Some(Head::Item(definition)) = ty.head()
+                && Some(*definition) != guessed_for
+            {
                 let known = self.in_use.entry(*definition).or_default();
                 known.extend(Some(ty).filter(|ty| !known.contains(ty)));
             }
         }
         for (site, CallSite { callee, types, open_in, .. }) in body.sites.iter_mut().enumerate() {
             let (edge, types) = (CallEdge { caller, site }, std::mem::take(types));
-            match open_in.take() {
+            let is_closed = !types.is_empty() && types.iter().all(Ty::is_known);
+            match open_in.take().filter(|_| !is_closed) {
                 Some(candidate) => {
                     self.open_sites.push(OpenSite { edge, candidate, types, served: 0 })
                 }
@@ -143,13 +157,17 @@ impl Graph {
             let in_use = self.in_use.get(definition).map_or(&[][..], Vec::as_slice);
             for ty in &in_use[open.served..] {
                 let types = Inference::new(walk).types_for(&open.candidate, ty, &open.types);
-                calls.extend(types.map(|types| (open.edge, open.candidate.member.id, types)));
+                calls.extend(
+                    types.map(|types| (open.edge, open.candidate.member.id, types, *definition)),
+                );
             }
             open.served = in_use.len();
         }
         let has_any = !calls.is_empty();
-        for (edge, function, types) in calls {
+        for (edge, function, types, definition) in calls {
+            let known = self.instances.len();
             self.connect(edge, function, types, walk);
+            self.instances[known..].iter_mut().for_each(|new| new.guessed_for = Some(definition));
         }
         has_any
     }

@@ -24,7 +24,7 @@ pub(super) enum Ty {
 pub(super) enum Head {
     /// A struct or an enum of a crate that the walk follows.
     Item(DefId),
-    /// `dyn` or `impl` of such a crate's trait.
+    /// `dyn` or `impl` of such a crate's trait, with the trait's arguments.
     Dyn(DefId),
     Foreign(Rc<Foreign>),
     /// A list, a set, an iterator, a stream or a channel, with its item.

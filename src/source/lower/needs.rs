@@ -180,6 +180,7 @@ fn needs_of_calls(reach: &Reach, marked: &MarkedFunctions, ways: &[Ways]) -> Nee
                         verbs: verbs.clone(),
                         span: call.span.clone(),
                         doubt: doubt.clone(),
+                        request: Some(call.request.clone()).filter(|it| *it != call.span),
                     });
                 }
                 continue;
@@ -224,8 +225,8 @@ fn scoped(
         if let Some(marked) = marked.around(&function.name) {
             let all = reached.entry(marked.id()).or_default();
             for way in &ways.0 {
- all.add(way.clone());
-}
+                all.add(way.clone());
+            }
         }
     }
     let scope = |spanned: SpannedMarker| {

@@ -17,6 +17,7 @@ use crate::source::syntax::item::ItemTree;
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::macro_rules::expand;
 use crate::source::syntax::skim::ItemKind;
+use crate::source::syntax::type_ref::PathRef;
 use crate::source::syntax::tokens::{lazy_statics, paste, stringify, to_source};
 
 const DEEPEST: usize = 64;
@@ -46,13 +47,14 @@ impl Names {
         self.called_macro(path, is_absolute, site).and_then(|called| self.target_of(called))
     }
 
-    /// The `macro_rules!` that a call means, if it is one of a crate that has been read.
-    pub fn own_rules(&self, path: &[String], is_absolute: bool, site: Site) -> Option<DefId> {
-        path.last().filter(|name| self.index.may_name_rules(name))?;
-        match self.find_macro(path, is_absolute, site) {
-            Lookup::Found(MacroTarget::Rules(rules)) => Some(rules),
-            _ => None,
-        }
+    /// The `macro_rules!` that a call means, if it is the project's or one of these packages'.
+    pub fn rules_in(&self, packages: &FxHashSet<String>, path: &PathRef, site: Site) -> Option<DefId> {
+        path.names.last().filter(|name| self.index.may_name_rules(name))?;
+        let target = self.called_macro(&path.names, path.is_absolute, site).and_then(|called| match called {
+            MacroIdentity::Foreign(path) if !packages.contains(&path.krate) => Lookup::Absent,
+            called => self.target_of(called),
+        });
+        if let Lookup::Found(MacroTarget::Rules(rules)) = target { Some(rules) } else { None }
     }
 
     /// As `members`, with what each call of a `macro_rules!` among them makes in the place of that call.
@@ -65,8 +67,7 @@ impl Names {
     fn made_members(&self, member: &Rc<Item>, depth: usize) -> Vec<Rc<Item>> {
         let is_call = member.raw.kind == ItemKind::MacroCall && depth < DEEPEST;
         let made = || {
-            let rules =
-                self.own_rules(&call_path(member), member.name().starts_with(':'), member.site())?;
+            let Lookup::Found(MacroIdentity::Rules(rules)) = self.called_by(member) else { return None };
             let tokens =
                 self.expand_rules(rules, &self.parser.tokens(&member.body()?).ok()?, member.site());
             ItemTree::of_file(&SourceFile::expansion(&member.name_span(), to_source(tokens.ok()?)))

@@ -26,7 +26,7 @@ pub(super) use externs::Extern;
 pub(super) use identity::{Derive, Derives, KnownMacro, MacroIdentity};
 pub(super) use macros::{MacroTarget, Site};
 pub(super) use resolve::{Namespace, Res, segments};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tree::Module;
 pub(super) use tree::{Crate, CrateId, DefId, Item, ModId};
 
@@ -62,6 +62,8 @@ pub(super) struct Names {
     resolving: RefCell<Vec<(ModId, Namespace, String)>>,
     /// A module that has named one of k8s-openapi's types, and whose crate has a way to their source.
     kubernetes_user: Cell<Option<ModId>>,
+    /// While it is set, the glob imports of other crates than these are not searched.
+    searched_globs: RefCell<Option<Rc<FxHashSet<String>>>>,
     depth: Cell<usize>,
     /// The bytes that macros have read and made, and whether it has been said that they are too many.
     expanded: Cell<usize>,
@@ -94,10 +96,24 @@ impl Names {
             derives: RefCell::default(),
             resolving: RefCell::default(),
             kubernetes_user: Cell::default(),
+            searched_globs: RefCell::default(),
             depth: Cell::new(0),
             expanded: Cell::default(),
             has_overspent: Cell::default(),
         }
+    }
+
+    /// Runs lookups that open no other crates than these for a glob import. A name that another
+    /// may have is unknown.
+    pub fn with_globs_of<T>(
+        &self,
+        crates: &Rc<FxHashSet<String>>,
+        lookups: impl FnOnce() -> T,
+    ) -> T {
+        let outer = self.searched_globs.replace(Some(Rc::clone(crates)));
+        let result = self.assumptions.collect(lookups).value;
+        self.searched_globs.replace(outer);
+        result
     }
 
     /// Runs `step` one level deeper, or gives `None` where definitions lead on without end.

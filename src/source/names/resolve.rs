@@ -1,5 +1,7 @@
 //! Name resolution: modules, imports and globs, as rustc has them.
 
+use std::rc::Rc;
+
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use rustc_hash::FxHashSet;
 
@@ -411,6 +413,15 @@ impl Names {
                 Lookup::Found(Res::Item(id)) if search.namespace != Namespace::Macro => {
                     self.variant(id, search.name)
                 }
+                Lookup::Found(Res::Extern(source))
+                    if condition.value && !self.searches_glob(&source) =>
+                {
+                    // An answer that rests on an assumption is not kept for other lookups.
+                    let skipped =
+                        Diagnostic::new(Code::MissingSource, "a glob import is not searched");
+                    self.assumptions.add(skipped.clone());
+                    Lookup::Unknown(skipped.into())
+                }
                 Lookup::Found(Res::Extern(source)) if condition.value => {
                     search.foreign_globs.push(source);
                     Lookup::Absent
@@ -430,6 +441,11 @@ impl Names {
             }
         }
         Lookup::Absent
+    }
+
+    fn searches_glob(&self, glob: &Extern) -> bool {
+        let is_wanted = |crates: &Rc<FxHashSet<String>>| crates.contains(&glob.krate);
+        self.is_at_hand(glob) || self.searched_globs.borrow().as_ref().is_none_or(is_wanted)
     }
 
     /// The places of the globs among an item's imports.

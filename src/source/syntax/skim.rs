@@ -147,8 +147,11 @@ pub(crate) fn skim_block(text: &str, range: Range<usize>) -> SkimmedBlock {
     let (mut block, mut attributes_start, mut starts_statement) =
         (SkimmedBlock::default(), None, true);
     while let Ok(Some(token)) = skimmer.lexer.token() {
-        let is_item =
-            starts_statement && OPENERS.contains(&skimmer.text(token)) && skimmer.peek() != "{";
+        let is_item = starts_statement
+            && match skimmer.text(token) {
+                "async" => ["fn", "unsafe"].contains(&skimmer.peek()),
+                word => OPENERS.contains(&word) && skimmer.peek() != "{",
+            };
         match token.kind {
             Tok::Comment | Tok::InnerDoc => continue,
             Tok::OuterDoc | Tok::Punct(b'#') if starts_statement => {

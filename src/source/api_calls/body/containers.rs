@@ -1,7 +1,7 @@
 //! The types of std and of the usual crates that only hold values, and their methods, by name.
 
 use super::method::{Call, Style};
-use super::{Inference, Value};
+use super::{Goal, Inference, Value};
 use crate::source::api_calls::term::TermId;
 use crate::source::api_calls::ty::{Foreign, Head, Standing, Ty};
 
@@ -65,6 +65,7 @@ enum Effect {
     Put,
     Values,
     Enumerate,
+    Zip,
     /// Its last argument, as `block_on` does.
     Last,
 }
@@ -111,6 +112,7 @@ fn effect(method: &str) -> Option<Effect> {
         "push" | "push_back" | "insert" | "send" | "try_send" | "spawn" => Effect::Put,
         "values" | "values_mut" | "into_values" => Effect::Values,
         "enumerate" => Effect::Enumerate,
+        "zip" => Effect::Zip,
         "block_on" => Effect::Last,
         _ => return None,
     })
@@ -193,9 +195,9 @@ impl Inference<'_> {
             Effect::Map => Value::of(self.call_value(last?, [item]).ty),
             Effect::FlatMap => {
                 let made = self.call_value(last?, [item]).ty;
-                Value::of(self.flattened(&made)?)
+                Value::of(Ty::many(self.item_in(&made)))
             }
-            Effect::Flatten if is_many => Value::of(self.flattened(&item)?),
+            Effect::Flatten if is_many => Value::of(Ty::many(self.item_in(&item))),
             Effect::Flatten => receiver,
             Effect::Filter => {
                 self.call_value(last?, [item]);
@@ -215,30 +217,33 @@ impl Inference<'_> {
                 )
             }
             Effect::Put => {
-                self.put(&held.filter(|_| is_many)?, &last?.ty);
+                self.table.unify(&held.filter(|_| is_many)?, &last?.ty);
                 self.unknown()
             }
             Effect::Values => Value::of(Ty::many(held?)),
             Effect::Enumerate => Value::of(Ty::many(Ty::new(Head::Tuple, [Ty::plain(), item]))),
+            Effect::Zip => {
+                let other = self.item_in(&last?.ty);
+                let pair = Ty::new(Head::Tuple, [self.item_in(self_ty), other]);
+                Value::of(Ty::many(pair))
+            }
             Effect::Last => last?.clone(),
         };
         call.types.first().inspect(|stated| self.table.unify(stated, &value.ty));
         Some(value)
     }
 
-    fn put(&mut self, held: &Ty, new: &Ty) {
-        self.table.unify(held, new);
+    /// What a loop over it gives, once its type is known.
+    pub(super) fn item_in(&mut self, all: &Ty) -> Ty {
+        let result = self.table.fresh();
+        self.want(Goal::Item { all: all.clone(), result: result.clone() });
+        result
     }
 
     /// A cell may hold what was put there before.
     fn or(&mut self, method: &str, receiver: Value, other: Value) -> Value {
         let value = self.one_of(vec![receiver, other]);
         if method.contains("_in") { Value::of(value.ty) } else { value }
-    }
-
-    fn flattened(&mut self, inner: &Ty) -> Option<Ty> {
-        let inner = self.table.shallow(inner);
-        inner.head().map(|_| Ty::many(item_of(&inner)))
     }
 
     /// What a closure gives, whatever it takes.

@@ -4,7 +4,7 @@ use crdgen_base::diagnostic::{SourceFile, Span};
 
 use super::containers::{is_future_adapter, takes_futures};
 use super::method::{Call, Style};
-use super::{Goal, Inference, Scope, Usage, Value};
+use super::{Inference, Scope, Usage, Value};
 use crate::model::Doubt;
 use crate::source::api_calls::term::{Term, TermId};
 use crate::source::api_calls::ty::{Head, Ty};
@@ -115,8 +115,8 @@ impl Inference<'_> {
                 self.one_of(values)
             }
             Node::For(all, arm) => {
-                let (all, item) = (self.expr(all, Usage::Consumed, scope), self.table.fresh());
-                self.want(Goal::Item { all: all.ty, result: item.clone() });
+                let all = self.expr(all, Usage::Consumed, scope);
+                let item = self.item_in(&all.ty);
                 self.arm(arm, Value { ty: item, term: all.term }, Usage::Passed, scope);
                 self.unknown()
             }
@@ -168,7 +168,8 @@ impl Inference<'_> {
         });
         let scope = with_items.as_ref().unwrap_or(outer);
         for statement in &block.statements {
-            self.statement(statement, Usage::Passed, scope);
+            // A future that is dropped does nothing.
+            self.statement(statement, Usage::Consumed, scope);
         }
         match &block.tail {
             Some(tail) => self.statement(tail, usage, scope),
@@ -326,7 +327,7 @@ impl Inference<'_> {
 
     fn macro_call(&mut self, call: &MacroCall, usage: Usage, scope: &Scope) -> Value {
         self.last_place = call.path.span.clone().or(self.last_place.take());
-        let rules = self.walk.names.own_rules(&call.path.names, call.path.is_absolute, scope.site);
+        let rules = self.walk.crates.rules(&call.path, scope.site);
         if rules.is_none() && call.path.last_name() != "paste" {
             return self.expr(&call.meaning, usage, scope);
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::containers::{Container, container, is_common};
 use super::method::{Call, Style};
-use super::{Goal, Inference, Usage, Value};
+use super::{Inference, Usage, Value};
 use crate::model::Doubt;
 use crate::source::api_calls::term::TermId;
 use crate::source::api_calls::ty::{Foreign, Head, Standing, Ty};
@@ -145,9 +145,7 @@ impl Inference<'_> {
                 let api = call.arguments.get(1).filter(|_| takes_api);
                 api.inspect(|api| self.table.unify(&api.ty, &Ty::of_kube("Api", [kind.clone()])));
 
-                let result = self.unsettled().term;
-                let dynamic = api.map_or(TermId::ANY, |api| api.term);
-                self.want(Goal::Resource { kind: kind.clone(), dynamic, result });
+                let result = self.resource_of(&kind, api.map_or(TermId::ANY, |api| api.term));
                 self.request(call, &["list", "watch"], result);
                 let events = Ty::many(kind.clone());
                 let with_store =

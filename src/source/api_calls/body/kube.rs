@@ -6,7 +6,7 @@ use super::method::{Call, Style};
 use super::{Inference, Request, Sort, Usage, Value};
 use crate::model::Doubt;
 use crate::source::api_calls::term::{Term, TermId};
-use crate::source::api_calls::ty::{Foreign, Ty};
+use crate::source::api_calls::ty::{Foreign, Head, Ty};
 
 /// The variant of `Patch` that creates an object which is absent.
 pub(in crate::source::api_calls) const APPLY: &str = "Apply";
@@ -135,7 +135,8 @@ impl Inference<'_> {
         let is_ambiguous = ["get", "entry", "replace"].contains(&name);
         let may_be_future =
             call.usage == Usage::Awaited || (call.usage == Usage::Passed && !is_ambiguous);
-        if call.style != Style::Method || !may_be_future {
+        let is_too_generic = is_ambiguous && !call.types.is_empty();
+        if call.style != Style::Method || !may_be_future || is_too_generic {
             return;
         }
         match (method(name), name, call.arguments.len() - 1) {
@@ -385,7 +386,7 @@ impl Inference<'_> {
             }
             ("store" | "store_shared", _) => {
                 let ends = ["Store", "Writer"].map(|end| Ty::of_kube(end, [stated.clone()]));
-                (stated.clone(), Ty::new(crate::source::api_calls::ty::Head::Tuple, ends))
+                (stated.clone(), Ty::new(Head::Tuple, ends))
             }
             ("reflector", [writer, stream]) => {
                 self.table.unify(&writer.ty, &Ty::of_kube("Writer", [stated.clone()]));

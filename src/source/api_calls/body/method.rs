@@ -2,6 +2,7 @@
 
 use crdgen_base::diagnostic::Span;
 
+use super::signature::Signature;
 use super::{Goal, Inference, Usage, Value, containers};
 use crate::source::api_calls::members::{Candidate, OfTrait};
 use crate::source::api_calls::term::TermId;
@@ -37,13 +38,18 @@ pub(super) enum Style {
     Named,
 }
 
+/// Whether a call's own `Self` is that of the impls that it may mean.
+#[derive(Clone, Copy, PartialEq)]
+enum SelfType {
+    Known,
+    Unknown,
+}
+
 impl Inference<'_> {
     pub(super) fn start_call(&mut self, call: Call) -> Value {
         let result = call.result.clone();
         // The trait's signature may fix `Self`.
-        if let Some((of_trait, _)) = &call.of_trait {
-            self.apply_declaration(*of_trait, &call);
-        }
+        self.apply_declaration(&call);
         self.want(Goal::Call(Box::new(call)));
         result
     }
@@ -53,28 +59,22 @@ impl Inference<'_> {
         self.body.terms.set(call.result.term, value.term);
     }
 
-    /// Gives whether the trait declares the method.
-    fn apply_declaration(&mut self, of_trait: DefId, call: &Call) -> bool {
-        let members = self.walk.names.all_members(&self.walk.names.item(of_trait));
-        let is_it = |it: &&std::rc::Rc<crate::source::names::Item>| {
-            it.name() == &*call.name && Outline::exists_for(it)
-        };
-        let Some(member) = members.iter().find(is_it) else { return false };
-        let Some(outline) = self.outline(member) else { return true };
+    /// `None` if the trait that the call names has no such member.
+    fn apply_declaration(&mut self, call: &Call) -> Option<()> {
+        let (of_trait, _) = call.of_trait.as_ref()?;
+        let members = self.walk.names.all_members(&self.walk.names.item(*of_trait));
+        let member =
+            members.iter().find(|it| it.name() == &*call.name && Outline::exists_for(it))?;
+        let outline = self.outline(member)?;
         let signature = self.signature(member, outline);
-        let stated = call.of_trait.iter().flat_map(|(_, args)| args);
-        for (parameter, given) in
-            signature.types.iter().zip([&call.self_ty].into_iter().chain(stated))
-        {
-            self.table.unify(parameter, given);
-        }
-        self.apply(&signature, &call.types, &call.arguments);
+        self.table.unify(signature.types.first()?, &call.self_ty);
+        self.apply(&signature, call);
         let result = match call.style == Style::Named && member.raw.kind == ItemKind::Fn {
             true => Ty::function(signature.parameters, signature.result),
             false => signature.result,
         };
         self.table.unify(&call.result.ty, &result);
-        true
+        Some(())
     }
 
     /// `self_ty` is the call's, as far as it is known. Gives whether the call is done with.
@@ -106,25 +106,21 @@ impl Inference<'_> {
             let self_ty = self.table.shallow(&call.self_ty);
             let mut others = self.fitting(call, &self_ty, None);
             others.retain(|it| is_for_holder(it) && it.block.item.id != candidate.block.item.id);
-            self.reach_each(&others, call, true);
+            self.reach_each(&others, call, SelfType::Known);
         }
     }
 
     /// The call of a method that no impl for this very type has.
     fn call_past_own_impls(&mut self, call: &Call, self_ty: &Ty) {
         if let Some(&Head::Dyn(of_trait)) = self_ty.head() {
-            let is_declared = self.apply_declaration(of_trait, call);
-            let mut all = self.namesakes(call);
+            let declared =
+                Call { of_trait: Some((of_trait, self_ty.args().to_vec())), ..call.clone() };
             // Else it may be a method of a trait that this one requires.
-            all.retain(|it| {
-                if is_declared {
-                    it.block.of_trait == OfTrait::Followed(of_trait)
-                } else {
-                    it.block.of_trait != OfTrait::None
-                }
-            });
+            let call = if self.apply_declaration(&declared).is_some() { &declared } else { call };
+            let mut all = self.namesakes(call);
+            all.retain(|it| it.block.of_trait != OfTrait::None && self.has_trait_args(it, call));
             if !all.is_empty() {
-                return self.call_one_of(&all, call, false);
+                return self.call_one_of(&all, call, SelfType::Unknown);
             }
         }
         let is_collection = matches!(self_ty.head(), Some(Head::Many | Head::Map | Head::Plain));
@@ -137,7 +133,7 @@ impl Inference<'_> {
         match &self.fitting(call, self_ty, None)[..] {
             [] => {}
             [only] => return self.call_only(only, call),
-            all => return self.call_one_of(all, call, true),
+            all => return self.call_one_of(all, call, SelfType::Known),
         }
 
         // Only a method that the target has counts, or `clone` would give the target.
@@ -164,7 +160,7 @@ impl Inference<'_> {
             Some(Head::Plain | Head::Many) if !is_understood => {
                 let mut all = self.namesakes(call);
                 all.retain(|it| !matches!(it.block.head, Some(Head::Item(_))));
-                self.reach_each(&all, call, false);
+                self.reach_each(&all, call, SelfType::Unknown);
             }
             _ => {}
         }
@@ -186,7 +182,7 @@ impl Inference<'_> {
         let self_ty = self.table.shallow(&call.self_ty);
         if self_ty.head().is_some() {
             let all = self.fitting(call, &self_ty, self_ty.head());
-            return self.call_one_of(&all, call, true);
+            return self.call_one_of(&all, call, SelfType::Known);
         }
         if let Some(value) = self.common_call(call, &self_ty) {
             self.settle(call, &value);
@@ -202,7 +198,7 @@ impl Inference<'_> {
                 it.member.outline().is_ok_and(|outline| outline.timing != Timing::Async)
             });
         }
-        self.reach_each(&all, call, false);
+        self.reach_each(&all, call, SelfType::Unknown);
         self.suspect_request(call);
     }
 
@@ -228,21 +224,33 @@ impl Inference<'_> {
         found
     }
 
-    fn takes_arguments(&mut self, candidate: &Candidate, call: &Call) -> bool {
+    /// The signature of a member that may not be the one, so that it leaves no trace.
+    fn trial_signature(&mut self, candidate: &Candidate, self_ty: &Ty) -> Option<Signature> {
         let (goals, in_use) = (self.goals.len(), self.named_types.len());
-        let self_ty = self.copy_of(&call.self_ty);
-        let stated = self.trait_arguments(&candidate.block, &self_ty);
+        let self_ty = self.copy_of(self_ty);
         let signature = self.signature_for(candidate, &self_ty);
         self.goals.truncate(goals);
         self.named_types.truncate(in_use);
+        signature
+    }
 
-        let fits = |(wanted, given): (&Ty, &Ty)| {
-            let is_coerced = matches!(self.table.shallow(wanted).head(), Some(Head::Dyn(_)));
-            is_coerced || self.table.may_fit(wanted, given)
+    fn has_trait_args(&mut self, candidate: &Candidate, call: &Call) -> bool {
+        let Some((_, args)) = call.of_trait.as_ref().filter(|(_, args)| !args.is_empty()) else {
+            return true;
         };
-        let arguments = call.arguments.iter().map(|argument| &argument.ty);
-        stated.iter().zip(call.of_trait.iter().flat_map(|(_, args)| args)).all(fits)
-            && signature.is_some_and(|it| it.parameters.iter().zip(arguments).all(fits))
+        let signature = self.trial_signature(candidate, &Ty::Unknown);
+        signature
+            .is_some_and(|it| it.trait_args.iter().zip(args).all(|(a, b)| self.table.may_fit(a, b)))
+    }
+
+    fn takes_arguments(&mut self, candidate: &Candidate, call: &Call) -> bool {
+        let Some(signature) = self.trial_signature(candidate, &call.self_ty) else { return false };
+        let fits = |(wanted, given): (&Ty, &Value)| {
+            let is_coerced = matches!(self.table.shallow(wanted).head(), Some(Head::Dyn(_)));
+            is_coerced || self.table.may_fit(wanted, &given.ty)
+        };
+        signature.parameters.iter().zip(&call.arguments).all(fits)
+            && self.has_trait_args(candidate, call)
     }
 
     /// All that a call may mean if its `Self` is not known. Methods of other crates' traits are
@@ -255,8 +263,8 @@ impl Inference<'_> {
     }
 
     /// The call means one of these.
-    fn call_one_of(&mut self, all: &[Candidate], call: &Call, knows_self: bool) {
-        let results = self.reach_each(all, call, knows_self);
+    fn call_one_of(&mut self, all: &[Candidate], call: &Call, self_type: SelfType) {
+        let results = self.reach_each(all, call, self_type);
         let types = Vec::from_iter(results.iter().map(|result| self.table.closed(&result.ty)));
         let ty = match types.split_first() {
             Some((first, rest)) if rest.iter().all(|other| other == first) => {
@@ -269,11 +277,18 @@ impl Inference<'_> {
     }
 
     /// Each may be the wrong one, so the caller's types learn nothing from it.
-    fn reach_each(&mut self, all: &[Candidate], call: &Call, knows_self: bool) -> Vec<Value> {
-        let mut results = Vec::new();
+    fn reach_each(&mut self, all: &[Candidate], call: &Call, self_type: SelfType) -> Vec<Value> {
+        let (mut results, knows_self) = (Vec::new(), self_type == SelfType::Known);
         for candidate in all {
             let mut copy = call.clone();
-            for ty in copy.arguments.iter_mut().map(|it| &mut it.ty).chain(&mut copy.types) {
+            let of_trait = copy.of_trait.iter_mut().flat_map(|(_, args)| args);
+            for ty in copy
+                .arguments
+                .iter_mut()
+                .map(|it| &mut it.ty)
+                .chain(&mut copy.types)
+                .chain(of_trait)
+            {
                 *ty = self.copy_of(ty);
             }
             copy.self_ty =

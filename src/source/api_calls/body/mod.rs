@@ -223,12 +223,16 @@ impl<'a> Inference<'a> {
 
     fn finish(mut self, name: &Span) -> Body {
         self.solve();
+        // A call on an unknown value, such as `unwrap`, may still pass a type back to an `Api`.
+        let is_call = |goal: &mut Goal| matches!(goal, Goal::Call(_));
         while !self.goals.is_empty() {
-            for goal in std::mem::take(&mut self.goals) {
+            let calls = Vec::from_iter(self.goals.extract_if(.., is_call));
+            for goal in if calls.is_empty() { std::mem::take(&mut self.goals) } else { calls } {
                 if !self.try_goal(&goal) {
                     self.give_up(&goal);
                 }
             }
+            self.solve();
         }
 
         let mut seen = FxHashSet::default();

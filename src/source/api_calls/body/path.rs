@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use crdgen_base::diagnostic::Span;
-
 use super::containers::{Container, container};
 use super::method::{Call, Style};
+use super::signature::Signature;
 use super::{Inference, Scope, Usage, Value};
 use crate::model::Doubt;
 use crate::source::api_calls::crates::Meaning;
@@ -202,15 +201,10 @@ impl Inference<'_> {
     }
 
     /// Calls or names a followed function.
-    pub(super) fn invoke(
-        &mut self,
-        function: &Item,
-        signature: super::signature::Signature,
-        call: &Call,
-    ) -> Value {
-        self.apply(&signature, &call.types, &call.arguments);
+    pub(super) fn invoke(&mut self, function: &Item, signature: Signature, call: &Call) -> Value {
+        self.apply(&signature, call);
         let (site, parameters) = (self.body.sites.len(), signature.parameters.clone());
-        let span: &Span = &call.span;
+        let span = &call.span;
         if function.raw.kind == ItemKind::Const {
             let mut value = self.add_site(function.id, signature, &[], span);
             if function.code().contains("static mut ") {

@@ -1,6 +1,6 @@
 //! Declares the variables of a pattern.
 
-use super::{Goal, Inference, Scope, Value};
+use super::{Inference, Scope, Value};
 use crate::source::api_calls::term::TermId;
 use crate::source::api_calls::ty::{Head, Standing, Ty};
 use crate::source::syntax::outline::{Pattern, ValuePath};
@@ -38,8 +38,7 @@ impl Inference<'_> {
             }
             Pattern::Fields(path, fields) => self.bind_fields(path, fields, &value, scope),
             Pattern::Slice(items) => {
-                let ty = self.table.fresh();
-                self.want(Goal::Item { all: value.ty, result: ty.clone() });
+                let ty = self.item_in(&value.ty);
                 items.iter().for_each(|item| self.bind(item, Value::of(ty.clone()), scope));
             }
             // In `a | b`, a variable has the value of either.

@@ -2,6 +2,7 @@
 
 use crdgen_base::diagnostic::Span;
 
+use super::method::Call;
 use super::{CallSite, Goal, Inference, Scope, Value};
 use crate::source::api_calls::members::{Candidate, Impl};
 use crate::source::api_calls::term::Term;
@@ -19,6 +20,8 @@ pub(super) struct Signature {
     pub types: Vec<Ty>,
     /// How many of those are not its own.
     pub inherited: usize,
+    /// The generic arguments of the trait that it is of.
+    pub trait_args: Vec<Ty>,
     pub parameters: Vec<Ty>,
     pub result: Ty,
 }
@@ -32,6 +35,12 @@ impl Inference<'_> {
             _ => (Scope::at(function.site()), Vec::new()),
         };
         let inherited = types.len();
+        let trait_args = match owner.as_ref().map(|owner| owner.impl_header()) {
+            Some(Ok(header)) => {
+                header.of_trait.iter().flat_map(|it| self.type_arguments(it, &scope)).collect()
+            }
+            _ => types.get(1..).unwrap_or_default().to_vec(),
+        };
 
         // All are declared first, for a bound may name any of them.
         types.extend(self.declare(&outline.generics, &mut scope));
@@ -46,7 +55,14 @@ impl Inference<'_> {
         }
 
         let parameters = outline.parameters.iter().map(|(_, ty)| self.ty(ty, &scope)).collect();
-        Signature { parameters, result: self.ty(&outline.result, &scope), scope, types, inherited }
+        Signature {
+            parameters,
+            result: self.ty(&outline.result, &scope),
+            scope,
+            types,
+            inherited,
+            trait_args,
+        }
     }
 
     fn declare(&mut self, generics: &GenericsRef, scope: &mut Scope) -> Vec<Ty> {
@@ -176,7 +192,7 @@ impl Inference<'_> {
         }
     }
 
-    pub(super) fn trait_arguments(&mut self, block: &Impl, self_ty: &Ty) -> Vec<Ty> {
+    fn trait_arguments(&mut self, block: &Impl, self_ty: &Ty) -> Vec<Ty> {
         let of_trait = block.item.impl_header().ok().and_then(|header| header.of_trait.as_ref());
         match of_trait.filter(|path| has_arguments(path)) {
             Some(path) if let Some((scope, _)) = self.enter_impl(&block.item, Some(self_ty)) => {
@@ -200,7 +216,7 @@ impl Inference<'_> {
         if member.owner != Some(block.item.id) {
             self.enter_impl(&block.item, Some(self_ty));
             let stated = self.trait_arguments(block, self_ty);
-            for (parameter, stated) in signature.types[1..signature.inherited].iter().zip(&stated) {
+            for (parameter, stated) in signature.trait_args.iter().zip(&stated) {
                 self.table.unify(parameter, stated);
             }
         }
@@ -234,13 +250,14 @@ impl Inference<'_> {
             .map(|it| &**it)
     }
 
-    /// Gives a signature its turbofish and its arguments.
-    pub(super) fn apply(&mut self, signature: &Signature, types: &[Ty], arguments: &[Value]) {
-        for (parameter, given) in signature.types[signature.inherited..].iter().zip(types) {
+    /// Gives a signature the types that a call states, and its arguments.
+    pub(super) fn apply(&mut self, signature: &Signature, call: &Call) {
+        let of_trait =
+            signature.trait_args.iter().zip(call.of_trait.iter().flat_map(|(_, args)| args));
+        let own = signature.types[signature.inherited..].iter().zip(&call.types);
+        let arguments = signature.parameters.iter().zip(call.arguments.iter().map(|it| &it.ty));
+        for (parameter, given) in of_trait.chain(own).chain(arguments) {
             self.table.unify(parameter, given);
-        }
-        for (parameter, argument) in signature.parameters.iter().zip(arguments) {
-            self.table.unify(parameter, &argument.ty);
         }
     }
 

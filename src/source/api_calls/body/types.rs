@@ -62,9 +62,10 @@ impl Inference<'_> {
         if let Some(parameter) = bounded.parameter.as_ref().and_then(|name| scope.parameter(name)) {
             return parameter.clone();
         }
-        if let Some(of_trait) = bounded.bounds.iter().find_map(|it| self.followed_trait(it, scope))
-        {
-            return Ty::new(Head::Dyn(of_trait), []);
+        for bound in &bounded.bounds {
+            if let Some(of_trait) = self.followed_trait(bound, scope) {
+                return Ty::new(Head::Dyn(of_trait), self.type_arguments(bound, scope));
+            }
         }
         let ty = self.table.fresh();
         self.add_bounds(&ty, &bounded.bounds, scope);

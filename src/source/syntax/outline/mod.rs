@@ -192,9 +192,9 @@ impl Outline {
 }
 
 impl Pattern {
-    /// Whether it looks inside its value, which is then no future.
+    /// Whether it looks inside its value or drops it, so that nothing awaits that.
     pub fn takes_apart(&self) -> bool {
-        matches!(self, Self::Tuple(_) | Self::Fields(..) | Self::Slice(_))
+        matches!(self, Self::Tuple(_) | Self::Fields(..) | Self::Slice(_) | Self::Other(_))
     }
 }
 
