@@ -39,6 +39,10 @@ pub(super) struct Crates<'a> {
     pub followed: Vec<ModId>,
     /// The packages whose glob imports may give a name that matters.
     of_interest: Rc<FxHashSet<String>>,
+    /// The followed crates that link kube, by themselves or through each other.
+    linking: FxHashSet<ModId>,
+    /// Those with a dependency that may link kube, and that is not followed.
+    in_doubt: FxHashSet<ModId>,
     standings: RefCell<FxHashMap<(CrateId, String), Standing>>,
     meanings: RefCell<FxHashMap<ModId, [FxHashMap<Vec<String>, Meaning>; 2]>>,
 }
@@ -77,33 +81,72 @@ fn handed_on(path: &Extern) -> Option<(Standing, usize)> {
 impl<'a> Crates<'a> {
     /// The crates with these roots, and all that they lead to.
     pub fn from(roots: &[ModId], names: &'a Names) -> Self {
-        let (of_interest, standings, meanings) = Default::default();
-        let mut crates = Self { names, followed: roots.to_vec(), of_interest, standings, meanings };
-        let mut next = 0;
-        while let Some(&root) = crates.followed.get(next) {
-            next += 1;
-            let Some(package) = names.crate_of(root).package.clone() else { continue };
-            let linked = package.linked_dependencies().filter_map(|dependency| {
-                let is_followed = crates.standing_of(&package, dependency) == Standing::Followed;
-                is_followed.then(|| names.packages.locate(&package, dependency).ok())?
-            });
-            let packages = Vec::from_iter([Rc::clone(&package)].into_iter().chain(linked));
-            names.files.read_ahead(packages.iter().filter(|it| it.is_local).map(|it| it.dir()));
-            for package in packages.into_iter().filter(|package| !package.is_proc_macro()) {
-                let Some(file) = package.library.clone() else { continue };
-                let library = names.load_crate(&package.crate_name(), Some(package), &file);
-                if !crates.followed.contains(&library) {
-                    crates.followed.push(library);
-                }
-            }
+        let (of_interest, linking, in_doubt, standings, meanings) = Default::default();
+        let followed = roots.to_vec();
+        let mut crates =
+            Self { names, followed, of_interest, linking, in_doubt, standings, meanings };
+        let mut links = Vec::new();
+        while let Some(&root) = crates.followed.get(links.len()) {
+            let libraries = crates.read_dependencies(root);
+            let new = Vec::from_iter(libraries.iter().filter(|it| !crates.followed.contains(it)));
+            crates.followed.extend(new);
+            links.push((root, libraries));
         }
+        let leads_to_kube = |crates: &Self, (root, libraries): &(ModId, Vec<ModId>)| {
+            !crates.linking.contains(root) && libraries.iter().any(|it| crates.linking.contains(it))
+        };
+        while let Some((root, _)) = links.iter().rfind(|link| leads_to_kube(&crates, link)) {
+            crates.linking.insert(*root);
+        }
+
         let packages =
             crates.followed.iter().filter_map(|root| names.crate_of(*root).package.clone());
         let followed = packages.map(|package| package.name.replace('-', "_"));
-        crates.of_interest = Rc::new(
-            followed.chain(KUBE.into_iter().chain(["k8s_openapi"]).map(str::to_owned)).collect(),
-        );
+        let of_kubernetes = KUBE.into_iter().chain(["k8s_openapi"]).map(str::to_owned);
+        crates.of_interest = Rc::new(followed.chain(of_kubernetes).collect());
         crates
+    }
+
+    /// Gives the roots of the followed libraries that a crate links.
+    fn read_dependencies(&mut self, root: ModId) -> Vec<ModId> {
+        let names = self.names;
+        let Some(package) = names.crate_of(root).package.clone() else {
+            self.linking.insert(root);
+            return Vec::new();
+        };
+        let mut packages = vec![Rc::clone(&package)];
+        for dependency in package.linked_dependencies() {
+            let standing = self.standing_of(&package, dependency);
+            let is_unlocked = || {
+                standing == Standing::Unrelated
+                    && names.packages.links_kube(&package, dependency).is_none()
+            };
+            if standing == Standing::Unread || is_unlocked() {
+                self.in_doubt.insert(root);
+            }
+            match standing {
+                Standing::Followed => packages.extend(names.packages.locate(&package, dependency)),
+                Standing::Kubernetes | Standing::Unrelated => {}
+                _ => self.linking.extend([root]),
+            }
+        }
+        names.files.read_ahead(packages.iter().filter(|it| it.is_local).map(|it| it.dir()));
+        let library = |package: Rc<Package>| {
+            let file = package.library.clone().filter(|_| !package.is_proc_macro())?;
+            Some(names.load_crate(&package.crate_name(), Some(package), &file))
+        };
+        let mut libraries = Vec::from_iter(packages.into_iter().filter_map(library));
+        libraries.sort_by_key(|library| library.0);
+        libraries.dedup();
+        libraries
+    }
+
+    pub fn links_kube(&self, root: ModId) -> bool {
+        self.linking.contains(&root)
+    }
+
+    pub fn has_unread_dependency(&self, root: ModId) -> bool {
+        self.in_doubt.contains(&root)
     }
 
     fn standing_of(&self, package: &Package, dependency: &Dependency) -> Standing {
@@ -197,7 +240,8 @@ impl<'a> Crates<'a> {
 
     /// The `macro_rules!` of a followed crate that a call means.
     pub fn rules(&self, path: &PathRef, site: Site) -> Option<DefId> {
-        self.names.with_globs_of(&self.of_interest, || self.names.rules_in(&self.of_interest, path, site))
+        self.names
+            .with_globs_of(&self.of_interest, || self.names.rules_in(&self.of_interest, path, site))
     }
 
     fn is_defined_in(&self, module: ModId, name: &str) -> bool {

@@ -2,23 +2,17 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::Walk;
 use super::body::Inference;
 use super::crates::Meaning;
+use super::relevance::has_code;
 use super::ty::Head;
-use crate::pool::in_background;
 use crate::source::names::{DefId, Item, ModId, Namespace};
-use crate::source::syntax::item::ItemSyntax;
-use crate::source::syntax::outline::Outline;
 use crate::source::syntax::skim::ItemKind;
 use crate::source::syntax::type_ref::TypeRef;
-
-/// So many functions make one job for the pool.
-const BATCH: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Members {
@@ -27,8 +21,6 @@ pub(super) struct Members {
     impls: RefCell<FxHashMap<DefId, Option<Rc<Impl>>>>,
     impls_of_traits: RefCell<FxHashMap<DefId, Rc<[Rc<Impl>]>>>,
     callbacks: RefCell<FxHashMap<DefId, Rc<[Candidate]>>>,
-    /// The pool works ahead only while this is held.
-    is_wanted: Arc<()>,
 }
 
 pub(super) struct Impl {
@@ -36,7 +28,16 @@ pub(super) struct Impl {
     /// That of its `Self`. `None` if that is a generic parameter, or is not known.
     pub head: Option<Head>,
     pub of_trait: OfTrait,
+    /// Code that is not followed may call its methods: they are of another crate's trait, as a
+    /// server's handlers and `drop` are, or an attribute macro registers them.
+    pub is_called_back: bool,
     pub members: Rc<[Rc<Item>]>,
+}
+
+impl Impl {
+    pub fn is_generic(&self) -> bool {
+        self.item.impl_header().is_ok_and(|header| !header.generics.parameters.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,10 +62,6 @@ pub(super) struct Candidates {
 }
 
 impl Candidate {
-    pub fn is_in_generic_impl(&self) -> bool {
-        self.block.item.impl_header().is_ok_and(|header| !header.generics.parameters.is_empty())
-    }
-
     /// Whether its impl is for such a type as `Box<T>` or `Option<T>`, which is taken for `T`.
     pub fn is_for_holder(&self) -> bool {
         let is_bare = |ty: &TypeRef| matches!(ty, TypeRef::Path(path) if path.arguments.is_empty());
@@ -88,19 +85,20 @@ impl Candidates {
 }
 
 impl Walk<'_> {
-    pub(super) fn index_members(&self) -> Members {
-        let mut index = Members::default();
+    /// Gives the functions, the constants and the macros of each crate.
+    pub(super) fn index_members(&mut self) -> Vec<(ModId, Vec<Rc<Item>>)> {
+        let mut by_crate = Vec::new();
         for &root in &self.crates.followed {
             let mut functions = Vec::new();
             for item in self.items_in(root) {
-                if item.raw.kind == ItemKind::Fn {
-                    functions.push(item.syntax());
+                if has_code(&item) {
+                    functions.push(item);
                 } else if matches!(item.raw.kind, ItemKind::Impl | ItemKind::Trait)
                     && self.is_on(&item)
                 {
                     for member in self.names.all_members(&item).iter() {
-                        functions.extend(Outline::exists_for(member).then(|| member.syntax()));
-                        index
+                        functions.extend(has_code(member).then(|| Rc::clone(member)));
+                        self.members
                             .by_name
                             .entry(member.name().into())
                             .or_default()
@@ -108,11 +106,9 @@ impl Walk<'_> {
                     }
                 }
             }
-            if self.names.crate_of(root).is_local() {
-                index.outline_ahead(&functions);
-            }
+            by_crate.push((root, functions));
         }
-        index
+        by_crate
     }
 
     /// With those that stand in the bodies of functions.
@@ -168,26 +164,27 @@ impl Walk<'_> {
         found
     }
 
-    /// The methods of a type that code which is not followed may call: those of another crate's
-    /// trait, such as a server's handlers or `drop`, and those that an attribute macro registers.
+    /// The methods of a type that code which is not followed may call, and that may lead to a request.
     pub(super) fn callbacks(&self, ty: DefId) -> Rc<[Candidate]> {
         if let Some(known) = self.members.callbacks.borrow().get(&ty) {
             return Rc::clone(known);
         }
         let (names, definition) = (self.names, self.names.item(ty));
-        let is_called_back = |block: &Rc<Impl>| {
-            let attrs = names.attrs_of(&block.item);
-            let is_registered = block.of_trait == OfTrait::None
-                && names.unknown_attribute_macro(&attrs, block.item.module).is_some()
-                && !attrs.iter().any(|attr| attr.last_name().contains("mock"));
-            block.head == Some(Head::Item(ty))
-                && (block.of_trait == OfTrait::Foreign || is_registered)
+        let is_called_back =
+            |block: &Rc<Impl>| block.is_called_back && block.head == Some(Head::Item(ty));
+        let has_relevant = |block: &&Rc<Item>| {
+            names.all_members(block).iter().any(|it| self.relevant.contains(&it.id))
         };
         let mut found = Vec::new();
         let naming = names.impls_naming(definition.module, definition.name());
-        for block in naming.iter().filter_map(|it| self.read_impl(it)).filter(is_called_back) {
+        for block in naming
+            .iter()
+            .filter(has_relevant)
+            .filter_map(|it| self.read_impl(it))
+            .filter(is_called_back)
+        {
             let functions =
-                block.members.iter().filter(|it| it.raw.kind == ItemKind::Fn && self.is_on(it));
+                block.members.iter().filter(|it| self.relevant.contains(&it.id) && self.is_on(it));
             found.extend(
                 functions.map(|it| Candidate { block: Rc::clone(&block), member: Rc::clone(it) }),
             );
@@ -214,29 +211,21 @@ impl Walk<'_> {
                     _ => OfTrait::Foreign,
                 }
             });
+            let attrs = self.names.attrs_of(item);
+            let is_registered = of_trait == OfTrait::None
+                && self.names.unknown_attribute_macro(&attrs, item.module).is_some()
+                && !attrs.iter().any(|attr| attr.last_name().contains("mock"));
+            let is_called_back = is_registered || of_trait == OfTrait::Foreign;
             let head = Inference::new(self).head_of_impl(item, header);
             Rc::new(Impl {
                 item: Rc::clone(item),
                 head,
                 of_trait,
+                is_called_back,
                 members: self.names.all_members(item),
             })
         });
         self.members.impls.borrow_mut().insert(item.id, read.clone());
         read
-    }
-}
-
-impl Members {
-    /// Most of a walk is parsing, and most functions are reached.
-    fn outline_ahead(&self, functions: &[Arc<ItemSyntax>]) {
-        for batch in functions.chunks(BATCH).map(<[_]>::to_vec) {
-            let is_wanted = Arc::downgrade(&self.is_wanted);
-            in_background(move || {
-                for function in batch.iter().take_while(|_| is_wanted.strong_count() > 0) {
-                    function.outline().ok();
-                }
-            });
-        }
     }
 }

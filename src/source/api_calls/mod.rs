@@ -11,14 +11,16 @@ mod crates;
 mod demands;
 mod members;
 mod reach;
+mod relevance;
 mod term;
 mod ty;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::crates::{Crates, Meaning};
 use self::members::Members;
@@ -28,6 +30,7 @@ use super::syntax::attrs::Attr;
 use super::syntax::outline::Outline;
 use super::syntax::skim::{ItemKind, Visibility};
 use crate::model::{Doubt, KindVersion, Permission};
+use crate::pool::in_background;
 
 /// Where a walk starts.
 #[derive(Clone, Copy)]
@@ -79,6 +82,10 @@ struct Walk<'a> {
     names: &'a Names,
     crates: Crates<'a>,
     members: Members,
+    /// The functions that may lead to a request. Another is walked only for a value that it gives.
+    relevant: FxHashSet<DefId>,
+    /// The pool works ahead only while this is held.
+    is_running: Arc<()>,
     /// By their specs.
     derived_kinds: RefCell<FxHashMap<DefId, KindVersion>>,
 }
@@ -92,10 +99,28 @@ impl<'a> Walk<'a> {
     fn new(roots: &[Root], names: &'a Names) -> Self {
         let modules = roots.iter().map(|(Root::Binary(module) | Root::Library(module))| *module);
         let crates = Crates::from(&Vec::from_iter(modules), names);
-        let mut walk =
-            Self { names, crates, members: Members::default(), derived_kinds: RefCell::default() };
-        walk.members = walk.index_members();
+        let (members, relevant, is_running, derived_kinds) = Default::default();
+        let mut walk = Self { names, crates, members, relevant, is_running, derived_kinds };
+        let functions = walk.index_members();
+        walk.relevant = walk.relevant(&functions);
+        // The walk starts in the first crates, so the pool meets it only once.
+        let own = functions.iter().filter(|(root, _)| names.crate_of(*root).is_local());
+        walk.outline_ahead(own.flat_map(|(_, all)| all).rev());
         walk
+    }
+
+    fn outline_ahead<'i>(&self, functions: impl Iterator<Item = &'i Rc<Item>>) {
+        const BATCH: usize = 16;
+        let wanted =
+            functions.filter(|it| Outline::exists_for(it) && self.relevant.contains(&it.id));
+        for batch in Vec::from_iter(wanted.map(|it| it.syntax())).chunks(BATCH).map(<[_]>::to_vec) {
+            let is_running = Arc::downgrade(&self.is_running);
+            in_background(move || {
+                for function in batch.iter().take_while(|_| is_running.strong_count() > 0) {
+                    function.outline().and(function.outline_of_body()).ok();
+                }
+            });
+        }
     }
 
     fn reach(&self, roots: &[Root]) -> Reach {
@@ -126,6 +151,11 @@ impl<'a> Walk<'a> {
             }
         }
 
+        let mut calls = demands::calls(&graph, self);
+        while graph.walk_wanted(self) {
+            calls = demands::calls(&graph, self);
+        }
+
         let function = |instance: &reach::Instance| Function {
             name: instance.function.name_span(),
             callees: instance.callees.concat(),
@@ -133,7 +163,7 @@ impl<'a> Walk<'a> {
         let is_own = |root: &ModId| self.names.crate_of(*root).is_local();
         Reach {
             functions: graph.instances.iter().map(function).collect(),
-            calls: demands::calls(&graph, self),
+            calls,
             crates: self.crates.followed.iter().copied().filter(is_own).collect(),
             roots: graph.roots,
             faults: graph.faults,
@@ -167,8 +197,12 @@ impl<'a> Walk<'a> {
                     ItemKind::Impl => self.names.all_members(item).to_vec(),
                     _ => vec![Rc::clone(item)],
                 };
-                let is_root =
-                    |it: &Rc<Item>| it.raw.kind == ItemKind::Fn && is_public(it) && self.is_on(it);
+                let is_root = |it: &Rc<Item>| {
+                    it.raw.kind == ItemKind::Fn
+                        && self.relevant.contains(&it.id)
+                        && is_public(it)
+                        && self.is_on(it)
+                };
                 found.extend(all.into_iter().filter(is_root));
             }
         }

@@ -1,5 +1,7 @@
 //! The functions that some roots reach, each once for each set of type arguments.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
@@ -24,7 +26,9 @@ pub(super) struct CallEdge {
 pub(super) struct Instance {
     pub function: Rc<Item>,
     types: Vec<Ty>,
+    /// Empty until it is walked.
     pub body: Body,
+    is_due: bool,
     /// By site.
     pub callees: Vec<Vec<InstanceId>>,
     callers: Vec<CallEdge>,
@@ -39,8 +43,9 @@ pub(super) struct Graph {
     pub faults: Vec<Diagnostic>,
     ids: FxHashMap<(DefId, Vec<Ty>), InstanceId>,
     reached: FxHashSet<DefId>,
-    /// How many instances have been walked.
-    walked: usize,
+    unwalked: VecDeque<InstanceId>,
+    /// Those that were passed over, and whose values have been asked for since.
+    wanted: RefCell<Vec<InstanceId>>,
     /// The generic types that are in use, with their arguments, by their definitions.
     in_use: FxHashMap<DefId, Vec<Ty>>,
     open_sites: Vec<OpenSite>,
@@ -57,6 +62,9 @@ struct OpenSite {
 
 impl Graph {
     pub fn body(&self, id: InstanceId) -> &Body {
+        if !self.instances[id].is_due {
+            self.wanted.borrow_mut().push(id);
+        }
         &self.instances[id].body
     }
 
@@ -80,11 +88,12 @@ impl Graph {
     /// Walks all that the roots so far lead to.
     pub fn complete(&mut self, walk: &Walk<'_>) {
         loop {
-            while self.walked < self.instances.len() {
+            while let Some(next) = self.unwalked.pop_front() {
                 if self.instances.len() > limits::FUNCTIONS {
-                    return self.faults.push(too_many(&self.instances[self.walked].function));
+                    self.unwalked.clear();
+                    return self.faults.push(too_many(&self.instances[next].function));
                 }
-                self.walk_next(walk);
+                self.walk_instance(next, walk);
             }
             if !self.serve_open_sites(walk) && !self.give_up_open_sites(walk) {
                 return;
@@ -92,15 +101,33 @@ impl Graph {
         }
     }
 
+    /// Gives whether there were any.
+    pub fn walk_wanted(&mut self, walk: &Walk<'_>) -> bool {
+        for id in self.wanted.take() {
+            if !std::mem::replace(&mut self.instances[id].is_due, true) {
+                self.unwalked.push_back(id);
+            }
+        }
+        let has_any = !self.unwalked.is_empty();
+        self.complete(walk);
+        has_any
+    }
+
     fn instance(&mut self, function: DefId, types: Vec<Ty>, walk: &Walk<'_>) -> InstanceId {
         *self.ids.entry((function, types)).or_insert_with_key(|(_, types)| {
             let (body, callees, callers) = Default::default();
             let (function, types) = (walk.names.item(function), types.clone());
+            // A function inside another has not been searched.
+            let is_inner =
+                function.owner.is_none() && walk.names.module(function.module).name.is_empty();
+            let is_due = is_inner || walk.relevant.contains(&function.id);
+            self.unwalked.extend(is_due.then_some(self.instances.len()));
             self.reached.insert(function.id);
             self.instances.push(Instance {
                 function,
                 types,
                 body,
+                is_due,
                 callees,
                 callers,
                 guessed_for: None,
@@ -118,9 +145,7 @@ impl Graph {
         }
     }
 
-    fn walk_next(&mut self, walk: &Walk<'_>) {
-        let caller = self.walked;
-        self.walked += 1;
+    fn walk_instance(&mut self, caller: InstanceId, walk: &Walk<'_>) {
         let instance = &mut self.instances[caller];
         let mut body = Inference::new(walk).function(&instance.function, &instance.types);
         instance.callees = vec![Vec::new(); body.sites.len()];

@@ -115,6 +115,14 @@ impl Names {
         self.index.impls_in_blocks(krate.id)
     }
 
+    /// For each name, those that `as` or `type` may give to the same thing in a crate.
+    pub fn aliases_in(
+        &self,
+        module: ModId,
+    ) -> impl Iterator<Item = (Box<str>, Vec<Box<str>>)> + use<> {
+        self.index.aliases(self.module(module).krate).into_iter()
+    }
+
     /// The traits that a crate defines.
     pub fn traits_of(&self, module: ModId) -> Vec<Rc<Item>> {
         let krate = self.crate_of(module);

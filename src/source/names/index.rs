@@ -176,6 +176,10 @@ impl Index {
         self.crates.borrow().get(&krate).map(|index| index.traits.clone()).unwrap_or_default()
     }
 
+    pub fn aliases(&self, krate: CrateId) -> FxHashMap<Box<str>, Vec<Box<str>>> {
+        self.crates.borrow().get(&krate).map(|index| index.aliases.clone()).unwrap_or_default()
+    }
+
     /// A name, and every other by which the crate may mean the same thing.
     pub fn spellings(&self, krate: CrateId, name: &str) -> Vec<Box<str>> {
         let mut found: Vec<Box<str>> = vec![name.into()];

@@ -17,8 +17,8 @@ use crate::source::syntax::item::ItemTree;
 use crate::source::syntax::lex::has_word;
 use crate::source::syntax::macro_rules::expand;
 use crate::source::syntax::skim::ItemKind;
-use crate::source::syntax::type_ref::PathRef;
 use crate::source::syntax::tokens::{lazy_statics, paste, stringify, to_source};
+use crate::source::syntax::type_ref::PathRef;
 
 const DEEPEST: usize = 64;
 const FEW_SEARCHES: u8 = 50;
@@ -48,12 +48,22 @@ impl Names {
     }
 
     /// The `macro_rules!` that a call means, if it is the project's or one of these packages'.
-    pub fn rules_in(&self, packages: &FxHashSet<String>, path: &PathRef, site: Site) -> Option<DefId> {
+    pub fn rules_in(
+        &self,
+        packages: &FxHashSet<String>,
+        path: &PathRef,
+        site: Site,
+    ) -> Option<DefId> {
         path.names.last().filter(|name| self.index.may_name_rules(name))?;
-        let target = self.called_macro(&path.names, path.is_absolute, site).and_then(|called| match called {
-            MacroIdentity::Foreign(path) if !packages.contains(&path.krate) => Lookup::Absent,
-            called => self.target_of(called),
-        });
+        let target =
+            self.called_macro(&path.names, path.is_absolute, site).and_then(
+                |called| match called {
+                    MacroIdentity::Foreign(path) if !packages.contains(&path.krate) => {
+                        Lookup::Absent
+                    }
+                    called => self.target_of(called),
+                },
+            );
         if let Lookup::Found(MacroTarget::Rules(rules)) = target { Some(rules) } else { None }
     }
 
@@ -67,7 +77,9 @@ impl Names {
     fn made_members(&self, member: &Rc<Item>, depth: usize) -> Vec<Rc<Item>> {
         let is_call = member.raw.kind == ItemKind::MacroCall && depth < DEEPEST;
         let made = || {
-            let Lookup::Found(MacroIdentity::Rules(rules)) = self.called_by(member) else { return None };
+            let Lookup::Found(MacroIdentity::Rules(rules)) = self.called_by(member) else {
+                return None;
+            };
             let tokens =
                 self.expand_rules(rules, &self.parser.tokens(&member.body()?).ok()?, member.site());
             ItemTree::of_file(&SourceFile::expansion(&member.name_span(), to_source(tokens.ok()?)))

@@ -15,24 +15,31 @@ pub(crate) enum Definition {
 impl Definition {
     /// One grammar for all places, since an item in a trait or in a stub may have no body.
     pub fn parse(input: ParseStream<'_>, kind: ItemKind) -> syn::Result<Self> {
+        let mut definition = Self::parse_header(input, kind)?;
+        match &mut definition {
+            Self::Function { .. } if input.parse::<Option<Token![;]>>()?.is_some() => {}
+            Self::Function { body, .. } => *body = Some(input.parse::<syn::ExprBlock>()?.block),
+            Self::Constant { value, .. } => {
+                *value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
+                input.parse::<Token![;]>()?;
+            }
+        }
+        Ok(definition)
+    }
+
+    /// Up to its body or its value.
+    pub fn parse_header(input: ParseStream<'_>, kind: ItemKind) -> syn::Result<Self> {
         input.call(syn::Attribute::parse_outer)?;
         input.parse::<syn::Visibility>()?;
         if kind == ItemKind::Fn {
-            let signature = input.parse()?;
-            let body = match input.parse::<Option<Token![;]>>()? {
-                Some(_) => None,
-                None => Some(input.parse::<syn::ExprBlock>()?.block),
-            };
-            return Ok(Self::Function { signature, body });
+            return Ok(Self::Function { signature: input.parse()?, body: None });
         }
         if input.parse::<Option<Token![static]>>()?.is_none() {
             input.parse::<Token![const]>()?;
         }
         let (_, _, _, ty): (Option<Token![mut]>, syn::Ident, Token![:], _) =
             (input.parse()?, input.parse()?, input.parse()?, input.parse()?);
-        let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse()).transpose()?;
-        input.parse::<Token![;]>()?;
-        Ok(Self::Constant { ty, value })
+        Ok(Self::Constant { ty, value: None })
     }
 }
 

@@ -11,7 +11,7 @@ use super::comments::{PlainComments, WrittenComment};
 use super::generated_schema::GeneratedSchema;
 use super::imports::Import;
 use super::lex::has_word;
-use super::outline::Outline;
+use super::outline::{Node, Outline};
 use super::parser::{Parser, not_rust};
 use super::skim::{ItemKind, RawItem, skim};
 use super::type_item::TypeItem;
@@ -31,7 +31,14 @@ pub(crate) struct ItemSyntax {
     comments: OnceLock<Box<TypeComments>>,
     data: OnceLock<Box<Result<ItemData, Diagnostic>>>,
     children: OnceLock<Box<Result<ItemTree, Diagnostic>>>,
-    outline: OnceLock<Result<Arc<Outline>, Diagnostic>>,
+    outline: OnceLock<Box<OutlineParts>>,
+}
+
+/// Most calls need only a signature.
+#[derive(Default)]
+struct OutlineParts {
+    signature: OnceLock<Result<Outline, Diagnostic>>,
+    body: OnceLock<Result<Option<Node>, Diagnostic>>,
 }
 
 pub(crate) struct TypeComments {
@@ -213,8 +220,12 @@ impl ItemSyntax {
     }
 
     /// That of a function or a constant.
-    pub fn outline(&self) -> Result<&Arc<Outline>, &Diagnostic> {
-        self.outline.get_or_init(|| Outline::of(self).map(Arc::new)).as_ref()
+    pub fn outline(&self) -> Result<&Outline, &Diagnostic> {
+        self.outline.get_or_init(Box::default).signature.get_or_init(|| Outline::of(self)).as_ref()
+    }
+
+    pub fn outline_of_body(&self) -> Result<&Option<Node>, &Diagnostic> {
+        self.outline.get_or_init(Box::default).body.get_or_init(|| Node::of(self)).as_ref()
     }
 
     /// Those of a type, an alias or a trait.

@@ -299,7 +299,7 @@ impl Inference<'_> {
             let Some(signature) = self.signature_for(candidate, &copy.self_ty) else { continue };
             let site = self.body.sites.len();
             results.push(self.invoke(&candidate.member, signature, &copy));
-            if !knows_self && candidate.is_in_generic_impl() {
+            if !knows_self && candidate.block.is_generic() {
                 self.body.sites[site].open_in = Some(candidate.clone());
             }
         }

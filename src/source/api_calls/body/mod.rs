@@ -196,11 +196,12 @@ impl<'a> Inference<'a> {
 
     /// `types` may be fewer than its generic parameters. The others are unknown.
     pub fn function(mut self, function: &Item, types: &[Ty]) -> Body {
-        let outline = match function.outline() {
-            Ok(outline) => outline,
-            Err(fault) => return Body { faults: vec![fault.clone()], ..Body::default() },
-        };
-        let Some(body) = &outline.body else { return Body::default() };
+        let (outline, body) =
+            match function.outline().and_then(|it| Ok((it, function.outline_of_body()?))) {
+                Ok((outline, Some(body))) => (outline, body),
+                Ok((_, None)) => return Body::default(),
+                Err(fault) => return Body { faults: vec![fault.clone()], ..Body::default() },
+            };
         self.last_place = Some(function.name_span());
         let signature = self.signature(function, outline);
         for (parameter, given) in signature.types.iter().zip(types) {
@@ -259,7 +260,7 @@ impl<'a> Inference<'a> {
                 types: Vec::new(),
                 arguments: Vec::new(),
                 span: span.clone(),
-                open_in: candidate.is_in_generic_impl().then(|| candidate.clone()),
+                open_in: candidate.block.is_generic().then(|| candidate.clone()),
             });
         }
     }

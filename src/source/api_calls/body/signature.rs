@@ -243,11 +243,7 @@ impl Inference<'_> {
 
     /// A function that does not parse may make any call.
     pub(super) fn outline<'i>(&mut self, function: &'i Item) -> Option<&'i Outline> {
-        function
-            .outline()
-            .map_err(|fault| self.body.faults.push(fault.clone()))
-            .ok()
-            .map(|it| &**it)
+        function.outline().map_err(|fault| self.body.faults.push(fault.clone())).ok()
     }
 
     /// Gives a signature the types that a call states, and its arguments.

@@ -20,7 +20,7 @@ use super::type_ref::{Bounded, GenericsRef, PathRef, TypeRef};
 
 pub(crate) use macros::with_own_variables;
 
-/// That of a function, or of a constant, which is like one without parameters.
+/// The signature of a function, or of a constant, which is like one without parameters.
 pub(crate) struct Outline {
     pub generics: GenericsRef,
     /// With `self` as the first, if it is a method.
@@ -29,8 +29,6 @@ pub(crate) struct Outline {
     pub is_method: bool,
     /// Whether what it gives can be awaited, as far as its signature shows.
     pub timing: Timing,
-    /// A trait's member may have none.
-    pub body: Option<Node>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -163,18 +161,20 @@ struct Outliner<'a> {
 impl Outline {
     pub fn of(item: &ItemSyntax) -> Result<Self, Diagnostic> {
         let parser = Parser::default();
-        let code = Span::new(&item.file, item.raw.attributes_end..item.raw.range.end);
-        let definition = parser.parse(&code, |input| Definition::parse(input, item.raw.kind))?;
+        let header = Span::new(&item.file, item.raw.attributes_end..start_of_body(item));
+        let grammar = |input: ParseStream<'_>| {
+            let definition = Definition::parse_header(input, item.raw.kind)?;
+            input.parse::<proc_macro2::TokenStream>().map(|_| definition)
+        };
         let outliner = Outliner { parser: &parser, whole: &item.name_span() };
-        Ok(match &definition {
-            Definition::Function { signature, body } => outliner.function(signature, body.as_ref()),
-            Definition::Constant { ty, value } => Self {
+        Ok(match &parser.parse(&header, grammar)? {
+            Definition::Function { signature, .. } => outliner.signature(signature),
+            Definition::Constant { ty, .. } => Self {
                 generics: GenericsRef::default(),
                 parameters: Vec::new(),
                 result: parser.type_ref(ty),
                 is_method: false,
                 timing: Timing::Unknown,
-                body: value.as_ref().map(|value| outliner.expr(value)),
             },
         })
     }
@@ -188,6 +188,32 @@ impl Outline {
 
     pub fn exists_for(item: &ItemSyntax) -> bool {
         matches!(item.raw.kind, ItemKind::Fn | ItemKind::Const)
+    }
+}
+
+/// Where the block of a function starts. Anything else is parsed whole.
+fn start_of_body(item: &ItemSyntax) -> usize {
+    let has_block = item.raw.kind == ItemKind::Fn && item.text().ends_with('}');
+    item.raw.body.as_ref().filter(|_| has_block).map_or(item.raw.range.end, |body| body.start - 1)
+}
+
+impl Node {
+    /// The body of a function, or the value of a constant. A trait's member may have none.
+    pub fn of(item: &ItemSyntax) -> Result<Option<Self>, Diagnostic> {
+        let parser = Parser::default();
+        let outliner = Outliner { parser: &parser, whole: &item.name_span() };
+        let code = |start| Span::new(&item.file, start..item.raw.range.end);
+        if start_of_body(item) < item.raw.range.end {
+            let body: syn::ExprBlock =
+                parser.parse(&code(start_of_body(item)), |input| input.parse())?;
+            return Ok(Some(outliner.block(&body.block)));
+        }
+        match parser.parse(&code(item.raw.attributes_end), |input| {
+            Definition::parse(input, item.raw.kind)
+        })? {
+            Definition::Constant { value, .. } => Ok(value.map(|value| outliner.expr(&value))),
+            Definition::Function { .. } => Ok(None),
+        }
     }
 }
 
@@ -208,7 +234,7 @@ impl Block {
 }
 
 impl Outliner<'_> {
-    fn function(&self, signature: &syn::Signature, body: Option<&syn::Block>) -> Outline {
+    fn signature(&self, signature: &syn::Signature) -> Outline {
         let parameter = |input: &syn::FnArg| {
             let ty = input_type(input, self.parser);
             let pattern = match input {
@@ -227,7 +253,6 @@ impl Outliner<'_> {
             is_method: signature.receiver().is_some(),
             timing: if signature.asyncness.is_some() { Timing::Async } else { timing_of(&result) },
             result,
-            body: body.map(|body| self.block(body)),
         }
     }
 
