@@ -125,7 +125,8 @@ fn read(path: PathBuf, text: String) -> Option<CommittedFile> {
     })
 }
 
-/// The roles in a file that crdgen did not write. Their strings have their template text.
+/// The roles in a file that crdgen did not write. Their strings have their template text, and
+/// their rules the tests of their conditions.
 #[cfg(feature = "cli")]
 pub(crate) fn roles_in(path: &Path) -> Vec<Value> {
     let may_have_roles = |text: &String| {
@@ -136,6 +137,7 @@ pub(crate) fn roles_in(path: &Path) -> Vec<Value> {
     let Some(text) = input::read_manifest(path).ok().filter(may_have_roles) else {
         return Vec::new();
     };
+    let text = Template::with_rule_conditions(&text).unwrap_or(text);
     let template = text.contains("{{").then(|| Template::new(path, &text).ok()).flatten();
     let plain = template.as_ref().map_or(text.as_str(), Template::masked);
     // One document of a template may not parse, and the others still count.

@@ -1,4 +1,6 @@
 //! Installs the CRD in the cluster of your kubeconfig, and reconciles greetings.
+//!
+//! crdgen works out its role from the calls here.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,14 +11,10 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{ObjectMeta, Patch, PatchParams};
 use kube::runtime::controller::{Action, Controller};
-use kube::runtime::wait::{await_condition, conditions};
 use kube::{Api, Client, Resource, ResourceExt};
 
 const MANAGER: &str = "greeting-operator";
 
-// +kubebuilder:rbac:groups=example.com,resources=greetings,verbs=get;list;watch
-// +kubebuilder:rbac:groups=example.com,resources=greetings/status,verbs=patch
-// +kubebuilder:rbac:groups=core,resources=configmaps,verbs=get;list;watch;create;patch
 async fn reconcile(greeting: Arc<Greeting>, client: Arc<Client>) -> kube::Result<Action> {
     let (name, namespace) = (greeting.name_any(), greeting.namespace().unwrap_or_default());
     let spec = &greeting.spec;
@@ -39,21 +37,20 @@ async fn reconcile(greeting: Arc<Greeting>, client: Arc<Client>) -> kube::Result
     Ok(Action::await_change())
 }
 
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch;create;patch
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let client = Client::try_default().await?;
     let crd: CustomResourceDefinition = serde_yaml::from_str(CRD)?;
     let (crds, name) = (Api::<CustomResourceDefinition>::all(client.clone()), crd.name_any());
     crds.patch(&name, &PatchParams::apply(MANAGER), &Patch::Apply(crd)).await?;
-    await_condition(crds, &name, conditions::is_crd_established()).await?;
 
+    // It tries again until the server serves the new kind.
     Controller::new(Api::<Greeting>::all(client.clone()), Default::default())
         .owns(Api::<ConfigMap>::all(client.clone()), Default::default())
         .run(reconcile, |_, _, _| Action::requeue(Duration::from_secs(10)), Arc::new(client))
         .for_each(async |outcome| {
             if let Err(error) = outcome {
-                eprintln!("{error}");
+                eprintln!("{error:?}");
             }
         })
         .await;

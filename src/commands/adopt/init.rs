@@ -116,7 +116,7 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
         summary(&settings_file, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
     text += &proof::tests(&trial.seen, &selected);
     if !settings.iter().any(|settings| settings.makes(Artifact::Rbac)) {
-        text += &roles::markers_for(committed::repository_of(&dir));
+        text += &roles::advice(&dir, &format!("{}.metadata.crdgen", settings_file.section));
     }
     Ok(Findings { diagnostics, text: printable_lines(&text) })
 }

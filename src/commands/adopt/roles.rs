@@ -1,92 +1,183 @@
-//! The `+kubebuilder:rbac` markers that give the roles which a project keeps by hand.
+//! What `init` proposes for the roles that a project keeps by hand.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::shown;
-use crdgen_check::json::list;
+use crdgen_check::json::{list, text};
 use serde_json::Value;
 
 use crate::commands::git;
-use crate::manifest::{DEFAULT_NAMESPACE, RULE_PARTS};
+use crate::manifest::{DEFAULT_NAMESPACE, RULE_PARTS, WHEN};
 use crate::output::committed;
 
 /// The roles in such folders are not the operator's own.
 const ELSEWHERE: [&str; 8] =
     ["test", "tests", "e2e", "testdata", "fixtures", "example", "examples", "samples"];
 
-/// Text for the user. It is empty if the repository has no role.
-pub(super) fn markers_for(repository: &Path) -> String {
+const INTRODUCTION: &str = "
+You keep roles by hand. `crdgen permissions --against FILE` holds one to your calls, and with
+`infer-rbac = true` crdgen writes the least one. To keep the rules as they are, put these markers
+beside your controller.
+";
+
+struct StoredRole {
+    object: Value,
+    file: PathBuf,
+}
+
+/// Text for the user. It is empty if the repository has no role. The settings are in `table` of the
+/// manifest in `dir`.
+pub(super) fn advice(dir: &Path, table: &str) -> String {
+    let mut by_chart: BTreeMap<Option<PathBuf>, Vec<StoredRole>> = BTreeMap::new();
+    for role in stored_roles(committed::repository_of(dir)) {
+        let chart = role.file.ancestors().find(|folder| folder.join("Chart.yaml").is_file());
+        by_chart.entry(chart.map(Path::to_owned)).or_default().push(role);
+    }
+    let mut text = String::from(if by_chart.is_empty() { "" } else { INTRODUCTION });
+    for (chart, roles) in &by_chart {
+        text += &match chart {
+            Some(chart) => for_chart(chart, roles, dir, table),
+            None => for_plain_roles(roles),
+        };
+    }
+    text
+}
+
+fn stored_roles(repository: &Path) -> Vec<StoredRole> {
     let ignored = git::ignored_paths(repository);
     let is_own = |path: &Path| {
         let mut folders = path.strip_prefix(repository).unwrap_or(path).iter();
         !folders.any(|folder| ELSEWHERE.iter().any(|name| folder == *name))
             && !ignored.iter().any(|ignored| path.starts_with(ignored))
     };
-    let (mut text, mut seen, mut names) = (String::new(), BTreeSet::new(), Names::default());
-    for path in committed::manifest_paths(repository).filter(|path| is_own(path)) {
-        for role in committed::roles_in(&path) {
-            // A bundle often repeats a chart's role.
-            let rules = list(&role["rules"]);
-            if rules.is_empty()
-                || !seen.insert((role["kind"].to_string(), role["rules"].to_string()))
-            {
-                continue;
-            }
-            let kind = role["kind"].as_str().unwrap_or_default();
-            let mut place = format!(",roleName={}", word(&names.plain(&role, &path)));
-            if kind == "Role" {
-                let namespace =
-                    role["metadata"]["namespace"].as_str().filter(|text| !is_template(text));
-                place += &format!(",namespace={}", word(namespace.unwrap_or(DEFAULT_NAMESPACE)));
-            }
-            text += &format!("\n  // The {kind} in {}\n", shown(&path).display());
-            // A chart may have one rule under several conditions.
-            let mut written = BTreeSet::new();
-            text.extend(
-                rules
-                    .iter()
-                    .map(|rule| marker(rule, &place))
-                    .filter(|line| written.insert(line.clone())),
-            );
-        }
+    let mut roles = Vec::new();
+    for file in committed::manifest_paths(repository).filter(|path| is_own(path)) {
+        let objects = committed::roles_in(&file).into_iter();
+        roles.extend(objects.map(|object| StoredRole { object, file: file.clone() }));
     }
-    if text.is_empty() {
-        return text;
-    }
-    let mut text = format!(
-        "\nThese markers give the roles that you keep by hand, with the rules under all conditions.\n\
-         To use them, put them beside your controller, and set `rbac-output` and `service-account`.\n{text}"
-    );
-    if !names.0.is_empty() {
-        text += "\n  In a chart, these entries of `helm.names` keep their names:\n";
-        let entry = |(plain, template): &(String, String)| {
-            format!("  {} = {}\n", Value::from(plain.as_str()), Value::from(template.as_str()))
+    // A bundle often repeats a chart's role.
+    let mut seen = BTreeSet::new();
+    roles.retain(|StoredRole { object, .. }| {
+        !list(&object["rules"]).is_empty()
+            && seen.insert((object["kind"].to_string(), object["rules"].to_string()))
+    });
+    roles
+}
+
+fn for_plain_roles(roles: &[StoredRole]) -> String {
+    let markers =
+        roles.iter().map(|role| role.markers(Some(&role.plain_name()), &mut Conditions::default()));
+    String::from_iter(markers) + "\n  For those, set `rbac-output` and `service-account`.\n"
+}
+
+/// The chart keeps its roles, and each includes its rules.
+fn for_chart(chart: &Path, roles: &[StoredRole], dir: &Path, table: &str) -> String {
+    let name =
+        format!("{}.rules", as_name(&chart.file_name().unwrap_or_default().to_string_lossy()));
+    let (mut text, mut conditions, mut templates) =
+        (String::new(), Conditions::default(), BTreeSet::new());
+    for role in roles {
+        let template = |role_name: Option<&str>| {
+            Vec::from_iter([Some(name.as_str()), role_name, role.namespace()].into_iter().flatten())
+                .join(".")
         };
-        text.extend(names.0.iter().map(entry));
+        // The first role of a namespace needs no name.
+        let taken = templates.len();
+        let others = [role.plain_name(), format!("{}-{taken}", role.plain_name())].map(Some);
+        let role_name = [None]
+            .into_iter()
+            .chain(others)
+            .find(|it| templates.insert(template(it.as_deref())))
+            .flatten();
+        text += &role.markers(role_name.as_deref(), &mut conditions);
+        text += &format!(
+            "  // Under its `rules:`, write just: {{{{- include \"{}\" . | nindent 2 }}}}\n",
+            template(role_name.as_deref())
+        );
+    }
+
+    let up = dir.ancestors().take_while(|folder| !chart.starts_with(folder));
+    let common = dir.ancestors().nth(up.clone().count()).unwrap_or(dir);
+    let below = chart.strip_prefix(common).unwrap_or(chart).join("templates/_rules.tpl");
+    let path = String::from_iter(up.map(|_| "../")) + &below.to_string_lossy().replace('\\', "/");
+    text += "\n  This output writes those rules for the chart:\n";
+    text += &format!(
+        "  [[{table}.outputs]]\n  path = {}\n  helm.define = \"{name}\"\n",
+        Value::from(path)
+    );
+    for (test, name) in &conditions.0 {
+        text += &format!("  helm.conditions.{name} = {}\n", Value::from(test.as_str()));
     }
     text
 }
 
-/// Plain names, each with the template text that it stands for.
+/// The name of each test.
 #[derive(Default)]
-struct Names(Vec<(String, String)>);
+struct Conditions(BTreeMap<String, String>);
 
-impl Names {
-    fn plain(&mut self, role: &Value, file: &Path) -> String {
-        let name = role["metadata"]["name"].as_str().unwrap_or_default();
-        if !name.is_empty() && !is_template(name) {
-            return name.to_owned();
+impl Conditions {
+    /// By the first value that it reads, as `vault` for `.Values.vault.enabled`.
+    fn name(&mut self, test: &str) -> String {
+        let path = test.split_once(".Values.").map_or("feature", |(_, rest)| rest);
+        let path = path.split([' ', ')']).next().unwrap_or(path).trim_end_matches(".enabled");
+        let mut name =
+            format!("{}{}", if test.starts_with("not ") { "no-" } else { "" }, as_name(path));
+        if self.0.iter().any(|(other, taken)| *taken == name && other != test) {
+            name += &format!("-{}", self.0.len() + 1);
         }
-        if let Some((plain, _)) = self.0.iter().find(|(_, template)| template == name) {
-            return plain.clone();
+        self.0.entry(test.to_owned()).or_insert(name).clone()
+    }
+}
+
+fn as_name(text: &str) -> String {
+    text.replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+}
+
+impl StoredRole {
+    fn plain_name(&self) -> String {
+        match text(&self.object["metadata"]["name"]) {
+            name if name.is_empty() || is_template(name) => {
+                as_name(&self.file.file_stem().unwrap_or_default().to_string_lossy())
+            }
+            name => name.to_owned(),
         }
-        let mut plain = file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        if self.0.iter().any(|(taken, _)| *taken == plain) {
-            plain += &format!("-{}", self.0.len() + 1);
+    }
+
+    fn namespace(&self) -> Option<&str> {
+        let stated =
+            self.object["metadata"]["namespace"].as_str().filter(|text| !is_template(text));
+        (self.object["kind"] == "Role").then(|| stated.unwrap_or(DEFAULT_NAMESPACE))
+    }
+
+    /// Those under a condition come last.
+    fn markers(&self, role_name: Option<&str>, conditions: &mut Conditions) -> String {
+        let arguments = [("roleName", role_name), ("namespace", self.namespace())];
+        let place = String::from_iter(
+            arguments.iter().filter_map(|(key, value)| Some(format!(",{key}={}", word((*value)?)))),
+        );
+        let mut by_condition: BTreeMap<Vec<String>, Vec<String>> = BTreeMap::new();
+        for rule in list(&self.object["rules"]) {
+            let names = list(&rule[WHEN]).iter().map(|test| conditions.name(text(test)));
+            let (lines, line) =
+                (by_condition.entry(names.collect()).or_default(), marker(rule, &place));
+            lines.extend(Some(line).filter(|line| !lines.contains(line)));
         }
-        self.0.push((plain.clone(), name.to_owned()));
-        plain
+
+        let mut all = format!(
+            "\n  // The {} in {}\n",
+            text(&self.object["kind"]),
+            shown(&self.file).display()
+        );
+        for (names, lines) in by_condition {
+            if !names.is_empty() {
+                // A marker counts for the next function, wherever it stands above that.
+                all += "  // Above the function of that feature, apart from the others:\n";
+            }
+            all.extend(names.iter().map(|name| format!("  // +crdgen:rbac:when={name}\n")));
+            all.extend(lines);
+        }
+        all
     }
 }
 

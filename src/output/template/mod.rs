@@ -2,6 +2,8 @@
 //!
 //! Each action, `{{ ... }}`, is masked by a word, and a line of nothing but actions by a comment.
 
+#[cfg(feature = "cli")]
+mod rule_conditions;
 #[cfg(feature = "yaml")]
 mod unmask;
 

@@ -118,8 +118,7 @@ impl<'a> Crates<'a> {
         for dependency in package.linked_dependencies() {
             let standing = self.standing_of(&package, dependency);
             let is_unlocked = || {
-                standing == Standing::Unrelated
-                    && names.packages.links_kube(&package, dependency).is_none()
+                standing == Standing::Unrelated && names.packages.links_kube(dependency).is_none()
             };
             if standing == Standing::Unread || is_unlocked() {
                 self.in_doubt.insert(root);
@@ -155,7 +154,7 @@ impl<'a> Crates<'a> {
             return standing;
         }
         let has_telling_name = ["kube", "k8s", "operator"].iter().any(|word| name.contains(word));
-        match packages.links_kube(package, dependency) {
+        match packages.links_kube(dependency) {
             _ if dependency.path.is_some() && package.is_local => Standing::Followed,
             Some(false) => Standing::Unrelated,
             Some(true) if packages.locate(package, dependency).is_ok() => Standing::Followed,
@@ -206,7 +205,7 @@ impl<'a> Crates<'a> {
             item.path.as_ref().filter(|_| is_in_doubt).and_then(|it| self.dependency(it));
         item.standing == Standing::Unread
             || dependency.is_some_and(|(package, dependency)| {
-                self.names.packages.links_kube(&package, &dependency).is_none()
+                self.names.packages.links_kube(&dependency).is_none()
                     && self.standing_by_manifest(&package, &dependency) != Standing::Unrelated
             })
     }

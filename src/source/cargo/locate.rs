@@ -92,11 +92,8 @@ impl Packages {
     }
 
     /// Whether a dependency links kube, by itself or through others. `None` if the lock file lacks it.
-    pub fn links_kube(&self, from: &Package, dependency: &Dependency) -> Option<bool> {
-        let locked = self.lock().dependency(from, dependency)?;
-        let users =
-            || &self.lock().with_dependents("kube") | &self.lock().with_dependents("kube-client");
-        Some(self.kube_users.get_or_init(users).contains(&locked.name))
+    pub fn links_kube(&self, dependency: &Dependency) -> Option<bool> {
+        self.kube_users.get_or_init(|| self.lock().kube_users()).get(&dependency.package).copied()
     }
 
     pub fn is_patched(&self, name: &str) -> bool {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
 use percent_encoding::percent_decode_str;
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::package::plain_url;
@@ -111,15 +112,24 @@ impl Lock {
 
     /// A package's name, and the names of all that have a path to it.
     pub fn with_dependents(&self, name: &str) -> BTreeSet<String> {
-        let (mut found, mut pending) = (BTreeSet::from([name.to_owned()]), vec![name]);
-        while let Some(name) = pending.pop() {
-            for entry in &self.package {
-                if entry.depends_on_name(name) && found.insert(entry.name.clone()) {
-                    pending.push(&entry.name);
-                }
+        let mut dependents: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        for entry in &self.package {
+            for dependency in entry.dependencies.iter().filter_map(|it| it.split(' ').next()) {
+                dependents.entry(dependency).or_default().push(&entry.name);
             }
         }
+        let (mut found, mut pending) = (BTreeSet::new(), vec![name]);
+        while let Some(name) = pending.pop() {
+            pending.extend(dependents.remove(name).unwrap_or_default());
+            found.insert(name.to_owned());
+        }
         found
+    }
+
+    /// Whether each package has a path to kube's client.
+    pub fn kube_users(&self) -> FxHashMap<String, bool> {
+        let users = &self.with_dependents("kube") | &self.with_dependents("kube-client");
+        self.package.iter().map(|it| (it.name.clone(), users.contains(&it.name))).collect()
     }
 }
 

@@ -10,7 +10,7 @@ mod manifest;
 mod package;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -37,8 +37,7 @@ pub(crate) struct Packages {
     lock: OnceCell<Lock>,
     /// The lock that cargo would write, where the one on disk is missing or stale.
     renewed_lock: OnceCell<Result<Lock, String>>,
-    /// The locked packages that have a path to kube's client.
-    kube_users: OnceCell<BTreeSet<String>>,
+    kube_users: OnceCell<rustc_hash::FxHashMap<String, bool>>,
     config: OnceCell<Config>,
     by_dir: RefCell<HashMap<PathBuf, Rc<Package>>>,
     /// What cargo found when it was asked.

@@ -10,16 +10,12 @@ use crate::{repository, tools};
 
 const VERBS: [&str; 7] = ["get", "list", "watch", "create", "update", "patch", "delete"];
 
-/// What the example's markers name, and some things that they do not.
+/// What the example's calls need, and something that they do not.
 const ALLOWED: &[(&str, &str, &[&str])] = &[
-    ("example.com", "greetings", &["get", "list", "watch"]),
+    ("example.com", "greetings", &["list", "watch"]),
     ("example.com", "greetings/status", &["patch"]),
-    ("", "configmaps", &["get", "list", "watch", "create", "patch"]),
-    (
-        "apiextensions.k8s.io",
-        "customresourcedefinitions",
-        &["get", "list", "watch", "create", "patch"],
-    ),
+    ("", "configmaps", &["list", "watch", "create", "patch"]),
+    ("apiextensions.k8s.io", "customresourcedefinitions", &["create", "patch"]),
     ("", "secrets", &[]),
 ];
 
@@ -83,5 +79,5 @@ pub fn can_be_installed(_: &Server) -> Result<String> {
         }
     }
     require_none(&faults)?;
-    Ok("the chart passes `helm lint`, two releases share no object, and each account may do just what the markers name".into())
+    Ok("the chart passes `helm lint`, two releases share no object, and each account may do just what its calls need".into())
 }

@@ -1,6 +1,8 @@
 //! Proves the goldens against the real things: controller-gen, kube's derive and kube-apiserver.
 
+mod accounts;
 mod breaks;
+mod calls;
 mod chart;
 mod compare;
 mod compiled;
@@ -56,6 +58,7 @@ const PARTS: &[(&str, Part)] = &[
     ("sarif", editors::sarif_fits_its_schema),
     ("workflow", editors::workflow_is_sound),
     ("example", example::works),
+    ("calls", calls::need_what_is_listed),
     ("migration", migration::keeps_every_object),
     ("install", install::works),
     ("random", random::kinds_agree),

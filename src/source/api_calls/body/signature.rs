@@ -85,11 +85,7 @@ impl Inference<'_> {
     }
 
     /// The scope inside an impl, and its generic parameters.
-    pub(super) fn enter_impl(
-        &mut self,
-        block: &Item,
-        self_ty: Option<&Ty>,
-    ) -> Option<(Scope, Vec<Ty>)> {
+    fn enter_impl(&mut self, block: &Item, self_ty: Option<&Ty>) -> Option<(Scope, Vec<Ty>)> {
         let header = block.impl_header().ok()?;
         let (mut scope, types, written) = self.self_of_impl(block, header);
         self_ty.inspect(|given| self.table.unify(&written, given));
@@ -99,7 +95,11 @@ impl Inference<'_> {
     }
 
     /// To try an impl does not put its type in use.
-    fn self_of_impl(&mut self, block: &Item, header: &ImplHeader) -> (Scope, Vec<Ty>, Ty) {
+    pub(super) fn self_of_impl(
+        &mut self,
+        block: &Item,
+        header: &ImplHeader,
+    ) -> (Scope, Vec<Ty>, Ty) {
         let (mut scope, in_use) = (Scope::at(block.site()), self.named_types.len());
         let types = self.declare(&header.generics, &mut scope);
         let self_ty = self.ty(&header.self_ty, &scope);
@@ -136,7 +136,7 @@ impl Inference<'_> {
                 .all(|it| self.descend(|this| implements(this, it)).unwrap_or(false))
     }
 
-    fn add_written_bounds(&mut self, generics: &GenericsRef, scope: &Scope) {
+    pub(super) fn add_written_bounds(&mut self, generics: &GenericsRef, scope: &Scope) {
         for parameter in &generics.parameters {
             if let ParameterRef::Type { name, bounds, .. } = parameter
                 && let Some(ty) = scope.parameter(name)

@@ -14,6 +14,8 @@ use crate::source::syntax::type_ref::{
     Argument, Bounded, FunctionRef, ParameterRef, PathRef, TypeRef,
 };
 
+/// An associated type that takes more impls than this to work out is unknown.
+const BOUNDS_DEPTH: usize = 4;
 const PRIMITIVES: [&str; 17] = [
     "str", "bool", "char", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64",
     "i128", "isize", "f32", "f64",
@@ -183,8 +185,16 @@ impl Inference<'_> {
         // Two traits may have a type of one name.
         let [only] = fitting?[..] else { return None };
         self.descend(|this| {
-            let (scope, _) = this.enter_impl(&only.block.item, Some(base))?;
-            Some(this.ty(&only.member.alias().ok()?.target, &scope))
+            let header = only.block.item.impl_header().ok()?;
+            let (mut scope, _, self_ty) = this.self_of_impl(&only.block.item, header);
+            this.table.unify(&self_ty, base);
+            scope.parameters.push(("Self".into(), self_ty));
+            let target = this.ty(&only.member.alias().ok()?.target, &scope);
+            // Bounds often name this very type again, so they are asked only for what is missing.
+            if this.table.shallow(&target).head().is_none() && this.depth < BOUNDS_DEPTH {
+                this.add_written_bounds(&header.generics, &scope);
+            }
+            Some(target)
         })
     }
 
