@@ -147,7 +147,6 @@ rules:
   - configmaps
   verbs:
   - create
-  - get
   - list
   - patch
   - watch
@@ -157,16 +156,12 @@ rules:
   - customresourcedefinitions
   verbs:
   - create
-  - get
-  - list
   - patch
-  - watch
 - apiGroups:
   - example.com
   resources:
   - greetings
   verbs:
-  - get
   - list
   - watch
 - apiGroups:

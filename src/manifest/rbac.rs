@@ -8,7 +8,7 @@ use crdgen_base::names::is_dns_label;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::model::{Condition, Need, Permission, SpannedMarker};
+use crate::model::{Condition, Need, Permission, Reaches, SpannedMarker};
 
 /// The key under which a rule has the names of its condition, until it is written to a chart.
 pub(crate) const WHEN: &str = "x-crdgen-when";
@@ -72,13 +72,17 @@ impl Grant {
     }
 
     /// Whether the operator's ClusterRole can do without a rule for this need. A Role that has it
-    /// is the user's word that one namespace is enough.
+    /// is the user's word that one namespace is enough, unless the call shows that it is not.
     pub fn spares(&self, need: &Need, role_name: &str) -> bool {
         let is_in_same_role = self.role_name.as_deref().is_none_or(|name| name == role_name)
             && self.rule[NAMES].is_empty()
             // With the same condition, the two are merged as two markers would be.
             && self.when != need.when;
-        (is_in_same_role || !self.namespace.is_empty())
+        let is_enough = match self.namespace.is_empty() {
+            true => is_in_same_role,
+            false => need.reaches == Reaches::AnyScope,
+        };
+        is_enough
             && self.when.is_subset(&need.when)
             && self.permissions().any(|granted| granted.covers(&need.permission))
     }

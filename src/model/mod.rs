@@ -20,7 +20,9 @@ pub(crate) use definition::{
 };
 pub(crate) use kind::{Conventions, Kind, KindVersion, RustPath};
 pub(crate) use kind_markers::apply_kind_markers;
-pub(crate) use permission::{Condition, Doubt, Need, Needs, Permission, ScopedMarker, UnknownCall};
+pub(crate) use permission::{
+    Condition, Doubt, Need, Needs, Permission, Reaches, ScopedMarker, UnknownCall,
+};
 pub(crate) use releases::{NEWEST_KUBE_MAJOR, OLDEST_KUBE, Quirk, Quirks};
 use serde_json::Value;
 pub(crate) use serde_use::{OtherNames, OwnSerializer, Reads, SAMPLE_TEXT, SerdeUse, Writes};

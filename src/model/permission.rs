@@ -43,8 +43,17 @@ pub(crate) struct Need {
     pub permission: Permission,
     /// If not, only some runs or some clusters ask for it.
     pub is_certain: bool,
+    pub reaches: Reaches,
     pub span: Span,
     pub when: Condition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reaches {
+    /// One namespace, or it is not known how far.
+    AnyScope,
+    /// By `Api::all`, so that no Role can grant it.
+    WholeCluster,
 }
 
 #[derive(Clone)]
@@ -106,7 +115,13 @@ impl UnknownCall {
     pub fn diagnostic(&self) -> Diagnostic {
         const STATE: &str = "state what it needs in a `+kubebuilder:rbac` marker on this function";
         let (cause, remedy): (String, _) = match &self.doubt {
-            Doubt::Resource => ("its resource is not named by a type or by constants".into(), ""),
+            Doubt::Resource => (
+                format!(
+                    "its resource is not named by a type or by constants; its verb is `{}`",
+                    self.verbs.join("`, `")
+                ),
+                "",
+            ),
             Doubt::Receiver => {
                 ("it may be a call on an `Api`".into(), "write the receiver's type in a `let`, or ")
             }

@@ -30,7 +30,7 @@ pub(super) fn roles(
     }
     let is_left = |need: &&Need| !grants.iter().any(|grant| grant.spares(need, role_name));
     let inferred =
-        Vec::from_iter(widest(needs).iter().copied().filter(is_left).map(Grant::of_need));
+        Vec::from_iter(widest(needs.iter().filter(is_left)).into_iter().map(Grant::of_need));
     grants.extend(inferred);
 
     if writes_role_templates(&package.settings) {
@@ -44,7 +44,7 @@ pub(super) fn roles(
 }
 
 /// Each need once, and not under a condition if it also holds under a wider one.
-fn widest(needs: &[Need]) -> Vec<&Need> {
+fn widest<'a>(needs: impl Iterator<Item = &'a Need>) -> Vec<&'a Need> {
     let mut distinct: BTreeMap<&Permission, BTreeMap<&Condition, &Need>> = BTreeMap::new();
     for need in needs {
         distinct.entry(&need.permission).or_default().insert(&need.when, need);

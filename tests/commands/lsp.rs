@@ -39,6 +39,10 @@ impl Editor {
             + "mod parts;\n";
         let project = Project::with_settings("", &source);
         project.write("src/parts.rs", PARTS);
+        Self::on(project, source)
+    }
+
+    fn on(project: Project, source: String) -> Self {
         let mut server =
             project.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let inbox = listen(server.stdout.take().unwrap());
@@ -187,4 +191,20 @@ fn an_object_is_judged_by_the_unsaved_api() {
     assert_eq!(editor.diagnostics("a.yaml", 1)[0]["range"]["start"]["line"], 3);
     editor.edit("src/parts.rs", &PARTS.replace('9', "10"));
     editor.diagnostics("a.yaml", 0);
+}
+
+#[test]
+fn a_call_that_the_written_role_forbids_is_shown() {
+    let settings = "infer-rbac = true\ngenerators = [\"rbac\"]\nrbac-output = \"rbac\"";
+    let project =
+        crate::source::api_calls::operator(settings, "", "Api::<Pod>::all(client).get(n).await;");
+    project.run("generate").quiet();
+    let source = project.read("src/main.rs");
+    let mut editor = Editor::on(project, source.clone());
+    editor.edit("src/main.rs", &source.replace("<Pod>", "<Secret>"));
+    let fault = &editor.diagnostics("src/main.rs", 1)[0];
+    assert_eq!(
+        (&fault["code"], &fault["range"]["start"]["line"]),
+        (&json!("missing-permission"), &json!(7))
+    );
 }

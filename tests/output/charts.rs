@@ -144,9 +144,15 @@ fn init_prints_the_markers_of_a_role_that_is_kept_by_hand() {
         &format!("kind: ClusterRole\nmetadata:\n  name: {{{{ .Release.Name }}}}\n{rules}"),
     );
     let out = project.run("init --dry-run").ok().out;
-    assert!(out.contains("\"rbac\" = \"{{ .Release.Name }}\""), "{out}");
-    let markers =
-        Vec::from_iter(out.lines().filter(|line| line.contains("+kubebuilder:rbac"))).join("\n");
+    let is_code = |line: &&str| line.contains("// +") || line.contains("fn _rules");
+    let markers = Vec::from_iter(out.lines().filter(is_code)).join("\n");
+    expect![[r#"
+          // +kubebuilder:rbac:groups="",resources=pods;pods/log,verbs=get,roleName=rbac
+          fn _rules_1() {}
+          // +crdgen:rbac:when=metrics
+          // +kubebuilder:rbac:urls=/metrics,verbs=get,roleName=rbac
+          fn _rules_2() {}"#]]
+    .assert_eq(&markers);
     project.write("api.rs", &markers);
     let role = project.run("rbac:roleName=x paths=api.rs output:stdout").quiet().crds().remove(0);
     let expected = "[{nonResourceURLs: [/metrics], verbs: [get]}, {apiGroups: [''], resources: [pods, pods/log], verbs: [get]}]";

@@ -214,8 +214,7 @@ fn a_new_permission_stays_out_of_a_charts_condition() {
         &format!(
             "rbac-output = \"{file}\"\nin-place = true\nrole-name = \"manager\"\ngenerators = [\"rbac\"]"
         ),
-        &[RULE, &RULE.replace("deployments", "daemonsets"), &RULE.replace("apps", "batch")]
-            .concat(),
+        &[RULE, &RULE.replace("deployments", "daemonsets"), &RULE.replace("apps", "a.io")].concat(),
     );
     let rule = |group: &str| {
         format!("- apiGroups: [{group}]\n  resources: [deployments]\n  verbs: [get]\n")
@@ -223,7 +222,7 @@ fn a_new_permission_stays_out_of_a_charts_condition() {
     let conditional = format!("{{{{- if .Values.apps }}}}\n{}{{{{- end }}}}\n", rule("apps"));
     let head = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata:\n  name: manager\nrules:\n";
     project.write("chart/Chart.yaml", "name: chart\n");
-    project.write(file, &format!("{head}{}{conditional}", rule("batch")));
+    project.write(file, &format!("{head}{}{conditional}", rule("a.io")));
 
     project.run("generate").quiet();
     let role = project.read(file);

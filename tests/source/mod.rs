@@ -1,5 +1,6 @@
 //! How Rust source and cargo projects are read.
 
+pub mod api_calls;
 mod cargo_files;
 mod cargo_graph;
 mod dead_code;

@@ -24,6 +24,7 @@ beside your controller.
 struct StoredRole {
     object: Value,
     file: PathBuf,
+    chart: Option<PathBuf>,
 }
 
 /// Text for the user. It is empty if the repository has no role. The settings are in `table` of the
@@ -31,14 +32,14 @@ struct StoredRole {
 pub(super) fn advice(dir: &Path, table: &str) -> String {
     let mut by_chart: BTreeMap<Option<PathBuf>, Vec<StoredRole>> = BTreeMap::new();
     for role in stored_roles(committed::repository_of(dir)) {
-        let chart = role.file.ancestors().find(|folder| folder.join("Chart.yaml").is_file());
-        by_chart.entry(chart.map(Path::to_owned)).or_default().push(role);
+        by_chart.entry(role.chart.clone()).or_default().push(role);
     }
     let mut text = String::from(if by_chart.is_empty() { "" } else { INTRODUCTION });
+    let mut conditions = Conditions::default();
     for (chart, roles) in &by_chart {
         text += &match chart {
-            Some(chart) => for_chart(chart, roles, dir, table),
-            None => for_plain_roles(roles),
+            Some(chart) => for_chart(chart, roles, dir, table, &mut conditions),
+            None => for_plain_roles(roles, &mut conditions),
         };
     }
     text
@@ -54,9 +55,16 @@ fn stored_roles(repository: &Path) -> Vec<StoredRole> {
     let mut roles = Vec::new();
     for file in committed::manifest_paths(repository).filter(|path| is_own(path)) {
         let objects = committed::roles_in(&file).into_iter();
-        roles.extend(objects.map(|object| StoredRole { object, file: file.clone() }));
+        let chart = file.ancestors().find(|folder| folder.join("Chart.yaml").is_file());
+        let chart = || chart.map(Path::to_owned);
+        roles.extend(objects.map(|object| StoredRole {
+            object,
+            file: file.clone(),
+            chart: chart(),
+        }));
     }
     // A bundle often repeats a chart's role.
+    roles.sort_by_key(|role| role.chart.is_none());
     let mut seen = BTreeSet::new();
     roles.retain(|StoredRole { object, .. }| {
         !list(&object["rules"]).is_empty()
@@ -65,18 +73,22 @@ fn stored_roles(repository: &Path) -> Vec<StoredRole> {
     roles
 }
 
-fn for_plain_roles(roles: &[StoredRole]) -> String {
-    let markers =
-        roles.iter().map(|role| role.markers(Some(&role.plain_name()), &mut Conditions::default()));
+fn for_plain_roles(roles: &[StoredRole], conditions: &mut Conditions) -> String {
+    let markers = roles.iter().map(|role| role.markers(Some(&role.plain_name()), conditions));
     String::from_iter(markers) + "\n  For those, set `rbac-output` and `service-account`.\n"
 }
 
 /// The chart keeps its roles, and each includes its rules.
-fn for_chart(chart: &Path, roles: &[StoredRole], dir: &Path, table: &str) -> String {
+fn for_chart(
+    chart: &Path,
+    roles: &[StoredRole],
+    dir: &Path,
+    table: &str,
+    conditions: &mut Conditions,
+) -> String {
     let name =
         format!("{}.rules", as_name(&chart.file_name().unwrap_or_default().to_string_lossy()));
-    let (mut text, mut conditions, mut templates) =
-        (String::new(), Conditions::default(), BTreeSet::new());
+    let (mut text, mut templates) = (String::new(), BTreeSet::new());
     for role in roles {
         let template = |role_name: Option<&str>| {
             Vec::from_iter([Some(name.as_str()), role_name, role.namespace()].into_iter().flatten())
@@ -90,7 +102,7 @@ fn for_chart(chart: &Path, roles: &[StoredRole], dir: &Path, table: &str) -> Str
             .chain(others)
             .find(|it| templates.insert(template(it.as_deref())))
             .flatten();
-        text += &role.markers(role_name.as_deref(), &mut conditions);
+        text += &role.markers(role_name.as_deref(), conditions);
         text += &format!(
             "  // Under its `rules:`, write just: {{{{- include \"{}\" . | nindent 2 }}}}\n",
             template(role_name.as_deref())
@@ -106,15 +118,20 @@ fn for_chart(chart: &Path, roles: &[StoredRole], dir: &Path, table: &str) -> Str
         "  [[{table}.outputs]]\n  path = {}\n  helm.define = \"{name}\"\n",
         Value::from(path)
     );
-    for (test, name) in &conditions.0 {
+    for (test, name) in &conditions.names {
         text += &format!("  helm.conditions.{name} = {}\n", Value::from(test.as_str()));
     }
     text
 }
 
-/// The name of each test.
+/// Those of all roles, so that the advice can be pasted as one.
 #[derive(Default)]
-struct Conditions(BTreeMap<String, String>);
+struct Conditions {
+    /// By the chart's test.
+    names: BTreeMap<String, String>,
+    /// How many functions have been proposed to hold markers.
+    holders: usize,
+}
 
 impl Conditions {
     /// By the first value that it reads, as `vault` for `.Values.vault.enabled`.
@@ -123,10 +140,10 @@ impl Conditions {
         let path = path.split([' ', ')']).next().unwrap_or(path).trim_end_matches(".enabled");
         let mut name =
             format!("{}{}", if test.starts_with("not ") { "no-" } else { "" }, as_name(path));
-        if self.0.iter().any(|(other, taken)| *taken == name && other != test) {
-            name += &format!("-{}", self.0.len() + 1);
+        if self.names.iter().any(|(other, taken)| *taken == name && other != test) {
+            name += &format!("-{}", self.names.len() + 1);
         }
-        self.0.entry(test.to_owned()).or_insert(name).clone()
+        self.names.entry(test.to_owned()).or_insert(name).clone()
     }
 }
 
@@ -138,7 +155,10 @@ impl StoredRole {
     fn plain_name(&self) -> String {
         match text(&self.object["metadata"]["name"]) {
             name if name.is_empty() || is_template(name) => {
-                as_name(&self.file.file_stem().unwrap_or_default().to_string_lossy())
+                // As `view` for `{{ .Release.Name }}-view`.
+                let end = name.rsplit("}}").next().unwrap_or_default().trim_matches(['-', ':']);
+                let stem = self.file.file_stem().unwrap_or_default().to_string_lossy();
+                as_name(if end.is_empty() { &stem } else { end })
             }
             name => name.to_owned(),
         }
@@ -170,12 +190,11 @@ impl StoredRole {
             shown(&self.file).display()
         );
         for (names, lines) in by_condition {
-            if !names.is_empty() {
-                // A marker counts for the next function, wherever it stands above that.
-                all += "  // Above the function of that feature, apart from the others:\n";
-            }
             all.extend(names.iter().map(|name| format!("  // +crdgen:rbac:when={name}\n")));
             all.extend(lines);
+            // A `when` counts for all the markers between two functions, so each group gets its own.
+            conditions.holders += 1;
+            all += &format!("  fn _rules_{}() {{}}\n", conditions.holders);
         }
         all
     }

@@ -10,7 +10,7 @@ use crdgen_check::json::{list, text};
 use crdgen_krm::manifest;
 use serde_json::Value;
 
-use super::Permissions;
+use super::needed::Permissions;
 use crate::model::Permission;
 use crate::output::Template;
 use crate::settings::Format;

@@ -5,7 +5,7 @@ use std::fmt;
 use crdgen_base::diagnostic::{Span, printable};
 use serde_json::{Value, json};
 
-use super::{Permission, Permissions};
+use super::needed::{Permission, Permissions};
 use crate::model::UnknownCall;
 
 impl Permissions {

@@ -62,6 +62,13 @@ fn by_name(krate: &str) -> Option<Standing> {
     Some(match krate {
         _ if KUBE.contains(&krate) => Standing::Kube,
         "k8s_openapi" => Standing::Kubernetes,
+        _ => return None,
+    })
+}
+
+/// A project's own crate may have such a name too, and other functions.
+fn as_published(krate: &str) -> Option<Standing> {
+    Some(match krate {
         "kube_leader_election" | "kube_lease_manager" => {
             Standing::Election(&["get", "create", "patch"])
         }
@@ -150,12 +157,13 @@ impl<'a> Crates<'a> {
 
     fn standing_of(&self, package: &Package, dependency: &Dependency) -> Standing {
         let (packages, name) = (&self.names.packages, dependency.package.replace('-', "_"));
-        if let Some(standing) = by_name(&name) {
+        let is_own = dependency.path.is_some() && package.is_local;
+        if let Some(standing) = by_name(&name).or(as_published(&name).filter(|_| !is_own)) {
             return standing;
         }
         let has_telling_name = ["kube", "k8s", "operator"].iter().any(|word| name.contains(word));
         match packages.links_kube(dependency) {
-            _ if dependency.path.is_some() && package.is_local => Standing::Followed,
+            _ if is_own => Standing::Followed,
             Some(false) => Standing::Unrelated,
             Some(true) if packages.locate(package, dependency).is_ok() => Standing::Followed,
             Some(true) => Standing::Unread,
@@ -192,7 +200,7 @@ impl<'a> Crates<'a> {
         let key = (self.names.module(path.from).krate, path.alias.clone());
         *self.standings.borrow_mut().entry(key).or_insert_with(|| match self.dependency(path) {
             Some((package, dependency)) => self.standing_of(&package, &dependency),
-            None => Standing::Unrelated,
+            None => as_published(&path.krate).unwrap_or(Standing::Unrelated),
         })
     }
 
@@ -276,7 +284,8 @@ impl<'a> Crates<'a> {
             return Meaning::Item(item);
         }
         let names = self.names.path_in_crate(&item);
-        foreign(standing.unwrap_or(Standing::Unrelated), &krate.name, names, None)
+        let standing = standing.or(as_published(&krate.name)).unwrap_or(Standing::Unrelated);
+        foreign(standing, &krate.name, names, None)
     }
 
     /// The definition of a type whose crate is not followed, as for one that only declares kinds.

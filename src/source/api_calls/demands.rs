@@ -5,11 +5,11 @@ use std::rc::Rc;
 use crdgen_base::diagnostic::Span;
 use rustc_hash::FxHashSet;
 
-use super::body::{APPLY, Request, Sort};
+use super::body::{APPLY, MADE_BY, Request, Sort};
 use super::constants::{Outcome, outcomes};
 use super::reach::{CallEdge, Graph, InstanceId};
-use super::{Call, Demand, Walk};
-use crate::model::{Doubt, Permission};
+use super::{Call, Demand, Scopes, Walk};
+use crate::model::{Doubt, Permission, Reaches};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 /// From this minor version, a WebSocket to a pod needs `create` beside `get`.
@@ -18,13 +18,15 @@ const CREATE_FOR_STREAMS: u32 = 35;
 struct Collector<'a> {
     walk: &'a Walk<'a>,
     graph: &'a Graph,
+    scopes: Scopes,
     calls: Vec<Call>,
     /// The resources of the controllers.
     controlled: Vec<Permission>,
 }
 
-pub(super) fn calls(graph: &Graph, walk: &Walk<'_>) -> Vec<Call> {
-    let mut collector = Collector { walk, graph, calls: Vec::new(), controlled: Vec::new() };
+pub(super) fn calls(graph: &Graph, walk: &Walk<'_>, scopes: Scopes) -> Vec<Call> {
+    let mut collector =
+        Collector { walk, graph, scopes, calls: Vec::new(), controlled: Vec::new() };
     for (id, instance) in graph.instances.iter().enumerate() {
         for request in &instance.body.requests {
             collector.add_request(id, request);
@@ -35,7 +37,7 @@ pub(super) fn calls(graph: &Graph, walk: &Walk<'_>) -> Vec<Call> {
         let Some(span) = &instance.body.blocks_owner_deletion else { continue };
         for Permission { group, resource, .. } in collector.controlled.clone() {
             let permission = Permission::new(&group, &format!("{resource}/finalizers"), "update");
-            collector.add(&Demand::Uncertain(permission), id, span, &[]);
+            collector.add(&Demand::Uncertain(permission), Reaches::AnyScope, id, span, &[]);
         }
     }
     collector.calls
@@ -51,7 +53,7 @@ impl Collector<'_> {
         if found.is_empty() {
             found.push(Outcome { texts: None, callers: Vec::new() });
         }
-        let may_create = self.may_apply(id, request);
+        let (may_create, reaches) = (self.may_apply(id, request), self.reaches(id, request));
         for Outcome { texts, callers } in found {
             let demands = match texts {
                 Some(texts) => self.demands(request, &texts, may_create),
@@ -61,8 +63,21 @@ impl Collector<'_> {
                 }
             };
             for demand in &demands {
-                self.add(demand, id, &request.span, &callers);
+                self.add(demand, reaches, id, &request.span, &callers);
             }
+        }
+    }
+
+    /// An operator that chooses at run time may well be held to one namespace.
+    fn reaches(&self, id: InstanceId, request: &Request) -> Reaches {
+        let is_of_all = |it: &Outcome| it.texts.as_ref().is_some_and(|by| by[0].starts_with("all"));
+        let makers = match self.scopes {
+            Scopes::Wanted => outcomes(self.graph, id, &[(request.api, Some(MADE_BY))]),
+            Scopes::NotWanted => Vec::new(),
+        };
+        match !makers.is_empty() && makers.iter().all(is_of_all) {
+            true => Reaches::WholeCluster,
+            false => Reaches::AnyScope,
         }
     }
 
@@ -105,7 +120,14 @@ impl Collector<'_> {
     }
 
     /// A request in a dependency counts at each call by which the project's own code gets there.
-    fn add(&mut self, demand: &Demand, id: InstanceId, span: &Span, callers: &[CallEdge]) {
+    fn add(
+        &mut self,
+        demand: &Demand,
+        reaches: Reaches,
+        id: InstanceId,
+        span: &Span,
+        callers: &[CallEdge],
+    ) {
         let graph = self.graph;
         let is_own = |id: InstanceId| self.walk.is_own(&graph.instances[id].function);
         let site = |edge: &CallEdge| &graph.body(edge.caller).sites[edge.site].span;
@@ -116,6 +138,7 @@ impl Collector<'_> {
             let functions = path[first..].iter().map(|(id, _)| *id).collect();
             return self.calls.push(Call {
                 demand: demand.clone(),
+                reaches,
                 span: path[first].1.clone(),
                 request: span.clone(),
                 functions,
@@ -129,7 +152,13 @@ impl Collector<'_> {
                 if is_own(edge.caller) {
                     let (demand, request, span) =
                         (demand.clone(), span.clone(), site(edge).clone());
-                    self.calls.push(Call { demand, span, request, functions: vec![edge.caller] });
+                    self.calls.push(Call {
+                        demand,
+                        reaches,
+                        span,
+                        request,
+                        functions: vec![edge.caller],
+                    });
                 } else if seen.insert(edge.caller) {
                     waiting.push(edge.caller);
                 }

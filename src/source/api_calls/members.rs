@@ -69,6 +69,12 @@ impl Candidate {
             && self.block.item.impl_header().is_ok_and(|it| !is_bare(&it.self_ty))
     }
 
+    /// The same, for such a type as `Arc<Store>`.
+    pub fn is_for_holder_of_item(&self) -> bool {
+        let is_holder = |ty: &TypeRef| matches!(ty, TypeRef::Path(path) if matches!(path.last_name(), "Arc" | "Rc" | "Box" | "Option"));
+        self.block.item.impl_header().is_ok_and(|it| is_holder(&it.self_ty))
+    }
+
     /// By the trait's name alone.
     pub fn implements(&self, name: &str) -> bool {
         let of_trait =

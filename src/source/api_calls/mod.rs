@@ -29,7 +29,7 @@ use super::names::{DefId, Item, ModId, Names, Namespace};
 use super::syntax::attrs::Attr;
 use super::syntax::outline::Outline;
 use super::syntax::skim::{ItemKind, Visibility};
-use crate::model::{Doubt, KindVersion, Permission};
+use crate::model::{Doubt, KindVersion, Permission, Reaches};
 use crate::pool::in_background;
 
 /// Where a walk starts.
@@ -48,8 +48,6 @@ pub(super) struct Reach {
     /// Places among `functions`, as all such numbers here are.
     pub roots: Vec<usize>,
     pub calls: Vec<Call>,
-    /// The roots of the project's own crates that were followed.
-    pub crates: Vec<ModId>,
     pub faults: Vec<Diagnostic>,
 }
 
@@ -60,6 +58,7 @@ pub(super) struct Function {
 
 pub(super) struct Call {
     pub demand: Demand,
+    pub reaches: Reaches,
     /// In the project's own source.
     pub span: Span,
     /// The request that it leads to, which may be in a dependency.
@@ -77,9 +76,17 @@ pub(super) enum Demand {
     Unknown(Vec<&'static str>, Doubt),
 }
 
+/// Whether it matters which calls go beyond one namespace. It takes time to tell.
+#[derive(Clone, Copy)]
+pub(super) enum Scopes {
+    Wanted,
+    NotWanted,
+}
+
 /// What all the functions of one walk share.
-struct Walk<'a> {
+pub(super) struct Walk<'a> {
     names: &'a Names,
+    roots: &'a [Root],
     crates: Crates<'a>,
     members: Members,
     /// The functions that may lead to a request. Another is walked only for a value that it gives.
@@ -90,17 +97,27 @@ struct Walk<'a> {
     derived_kinds: RefCell<FxHashMap<DefId, KindVersion>>,
 }
 
-pub(super) fn reach(roots: &[Root], names: &Names) -> Reach {
-    // What a lookup assumes bears on no schema. `Walk::is_on` sees to it that it hides no call.
-    names.assumptions.collect(|| Walk::new(roots, names).reach(roots)).value
-}
-
+// What a lookup assumes bears on no schema, so it is dropped. `Walk::is_on` sees to it that it hides
+// no call.
 impl<'a> Walk<'a> {
-    fn new(roots: &[Root], names: &'a Names) -> Self {
+    pub fn new(roots: &'a [Root], names: &'a Names) -> Self {
+        names.assumptions.collect(|| Self::prepared(roots, names)).value
+    }
+
+    /// The roots of the project's own crates that are followed.
+    pub fn own_crates(&self) -> impl Iterator<Item = ModId> {
+        self.crates.followed.iter().copied().filter(|root| self.names.crate_of(*root).is_local())
+    }
+
+    pub fn reach(&self, scopes: Scopes) -> Reach {
+        self.names.assumptions.collect(|| self.reach_from_roots(scopes)).value
+    }
+
+    fn prepared(roots: &'a [Root], names: &'a Names) -> Self {
         let modules = roots.iter().map(|(Root::Binary(module) | Root::Library(module))| *module);
         let crates = Crates::from(&Vec::from_iter(modules), names);
         let (members, relevant, is_running, derived_kinds) = Default::default();
-        let mut walk = Self { names, crates, members, relevant, is_running, derived_kinds };
+        let mut walk = Self { names, roots, crates, members, relevant, is_running, derived_kinds };
         let functions = walk.index_members();
         walk.relevant = walk.relevant(&functions);
         // The walk starts in the first crates, so the pool meets it only once.
@@ -123,10 +140,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn reach(&self, roots: &[Root]) -> Reach {
+    fn reach_from_roots(&self, scopes: Scopes) -> Reach {
         let mut graph = Graph::default();
         let mut generic = Vec::new();
-        for root in roots {
+        for root in self.roots {
             match *root {
                 Root::Binary(module) => match self.main_of(module) {
                     Ok(main) => graph.add_root(&main, self),
@@ -151,20 +168,18 @@ impl<'a> Walk<'a> {
             }
         }
 
-        let mut calls = demands::calls(&graph, self);
+        let mut calls = demands::calls(&graph, self, scopes);
         while graph.walk_wanted(self) {
-            calls = demands::calls(&graph, self);
+            calls = demands::calls(&graph, self, scopes);
         }
 
         let function = |instance: &reach::Instance| Function {
             name: instance.function.name_span(),
             callees: instance.callees.concat(),
         };
-        let is_own = |root: &ModId| self.names.crate_of(*root).is_local();
         Reach {
             functions: graph.instances.iter().map(function).collect(),
             calls,
-            crates: self.crates.followed.iter().copied().filter(is_own).collect(),
             roots: graph.roots,
             faults: graph.faults,
         }

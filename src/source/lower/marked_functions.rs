@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
+use crdgen_check::json::{list, text};
 use crdgen_markers::Role;
 use rustc_hash::FxHashMap;
 
@@ -18,7 +19,8 @@ use crate::source::syntax::skim::ItemKind;
 pub(super) struct Marks {
     pub when: Condition,
     pub is_ignored: bool,
-    pub has_rule: bool,
+    /// Those of its rules.
+    pub verbs: Vec<String>,
 }
 
 pub(super) struct MarkedFunction {
@@ -137,7 +139,9 @@ impl MarkedFunctions {
         match spanned.marker.role() {
             Role::RbacWhen => marks.when.extend(spanned.marker.value().as_str().map(str::to_owned)),
             Role::RbacIgnore => marks.is_ignored = true,
-            _ => marks.has_rule = true,
+            _ => marks.verbs.extend(
+                list(&spanned.marker.value()["verbs"]).iter().map(|it| text(it).to_owned()),
+            ),
         }
     }
 }

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sources;
 use super::marked_functions::{MarkedFunctions, Marks};
-use crate::model::{Condition, Need, Needs, ScopedMarker, SpannedMarker, UnknownCall};
+use crate::model::{Condition, Doubt, Need, Needs, ScopedMarker, SpannedMarker, UnknownCall};
 use crate::source::Target;
-use crate::source::api_calls::{self, Demand, Reach, Root};
+use crate::source::api_calls::{Demand, Reach, Root, Scopes, Walk};
 use crate::source::cargo::Binary;
 use crate::source::cfg::Cfg;
 
@@ -73,12 +73,12 @@ impl Sources {
         let roots = Vec::from_iter(
             targets.iter().flat_map(|target| self.roots(target, start, &mut faults)),
         );
-        let reach = api_calls::reach(&roots, self.names());
+        let walk = Walk::new(&roots, self.names());
 
         let mut markers = Vec::new();
         let mut modules = Vec::new();
-        for root in &reach.crates {
-            let of_crate = self.names().all_modules(*root);
+        for root in walk.own_crates() {
+            let of_crate = self.names().all_modules(root);
             markers.extend(self.markers_in(&of_crate, &mut faults));
             modules.extend_from_slice(&of_crate);
         }
@@ -90,6 +90,8 @@ impl Sources {
         markers.retain(|it| it.marker.role().is_of_rbac() && seen.insert(place(it)));
         let marked = self.marked_functions(&modules, &markers, &mut faults);
 
+        let has_role = markers.iter().any(|it| it.marker.value()["namespace"].is_string());
+        let reach = walk.reach(if has_role { Scopes::Wanted } else { Scopes::NotWanted });
         let ways = ways_to_functions(&reach, &marked);
         let mut needs = needs_of_calls(&reach, &marked, &ways);
         needs.markers = scoped(markers, &reach, &marked, &ways, start);
@@ -173,8 +175,12 @@ fn needs_of_calls(reach: &Reach, marked: &MarkedFunctions, ways: &[Ways]) -> Nee
             Demand::Certain(permission) => (permission, true),
             Demand::Uncertain(permission) => (permission, false),
             Demand::Unknown(verbs, doubt) => {
-                let is_answered =
-                    call.functions.first().and_then(marks).is_some_and(|it| it.has_rule);
+                let stated = call.functions.first().and_then(marks).map(|it| &it.verbs);
+                // Else a call that is added later would hide behind the marker of another.
+                let answers = |stated: &String| {
+                    *doubt != Doubt::Resource || stated == "*" || verbs.contains(&stated.as_str())
+                };
+                let is_answered = stated.is_some_and(|all| all.iter().any(answers));
                 if !is_answered && !when.is_empty() {
                     needs.unknown.push(UnknownCall {
                         verbs: verbs.clone(),
@@ -189,6 +195,7 @@ fn needs_of_calls(reach: &Reach, marked: &MarkedFunctions, ways: &[Ways]) -> Nee
         let need = |when| Need {
             permission: permission.clone(),
             is_certain,
+            reaches: call.reaches,
             span: call.span.clone(),
             when,
         };

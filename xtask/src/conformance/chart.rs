@@ -59,6 +59,8 @@ pub fn can_be_installed(_: &Server) -> Result<String> {
             .lines()
             .count())
     };
+    // The server makes its own roles, which let anyone ask this, a moment after it starts.
+    wait_for("the server's own roles", || granted("system:serviceaccount:north:stranger").is_ok())?;
     for (release, namespace) in RELEASES {
         let account = format!("system:serviceaccount:{namespace}:{release}");
         // The authorizer learns of a binding a moment after it is stored.

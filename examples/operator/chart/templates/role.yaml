@@ -12,7 +12,6 @@ rules:
   - configmaps
   verbs:
   - create
-  - get
   - list
   - patch
   - watch
@@ -22,16 +21,12 @@ rules:
   - customresourcedefinitions
   verbs:
   - create
-  - get
-  - list
   - patch
-  - watch
 - apiGroups:
   - example.com
   resources:
   - greetings
   verbs:
-  - get
   - list
   - watch
 - apiGroups:

@@ -11,7 +11,6 @@ rules:
   - configmaps
   verbs:
   - create
-  - get
   - list
   - patch
   - watch
@@ -21,16 +20,12 @@ rules:
   - customresourcedefinitions
   verbs:
   - create
-  - get
-  - list
   - patch
-  - watch
 - apiGroups:
   - example.com
   resources:
   - greetings
   verbs:
-  - get
   - list
   - watch
 - apiGroups:

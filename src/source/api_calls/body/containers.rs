@@ -20,6 +20,7 @@ pub(super) fn container(ty: &Foreign) -> Option<Container> {
             Container::One
         }
         (Standing::Kube, "ObjectList") => Container::Many,
+        (Standing::Unrelated, "Sender" | "Receiver") if ty.owner() == "watch" => Container::One,
         (Standing::Unrelated, name) => match name {
             "Option" | "Result" | "Box" | "Arc" | "Rc" | "Weak" | "Pin" | "Cow" | "Cell"
             | "RefCell" | "Mutex" | "RwLock" | "OnceCell" | "OnceLock" | "Lazy" | "LazyLock"
@@ -52,7 +53,11 @@ enum Effect {
     OrElse,
     /// What its closure makes of each item.
     Map,
-    /// The same, as one flat list.
+    /// The same, or else its first argument, or what that gives.
+    MapOr,
+    /// Its first argument, which its closure is given with each item.
+    Fold,
+    /// What its closure makes of each item, as one flat list.
     FlatMap,
     Flatten,
     /// Some of the items, which its closure is shown.
@@ -73,8 +78,8 @@ enum Effect {
 fn effect(method: &str) -> Option<Effect> {
     Some(match method {
         "clone" | "cloned" | "copied" | "to_owned" | "into_owned" | "as_ref" | "as_deref"
-        | "borrow" | "unwrap" | "expect" | "ok" | "ok_or" | "ok_or_else" | "map_err"
-        | "inspect_err" | "err_into" | "context" | "with_context" | "wrap_err"
+        | "borrow" | "borrow_and_update" | "unwrap" | "expect" | "ok" | "ok_or" | "ok_or_else"
+        | "map_err" | "inspect_err" | "err_into" | "context" | "with_context" | "wrap_err"
         | "wrap_err_with" | "transpose" | "iter" | "into_iter" | "to_vec" | "as_slice"
         | "boxed" | "fuse" | "instrument" | "in_current_span" | "deref" | "rev" => Effect::Same,
         "lock" | "read" | "write" | "try_lock" | "blocking_lock" | "load" | "load_full"
@@ -89,6 +94,8 @@ fn effect(method: &str) -> Option<Effect> {
         "unwrap_or_else" | "or_else" | "or_insert_with" | "get_or_insert_with" | "get_or_init"
         | "get_or_try_init" => Effect::OrElse,
         "map" | "map_ok" | "and_then" | "then" | "filter_map" | "try_filter_map" => Effect::Map,
+        "map_or" | "map_or_else" => Effect::MapOr,
+        "fold" | "try_fold" => Effect::Fold,
         "flat_map" => Effect::FlatMap,
         "flatten" => Effect::Flatten,
         "filter" | "try_filter" | "inspect" | "inspect_ok" | "take_while" | "modify" => {
@@ -104,8 +111,6 @@ fn effect(method: &str) -> Option<Effect> {
         | "is_none_or"
         | "is_ok_and"
         | "find_map"
-        | "map_or"
-        | "map_or_else"
         | "position" => Effect::Visit,
         "get" | "get_mut" | "index" | "entry" | "remove" | "first" | "last" | "next"
         | "try_next" | "pop" | "pop_front" | "find" | "recv" | "join_next" => Effect::Item,
@@ -141,6 +146,13 @@ pub(super) fn is_future_adapter(method: &str) -> bool {
             | "fuse"
             | "instrument"
             | "in_current_span"
+            | "boxed_local"
+            | "shared"
+            | "catch_unwind"
+            | "into_stream"
+            | "timeout"
+            | "with_current_subscriber"
+            | "with_cancellation_token"
     )
 }
 
@@ -193,6 +205,18 @@ impl Inference<'_> {
             }
             Effect::Map if is_many => Value::of(Ty::many(self.call_value(last?, [item]).ty)),
             Effect::Map => Value::of(self.call_value(last?, [item]).ty),
+            Effect::MapOr => {
+                let other = call.arguments.get(1)?;
+                let other =
+                    if call.name.ends_with("else") { self.result_of(other) } else { other.clone() };
+                let made = self.call_value(last?, [item]);
+                Value::of(self.one_of(vec![other, made]).ty)
+            }
+            Effect::Fold => {
+                let start = call.arguments.get(1)?.ty.clone();
+                self.call_value(last?, [start.clone(), item]);
+                Value::of(start)
+            }
             Effect::FlatMap => {
                 let made = self.call_value(last?, [item]).ty;
                 Value::of(Ty::many(self.item_in(&made)))

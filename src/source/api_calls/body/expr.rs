@@ -135,6 +135,18 @@ impl Inference<'_> {
                 self.returned.push(value);
                 self.never()
             }
+            Node::Loop(body) => {
+                let outer = std::mem::take(&mut self.broken_with);
+                self.passed(body, scope);
+                let values = std::mem::replace(&mut self.broken_with, outer);
+                // A label may lead past this loop.
+                Value::of(self.one_of(values).ty)
+            }
+            Node::Break(value) => {
+                let value = self.passed(value, scope);
+                self.broken_with.push(value);
+                self.never()
+            }
             Node::Leave(parts) => {
                 self.all(parts, Usage::Passed, scope);
                 self.never()

@@ -40,8 +40,13 @@ impl Inference<'_> {
                 Some(self.tuple(&call.arguments))
             }
             (Standing::Unrelated, "channel" | "unbounded_channel" | "unbounded") => {
-                let end =
-                    Ty::many(call.types.first().cloned().unwrap_or_else(|| self.table.fresh()));
+                let end = self.stated(&call);
+                // A `watch` holds one value.
+                let end = if function.owner() == "watch" { end } else { Ty::many(end) };
+                call.arguments
+                    .iter()
+                    .filter(|_| function.owner() == "watch")
+                    .for_each(|first| self.table.unify(&end, &first.ty));
                 Some(Value::of(Ty::new(Head::Tuple, [end.clone(), end])))
             }
             // Such as `serde_json::from_value::<Pod>`.
@@ -94,7 +99,35 @@ impl Inference<'_> {
         if let Some(stated) = stated {
             self.settle(call, &Value::of(stated.clone()));
         }
+        if owner.standing == Standing::Unrelated && owner.krate != "std" {
+            self.note_unrelated(call);
+        }
         self.enter_foreign_crate(owner, call);
+    }
+
+    /// A crate that does not link kube can give back only the clients that it has been handed.
+    pub(super) fn note_unrelated(&mut self, call: &Call) {
+        let is_open = |ty: &Ty| match self.table.shallow(ty) {
+            Ty::Of(Head::Function | Head::Item(_) | Head::Dyn(_), _) => true,
+            Ty::Of(_, args) => !args.is_empty(),
+            unknown => !self.is_unrelated(&unknown),
+        };
+        // Those may hold a client, or give one.
+        let gives_any = is_open(&call.self_ty)
+            || call
+                .arguments
+                .iter()
+                .any(|it| self.table.shallow(&it.ty).head() == Some(&Head::Function));
+        if self.is_handed_client(call) {
+            self.unrelated = None;
+        }
+        if let Some(all) = self.unrelated.as_mut().filter(|_| !gives_any) {
+            all.push(call.result.ty.clone());
+        }
+    }
+
+    pub(super) fn is_unrelated(&self, unknown: &Ty) -> bool {
+        self.unrelated.iter().flatten().any(|it| self.table.shallow(it) == *unknown)
     }
 
     /// What it needs to hand a client to another crate, or to let that crate run.
@@ -134,13 +167,13 @@ impl Inference<'_> {
     /// `None` for a call that gives another of kubert's types.
     fn kubert_call(&mut self, call: &Call, is_handed: bool) -> Option<Value> {
         match &*call.name {
-            "client" => Some(Value::of(Ty::of_kube("Client", []))),
-            "spawn_lease" | "init" if &*call.name != "init" || is_handed => {
+            "client" | "try_client" => Some(Value::of(Ty::of_kube("Client", []))),
+            name if name == "spawn_lease" || (name == "init" && is_handed) => {
                 self.request_leases(KUBERT_LEASE, call);
                 None
             }
             name if name.starts_with("watch") || name.starts_with("cache") => {
-                let kind = call.types.first().cloned().unwrap_or_else(|| self.table.fresh());
+                let kind = self.stated(call);
                 let takes_api = matches!(name, "watch" | "cache");
                 let api = call.arguments.get(1).filter(|_| takes_api);
                 api.inspect(|api| self.table.unify(&api.ty, &Ty::of_kube("Api", [kind.clone()])));

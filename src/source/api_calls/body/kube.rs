@@ -10,6 +10,8 @@ use crate::source::api_calls::ty::{Foreign, Head, Ty};
 
 /// The variant of `Patch` that creates an object which is absent.
 pub(in crate::source::api_calls) const APPLY: &str = "Apply";
+/// Beside the fields of its `ApiResource`, an `Api` has the name of the function that made it.
+pub(in crate::source::api_calls) const MADE_BY: &str = "made by";
 
 type Verbs = &'static [&'static str];
 const GET: Verbs = &["get"];
@@ -123,6 +125,7 @@ impl Inference<'_> {
             verbs,
             resource,
             subresource: None,
+            api: TermId::ANY,
             sort,
             doubt,
         })
@@ -135,11 +138,24 @@ impl Inference<'_> {
         let is_ambiguous = ["get", "entry", "replace"].contains(&name);
         let may_be_future =
             call.usage == Usage::Awaited || (call.usage == Usage::Passed && !is_ambiguous);
-        let is_too_generic = is_ambiguous && !call.types.is_empty();
-        if call.style != Style::Method || !may_be_future || is_too_generic {
+        if call.style != Style::Method || self.is_unrelated(&self.table.shallow(&call.self_ty)) {
             return;
         }
+        if let ("owns" | "owns_with" | "watches" | "watches_with", [_, api, _, ..]) =
+            (name, &call.arguments[..])
+            && self.is_handed_client(call)
+        {
+            self.request_on(call, WATCHER, api, Sort::Other);
+        }
+        let names_kind = !call.types.is_empty();
         match (method(name), name, call.arguments.len() - 1) {
+            _ if !may_be_future => {}
+            // Those of `Client`.
+            (_, "get" | "list", 2) | (_, "request", 1) if names_kind => {
+                self.doubt(&call.span, &["*"], Doubt::Receiver);
+            }
+            _ if is_ambiguous && names_kind => {}
+            (_, "commit", 1) => self.doubt(&call.span, &["create", "update"], Doubt::Receiver),
             (Some(method), _, arity) if arity == method.arity => {
                 let verbs: Verbs =
                     if name == "patch" { &["patch", "create"] } else { method.verbs };
@@ -169,6 +185,8 @@ impl Inference<'_> {
             "Controller" => self.controller_call(call, self_ty, kind?),
             "Entry" | "OccupiedEntry" | "VacantEntry" => self.entry_call(call, kind?),
             "Client" => self.client_call(call, self_ty),
+            "ClientBuilder" if &*call.name == "build" => Some(Value::of(Ty::of_kube("Client", []))),
+            "ClientBuilder" => Some(Value::of(self_ty.clone())),
             "Recorder" if &*call.name == "publish" => Some(self.publish(call)),
             "Store" | "Writer" => store_call(call, kind?),
             "Patch" => Some(Value { ty: self_ty.clone(), term: self.body.terms.text(&call.name) }),
@@ -195,7 +213,7 @@ impl Inference<'_> {
     fn api_call(&mut self, call: &Call, api: &Ty, kind: &Ty) -> Option<Value> {
         let term_at = |index: usize| call.arguments.get(index).map_or(TermId::ANY, |it| it.term);
         // An `Api` stands for its `ApiResource`.
-        let term = match &*call.name {
+        let resource = match &*call.name {
             "all" | "namespaced" | "default_namespaced" => TermId::ANY,
             "all_with" | "default_namespaced_with" | "dynamic" => term_at(1),
             "namespaced_with" => term_at(2),
@@ -203,7 +221,8 @@ impl Inference<'_> {
             "into_client" => return Some(Value::of(Ty::of_kube("Client", []))),
             _ => return self.api_request(call, api, kind),
         };
-        Some(Value { ty: api.clone(), term })
+        let made_by = vec![(MADE_BY.into(), self.body.terms.text(&call.name))];
+        Some(Value { ty: api.clone(), term: self.body.terms.add(Term::Record(made_by, resource)) })
     }
 
     fn api_request(&mut self, call: &Call, api: &Ty, kind: &Ty) -> Option<Value> {
@@ -223,7 +242,7 @@ impl Inference<'_> {
             On::Stream(name) => (Some(self.body.terms.text(name)), Sort::Stream),
         };
         let request = self.request(call, method.verbs, resource);
-        (request.subresource, request.sort) = (subresource, sort);
+        (request.subresource, request.api, request.sort) = (subresource, receiver.term, sort);
         Some(match method.gives {
             Gives::Object => Value::of(kind.clone()),
             Gives::Objects => Value::of(Ty::many(kind.clone())),
@@ -253,7 +272,8 @@ impl Inference<'_> {
         let kind = self.table.fresh();
         self.table.unify(&api.ty, &Ty::of_kube("Api", [kind.clone()]));
         let resource = self.resource_of(&kind, api.term);
-        self.request(call, verbs, resource).sort = sort;
+        let request = self.request(call, verbs, resource);
+        (request.api, request.sort) = (api.term, sort);
         kind
     }
 
@@ -299,7 +319,7 @@ impl Inference<'_> {
     }
 
     fn client_call(&mut self, call: &Call, client: &Ty) -> Option<Value> {
-        let kind = call.types.first().cloned().unwrap_or_else(|| self.table.fresh());
+        let kind = self.stated(call);
         let (verbs, result): (Verbs, _) = match (&*call.name, call.arguments.len()) {
             ("try_default", _) => return Some(Value::of(client.clone())),
             ("get", 3) | ("fetch", 2) => (GET, kind.clone()),
@@ -364,7 +384,7 @@ impl Inference<'_> {
         if function.owner() == "Patch" {
             return Some(Value { term: self.body.terms.text(name), ..self.unknown() });
         }
-        let stated = call.types.first().cloned().unwrap_or_else(|| self.table.fresh());
+        let stated = self.stated(call);
         let (kind, result) = match (name, &call.arguments[..]) {
             ("watcher" | "metadata_watcher" | "watch_object", [api, _]) => {
                 let kind = self.request_on(call, WATCHER, api, Sort::Other);

@@ -81,16 +81,40 @@ impl Inference<'_> {
     pub(super) fn try_call(&mut self, call: &Call, self_ty: &Ty) -> bool {
         if let Some(value) = self.kube_call(call, self_ty) {
             self.settle(call, &value);
+            self.reach_hidden_by_inherent(call, self_ty);
             return true;
         }
-        let exact = self.fitting(call, self_ty, self_ty.head());
+        let mut exact = self.fitting(call, self_ty, self_ty.head());
+        // What seems to take a value apart may be one more adapter of futures.
+        if exact.is_empty() && call.usage == Usage::Consumed && !containers::is_common(&call.name) {
+            let passed = Call { usage: Usage::Passed, ..call.clone() };
+            exact = self.fitting(&passed, self_ty, self_ty.head());
+        }
         match &exact[..] {
             [] => self.call_past_own_impls(call, self_ty),
-            [only] => self.call_only(only, call),
+            [only] => {
+                self.call_only(only, call);
+                if only.block.of_trait == OfTrait::None {
+                    self.reach_hidden_by_inherent(call, self_ty);
+                }
+            }
             // The arguments may yet tell them apart.
             _ => return false,
         }
         true
+    }
+
+    /// A trait's method comes first if a bound names it, or if its impl is for an `Arc` of the type.
+    fn reach_hidden_by_inherent(&mut self, call: &Call, self_ty: &Ty) {
+        let Some(candidates) = self.walk.candidates(&call.name) else { return };
+        let mut hidden = candidates.of(self_ty.head()).to_vec();
+        hidden.retain(|it| {
+            matches!(it.block.of_trait, OfTrait::Followed(_))
+                && (self.is_generic || it.is_for_holder_of_item())
+                && may_be_meant(it, call)
+                && self.is_for(&it.block, self_ty)
+        });
+        self.reach_each(&hidden, call, SelfType::Known);
     }
 
     fn call_only(&mut self, candidate: &Candidate, call: &Call) {
@@ -152,6 +176,9 @@ impl Inference<'_> {
         let is_understood = common(self).is_some();
         match self_ty.head() {
             Some(Head::Foreign(owner)) if !is_understood => self.call_foreign_method(owner, call),
+            Some(Head::Foreign(owner)) if call.style == Style::Path => {
+                self.enter_foreign_crate(owner, call);
+            }
             // Macros such as `enum_dispatch` pass an enum's calls on to its variants.
             Some(Head::Item(id))
                 if is_understood && self.walk.names.item(*id).raw.kind != ItemKind::Enum => {}
@@ -186,6 +213,9 @@ impl Inference<'_> {
         }
         if let Some(value) = self.common_call(call, &self_ty) {
             self.settle(call, &value);
+        }
+        if self.is_unrelated(&self_ty) {
+            self.note_unrelated(call);
         }
         self.call_on_unknown(call);
     }

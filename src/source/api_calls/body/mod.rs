@@ -19,7 +19,7 @@ use std::rc::Rc;
 use crdgen_base::diagnostic::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use self::kube::APPLY;
+pub(super) use self::kube::{APPLY, MADE_BY};
 use self::method::Call;
 use super::Walk;
 use super::members::Candidate;
@@ -59,6 +59,8 @@ pub(super) struct Request {
     /// As kube's `ApiResource`.
     pub resource: TermId,
     pub subresource: Option<TermId>,
+    /// The `Api` that it is sent by, which has a field [`MADE_BY`].
+    pub api: TermId,
     pub sort: Sort,
     /// What to say if the resource cannot be told.
     pub doubt: Doubt,
@@ -140,6 +142,13 @@ pub(super) struct Inference<'a> {
     declared: Vec<Box<str>>,
     /// What the innermost function, closure or `async` block may give by `return`.
     returned: Vec<Value>,
+    /// The same for the innermost `loop`, and `break`.
+    broken_with: Vec<Value>,
+    /// The unknown types of what unrelated crates have made, which is no `Api`. It is `None` once
+    /// such a crate has been handed one.
+    unrelated: Option<Vec<Ty>>,
+    /// It has type arguments, so a bound may choose a trait's method over an inherent one.
+    is_generic: bool,
     /// The types of followed crates that have been named.
     named_types: Vec<Ty>,
     /// That of the last path, for what has no place of its own.
@@ -187,6 +196,9 @@ impl<'a> Inference<'a> {
             variables,
             declared,
             returned,
+            broken_with: Vec::new(),
+            unrelated: Some(Vec::new()),
+            is_generic: false,
             named_types,
             last_place: None,
             depth: 0,
@@ -204,6 +216,7 @@ impl<'a> Inference<'a> {
             };
         self.last_place = Some(function.name_span());
         let signature = self.signature(function, outline);
+        self.is_generic = !signature.types.is_empty();
         for (parameter, given) in signature.types.iter().zip(types) {
             let given = self.table.opened(given);
             self.table.unify(parameter, &given);
@@ -229,6 +242,10 @@ impl<'a> Inference<'a> {
         while !self.goals.is_empty() {
             let calls = Vec::from_iter(self.goals.extract_if(.., is_call));
             for goal in if calls.is_empty() { std::mem::take(&mut self.goals) } else { calls } {
+                // What has been given up so far may have told its receiver's type.
+                if matches!(&goal, Goal::Call(call) if kube::is_request(call)) {
+                    self.solve();
+                }
                 if !self.try_goal(&goal) {
                     self.give_up(&goal);
                 }
@@ -343,6 +360,11 @@ impl<'a> Inference<'a> {
         Value { ty: self.table.fresh(), term: TermId::ANY }
     }
 
+    /// The first type of a turbofish.
+    fn stated(&mut self, call: &Call) -> Ty {
+        call.types.first().cloned().unwrap_or_else(|| self.table.fresh())
+    }
+
     fn never(&mut self) -> Value {
         Value { ty: self.table.fresh(), term: TermId::NEVER }
     }
@@ -355,7 +377,8 @@ impl<'a> Inference<'a> {
     /// A request whose resource cannot be told.
     fn doubt(&mut self, span: &Span, verbs: &'static [&'static str], doubt: Doubt) {
         let (span, resource, sort) = (span.clone(), TermId::ANY, Sort::Other);
-        self.body.requests.push(Request { span, verbs, resource, subresource: None, sort, doubt });
+        let (subresource, api) = (None, TermId::ANY);
+        self.body.requests.push(Request { span, verbs, resource, subresource, api, sort, doubt });
     }
 }
 

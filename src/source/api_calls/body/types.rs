@@ -71,6 +71,15 @@ impl Inference<'_> {
         }
         let ty = self.table.fresh();
         self.add_bounds(&ty, &bounded.bounds, scope);
+        // Such as `dyn ObjectStore`, unlike `impl Future<Output = Api<Pod>>`.
+        if let Some(all) = &mut self.unrelated
+            && bounded
+                .bounds
+                .iter()
+                .all(|bound| bound.arguments.is_empty() && bound.last_name() != "Any")
+        {
+            all.push(ty.clone());
+        }
         ty
     }
 

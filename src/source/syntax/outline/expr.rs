@@ -133,7 +133,7 @@ impl Outliner<'_> {
             Expr::Async(it) => Node::Async(Box::new(self.block(&it.block))),
             // A `break` may give the value of these.
             Expr::Block(it) => Node::Other(vec![self.block(&it.block)]),
-            Expr::Loop(it) => Node::Other(vec![self.block(&it.body)]),
+            Expr::Loop(it) => Node::Loop(Box::new(self.block(&it.body))),
             Expr::While(it) => block_of(vec![self.expr(&it.cond), self.block(&it.body)], None),
             Expr::ForLoop(it) => {
                 let (pattern, body) = (self.pattern(&it.pat), self.block(&it.body));
@@ -159,7 +159,10 @@ impl Outliner<'_> {
                 Node::Return(self.boxed(value))
             }
             Expr::Return(_) | Expr::Continue(_) => Node::Leave(Vec::new()),
-            Expr::Break(it) => Node::Leave(self.all(it.expr.as_deref())),
+            Expr::Break(it) => match self.all(it.expr.as_deref()).pop() {
+                Some(value) => Node::Break(Box::new(value)),
+                None => Node::Leave(Vec::new()),
+            },
             Expr::Verbatim(tokens) => Node::Other(self.loose_expressions(tokens.clone())),
             _ => Node::Other(Vec::new()),
         }
@@ -228,7 +231,7 @@ impl Outliner<'_> {
 fn leaves(statement: Option<&Node>) -> bool {
     match statement {
         Some(Node::Macro(call)) => leaves(Some(&call.meaning)),
-        other => matches!(other, Some(Node::Return(_) | Node::Leave(_))),
+        other => matches!(other, Some(Node::Return(_) | Node::Leave(_) | Node::Break(_))),
     }
 }
 

@@ -71,6 +71,9 @@ pub(crate) enum Node {
     Return(Box<Node>),
     /// `break`, `continue` or a panic, after its parts.
     Leave(Vec<Node>),
+    Loop(Box<Node>),
+    /// With the value of its loop.
+    Break(Box<Node>),
     /// Under a `cfg`.
     Conditional(Vec<Attr>, Box<Node>),
     Macro(Box<MacroCall>),
