@@ -55,6 +55,16 @@ impl BuildScript {
         if settings.output.is_none() && !settings.outputs.is_empty() {
             return;
         }
+        // A module in the source is written only where the project itself is built.
+        let has_only_module = !settings.makes(Artifact::Crd) && asked.rust_output.is_none();
+        if has_only_module && !self.is_dependency && settings.rust_output.is_some() {
+            return;
+        }
+        // One who compiles the CRDs in wants them for this build, and leaves the committed files alone.
+        let module = asked.rust_output.as_deref().map(canonical);
+        if asked.output.is_none() && module.is_some_and(|it| it.starts_with(&self.out_dir)) {
+            settings.output = None;
+        }
         let output = settings.output.take().filter(|output| output.as_os_str() != "-");
         let output = match output {
             Some(output)
@@ -73,7 +83,7 @@ impl BuildScript {
             settings.keep_to(asked);
             settings.outputs.clear();
         }
-        for artifact in [Artifact::Rbac, Artifact::Webhook, Artifact::Docs, Artifact::Schema] {
+        for artifact in Artifact::ALL.into_iter().filter(|artifact| *artifact != Artifact::Crd) {
             let path = settings.output_setting(artifact).as_mut();
             if let Some(path) = path
                 .filter(|path| self.is_dependency && !canonical(path).starts_with(&self.out_dir))

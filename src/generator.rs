@@ -231,6 +231,18 @@ impl Generator {
         self
     }
 
+    /// Gives samples the optional fields too.
+    pub fn full_samples(mut self, is_full: bool) -> Self {
+        self.request.settings.full_samples = Some(is_full);
+        self
+    }
+
+    /// Lists the comments of an enum's variants in the description of each field of that type.
+    pub fn enum_docs(mut self, is_on: bool) -> Self {
+        self.request.settings.enum_docs = Some(is_on);
+        self
+    }
+
     /// Cuts descriptions to this many bytes; 0 leaves them out.
     pub fn max_desc_len(mut self, bytes: usize) -> Self {
         self.request.settings.max_desc_len = Some(bytes);

@@ -13,6 +13,7 @@ mod markers;
 mod overrides;
 mod permissions;
 mod report;
+mod sample;
 mod schema;
 mod source;
 mod uri;
@@ -66,6 +67,11 @@ enum Command {
         after_help = "Examples:\n  crdgen validate examples README.md\n  crdgen validate new.yaml --old old.yaml --api config/crd"
     )]
     Validate(validate::Validate),
+    /// Print a valid object of a kind, with each field's description
+    #[command(
+        after_help = "Examples:\n  crdgen sample Backup > backup.yaml\n  crdgen sample Gateway --api config/crd --full"
+    )]
+    Sample(sample::Sample),
     /// Write JSON Schemas, for editors and kubeconform
     #[command(after_help = "Examples:\n  crdgen schema -o schemas")]
     Schema(schema::Schema),
@@ -128,6 +134,7 @@ pub fn main() -> ExitCode {
         Command::Generate(command) => command.run(&reporting),
         Command::Lint(command) => command.run(&reporting),
         Command::Validate(command) => command.run(&reporting),
+        Command::Sample(command) => command.run(&reporting),
         Command::Schema(command) => command.run(&reporting),
         Command::Diff(command) => command.run(&reporting),
         Command::Permissions(command) => command.run(&reporting),

@@ -7,8 +7,8 @@ use crdgen_base::Error;
 use crate::output::{Layout, Output};
 use crate::pipeline::select::{NoKinds, Selection, report_selections};
 use crate::pipeline::{
-    Config, PackageConfig, Reader, Report, Request, apply_overrides, build, check_and_render,
-    configure, lay_out, manifests, plan, select,
+    Config, MarkedKinds, PackageConfig, Reader, Report, Request, apply_overrides, build,
+    check_and_render, configure, lay_out, manifests, plan, select,
 };
 use crate::settings::Artifact;
 use crate::source::Files;
@@ -41,11 +41,13 @@ fn make_files<'r>(
     let reader = Reader::new(config, files);
     let mut manifests = manifests(&reader, report);
     let no_kinds = NoKinds::beside(&manifests, config);
-    let selections = select_for_outputs(&reader, &[Artifact::Crd], report);
+    let selections = select_for_outputs(&reader, &Artifact::SHIPPED, report);
 
+    let marked = MarkedKinds::default();
     let crds = build(&reader, &selections, PackageConfig::schema_options, report);
     let crds = apply_overrides(crds, &mut manifests, &reader, report);
-    let crds = check_and_render(crds, config, report);
+    let crds = check_and_render(crds.inspect(|crd| marked.note(crd)), config, report);
+    marked.report_installs(&reader, report);
     let mut layouts = lay_out(&reader, config.request, files, &selections, crds, manifests, report);
 
     let documented = add_references(&mut layouts, &reader, report);
@@ -63,7 +65,7 @@ pub(super) fn select_for_outputs<'a>(
     outputs.map(|output| select(reader, output.packages_with(artifacts), report)).collect()
 }
 
-/// Adds the API reference and the JSON Schemas, and gives the kinds that they are of.
+/// Adds the API reference, the samples and the JSON Schemas, and gives the kinds that they are of.
 #[cfg(any(feature = "docs", feature = "validate"))]
 fn add_references<'a>(
     layouts: &mut [Layout<'_>],
@@ -75,7 +77,7 @@ fn add_references<'a>(
     if report.has_errors() {
         return Vec::new();
     }
-    let selections = select_for_outputs(reader, &[Artifact::Docs, Artifact::Schema], report);
+    let selections = select_for_outputs(reader, &Artifact::DESCRIBING, report);
     let crds = build(reader, &selections, PackageConfig::reference_options, report);
     let mut by_output = Vec::from_iter(layouts.iter().map(|_| Vec::new()));
     for shared in apply_overrides(crds, &mut [], reader, report) {
@@ -86,14 +88,18 @@ fn add_references<'a>(
 
     for (layout, crds) in layouts.iter_mut().zip(&by_output) {
         #[cfg(feature = "docs")]
-        super::docs::add_pages(layout, crds);
+        {
+            let (package, severity) = (&reader.config.packages[0], crate::Severity::Warning);
+            report.take(super::docs::add_pages(layout, crds, report), package);
+            report.take(super::sample::add_samples(layout, crds, severity, report), package);
+        }
         #[cfg(feature = "validate")]
         report.take(super::schema::add_schemas(layout, crds), &reader.config.packages[0]);
     }
     selections
 }
 
-/// The settings refuse both in this build.
+/// The settings refuse those in this build.
 #[cfg(not(any(feature = "docs", feature = "validate")))]
 fn add_references<'a>(_: &mut [Layout<'_>], _: &Reader<'a>, _: &Report) -> Vec<Selection<'a>> {
     Vec::new()

@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic};
-use crdgen_check::PassedSchemas;
+use crdgen_check::{NameClaims, PassedSchemas};
 
 use super::generate::select_for_outputs;
 use crate::pipeline::api::{Inputs, StoredCrd, require_some};
 use crate::pipeline::select::{NoKinds, Selection, report_selections};
 use crate::pipeline::{
-    Crd, PackageConfig, Reader, Report, Request, Shared, apply_overrides, build, check, configure,
-    manifests,
+    Crd, MarkedKinds, PackageConfig, Reader, Report, Request, Shared, apply_overrides, build,
+    check, configure, manifests,
 };
 use crate::settings::Artifact;
 
@@ -23,12 +23,14 @@ pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
         let config = configure(source, &files)?;
         config.require_features_of_outputs()?;
         let reader = Reader::new(&config, &files);
-        let selections = select_for_outputs(&reader, &[Artifact::Crd], &report);
+        let selections = select_for_outputs(&reader, &Artifact::SHIPPED, &report);
         of_source = lint_source(&reader, &selections, &passed, &report).len();
     }
 
     let stored = inputs.stored_crds(request, &files, &report)?;
+    let mut names = NameClaims::default();
     for StoredCrd { object, origins, settings, .. } in &stored {
+        report.extend_under(names.add(object, origins), settings);
         report.extend_under(settings.checks().run(object, origins, &passed), settings);
         report.extend_under(origins.0.misread_scalars(), settings);
     }
@@ -48,7 +50,9 @@ pub(super) fn lint_source<'a>(
     let mut manifests = manifests(reader, report);
     let crds = build(reader, selections, PackageConfig::schema_options, report);
     let crds = apply_overrides(crds, &mut manifests, reader, report);
-    let crds = check(crds, reader.config, passed, report);
+    let marked = MarkedKinds::default();
+    let crds = check(crds.inspect(|crd| marked.note(crd)), reader.config, passed, report);
+    marked.report_installs(reader, report);
     report_selections(
         reader,
         selections.iter(),

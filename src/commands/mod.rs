@@ -14,6 +14,8 @@ mod git;
 #[cfg(feature = "yaml")]
 mod lint;
 pub(crate) mod permissions;
+#[cfg(feature = "docs")]
+mod sample;
 #[cfg(feature = "validate")]
 mod schema;
 #[cfg(feature = "validate")]
@@ -122,13 +124,27 @@ impl Generator {
     ///
     /// ```
     /// let output = crdgen::Generator::new().path("examples/operator").output_of(crdgen::Artifact::Docs, "-").docs()?;
-    /// assert!(output.text().unwrap().contains("### GreetingSpec"));
+    /// assert!(output.text().unwrap().contains("## Greeting"));
     /// # Ok::<(), crdgen::Error>(())
     /// ```
     #[cfg(feature = "docs")]
     pub fn docs(&self) -> Result<Output, Error> {
         let generator = self.clone().generators([crate::Artifact::Docs]);
         on_large_stack(|| docs::docs(&generator.request))
+    }
+
+    /// Makes a valid object of each kind, with comments. A path may also be CRD files, as for [`lint`](Self::lint).
+    ///
+    /// ```
+    /// let generator = crdgen::Generator::new().path("examples/operator").full_samples(true);
+    /// let output = generator.output_of(crdgen::Artifact::Samples, "-").samples()?;
+    /// assert!(output.text().unwrap().contains("kind: Greeting"));
+    /// # Ok::<(), crdgen::Error>(())
+    /// ```
+    #[cfg(feature = "docs")]
+    pub fn samples(&self) -> Result<Output, Error> {
+        let generator = self.clone().generators([crate::Artifact::Samples]);
+        on_large_stack(|| sample::samples(&generator.request))
     }
 
     /// Makes a JSON Schema for each served version, in the folder of [`Artifact::Schema`](crate::Artifact::Schema).

@@ -8,7 +8,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::names::{is_label, is_subdomain};
 use crdgen_check::json::{list, text};
 
-use crate::output::{Layout, Output};
+use crate::output::{self, Layout, Output};
 use crate::pipeline::api::{load, require_distinct, require_some};
 use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Request, plan};
@@ -55,11 +55,9 @@ pub(super) fn add_schemas(layout: &mut Layout<'_>, crds: &[Loaded]) -> Result<()
                     .with_help("run `crdgen lint` on the API")
                     .into());
             }
-            layout.add_json(
-                folder.join(group).join(format!("{kind}_{name}.json")),
-                &crdgen_check::json_schema(object, version),
-                settings,
-            )?;
+            let path = folder.join(group).join(format!("{kind}_{name}.json"));
+            let text = output::json(&crdgen_check::json_schema(object, version))?;
+            layout.add_page(Artifact::Schema, path, text, settings)?;
         }
     }
     Ok(())

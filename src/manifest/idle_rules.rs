@@ -1,7 +1,10 @@
-//! Finds the RBAC markers that grant nothing. The server takes such a rule, and then forbids the
-//! operator its calls: it only compares strings.
+//! Finds the RBAC markers that grant nothing, and the webhooks that are never called. The server
+//! takes such a rule, and then only compares its strings.
+
+use std::collections::BTreeSet;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_markers::Role;
 
 use super::arguments::Arguments;
 use crate::model::{KindVersion, SpannedMarker, built_in};
@@ -35,29 +38,62 @@ const IMPERSONATING: [&str; 2] = ["impersonate:", "impersonate-on:"];
 /// What is wrong with one value of an argument, and the remedy.
 type Flaw = Option<(String, String)>;
 
+/// An argument, and the test of each of its values.
+type Judge<'a> = (&'a str, Code, &'a dyn Fn(&str) -> Flaw);
+
 pub(crate) fn idle_parts(spanned: &SpannedMarker, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
     let arguments = Arguments(spanned);
-    let judges: [(&str, Code, &dyn Fn(&str) -> Flaw); 5] = [
+    let of_resource = |resource: &str| {
+        let groups = arguments.groups();
+        missed_plural(resource, &groups, kinds).or_else(|| flaw_of_resource(resource, &groups))
+    };
+    let of_rule: [Judge<'_>; 5] = [
         ("groups", Code::UnknownResource, &flaw_of_group),
-        ("resources", Code::UnknownResource, &|resource| {
-            flaw_of_resource(resource, &arguments.groups())
-        }),
+        ("resources", Code::UnknownResource, &of_resource),
         ("resourceNames", Code::UnknownResource, &flaw_of_name),
         ("urls", Code::UnknownResource, &flaw_of_url),
         ("verbs", Code::UnknownVerb, &|verb| flaw_of_verb(verb, arguments)),
     ];
-    let mut warnings = missed_plurals(spanned, kinds);
+    let of_webhook: [Judge<'_>; 3] = [
+        ("groups", Code::UnknownResource, &flaw_of_group),
+        // Unlike a role, a webhook takes `pods/*`.
+        ("resources", Code::UnknownResource, &|it| of_resource(it.trim_end_matches("/*"))),
+        ("versions", Code::UnknownResource, &|it| flaw_of_version(it, arguments, kinds)),
+    ];
+    let (judges, consequence) = match spanned.marker.role() {
+        Role::Webhook => (&of_webhook[..], "the webhook is never called for it"),
+        _ => (&of_rule[..], "this grants nothing"),
+    };
+
+    let mut warnings = Vec::new();
     for (argument, code, judge) in judges {
         for value in arguments.list(argument) {
-            let span = arguments.span(argument, value);
-            let is_new = warnings.iter().all(|known| known.span() != span.as_ref());
-            if is_new && let Some((cause, help)) = judge(value) {
-                let warning = Diagnostic::new(code, format!("{cause}, so this grants nothing"));
-                warnings.push(warning.or_at(span.as_ref()).with_help(help));
+            if let Some((cause, help)) = judge(value) {
+                let warning = Diagnostic::new(*code, format!("{cause}, so {consequence}"));
+                warnings
+                    .push(warning.or_at(arguments.span(argument, value).as_ref()).with_help(help));
             }
         }
     }
     warnings
+}
+
+/// Only where all that a webhook names is the project's own, and it has none of their versions.
+fn flaw_of_version(version: &str, arguments: Arguments<'_>, kinds: &[&KindVersion]) -> Flaw {
+    let (groups, resources) = (arguments.groups(), arguments.list("resources"));
+    let mut known = BTreeSet::new();
+    for resource in resources {
+        let plural = resource.split('/').next().unwrap_or(resource);
+        let is_it = |kind: &&&KindVersion| kind.plural == plural && groups == [kind.group.as_str()];
+        kinds.iter().find(is_it)?;
+        known.extend(kinds.iter().filter(is_it).map(|kind| kind.version.as_str()));
+    }
+    let is_met = |listed: &&str| *listed == "*" || known.contains(listed);
+    if known.is_empty() || arguments.list("versions").iter().any(is_met) {
+        return None;
+    }
+    let help = format!("write `{}`", Vec::from_iter(known).join(";"));
+    Some((format!("the kind has no version `{version}`"), help))
 }
 
 fn flaw_of_group(group: &str) -> Flaw {
@@ -171,34 +207,19 @@ fn flaw_of_named_verb(verb: &str, arguments: Arguments<'_>) -> Flaw {
     is_idle.then(|| (format!("a request to {verb} names no object"), help))
 }
 
-fn missed_plurals(spanned: &SpannedMarker, kinds: &[&KindVersion]) -> Vec<Diagnostic> {
-    let (arguments, mut warnings) = (Arguments(spanned), Vec::new());
-    let groups = arguments.groups();
-    let kinds = kinds.iter().filter(|kind| groups.contains(&kind.group.as_str()));
-    for written in arguments.list("resources") {
-        let resource = written.split('/').next().unwrap_or(written);
-        // A resource that is further off may be another project's, in the same group.
-        let is_near = |kind: &&&KindVersion| {
-            let (resource, name) = (resource.to_lowercase(), kind.kind.to_lowercase());
-            matches!(resource.strip_prefix(&name), Some("" | "s" | "es"))
-                || crdgen_markers::distance(&resource, &kind.plural)
-                    <= 1 + usize::from(resource.len() > 8)
-        };
-        if kinds.clone().all(|kind| kind.plural != resource)
-            && let Some(meant) = kinds.clone().find(is_near)
-        {
-            let message = format!(
-                "`{}` has no resource `{resource}` here, so this grants nothing",
-                meant.group
-            );
-            let warning = Diagnostic::new(Code::UnknownResource, message)
-                .or_at(arguments.span("resources", written).as_ref())
-                .with_help(format!(
-                    "did you mean `{}`, the plural of `{}`?",
-                    meant.plural, meant.kind
-                ));
-            warnings.push(warning);
-        }
+fn missed_plural(written: &str, groups: &[&str], kinds: &[&KindVersion]) -> Flaw {
+    let resource = written.split('/').next().unwrap_or(written);
+    let mut kinds = kinds.iter().filter(|kind| groups.contains(&kind.group.as_str()));
+    if kinds.clone().any(|kind| kind.plural == resource) {
+        return None;
     }
-    warnings
+    // A resource that is further off may be another project's, in the same group.
+    let meant = kinds.find(|kind| {
+        let (resource, name) = (resource.to_lowercase(), kind.kind.to_lowercase());
+        matches!(resource.strip_prefix(&name), Some("" | "s" | "es"))
+            || crdgen_markers::distance(&resource, &kind.plural)
+                <= 1 + usize::from(resource.len() > 8)
+    })?;
+    let cause = format!("`{}` has no resource `{resource}` here", meant.group);
+    Some((cause, format!("did you mean `{}`, the plural of `{}`?", meant.plural, meant.kind)))
 }

@@ -16,6 +16,8 @@ pub(crate) struct CodeId(pub usize);
 
 pub(crate) struct TypeDef {
     pub name: String,
+    /// Its crate, and the modules around it.
+    pub module: Vec<String>,
     /// The path in k8s-openapi, such as `api::core::v1::Container`, if it is from there.
     pub kubernetes_path: Option<String>,
     pub span: Span,

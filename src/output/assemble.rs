@@ -61,7 +61,7 @@ fn printed_text(
         (manifests, _) => {
             let crates =
                 manifests.map(|file| format!("`{}`", Vec::from_iter(file.crates).join("`, `")));
-            let what = crates.unwrap_or_else(|| "the API reference".to_owned());
+            let what = crates.unwrap_or_else(|| "a generator".to_owned());
             Err(usage(
                 format!("{what} has no `output` setting, and other parts of the run have"),
                 "give it one, or name one with `-o`",

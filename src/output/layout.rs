@@ -14,6 +14,7 @@ use super::in_place::Site;
 use super::leftovers::{Area, PruneArea};
 use super::object::{ObjectId, ObjectSet};
 use super::renew::{Body, Document, ManifestFile, OutputOwner};
+use super::rust_module::{self, RustModule};
 use super::stored::StoredFile;
 use super::style::Style;
 use super::target::{Target, held_back};
@@ -26,15 +27,17 @@ use crate::source::Files;
 
 pub(crate) struct Layout<'a> {
     invocation: Invocation<'a>,
-    sources: &'a Files,
-    coverage: Coverage,
+    pub(super) sources: &'a Files,
+    pub(super) coverage: Coverage,
     /// By canonical path. Under `None` is what has no output.
     files: BTreeMap<Option<PathBuf>, ManifestFile>,
     /// By crate. Finding one takes a look at the folders above the output.
     crd_styles: BTreeMap<String, Style>,
-    pages: Vec<Target>,
-    /// The API reference, if it has no output.
-    printed_page: Option<String>,
+    /// By canonical path too.
+    modules: BTreeMap<Option<PathBuf>, RustModule>,
+    pub(super) pages: Vec<Target>,
+    /// Such a page, if it has no output.
+    pub(super) printed_page: Option<String>,
     prune_areas: Vec<PruneArea>,
     notes: Vec<Diagnostic>,
     #[cfg_attr(not(feature = "yaml"), allow(dead_code))]
@@ -143,6 +146,7 @@ impl<'a> Layout<'a> {
             coverage,
             files: BTreeMap::new(),
             crd_styles: BTreeMap::new(),
+            modules: BTreeMap::new(),
             pages: Vec::new(),
             printed_page: None,
             prune_areas: Vec::new(),
@@ -197,7 +201,13 @@ impl<'a> Layout<'a> {
         Ok(())
     }
 
-    fn add_prune_area(&mut self, area: Area, style: Style, settings: &Settings, crates: &[&str]) {
+    pub(super) fn add_prune_area(
+        &mut self,
+        area: Area,
+        style: Style,
+        settings: &Settings,
+        crates: &[&str],
+    ) {
         let prune = settings.prune.unwrap_or(false);
         let crates = crates.iter().map(|name| (*name).to_owned());
         match self.prune_areas.iter_mut().find(|prune_area| {
@@ -401,33 +411,34 @@ impl<'a> Layout<'a> {
         Ok(file)
     }
 
-    #[cfg(feature = "docs")]
-    pub fn add_page(&mut self, path: Option<PathBuf>, text: String, is_redirected: bool) {
-        let is_partial = !is_redirected && !self.coverage.covers_workspace;
-        match path {
-            Some(path) => self.pages.push(Target::Page { path, text, is_partial }),
-            None => self.printed_page = Some(text),
-        }
+    pub fn add_to_module(&mut self, crd: Value, origin: Origin<'_>) -> Result<(), Error> {
+        let path = origin.settings.rust_module();
+        let header = Style::new(Format::Yaml, None, origin.settings, self.sources)?.header;
+        let module = self.modules.entry(path.as_deref().map(canonical)).or_default();
+        module.header = header;
+        module.is_redirected = origin.redirected.contains(&Artifact::Rust);
+        module.crates.insert(origin.name.to_owned());
+        module.crds.push(crd);
+        Ok(())
     }
 
-    #[cfg(feature = "validate")]
-    pub fn add_json(
-        &mut self,
-        path: PathBuf,
-        value: &Value,
-        settings: &Settings,
-    ) -> Result<(), Diagnostic> {
-        // CRD files say nothing of the kinds that they lack.
-        if !self.coverage.whole_crates.is_empty() {
-            let style = Style::new(Format::Json, None, &Settings::default(), self.sources)?;
-            self.add_prune_area(
-                Area::Schemas(canonical(&path).with_file_name("")),
-                style,
-                settings,
-                &[],
-            );
+    /// A module sums up the kinds of many crates, so a run on some of them would drop the others'.
+    fn finish_modules(&mut self) -> Result<(), Error> {
+        for (path, module) in std::mem::take(&mut self.modules) {
+            let text = module.text()?;
+            let Some(path) = path else {
+                self.printed_page = Some(text);
+                continue;
+            };
+            self.sources.boundary().require_writable(&path)?;
+            let stamped = plan::read(&path)?.and_then(|old| rust_module::crates_of(&old));
+            match stamped.and_then(|crates| self.coverage.unread_part(Some(&crates))) {
+                Some(reason) if !self.coverage.covers_workspace && !module.is_redirected => {
+                    self.notes.push(held_back(&path, &reason));
+                }
+                _ => self.pages.push(Target::Page { path, text, is_partial: false }),
+            }
         }
-        self.pages.push(Target::Page { path, text: text::json(value)?, is_partial: false });
         Ok(())
     }
 
@@ -438,6 +449,7 @@ impl<'a> Layout<'a> {
 
     pub(super) fn finish(mut self) -> Result<Finished, Error> {
         self.files.values().try_for_each(ManifestFile::require_distinct)?;
+        self.finish_modules()?;
         let printed = self.files.remove(&None);
         let mut targets = self.pages;
         targets.extend(self.files.into_values().map(Target::Manifests));

@@ -34,9 +34,9 @@ pub(super) enum Area {
     Folder(PathBuf, FileName),
     /// The file of a generator that found no marker.
     Vacated(PathBuf, Artifact),
-    /// The JSON Schemas of one group.
-    #[cfg_attr(not(feature = "validate"), expect(dead_code))]
-    Schemas(PathBuf),
+    /// The reference's pages, the samples, or the JSON Schemas of one group.
+    #[cfg_attr(not(any(feature = "docs", feature = "validate")), expect(dead_code))]
+    Pages(PathBuf, Artifact),
 }
 
 /// A file that no generator of this run writes, and that holds objects of this project's.
@@ -72,7 +72,7 @@ struct Contents {
 
 impl Area {
     pub fn path(&self) -> &Path {
-        let (Self::Folder(path, _) | Self::Vacated(path, _) | Self::Schemas(path)) = self;
+        let (Self::Folder(path, _) | Self::Vacated(path, _) | Self::Pages(path, _)) = self;
         path
     }
 }
@@ -89,9 +89,15 @@ impl PruneArea {
         for path in self.files(notes) {
             // Most paths are canonical as they are.
             let is_written = written.contains(&path) || written.contains(&canonical(&path));
-            let Some(format) = Format::of_path(&path).filter(|_| !is_written) else {
-                continue;
+            let is_page = path.extension().is_some_and(|extension| extension == "md");
+            let is_of_area = match self.area {
+                Area::Pages(_, Artifact::Docs) => is_page,
+                _ => Format::of_path(&path).is_some(),
             };
+            if is_written || !is_of_area {
+                continue;
+            }
+            let format = Format::of_path(&path).unwrap_or_default();
             match plan::read(&path) {
                 Ok(Some(text)) => {
                     let status = self.status(&path, &text, format, coverage);
@@ -109,7 +115,7 @@ impl PruneArea {
         let (root, depth) = match &self.area {
             Area::Folder(folder, template) => (folder, template.depth()),
             Area::Vacated(file, _) => (file, 0),
-            Area::Schemas(folder) => (folder, 1),
+            Area::Pages(folder, _) => (folder, 1),
         };
         let mut files = Vec::new();
         if root.exists() {
@@ -138,7 +144,7 @@ impl PruneArea {
             Area::Folder(..) if !text.contains(CRD) => return None,
             Area::Folder(..) => Artifact::Crd,
             Area::Vacated(_, artifact) => artifact,
-            Area::Schemas(_) => return schema_status(text, coverage),
+            Area::Pages(_, artifact) => return page_status(artifact, path, text, coverage),
         };
         let contents = match format {
             Format::Yaml => self.yaml_contents(path, text, coverage),
@@ -241,23 +247,46 @@ impl PruneArea {
                 let format = Format::of_path(path).unwrap_or_default();
                 folder.join(template.of_crd(object, format)) == path
             }
-            Area::Vacated(..) | Area::Schemas(_) => coverage.knows_family(id),
+            Area::Vacated(..) | Area::Pages(..) => coverage.knows_family(id),
         }
     }
 }
 
-/// `None` for a file that is not the JSON Schema of a kind or a version that is gone.
-fn schema_status(file: &str, coverage: &Coverage) -> Option<Status> {
-    let schema: Value =
-        serde_json::from_str(file).ok().filter(|it: &Value| it["$comment"] == PAGE_STAMP)?;
-    let only_value = |field: &str| schema["properties"][field]["enum"][0].as_str();
-    let (group, _) = only_value("apiVersion")?.split_once('/')?;
-    let kind = GroupKind { group: group.to_owned(), kind: only_value("kind")?.to_owned() };
+/// The kind that a page, a sample or a JSON Schema of crdgen's is about, if it is about one.
+fn subject_of(artifact: Artifact, path: &Path, file: &str) -> Option<GroupKind> {
+    if artifact == Artifact::Schema {
+        let schema: Value = serde_json::from_str(file).ok()?;
+        let only_value = |field: &str| schema["properties"][field]["enum"][0].as_str();
+        let (group, _) = only_value("apiVersion")?.split_once('/')?;
+        return Some(GroupKind { group: group.to_owned(), kind: only_value("kind")?.to_owned() });
+    }
+    let (group, name) = path.file_stem()?.to_str()?.rsplit_once('_')?;
+    let start = if artifact == Artifact::Docs { "# " } else { "kind: " };
+    let mut kinds = file.lines().filter_map(|line| line.strip_prefix(start));
+    let kind = kinds.find(|kind| kind.eq_ignore_ascii_case(name))?;
+    Some(GroupKind { group: group.to_owned(), kind: kind.to_owned() })
+}
 
+/// Earlier releases wrote a page for each group, named after it.
+fn is_page_of_group(path: &Path, file: &str) -> bool {
+    let heading = format!("## {}/", path.file_stem().unwrap_or_default().display());
+    file.lines().any(|line| line.starts_with(&heading))
+}
+
+/// `None` for a file that is not crdgen's, or is about a kind or a version that is still there.
+fn page_status(artifact: Artifact, path: &Path, file: &str, coverage: &Coverage) -> Option<Status> {
     // With no crate in its stamp, only a run on the whole project can tell.
-    if !coverage.covers_workspace {
+    if !coverage.covers_workspace || !file.contains(PAGE_STAMP) {
         return None;
     }
+    if artifact == Artifact::Docs && is_page_of_group(path, file) {
+        return Some(Status::Stale);
+    }
+    // CRD files say nothing of the kinds that they lack.
+    if coverage.whole_crates.is_empty() {
+        return None;
+    }
+    let kind = subject_of(artifact, path, file)?;
     let id = ObjectId { defines: Some(kind), ..ObjectId::default() };
     match coverage.judge(&Evidence { id: &id, crates: None, is_generated: true }) {
         Verdict::Gone | Verdict::Live(KindStatus::Generated(_)) => Some(Status::Stale),

@@ -19,9 +19,12 @@ mod leftovers;
 mod losses;
 mod object;
 mod ownership;
+#[cfg(any(feature = "docs", feature = "validate"))]
+mod pages;
 mod parse;
 mod permissions;
 mod renew;
+mod rust_module;
 pub(crate) mod spelling;
 mod stored;
 mod style;
@@ -52,11 +55,16 @@ pub(crate) use object::CRD;
 pub(crate) use object::GroupKind;
 use object::ObjectId;
 pub(crate) use ownership::{Coverage, KindStatus};
+pub(crate) use rust_module::is_generated_module;
+#[cfg(feature = "docs")]
+pub(crate) use target::PAGE_STAMP;
 use target::Target;
 #[cfg(feature = "yaml")]
 pub(crate) use template::Template;
 #[cfg(feature = "validate")]
 pub(crate) use template::with_actions_as_variables;
+#[cfg(feature = "validate")]
+pub(crate) use text::json;
 pub(crate) use text::yaml;
 
 use crate::build_script::BuildScript;

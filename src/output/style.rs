@@ -17,7 +17,7 @@ const STAMP_END: &str = ". Do not edit.";
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Style {
     pub format: Format,
-    header: String,
+    pub header: String,
     pub chart: Option<Box<Chart>>,
 }
 
@@ -56,8 +56,7 @@ impl Style {
 
     /// The header, and under it the stamp: the line by which a later run knows the file.
     pub fn preamble(&self, crates: &BTreeSet<String>) -> String {
-        let names = Vec::from_iter(crates.clone()).join(", ").replace(char::is_control, " ");
-        let lines = format!("{}{STAMP_START}{names}{STAMP_END}\n", self.header);
+        let lines = format!("{}{}\n", self.header, stamp(crates));
         if self.chart.is_some() { helm::escape(&lines) } else { lines }
     }
 
@@ -72,6 +71,11 @@ impl Style {
             None => format!("---\n{yaml}"),
         }
     }
+}
+
+pub(super) fn stamp(crates: &BTreeSet<String>) -> String {
+    let names = Vec::from_iter(crates.clone()).join(", ").replace(char::is_control, " ");
+    format!("{STAMP_START}{names}{STAMP_END}")
 }
 
 /// The crates that a line names, if it is a stamp.

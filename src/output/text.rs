@@ -41,7 +41,7 @@ pub(crate) fn yaml(object: &Value) -> Result<String, Diagnostic> {
     serde_saphyr::to_string_with_options(&Canonical(object), options).map_err(unwritable)
 }
 
-pub(super) fn json(object: &Value) -> Result<String, Diagnostic> {
+pub(crate) fn json(object: &Value) -> Result<String, Diagnostic> {
     serde_json::to_string_pretty(&Canonical(object)).map(|text| text + "\n").map_err(unwritable)
 }
 

@@ -1,7 +1,9 @@
 //! Holds CRDs to the API server's rules, on other threads while the next are being built.
 
+use std::collections::BTreeMap;
+
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
-use crdgen_check::{Checks, PassedSchemas};
+use crdgen_check::{Checks, NameClaims, PassedSchemas};
 use serde_json::Value;
 
 use super::config::{Config, PackageConfig};
@@ -39,7 +41,9 @@ pub(crate) fn check_and_render<'a>(
 ) -> Vec<Shared<'a, RenderedCrd>> {
     let with_crds = config.packages_of_outputs().filter(|it| it.settings.makes(Artifact::Crd));
     let takes_yaml = Vec::from_iter(with_crds.map(|it| output::writes_crds_as_yaml(&it.settings)));
-    let (needs_yaml, needs_object) = (takes_yaml.contains(&true), takes_yaml.contains(&false));
+    let has_module = config.packages_of_outputs().any(|it| it.settings.makes(Artifact::Rust));
+    let needs_yaml = takes_yaml.contains(&true);
+    let needs_object = takes_yaml.contains(&false) || has_module;
 
     check_then(
         crds,
@@ -64,9 +68,14 @@ fn check_then<'a, T: Send>(
 ) -> Vec<Shared<'a, T>> {
     // Settings belong to this thread, so only the CRD and its checks go to another.
     let mut kept_here = Vec::new();
+    let mut names_by_output: BTreeMap<usize, NameClaims> = BTreeMap::new();
     let jobs = crds.map(|Shared { crd, uses }| {
         let checks = uses[0].owner.package.settings.checks();
         let has_webhook = uses.iter().all(|it| keeps_webhook(&crd, it.owner.package, request));
+        for (usage, origins) in uses.iter().zip(crd.origins.iter().cycle()) {
+            let names = names_by_output.entry(usage.output).or_default();
+            report.extend(names.add(&crd.object, origins), usage.owner.package);
+        }
         kept_here.push((uses, has_webhook));
         (crd, checks)
     });

@@ -143,6 +143,7 @@ impl PackageConfig {
             notes_types: false,
             keep_separators: self.settings.keep_separators.unwrap_or(false),
             embedded_metadata: self.settings.embedded_metadata.unwrap_or(true),
+            enum_docs: self.settings.enum_docs.unwrap_or(false),
             exact_types: self.settings.exact_types.unwrap_or(false),
             max_desc_len: self.settings.max_desc_len,
             stated: self.settings.types.clone(),

@@ -10,6 +10,7 @@ use crdgen_base::paths::canonical;
 
 use super::config::{CargoBuild, Config, Extent, OutputConfig, PackageConfig, Reason};
 use super::request::Request;
+use crate::output::is_generated_module;
 use crate::settings::{Artifact, OutputSettings, Settings};
 use crate::source::{self, CargoToml, FeatureChoice, Files, Project};
 
@@ -72,6 +73,12 @@ fn configure_members(
         let configured = of_workspace.clone().merge(&of_package);
         let (settings, redirected) = settings_as_asked(&configured, request);
         settings.require_features_to_read()?;
+        let entries =
+            configured.outputs.iter().map(|it| it.between(&configured, &Settings::default()));
+        let all = [configured.clone(), settings.clone()].into_iter().chain(entries);
+        for module in all.filter(|it| it.makes(Artifact::Rust)).filter_map(|it| it.rust_module()) {
+            files.pass_over_generated(&module, is_generated_module);
+        }
 
         let covered_package = target.package.clone().filter(|_| target.part.is_none());
         let mut governing = Vec::from_iter(covered_package.map(|package| (package, of_package)));
@@ -124,7 +131,14 @@ fn settings_as_asked(configured: &Settings, request: &Request) -> (Settings, Vec
     let moves_crds = asked.output.is_some()
         && (redirected.contains(&Artifact::Crd) || settings.output_of(Artifact::Crd).is_none());
     // A run gives either one text or files.
-    let prints = [&asked.rbac_output, &asked.webhook_output, &asked.docs_output].map(is_stdout);
+    let others = [
+        &asked.rbac_output,
+        &asked.webhook_output,
+        &asked.docs_output,
+        &asked.samples_output,
+        &asked.rust_output,
+    ];
+    let prints = others.map(is_stdout);
     if moves_crds || prints.contains(&true) {
         settings.outputs.clear();
     }

@@ -44,6 +44,16 @@ pub(crate) fn lay_out<'r>(
     for Shared { mut crd, uses } in crds {
         for (place, usage) in uses.iter().enumerate() {
             let Owner { package, .. } = usage.owner;
+            if package.settings.makes(Artifact::Rust) {
+                let object = crd.object.clone().unwrap_or_default();
+                report.take(
+                    layouts[usage.output].add_to_module(object, usage.owner.origin()),
+                    package,
+                );
+            }
+            if !package.settings.makes(Artifact::Crd) {
+                continue;
+            }
             let content = content_for(&mut crd, &package.settings, place + 1 == uses.len());
             report.take(
                 layouts[usage.output].add_crd(&crd.names, content, usage.owner.origin()),
@@ -93,7 +103,7 @@ fn add_prune_areas(layout: &mut Layout<'_>, selection: &Selection<'_>, report: &
     }
     for owner in selection.kinds.values().map(|kind| kind.owner) {
         let origin: Origin<'_> = owner.origin();
-        if origin.name != owner.package.name {
+        if origin.name != owner.package.name && origin.settings.makes(Artifact::Crd) {
             report.take(layout.prune_crds(origin), owner.package);
         }
     }

@@ -1,6 +1,7 @@
 //! The CRDs of Rust source, built and not written.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crdgen_check::Origins;
 use serde_json::Value;
@@ -30,7 +31,7 @@ pub(crate) struct Loading {
 
 pub(crate) struct Loaded {
     pub object: Value,
-    pub origins: Box<dyn Origins + Send + Sync>,
+    pub origins: Arc<dyn Origins + Send + Sync>,
     /// Where it departs from its reference to agree with serde, by version.
     pub repairs: Vec<Vec<RepairedField>>,
     #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
@@ -49,7 +50,7 @@ impl Loaded {
         Some(Self {
             object: crd.object,
             repairs: repairs.collect(),
-            origins: Box::new(origins),
+            origins: Arc::new(origins),
             settings: package.settings.clone(),
             redirected: package.redirected.clone(),
         })

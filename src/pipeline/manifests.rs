@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::config::{OutputConfig, PackageConfig};
@@ -163,13 +164,15 @@ impl<'a> Groups<'a> {
         let finish = |mut group: Group<'a>| {
             let mut faults = Vec::new();
             let name = if group.artifact == Artifact::Rbac { "rbac" } else { "webhook" };
+            let kinds = output.packages.iter().flat_map(|package| &reader.found(package).kinds);
+            let kinds: Vec<&KindVersion> = kinds.map(|kind| &kind.kind_version).collect();
             group.objects = if group.artifact == Artifact::Rbac {
                 let needs = group.infer(reader, report);
-                let kinds = output.packages.iter().flat_map(|package| &reader.found(package).kinds);
-                let kinds: Vec<&KindVersion> = kinds.map(|kind| &kind.kind_version).collect();
                 roles(&group.markers, &needs, &kinds, group.package, &mut faults)
             } else {
                 let markers = Vec::from_iter(group.markers.iter().map(|it| it.spanned.clone()));
+                let hooks = markers.iter().filter(|it| it.marker.role() == Role::Webhook);
+                faults.extend(hooks.flat_map(|hook| manifest::idle_parts(hook, &kinds)));
                 manifest::configurations(
                     &markers,
                     group.package.settings.own_namespace(),

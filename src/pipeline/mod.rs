@@ -26,6 +26,7 @@ mod coverage;
 mod crd;
 #[cfg(feature = "yaml")]
 mod crd_files;
+mod installs;
 mod lay_out;
 pub(crate) mod loading;
 mod manifests;
@@ -52,6 +53,7 @@ pub(crate) use crd::{Crd, Shared};
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::limits::STACK_BYTES;
+pub(crate) use installs::MarkedKinds;
 pub(crate) use lay_out::{lay_out, plan};
 pub(crate) use manifests::manifests;
 pub(crate) use needs::needs;

@@ -15,24 +15,9 @@ pub(crate) fn needs(
     packages: &[&PackageConfig],
     binary: Option<&str>,
 ) -> Result<Needs, Diagnostic> {
-    let binaries = |package: &&PackageConfig| reader.sources(package).binaries(&package.target);
-    let known = Vec::from_iter(packages.iter().flat_map(binaries));
-    let start = match binary {
-        Some(name) if known.iter().any(|it| it == name) => Start::Binary(name),
-        Some(name) => return Err(no_such_binary(name, &known)),
-        None if known.is_empty() => Start::PublicFunctions,
-        None => Start::Binaries,
-    };
-
-    let mut by_build: BTreeMap<usize, Vec<&PackageConfig>> = BTreeMap::new();
-    // Beside a package's binaries, a folder of loose source is no program.
-    for package in
-        packages.iter().filter(|it| start == Start::PublicFunctions || it.target.package.is_some())
-    {
-        by_build.entry(package.build).or_default().push(package);
-    }
+    let start = start_among(reader, packages, binary)?;
     let mut all = Needs::default();
-    for packages in by_build.values() {
+    for packages in by_build(packages, start).values() {
         let sources = reader.sources(packages[0]);
         let Needs { calls, unknown, markers, faults } =
             sources.needs(&Vec::from_iter(packages.iter().map(|it| &it.target)), start);
@@ -42,6 +27,36 @@ pub(crate) fn needs(
         all.faults.extend(faults.into_iter().chain(sources.take_notes()));
     }
     Ok(all)
+}
+
+pub(super) fn start_among<'b>(
+    reader: &Reader<'_>,
+    packages: &[&PackageConfig],
+    binary: Option<&'b str>,
+) -> Result<Start<'b>, Diagnostic> {
+    let binaries = |package: &&PackageConfig| reader.sources(package).binaries(&package.target);
+    let known = Vec::from_iter(packages.iter().flat_map(binaries));
+    match binary {
+        Some(name) if known.iter().any(|it| it == name) => Ok(Start::Binary(name)),
+        Some(name) => Err(no_such_binary(name, &known)),
+        None if known.is_empty() => Ok(Start::PublicFunctions),
+        None => Ok(Start::Binaries),
+    }
+}
+
+/// The packages that are walked together.
+pub(super) fn by_build<'p>(
+    packages: &[&'p PackageConfig],
+    start: Start<'_>,
+) -> BTreeMap<usize, Vec<&'p PackageConfig>> {
+    let mut by_build: BTreeMap<usize, Vec<&PackageConfig>> = BTreeMap::new();
+    // Beside a package's binaries, a folder of loose source is no program.
+    let is_program =
+        |it: &&&PackageConfig| start == Start::PublicFunctions || it.target.package.is_some();
+    for package in packages.iter().filter(is_program) {
+        by_build.entry(package.build).or_default().push(package);
+    }
+    by_build
 }
 
 fn no_such_binary(name: &str, known: &[String]) -> Diagnostic {

@@ -13,7 +13,6 @@ use super::manifests::Group;
 use super::reader::Reader;
 use super::report::Report;
 use crate::output;
-use crate::settings::Artifact;
 use crate::source::Files;
 
 pub(super) fn apply_all(
@@ -42,7 +41,7 @@ pub(super) fn apply_all(
             Ok(mut warnings) => {
                 // The object that a policy selects may be one that this run or this output lacks.
                 let is_for_other_crds =
-                    !package.settings.makes(Artifact::Crd) && package.project_settings.is_none();
+                    !package.settings.ships_crds() && package.project_settings.is_none();
                 if lacks_kinds || is_for_other_crds || !inherited(package).is_empty() {
                     warnings.retain(|warning| warning.code() != Code::UnusedPolicy);
                 }
@@ -67,7 +66,7 @@ fn apply_to_both(
     files: &Files,
 ) -> Result<Vec<Diagnostic>, Error> {
     let paths = &package.settings.overrides[..];
-    let has_no_crds = package.project_settings.is_some() && !package.settings.makes(Artifact::Crd);
+    let has_no_crds = package.project_settings.is_some() && !package.settings.ships_crds();
     let (for_crds, for_all) =
         paths.split_at(if has_no_crds { inherited(package).len() } else { paths.len() });
 

@@ -3,7 +3,9 @@
 use crdgen_check::schema::{Bounds, JsonType, Keyword, ListType, StructuralSchema};
 use serde_json::Value;
 
-use super::markdown::{code, escape};
+use super::markdown::{cell, code};
+
+const LONGEST_RULE: usize = 120;
 
 /// A value as code: a string bare, and all else as JSON.
 pub(super) fn value(value: &Value) -> String {
@@ -63,7 +65,9 @@ pub(super) fn of(schema: StructuralSchema<'_>, lists_values: bool) -> Vec<String
         let expression = value(&rule.expression().into());
         lines.push(match rule.message() {
             "" => format!("Rule: {expression}"),
-            message => format!("Rule: {expression} ({})", escape(message)),
+            // Most rules are too long to read in a table, and the message says the same.
+            message if rule.expression().len() > LONGEST_RULE => format!("Rule: {}", cell(message)),
+            message => format!("Rule: {expression} ({})", cell(message)),
         });
     }
     lines

@@ -60,7 +60,7 @@ pub(super) fn recognize(schema: StructuralSchema<'_>) -> Option<String> {
 }
 
 /// `None` for a type that has no entry there.
-pub(super) fn link(path: &str, KubernetesVersion(minor): KubernetesVersion) -> Option<String> {
+pub(super) fn url(path: &str, KubernetesVersion(minor): KubernetesVersion) -> Option<String> {
     let [.., group, version, name] = path.split("::").collect::<Vec<_>>()[..] else { return None };
     let place = match group {
         _ if name == "Quantity" => "resource-core".to_owned(),
@@ -73,7 +73,7 @@ pub(super) fn link(path: &str, KubernetesVersion(minor): KubernetesVersion) -> O
         _ => format!("{version}-{group}-k8s-io"),
     };
     Some(format!(
-        "[{name}](https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.{minor}/#{}-{place})",
+        "https://kubernetes.io/docs/reference/generated/kubernetes-api/v1.{minor}/#{}-{place}",
         name.to_lowercase()
     ))
 }

@@ -1,36 +1,169 @@
 //! Writes any description as Markdown that cannot break the page around it.
 
-use crdgen_base::markdown::escape_part;
-pub(super) use crdgen_base::markdown::{code, escape, fenced};
+use crdgen_base::markdown::{self, escape_part};
+pub(super) use crdgen_base::markdown::{escape, fenced};
 use pulldown_cmark::{BrokenLink, CodeBlockKind, CowStr, Event, Options, Parser, Tag, TagEnd};
 
+pub(super) const BREAK: &str = "<br />";
+/// The longest words that let a table fit 900 pixels: in its last column, and in one of the others.
+const LONGEST_WORD: usize = 36;
+const LONGEST_NAME: usize = 22;
+/// In bytes of Markdown.
+const LONGEST_UNFOLDED: usize = 400;
+
 pub(super) fn cell(description: &str) -> String {
-    let parts = parts(description).into_iter().map(|part| match part {
+    paragraphs(description).join(&BREAK.repeat(2))
+}
+
+/// Where a row is taller than the screen, its field's name is out of sight. So of much text, only
+/// the start is shown until the reader asks for more.
+pub(super) fn folded(parts: &[String], joint: &str, more: &str) -> String {
+    let mut length = 0;
+    let fits = |part: &&String| {
+        length += part.len();
+        length <= LONGEST_UNFOLDED
+    };
+    let (shown, rest) =
+        parts.split_at(parts.iter().take_while(fits).count().max(1).min(parts.len()));
+    if rest.iter().map(String::len).sum::<usize>() < LONGEST_UNFOLDED / 2 {
+        return parts.join(joint);
+    }
+    format!("{}<details><summary>{more}</summary>{}</details>", shown.join(joint), rest.join(joint))
+}
+
+/// Each on one line, for a table's cell.
+pub(super) fn paragraphs(description: &str) -> Vec<String> {
+    let part = |part| match part {
         Part::Text(text) => text,
+        // A `<pre>` would not wrap.
         Part::Code(_, text) => {
-            let lines = text.trim_end().lines().map(|line| escape(line).replace("\\|", "&#124;"));
-            format!("<pre>{}</pre>", lines.collect::<Vec<_>>().join("<br>"))
+            let line = |line: &str| {
+                let indent = "&nbsp;".repeat(2 * (line.len() - line.trim_start().len()));
+                if line.trim().is_empty() { String::new() } else { indent + &code(line) }
+            };
+            Vec::from_iter(text.trim_end().lines().map(line)).join(BREAK)
         }
-    });
-    parts
-        .collect::<Vec<_>>()
-        .join("<br><br>")
-        .replace("<br><br><pre>", "<pre>")
-        .replace("</pre><br><br>", "</pre>")
+    };
+    parts(description).into_iter().map(part).collect()
 }
 
 /// Paragraphs and code blocks, each after a blank line.
 pub(super) fn blocks(description: &str) -> String {
     let block = |part| match part {
         Part::Code(language, text) => format!("\n{}", fenced(&language, &text)),
-        // Outside a table, a code span would show the backslash.
-        Part::Text(text) => format!(
-            "\n{}{}\n",
-            if text.starts_with(['-', '+', '=']) { "\\" } else { "" },
-            text.replace("\\|", "|")
-        ),
+        Part::Text(text) => format!("\n{}\n", as_paragraph(&text.replace("\\|", "&#124;"))),
     };
     parts(description).into_iter().map(block).collect()
+}
+
+/// Some starts make a line a list, a heading or a tag, and in MDX an import.
+fn as_paragraph(line: &str) -> String {
+    let is_special = line.starts_with(['-', '+', '=', ':', '!'])
+        || line.starts_with("import")
+        || line.starts_with("export");
+    match line.chars().next() {
+        Some(first) if is_special => format!("&#{};{}", u32::from(first), &line[1..]),
+        _ => line.to_owned(),
+    }
+}
+
+/// On one line.
+pub(super) fn first_sentence(description: &str) -> String {
+    let paragraph = description
+        .trim()
+        .lines()
+        .take_while(|line| !line.trim().is_empty() && !line.starts_with("```"));
+    let text = Vec::from_iter(paragraph.map(str::trim)).join(" ");
+    let ends_sentence = |at: &usize| {
+        text[at + 2..].starts_with(char::is_uppercase)
+            && !text[..*at].ends_with(".g")
+            && !text[..*at].ends_with(".e")
+    };
+    match text.match_indices(". ").map(|(at, _)| at).find(ends_sentence) {
+        Some(end) => text[..=end].to_owned(),
+        None => text,
+    }
+}
+
+pub(super) fn code(text: &str) -> String {
+    code_within(text, LONGEST_WORD)
+}
+
+/// That of a field, for a narrow column.
+pub(super) fn name_as_code(name: &str) -> String {
+    code_within(name, LONGEST_NAME)
+}
+
+/// That of a type, for a narrow column.
+pub(super) fn name_as_text(name: &str) -> String {
+    breakable(name, LONGEST_NAME)
+}
+
+fn code_within(text: &str, longest: usize) -> String {
+    // MkDocs would show the backslash that a code span needs before a `|`.
+    if !has_long_word(text, longest) && !text.contains('|') {
+        return markdown::code(text);
+    }
+    let line = Vec::from_iter(text.lines().map(str::trim)).join(" ");
+    format!("<code>{}</code>", breakable(&line, longest).replace("\\|", "&#124;"))
+}
+
+fn has_long_word(text: &str, longest: usize) -> bool {
+    text.len() > longest && text.split_whitespace().any(|word| word.len() > longest)
+}
+
+fn ends_in_long_word(text: &str) -> bool {
+    text.bytes().rev().take(LONGEST_WORD / 2).filter(u8::is_ascii_graphic).count()
+        == LONGEST_WORD / 2
+}
+
+/// Escaped, and with places at which a browser may break each long word. They are as few as will
+/// do, and stand between the parts of a path or a name if they can.
+fn breakable(text: &str, longest: usize) -> String {
+    let (mut pieces, mut start, mut word_start, mut joint) = (Vec::new(), 0, 0, 0);
+    let mut before = ' ';
+    for (at, c) in text.char_indices() {
+        if c.is_whitespace() {
+            word_start = at + c.len_utf8();
+        } else if "./,|&=_-(".contains(before) || (before.is_lowercase() && c.is_uppercase()) {
+            joint = at;
+        }
+        if at >= word_start + longest {
+            word_start = if joint > word_start { joint } else { at };
+            pieces.push(escape(&text[start..word_start]));
+            start = word_start;
+        }
+        before = c;
+    }
+    pieces.push(escape(&text[start..]));
+    pieces.join("<wbr />")
+}
+
+/// Prose with a long word. A URL is made a link here, since no renderer would find it in pieces.
+fn with_long_words(text: &str, is_in_link: bool) -> String {
+    let word = |word: &str| {
+        let start = ["https://", "http://"].iter().find_map(|scheme| word.find(scheme));
+        let Some(start) = start.filter(|_| !is_in_link) else {
+            return breakable(word, LONGEST_WORD);
+        };
+        let url = word[start..].trim_end_matches(['.', ',', ';', ':', ')', '"', '\'', '>']);
+        let (before, after) = (escape(&word[..start]), escape(&word[start + url.len()..]));
+        format!("{before}{}{after}", link(&breakable(url, LONGEST_WORD), url))
+    };
+    Vec::from_iter(text.split(' ').map(word)).join(" ")
+}
+
+/// `label` is Markdown.
+pub(super) fn link(label: &str, url: &str) -> String {
+    format!("[{label}]({})", destination(url))
+}
+
+fn destination(url: &str) -> String {
+    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~:/?#@!$&'+,;=%".contains(&byte);
+    let spell = |byte: u8| {
+        if is_safe(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") }
+    };
+    url.bytes().map(spell).collect()
 }
 
 enum Part {
@@ -47,7 +180,7 @@ fn parts(source: &str) -> Vec<Part> {
     let flush = |text: &mut String, parts: &mut Vec<Part>| {
         let taken = std::mem::take(text);
         parts.extend(
-            Some(taken.trim().trim_start_matches("<br>").trim_end_matches("<br>").to_owned())
+            Some(taken.trim().trim_start_matches(BREAK).trim_end_matches(BREAK).to_owned())
                 .filter(|taken| !taken.is_empty())
                 .map(Part::Text),
         );
@@ -63,16 +196,24 @@ fn parts(source: &str) -> Vec<Part> {
                 let has_backslash = source[..range.start].ends_with('\\')
                     && words.starts_with(['.', '-', '+', '/', '(', ')', '$', '^', '?', '\\']);
                 text += if has_backslash { "\\\\" } else { "" };
-                text += &if source[range.clone()] == *words {
+                // A bracket parts a word into several events.
+                if ends_in_long_word(&source[..range.start]) && !words.starts_with(' ') {
+                    text += "<wbr />";
+                }
+                text += &if has_long_word(&words, LONGEST_WORD) {
+                    with_long_words(&words, closers.iter().any(|it: &String| it.starts_with("](")))
+                } else if source[range.clone()] == *words {
                     escape_part(source, range)
                 } else {
                     escape(&words)
                 };
             }
             Event::Code(span) => text += &code(&span),
-            Event::Html(words) | Event::InlineHtml(words) => text += &escape(&words),
+            Event::Html(words) | Event::InlineHtml(words) => {
+                text += &breakable(&words, LONGEST_WORD)
+            }
             Event::SoftBreak => text.push(' '),
-            Event::HardBreak => text += "<br>",
+            Event::HardBreak => text += BREAK,
             Event::Start(Tag::CodeBlock(kind)) => {
                 flush(&mut text, &mut parts);
                 let info = if let CodeBlockKind::Fenced(info) = kind {
@@ -91,7 +232,7 @@ fn parts(source: &str) -> Vec<Part> {
                     .and_then(Option::as_mut)
                     .map(|next| std::mem::replace(next, *next + 1));
                 text += &format!(
-                    "<br>{}{} ",
+                    "{BREAK}{}{} ",
                     "&emsp;".repeat(lists.len().saturating_sub(1)),
                     number.map_or("•".to_owned(), |number| format!("{number}\\."))
                 );
@@ -153,15 +294,7 @@ fn marks(tag: &Tag<'_>, written: &str, before: &str) -> (String, String) {
         Tag::Link { dest_url, .. }
             if dest_url.starts_with("https://") || dest_url.starts_with("http://") =>
         {
-            let is_safe = |c: char| c.is_ascii_alphanumeric() || "-._~:/?#@!$&'+,;=%".contains(c);
-            let url = dest_url.bytes().map(|byte| {
-                if is_safe(byte.into()) {
-                    char::from(byte).to_string()
-                } else {
-                    format!("%{byte:02X}")
-                }
-            });
-            ("[".to_owned(), format!("]({})", String::from_iter(url)))
+            ("[".to_owned(), format!("]({})", destination(dest_url)))
         }
         // `<group:name>` is a link to CommonMark, and `[a-z](x)` too.
         Tag::Link { .. } if written.starts_with('<') => ("&lt;".to_owned(), "&gt;".to_owned()),

@@ -1,221 +1,291 @@
-//! The types of one API version: a section for each, and tables that link to them.
+//! The types of one page: a section for each, in the order of their first use.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
-use crdgen_base::Step;
-use crdgen_base::Step::{Key, Name};
-use crdgen_check::TypeInfo;
-use crdgen_check::schema::{Keyword, OBJECT_FIELDS, StructuralSchema};
+use crdgen_base::names::words;
+use crdgen_check::schema::Keyword;
+use rustc_hash::FxHashMap;
 
-use super::markdown::{blocks, cell, code, escape};
-use super::{Subject, constraints, kubernetes};
+use super::markdown::{self, BREAK, blocks, cell, code, escape, name_as_code, name_as_text};
+use super::place::Place;
+use super::{constraints, kubernetes};
 
-/// A schema, and its path in its CRD.
-#[derive(Clone)]
-pub(super) struct Place<'a> {
-    pub subject: Subject<'a>,
-    pub schema: StructuralSchema<'a>,
-    pub path: Vec<Step<'a>>,
-}
+/// Of the fields that use one type, in its section.
+const MOST_USES: usize = 8;
 
-impl<'a> Place<'a> {
-    fn below(&self, schema: StructuralSchema<'a>, steps: &[Step<'a>]) -> Self {
-        Self { subject: self.subject, schema, path: [&self.path, steps].concat() }
-    }
-
-    /// A list's items or a map's values.
-    fn element(&self) -> Option<Self> {
-        let keywords = [Keyword::Items, Keyword::AdditionalProperties];
-        let keyword =
-            keywords.into_iter().find(|keyword| self.schema.subschema(*keyword).exists())?;
-        Some(self.below(self.schema.subschema(keyword), &[Key(keyword.name())]))
-    }
-
-    fn info(&self) -> Option<&'a TypeInfo> {
-        self.subject.origins.type_at(&self.path)
-    }
-
-    /// Its path in k8s-openapi. A CRD from a file has no types, so there the fields must tell.
-    fn kubernetes_path(&self) -> Option<String> {
-        match self.subject.origins.is_approximate() {
-            true => self.info()?.kubernetes_path.clone(),
-            false => kubernetes::recognize(self.schema),
-        }
-    }
-}
-
+#[derive(Default)]
 pub(super) struct Types<'a> {
+    sections: Vec<Section<'a>>,
+    /// The sections of the types that have one name.
+    by_name: FxHashMap<String, Vec<usize>>,
+    /// Each is taken once in a page.
+    anchors: BTreeSet<String>,
+    titles: BTreeSet<String>,
+    /// What the anchors of new sections start with.
     prefix: String,
-    /// By title in lower case, as anchors have it. Kinds have no place here.
-    titles: BTreeMap<String, Option<Place<'a>>>,
-    pending: VecDeque<(String, Place<'a>)>,
+    /// Whether a use must name its kind, since the page has several.
+    names_kinds: bool,
+    /// The keys of `docs-links` that have given a link.
+    pub used_links: BTreeSet<&'a str>,
 }
 
-fn slug(text: &str) -> String {
-    text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "-")
+struct Section<'a> {
+    title: String,
+    anchor: String,
+    /// Its first use.
+    place: Place<'a>,
+    /// A link to each table that has a field of this type.
+    uses: Vec<String>,
+    /// `None` until its turn comes.
+    tables: Option<String>,
+}
+
+/// A table that is being written.
+pub(super) struct Owner<'o> {
+    pub title: &'o str,
+    pub anchor: &'o str,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct SectionId(usize);
+
+pub(super) fn slug(text: &str) -> String {
+    text.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-")
+}
+
+pub(super) fn heading(level: usize, anchor: &str, title: &str) -> String {
+    format!("\n<a id=\"{anchor}\"></a>\n\n{} {}\n", "#".repeat(level), escape(title))
 }
 
 impl<'a> Types<'a> {
-    pub fn new<'k>(api_version: &str, kinds: impl Iterator<Item = &'k str>) -> Self {
-        Self {
-            prefix: slug(api_version),
-            titles: kinds.map(|kind| (slug(kind), None)).collect(),
-            pending: VecDeque::new(),
-        }
+    pub fn for_several_kinds() -> Self {
+        Self { names_kinds: true, ..Self::default() }
     }
 
-    pub fn link(&self, title: &str) -> String {
-        format!("[{}](#{}-{})", escape(title), self.prefix, slug(title))
+    /// Each version has its own types. Kinds of one version share them.
+    pub fn start_version(&mut self, prefix: String) {
+        self.prefix = prefix;
     }
 
-    pub fn heading(&self, title: &str) -> String {
-        format!("\n<a id=\"{}-{}\"></a>\n\n### {}\n", self.prefix, slug(title), escape(title))
-    }
-
-    /// The title of a type's section. Two different types of one name are numbered.
-    fn title(&mut self, place: &Place<'a>, fallback: &str) -> String {
-        let name = place.info().map(|info| info.name.as_str());
-        let is_same = |other: &Place<'a>| {
-            let values = |place: &Place<'a>| {
-                place.schema.allowed_values().iter().filter(|value| !value.is_null())
-            };
-            let agree_on = |keyword| other.schema.get(keyword) == place.schema.get(keyword);
-            agree_on(Keyword::Properties)
-                && agree_on(Keyword::Required)
-                && values(other).eq(values(place))
+    /// One that the page does not have yet.
+    pub fn anchor(&mut self, title: &str) -> String {
+        let wanted = format!("{}-{}", self.prefix, slug(title));
+        let mut numbered = (2..).map(|number| format!("{wanted}-{number}"));
+        let anchor = if self.anchors.contains(&wanted) {
+            numbered.find(|it| !self.anchors.contains(it))
+        } else {
+            None
         };
-        for number in 1.. {
-            let title = format!(
-                "{}{}",
-                name.unwrap_or(fallback),
-                if number == 1 { String::new() } else { format!(" ({number})") }
-            );
-            match self.titles.get(&slug(&title)) {
-                Some(Some(other)) if is_same(other) => return title,
-                Some(_) => {}
-                None => {
-                    self.titles.insert(slug(&title), Some(place.clone()));
-                    self.pending.push_back((title.clone(), place.clone()));
-                    return title;
-                }
-            }
-        }
-        String::new()
+        let anchor = anchor.unwrap_or(wanted);
+        self.anchors.insert(anchor.clone());
+        anchor
     }
 
-    /// `fallback` names it if its source does not.
-    fn type_of(&mut self, place: &Place<'a>, fallback: &str) -> String {
+    /// A table of these fields, and the sections that it is the first to lead to, in their order.
+    pub fn table(
+        &mut self,
+        parent: &Place<'a>,
+        fields: &[(&'a str, Place<'a>)],
+        owner: &Owner<'_>,
+    ) -> (String, Vec<SectionId>) {
+        let (mut rows, mut linked) = (Vec::new(), Vec::new());
+        let required = BTreeSet::from_iter(parent.schema.required());
+        for (name, field) in fields {
+            let presence =
+                if required.contains(name) { format!("{BREAK}required") } else { String::new() };
+            let type_name = self.type_of(field, field, owner, &mut linked);
+            rows.push(format!(
+                "| {}{presence} | {type_name} | {} |\n",
+                name_as_code(name),
+                details(field)
+            ));
+        }
+        let mut order = Vec::new();
+        for SectionId(index) in linked {
+            order.extend(self.fill(index));
+        }
+        match rows.concat() {
+            rows if rows.is_empty() => (rows, order),
+            rows => (format!("\n| Field | Type | Description |\n|---|---|---|\n{rows}"), order),
+        }
+    }
+
+    /// Gives this section and those that follow it, or none if it has had its turn.
+    fn fill(&mut self, index: usize) -> Vec<SectionId> {
+        let section = &mut self.sections[index];
+        if section.tables.is_some() {
+            return Vec::new();
+        }
+        section.tables = Some(String::new());
+        let (place, title, anchor) =
+            (section.place.clone(), section.title.clone(), section.anchor.clone());
+        let (table, below) =
+            self.table(&place, &place.fields(), &Owner { title: &title, anchor: &anchor });
+        self.sections[index].tables = Some(table + &variants(&place));
+        [vec![SectionId(index)], below].concat()
+    }
+
+    /// Once all tables are made, so that each use is known.
+    pub fn section(&self, SectionId(index): SectionId, level: usize) -> String {
+        let Section { title, anchor, place, uses, tables } = &self.sections[index];
+        let description = place.info().map_or("", |info| &info.description);
+        let mut shown = uses[..uses.len().min(MOST_USES)].join(", ");
+        if uses.len() > MOST_USES {
+            shown += &format!(", and {} more", uses.len() - MOST_USES);
+        }
+        let tables = tables.as_deref().unwrap_or_default();
+        format!(
+            "{}{}\nUsed in {shown}.\n{tables}",
+            heading(level, anchor, title),
+            blocks(description)
+        )
+    }
+
+    /// `place` is the field, or an element of it.
+    fn type_of(
+        &mut self,
+        place: &Place<'a>,
+        field: &Place<'a>,
+        owner: &Owner<'_>,
+        linked: &mut Vec<SectionId>,
+    ) -> String {
         let schema = place.schema;
-        if let Some(link) = place
-            .kubernetes_path()
-            .and_then(|path| kubernetes::link(&path, place.subject.kubernetes))
-        {
+        if let Some(link) = self.link_elsewhere(place) {
             return link;
         }
-        if !schema.properties().is_empty() || has_variants(place) {
-            let title = self.title(place, fallback);
-            return self.link(&title);
+        if schema.has(Keyword::Properties) && !place.fields().is_empty() || place.has_variants() {
+            let index = self.section_of(place, owner.title);
+            let kind =
+                if self.names_kinds { format!("{}.", field.subject.kind()) } else { String::new() };
+            let back =
+                markdown::link(&code(&(kind + &field.field_path())), &format!("#{}", owner.anchor));
+            let section = &mut self.sections[index];
+            section.uses.push(back);
+            linked.push(SectionId(index));
+            return markdown::link(&name_as_text(&section.title), &format!("#{}", section.anchor));
         }
         match (place.element(), schema.type_name(), schema.format()) {
-            (Some(element), name, _) => format!(
-                "{} of {}",
-                if name == "array" { "list" } else { "map" },
-                self.type_of(&element, fallback)
-            ),
+            (Some(element), "array", _) => {
+                format!("list of {}", self.type_of(&element, field, owner, linked))
+            }
+            (Some(element), ..) => {
+                format!("map of {}", self.type_of(&element, field, owner, linked))
+            }
             _ if schema.is_int_or_string() => "integer or string".to_owned(),
             (_, "", _) => "any".to_owned(),
             (_, name, "") => escape(name),
-            (_, name, format) => escape(&format!("{name} ({format})")),
+            (_, name, format) => name_as_text(&format!("{name} ({format})")),
         }
     }
 
-    /// The fields of an object, those that are required first.
-    pub fn table(&mut self, place: &Place<'a>, owner: &str, is_root: bool) -> String {
-        let required: BTreeSet<&str> = place.schema.required().collect();
-        let is_required = |name: &str| required.contains(name);
-        let mut fields = place.schema.properties();
-        fields.retain(|(name, _)| !is_root || !OBJECT_FIELDS.contains(name));
-        fields.sort_by_key(|(name, _)| !is_required(name));
-        let mut rows = String::new();
-        for (name, schema) in fields {
-            let field = place.below(schema, &[Key(Keyword::Properties.name()), Name(name)]);
-            let words = name.split(|c: char| !c.is_alphanumeric()).flat_map(|word| {
-                word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1))
-            });
-            let type_name = self.type_of(&field, &format!("{owner}{}", String::from_iter(words)));
-            let of_type = field
-                .info()
-                .filter(|info| info.kubernetes_path.is_none())
-                .map(|info| info.description.as_str());
-            let description = Some(schema.description())
-                .filter(|text| !text.is_empty())
-                .or(of_type)
-                .unwrap_or_default();
-            let default =
-                schema.stated(Keyword::Default).map(constraints::value).unwrap_or_default();
-            let required = if is_required(name) { "yes" } else { "" };
-            rows += &format!(
-                "| {} | {type_name} | {required} | {default} | {} | {} |\n",
-                code(name),
-                cell(description),
-                limits(&field).join("<br>")
-            );
+    /// To another project's documentation of the type.
+    pub fn link_elsewhere(&mut self, place: &Place<'a>) -> Option<String> {
+        if let Some((key, url)) = place.link() {
+            self.used_links.insert(key);
+            return Some(markdown::link(&name_as_text(&place.info()?.name), &url));
         }
-        if rows.is_empty() {
-            rows
-        } else {
-            format!(
-                "\n| Field | Type | Required | Default | Description | Constraints |\n|---|---|---|---|---|---|\n{rows}"
-            )
-        }
+        let path = place.kubernetes_path()?;
+        let url = kubernetes::url(&path, place.subject.kubernetes)?;
+        Some(markdown::link(&name_as_text(path.rsplit("::").next()?), &url))
     }
 
-    /// Those of all the types that tables have linked to, and that theirs link to in turn.
-    pub fn sections(mut self) -> String {
-        let mut sections = BTreeMap::new();
-        while let Some((title, place)) = self.pending.pop_front() {
-            let description =
-                place.info().map_or(place.schema.description(), |info| &info.description);
-            let mut section =
-                self.heading(&title) + &blocks(description) + &self.table(&place, &title, false);
-            let variants = place.info().map_or(&[][..], |info| &info.variants);
-            let is_listed = |name: &String| {
-                place.schema.allowed_values().is_empty()
-                    || place.schema.allowed_values().iter().any(|value| value == name)
-            };
-            let rows: String = variants
-                .iter()
-                .filter(|(name, _)| is_listed(name))
-                .map(|(name, description)| format!("| {} | {} |\n", code(name), cell(description)))
-                .collect();
-            if !rows.is_empty() {
-                section += &format!(
-                    "\n| {} | Description |\n|---|---|\n{rows}",
-                    if place.schema.allowed_values().is_empty() { "Variant" } else { "Value" }
-                );
-            }
-            sections.insert(title, section);
+    /// A type from a CRD file is named after its field. One whose name is taken gets its owner's too.
+    fn section_of(&mut self, place: &Place<'a>, owner: &str) -> usize {
+        let name = match place.info() {
+            Some(info) => info.name.clone(),
+            None => pascal_case(place.names().next().unwrap_or_default()),
+        };
+        let namesakes = self.by_name.entry(format!("{} {name}", self.prefix)).or_default();
+        if let Some(same) = namesakes.iter().find(|it| is_same(&self.sections[**it].place, place)) {
+            return *same;
         }
-        sections.into_values().collect()
+        namesakes.push(self.sections.len());
+
+        let owner = owner.split(" (").next().unwrap_or(owner);
+        let numbered = (2..).map(|number| format!("{name} (in {owner}, {number})"));
+        let mut titles = [name.clone(), format!("{name} (in {owner})")].into_iter().chain(numbered);
+        let title = titles
+            .find(|it| self.titles.insert(format!("{} {it}", self.prefix)))
+            .unwrap_or_default();
+        let anchor = self.anchor(&title.replace(['(', ')', ','], ""));
+        self.sections.push(Section {
+            title,
+            anchor,
+            place: place.clone(),
+            uses: Vec::new(),
+            tables: None,
+        });
+        self.sections.len() - 1
     }
 }
 
-fn has_variants(place: &Place<'_>) -> bool {
-    place.info().is_some_and(|info| !info.variants.is_empty())
+fn is_same(first: &Place<'_>, second: &Place<'_>) -> bool {
+    let [these, those] = [first, second]
+        .map(|it| it.schema.allowed_values().iter().filter(|value| !value.is_null()));
+    let agree_on = |keyword| first.schema.get(keyword) == second.schema.get(keyword);
+    agree_on(Keyword::Required) && these.eq(those) && agree_on(Keyword::Properties)
+}
+
+fn pascal_case(name: &str) -> String {
+    let word = |word: &str| word[..1].to_ascii_uppercase() + &word[1..];
+    let joined = String::from_iter(words(name).into_iter().map(word));
+    if joined.is_empty() { "Object".to_owned() } else { joined }
+}
+
+/// The description, the default, the constraints and the path.
+fn details(field: &Place<'_>) -> String {
+    let default = field.schema.stated(Keyword::Default);
+    let mut facts =
+        Vec::from_iter(default.map(|it| format!("Default: {}", constraints::value(it))));
+    facts.extend(limits(field));
+    let prose = markdown::folded(&markdown::paragraphs(field.prose()), &BREAK.repeat(2), "More");
+    let facts = markdown::folded(&facts, BREAK, "More constraints");
+
+    // A folded part ends its own line.
+    let then = |part: &str, breaks: usize| {
+        let breaks =
+            if part.is_empty() { 0 } else { breaks - usize::from(part.ends_with("</details>")) };
+        format!("{part}{}", BREAK.repeat(breaks))
+    };
+    format!("{}{}Path: {}", then(&prose, 2), then(&facts, 1), code(&field.field_path()))
 }
 
 /// The constraints of a field and of its elements.
 fn limits(field: &Place<'_>) -> Vec<String> {
-    let levels = std::iter::successors(Some(field.clone()), Place::element).enumerate();
-    let of = |(depth, place): (usize, Place<'_>)| {
+    let mut lines = Vec::new();
+    for (depth, place) in std::iter::successors(Some(field.clone()), Place::element).enumerate() {
+        let mut own = constraints::of(place.schema, place.has_variants());
         // What a quantity may be is on its own page.
-        let is_quantity = place.kubernetes_path().is_some_and(|path| path.ends_with("::Quantity"));
-        let lines = constraints::of(place.schema, has_variants(&place))
-            .into_iter()
-            .filter(move |line| !(is_quantity && line.starts_with("Pattern")));
-        lines
-            .map(move |line| format!("{}{line}", if depth > 0 { "For each item: " } else { "" }))
-            .collect::<Vec<_>>()
+        if place.schema.pattern().is_some()
+            && place.kubernetes_path().is_some_and(|it| it.ends_with("::Quantity"))
+        {
+            own.retain(|line| !line.starts_with("Pattern"));
+        }
+        let start = if depth > 0 { "For each item: " } else { "" };
+        lines.extend(own.iter().map(|line| format!("{start}{line}")));
+    }
+    lines
+}
+
+/// A table, or just a line if none has a comment.
+pub(super) fn variants(place: &Place<'_>) -> String {
+    let values = place.schema.allowed_values();
+    let all = place.info().map_or(&[][..], |info| &info.variants);
+    let listed = Vec::from_iter(
+        all.iter().filter(|(name, _)| values.is_empty() || values.iter().any(|it| it == name)),
+    );
+    let sort = if values.is_empty() { "Variant" } else { "Value" };
+    if listed.is_empty() {
+        return String::new();
+    }
+    if listed.iter().all(|(_, description)| description.is_empty()) {
+        return format!(
+            "\n{sort}s: {}.\n",
+            Vec::from_iter(listed.iter().map(|(name, _)| code(name))).join(", ")
+        );
+    }
+    let row = |(name, description): &&(String, String)| {
+        format!("| {} | {} |\n", code(name), cell(description))
     };
-    levels.flat_map(of).collect()
+    format!("\n| {sort} | Description |\n|---|---|\n{}", String::from_iter(listed.iter().map(row)))
 }

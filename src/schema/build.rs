@@ -343,7 +343,7 @@ impl<'a> Builder<'a> {
         node.provenance.is_named = true;
         node.provenance.is_foreign |= def.comment.is_foreign;
         node.provenance.is_of_kubernetes |= def.kubernetes_path.is_some();
-        if self.options.notes_types
+        if (self.options.notes_types || self.options.enum_docs)
             && node
                 .provenance
                 .info
@@ -375,6 +375,7 @@ impl<'a> Builder<'a> {
         };
         TypeInfo {
             name: def.name.clone(),
+            module: def.module.clone(),
             kubernetes_path: def.kubernetes_path.clone(),
             description: describe(&def.comment),
             variants,

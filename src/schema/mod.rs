@@ -7,6 +7,7 @@ mod agreement;
 mod build;
 mod builtin;
 mod columns;
+mod enum_docs;
 mod enums;
 mod exact;
 mod json;
@@ -28,6 +29,8 @@ pub(crate) use agreement::Repair;
 pub(crate) use agreement::RepairedField;
 pub(crate) use build::Builder;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+#[cfg(feature = "docs")]
+pub(crate) use enum_docs::without_values;
 pub(crate) use kubernetes_schemas::KubernetesSchemas;
 use node::{Node, Subschema};
 pub(crate) use origins::SchemaOrigins;
@@ -42,6 +45,7 @@ use crate::model::{Conventions, Kind, KindVersion};
 pub(crate) struct Options {
     pub keep_separators: bool,
     pub embedded_metadata: bool,
+    pub enum_docs: bool,
     pub exact_types: bool,
     pub max_desc_len: Option<usize>,
     /// Whether nodes remember their types and their whole descriptions, for the API reference.
@@ -66,7 +70,7 @@ impl Builder<'_> {
         }
         let before = faults.len();
         agreement::declare_aliases(&mut node, kind_version);
-        let Converted { columns, repairs } =
+        let Converted { columns, repairs, has_markers } =
             structural::convert(&mut node, kind.conventions, &self.options, faults);
         columns::add(kind_version, &node, columns, faults);
         if node.json_type() != Some("object") && !faults[before..].iter().any(Diagnostic::is_error)
@@ -88,9 +92,12 @@ impl Builder<'_> {
             exact::key_conditions(&mut node);
         }
         self.options.replacements.in_descriptions(&mut node);
+        if self.options.enum_docs {
+            enum_docs::list_values(&mut node);
+        }
         structural::finish(&mut node, self.options.max_desc_len);
         one_of::fit_budget(&mut node);
-        (json::take(&mut node), SchemaOrigins { root: Subschema::new(node), repairs })
+        (json::take(&mut node), SchemaOrigins { root: Subschema::new(node), repairs, has_markers })
     }
 }
 

@@ -92,7 +92,7 @@ pub(super) struct Provenance {
     pub size_below: Option<usize>,
     /// Whether it is another project's, so that the user cannot put markers in it.
     pub is_foreign: bool,
-    /// That type, if the API reference is being made.
+    /// That type, for the API reference and for `enum-docs`.
     pub info: Option<Arc<TypeInfo>>,
     pub has_marker_default: bool,
     /// Whether schemars writes its one value as `const`.

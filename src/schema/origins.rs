@@ -10,6 +10,8 @@ use super::node::{Node, Subschema};
 pub(crate) struct SchemaOrigins {
     pub(super) root: Subschema,
     pub repairs: Vec<RepairedField>,
+    /// Whether the project's own types in it have any, so that kube's derive gives less.
+    pub has_markers: bool,
 }
 
 impl SchemaOrigins {

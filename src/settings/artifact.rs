@@ -17,9 +17,17 @@ pub enum Artifact {
     Docs,
     /// A JSON Schema for each served version. It needs the `validate` feature.
     Schema,
+    /// A Rust module that gives the CRDs, for an operator that installs them itself.
+    Rust,
+    /// A valid object of each kind, with comments. It needs the `docs` feature.
+    Samples,
 }
 
 impl Artifact {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Crd, Self::Rbac, Self::Webhook, Self::Docs, Self::Schema];
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Crd, Self::Rbac, Self::Webhook, Self::Docs, Self::Schema, Self::Rust, Self::Samples];
+    /// Those that hold the CRDs as they go to a cluster.
+    pub(crate) const SHIPPED: [Self; 2] = [Self::Crd, Self::Rust];
+    /// Those that describe the CRDs.
+    pub(crate) const DESCRIBING: [Self; 3] = [Self::Docs, Self::Schema, Self::Samples];
 }

@@ -44,6 +44,8 @@ impl Settings {
             &mut self.webhook_output,
             &mut self.docs_output,
             &mut self.schema_output,
+            &mut self.rust_output,
+            &mut self.samples_output,
             &mut self.header_file,
         ]
         .into_iter()

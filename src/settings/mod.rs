@@ -4,6 +4,7 @@
 
 mod artifact;
 mod cargo_toml;
+mod docs_links;
 mod file_name;
 mod format;
 mod infer_rbac;
@@ -18,6 +19,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub use self::artifact::Artifact;
+pub(crate) use self::docs_links::LinkPattern;
 pub(crate) use self::file_name::FileName;
 pub use self::format::Format;
 pub(crate) use self::format::names_file;
@@ -54,6 +56,9 @@ settings! {
         webhook_output: PathBuf,
         docs_output: PathBuf,
         schema_output: PathBuf,
+        rust_output: PathBuf,
+        samples_output: PathBuf,
+        full_samples: bool,
         role_name: String,
         infer_rbac: InferRbac,
         service_account: ServiceAccount,
@@ -68,6 +73,7 @@ settings! {
         in_place: bool,
         max_desc_len: usize,
         embedded_metadata: bool,
+        enum_docs: bool,
         exact_types: bool,
         keep_separators: bool,
         kinds: Vec<String>,
@@ -87,6 +93,7 @@ settings! {
         storage_versions: BTreeMap<String, String>,
         conversion: BTreeMap<String, Conversion>,
         types: BTreeMap<String, Value>,
+        docs_links: BTreeMap<String, LinkPattern>,
         replace: Replacements,
         allow: Vec<Allow>,
         warn: Vec<Advice>,
@@ -203,17 +210,20 @@ impl Settings {
 
     /// The files and folders that it names, `outputs` aside.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        let Self {
-            output,
-            rbac_output,
-            webhook_output,
-            docs_output,
-            schema_output,
-            header_file,
-            ..
-        } = self;
-        let single = [output, rbac_output, webhook_output, docs_output, schema_output, header_file];
-        single.into_iter().flatten().chain(&self.overrides)
+        let outputs = Artifact::ALL.into_iter().filter_map(|artifact| self.stated_output(artifact));
+        outputs.chain(&self.header_file).chain(&self.overrides)
+    }
+
+    fn stated_output(&self, artifact: Artifact) -> Option<&PathBuf> {
+        match artifact {
+            Artifact::Crd => self.output.as_ref(),
+            Artifact::Rbac => self.rbac_output.as_ref(),
+            Artifact::Webhook => self.webhook_output.as_ref(),
+            Artifact::Docs => self.docs_output.as_ref(),
+            Artifact::Schema => self.schema_output.as_ref(),
+            Artifact::Rust => self.rust_output.as_ref(),
+            Artifact::Samples => self.samples_output.as_ref(),
+        }
     }
 
     /// The output that is set for just this artifact.
@@ -224,25 +234,38 @@ impl Settings {
             Artifact::Webhook => &mut self.webhook_output,
             Artifact::Docs => &mut self.docs_output,
             Artifact::Schema => &mut self.schema_output,
+            Artifact::Rust => &mut self.rust_output,
+            Artifact::Samples => &mut self.samples_output,
         }
     }
 
     /// `None` for standard output. Manifests with no output of their own go with the CRDs.
     pub fn output_of(&self, artifact: Artifact) -> Option<&Path> {
         let output = match artifact {
-            Artifact::Crd => self.output.as_deref(),
-            Artifact::Rbac => self.rbac_output.as_deref().or(self.output.as_deref()),
-            Artifact::Webhook => self.webhook_output.as_deref().or(self.output.as_deref()),
-            Artifact::Docs => self.docs_output.as_deref(),
-            Artifact::Schema => self.schema_output.as_deref(),
+            Artifact::Rbac | Artifact::Webhook => {
+                self.stated_output(artifact).or(self.output.as_ref())
+            }
+            _ => self.stated_output(artifact),
         };
-        output.filter(|output| output.as_os_str() != "-")
+        output.map(PathBuf::as_path).filter(|output| output.as_os_str() != "-")
+    }
+
+    /// The file of the Rust module, if that is made.
+    pub fn rust_module(&self) -> Option<PathBuf> {
+        let output = self.output_of(Artifact::Rust)?;
+        let is_file = output.extension().is_some_and(|extension| extension == "rs");
+        Some(if is_file { output.to_owned() } else { output.join("crds.rs") })
+    }
+
+    pub fn ships_crds(&self) -> bool {
+        Artifact::SHIPPED.into_iter().any(|artifact| self.makes(artifact))
     }
 
     pub fn makes(&self, artifact: Artifact) -> bool {
         match (&self.generators, artifact) {
             (Some(generators), _) => generators.contains(&artifact),
-            (None, Artifact::Crd) => true,
+            // An operator that installs its CRDs may need no other copy.
+            (None, Artifact::Crd) => self.output.is_some() || self.rust_output.is_none(),
             (None, Artifact::Rbac) => {
                 let is_implied = self.role_name.is_some()
                     || self.service_account.is_some()
@@ -251,9 +274,7 @@ impl Settings {
                     self.outputs.iter().any(|output| output.stated().makes(artifact));
                 self.rbac_output.is_some() || (is_implied && !is_elsewhere)
             }
-            (None, Artifact::Webhook) => self.webhook_output.is_some(),
-            (None, Artifact::Docs) => self.docs_output.is_some(),
-            (None, Artifact::Schema) => self.schema_output.is_some(),
+            (None, _) => self.stated_output(artifact).is_some(),
         }
     }
 
@@ -272,7 +293,7 @@ impl Settings {
     /// Leaves out all that makes a CRD differ from what kube's derive gives.
     pub fn keep_to_derive(&mut self, conventions: Option<Releases>) {
         (self.max_desc_len, self.explicit_pruning, self.embedded_metadata) = (None, None, None);
-        self.exact_types = None;
+        (self.exact_types, self.enum_docs) = (None, None);
         self.keep_separators = Some(true);
         self.conventions = conventions.or(self.conventions);
         self.conversion.clear();
@@ -300,6 +321,11 @@ impl Settings {
             "docs-output",
             "docs",
             self.makes(Artifact::Docs) && cfg!(not(feature = "docs")),
+        )?;
+        require_feature(
+            "samples-output",
+            "docs",
+            self.makes(Artifact::Samples) && cfg!(not(feature = "docs")),
         )?;
         require_feature(
             "schema-output",

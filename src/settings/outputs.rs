@@ -111,6 +111,8 @@ impl OutputSettings {
             output: Some(self.path.0.clone()),
             docs_output: Some(self.path.0.clone()),
             schema_output: Some(self.path.0.clone()),
+            rust_output: Some(self.path.0.clone()),
+            samples_output: Some(self.path.0.clone()),
             rbac_output: None,
             webhook_output: None,
             outputs: Vec::new(),

@@ -119,7 +119,7 @@ fn suggested_limit_is_the_largest_that_fits() {
               = note: nothing limits the size of `spec.a`
               = note: at `spec.a`
               = note: in the CRD, `spec.versions[0].schema.openAPIV3Schema.properties[spec].properties[a].x-kubernetes-validations[0].rule`
-              = help: the largest limit that fits is `MaxItems=1580` on `spec.a`
+              = help: the largest limit that fits is `+kubebuilder:validation:MaxItems=1580` on `spec.a`
 
         "#]]);
     let limited = |most| {
@@ -135,7 +135,7 @@ fn suggested_limit_is_the_largest_that_fits() {
           |
           = note: at `spec.a`
           = note: in the CRD, `spec.versions[0].schema.openAPIV3Schema.properties[spec].properties[a].x-kubernetes-validations[0].rule`
-          = help: the largest limit that fits is `MaxItems=1580` on `spec.a`
+          = help: the largest limit that fits is `+kubebuilder:validation:MaxItems=1580` on `spec.a`
 
     "#]]);
     let on_items = marked(
@@ -151,7 +151,7 @@ fn suggested_limit_is_the_largest_that_fits() {
           = note: nothing limits the size of `spec.a[*]`, `spec.a`
           = note: at `spec.a[*]`
           = note: in the CRD, `spec.versions[0].schema.openAPIV3Schema.properties[spec].properties[a].items.x-kubernetes-validations[0].rule`
-          = help: the largest limit that fits is `MaxLength=9` on `spec.a[*]`, or `MaxItems=15` on `spec.a`, or `MaxLength=3534` on `spec.a[*]` with `MaxItems=3534` on `spec.a`
+          = help: the largest limit that fits is `+kubebuilder:validation:items:MaxLength=9` on `spec.a`, or `+kubebuilder:validation:MaxItems=15` on `spec.a`, or `+kubebuilder:validation:items:MaxLength=3534` on `spec.a` with `+kubebuilder:validation:MaxItems=3534` on `spec.a`
 
     "#]]);
 }
@@ -174,7 +174,7 @@ fn total_cost_is_held_against_its_own_budget() {
               |
               = note: the dearest are on `spec.f0[*]` (9090910), `spec.f1[*]` (9090910), `spec.f10[*]` (9090910), `spec.f2[*]` (9090910)
               = note: in the CRD, `spec.versions[0].schema.openAPIV3Schema`
-              = help: the largest limit that fits is `MaxItems=4545450` on `spec.f0`, or `MaxItems=4545450` on `spec.f1`, or `MaxItems=4545450` on `spec.f10`
+              = help: the largest limit that fits is `+kubebuilder:validation:MaxItems=4545450` on `spec.f0`, or `+kubebuilder:validation:MaxItems=4545450` on `spec.f1`, or `+kubebuilder:validation:MaxItems=4545450` on `spec.f10`
 
         "#]]);
     generate(&marked(&fields.replace("4545455", "4545454"))).quiet();

@@ -3,3 +3,4 @@
 mod diff;
 mod lint;
 mod releases;
+mod traps;

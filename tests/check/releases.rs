@@ -26,7 +26,7 @@ fn changes(crd: &Value, since: u32, before: &str, after: &str) {
 
 fn ruled(rule: &str) -> Value {
     let mut spec = yaml(
-        "{type: object, properties: {namespace: {type: string, maxLength: 9}, open: {type: string},
+        "{type: object, required: [namespace, open, few, many, ports], properties: {namespace: {type: string, maxLength: 9}, open: {type: string},
          few: {type: array, maxItems: 100, items: {type: string}}, many: {type: array, maxItems: 3000, items: {type: integer}},
          ports: {type: array, maxItems: 50, items: {x-kubernetes-int-or-string: true, maxLength: 9}}}}",
     );

@@ -11,6 +11,7 @@ mod fixes;
 #[cfg(unix)]
 mod lsp;
 mod reference;
+mod sample;
 mod stored;
 mod users_text;
 mod validate;

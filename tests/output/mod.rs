@@ -9,5 +9,6 @@ mod outputs;
 mod ownership;
 mod random_runs;
 #[cfg(unix)]
+mod rust_module;
 mod safety;
 mod templates;

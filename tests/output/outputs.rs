@@ -31,7 +31,7 @@ fn each_output_has_its_own_settings_and_inherits_the_rest() {
             && all.contains("kind: ClusterRole")
             && !all.contains("kind: Dock")
     );
-    assert!(project.read("api.md").contains("### Ferry"));
+    assert!(project.read("api.md").contains("## Ferry"));
     project.run("generate --check").quiet();
     project.replace("docks/docks.json", "boolean", "string");
     project.run("generate --check").reports(

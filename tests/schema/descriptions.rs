@@ -74,3 +74,21 @@ fn markers_are_seen_past_the_stars_of_a_block_comment() {
         json!({ "type": "string", "description": "* Text.", "maxLength": 3 })
     );
 }
+
+#[test]
+fn enum_docs_lists_the_comments_of_variants() {
+    let fields = "/// What it burns.\nfuel: Option<Fuel>,\nspare: Vec<Fuel>,\n/// Its door.\ndoor: Door,\n/// Its size.\nsize: Size,";
+    let types = "enum Fuel {\n/// Quick\n/// to heat.\n/// ---\n/// Private.\nGas, Wood }\nenum Size { Small }\n\
+        #[serde(tag = \"type\")]\nenum Door {\n/// It swings.\nHinged { left: bool }, Open }";
+    for root in [marked, |fields: &str| kube("Thing", fields)] {
+        let fields = Project::with_settings("enum-docs = true", &(root(fields) + types))
+            .run("generate")
+            .fields();
+        let list = "Possible enum values:\n - `\"Gas\"` Quick to heat.\n - `\"Wood\"`";
+        assert_eq!(fields["fuel"]["description"], format!("What it burns.\n\n{list}"));
+        assert_eq!(fields["spare"]["description"], list);
+        assert_eq!(fields["size"]["description"], "Its size.");
+        let tag = fields["door"]["properties"]["type"]["description"].as_str().unwrap();
+        assert!(tag.ends_with(" - `\"Hinged\"` It swings.\n - `\"Open\"`"), "{tag}");
+    }
+}

@@ -198,5 +198,5 @@ fn example_of_lists_that_multiply_is_an_outline() {
         + "type T0 = bool;\n"
         + &levels("type TN = Vec<TM>;")
             .replace("type", "/// +kubebuilder:validation:MinItems=9\ntype");
-    assert!(capped("api.rs", &source, "docs").ok().out.contains("The outline"));
+    assert!(capped("api.rs", &source, "docs").ok().out.contains("An outline"));
 }

@@ -1,4 +1,4 @@
-//! Users' text as Markdown that shows just that text.
+//! Users' text as Markdown that shows just that text: on GitHub, in MkDocs and as MDX.
 
 use std::ops::Range;
 
@@ -28,7 +28,10 @@ pub fn escape_part(whole: &str, part: Range<usize>) -> String {
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '&' => out.push_str("&amp;"),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '$' => out.extend(['\\', c]),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '#' | '{' => out.extend(['\\', c]),
+            // MkDocs would show a backslash before these.
+            '~' => out.push_str("&#126;"),
+            '$' => out.push_str("&#36;"),
             _ if c.is_control() => out.push(' '),
             _ => out.push(c),
         }

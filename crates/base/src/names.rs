@@ -49,3 +49,39 @@ pub fn is_qualified_name(key: &str) -> bool {
 
 pub const LABEL_HELP: &str =
     "use at most 63 letters, digits and inner `-`, `_` or `.`; a key may start with `example.com/`";
+
+/// The words of a name in any case, such as `HTTP` and `Route` of `HTTPRoute`.
+pub fn words(name: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    for part in name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()) {
+        let (bytes, mut start) = (part.as_bytes(), 0);
+        for at in 1..bytes.len() {
+            let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
+            // The `s` of `podIPs` starts no word.
+            let is_plural = bytes.get(at + 1) == Some(&b's') && !is_lower(at + 2);
+            let ends_acronym = is_lower(at + 1) && !is_plural;
+            if bytes[at].is_ascii_uppercase()
+                && (!bytes[at - 1].is_ascii_uppercase() || ends_acronym)
+            {
+                words.push(&part[start..at]);
+                start = at;
+            }
+        }
+        words.push(&part[start..]);
+    }
+    words
+}
+
+/// Sorts versions as Kubernetes prefers them: `v2`, `v1`, `v2beta1`, `v1alpha2`, and then all others.
+pub fn version_priority(name: &str) -> impl Ord + use<> {
+    let parts = || {
+        let numbers = name.strip_prefix('v')?;
+        for (stage, word) in [(2, "beta"), (1, "alpha")] {
+            if let Some((major, minor)) = numbers.split_once(word) {
+                return Some((stage, major.parse::<u32>().ok()?, minor.parse::<u32>().ok()?));
+            }
+        }
+        Some((3, numbers.parse().ok()?, 0))
+    };
+    std::cmp::Reverse(parts())
+}

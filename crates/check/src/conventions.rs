@@ -2,8 +2,8 @@
 
 use crdgen_base::diagnostic::Code;
 
-use super::Check;
 use super::cursor::JsonCursor;
+use super::{Check, limits, versions};
 use crate::schema::{JsonType, Keyword, ListType, OBJECT_FIELDS};
 
 /// The formats whose values are short.
@@ -20,12 +20,53 @@ const SHORT_FORMATS: &[&str] = &[
     "uuid",
 ];
 
+/// The server leaves each of these out of a stored schema where it is `false`.
+const DROPPED_WHEN_FALSE: [Keyword; 6] = [
+    Keyword::EmbeddedResource,
+    Keyword::ExclusiveMaximum,
+    Keyword::ExclusiveMinimum,
+    Keyword::IntOrString,
+    Keyword::Nullable,
+    Keyword::UniqueItems,
+];
+
 impl Check<'_> {
-    pub(super) fn conventions(&mut self, root: &JsonCursor<'_>) {
-        for (name, property) in root.entries(Keyword::Properties) {
-            if !OBJECT_FIELDS.contains(&name) {
-                self.advise_on_value(&property);
+    pub(super) fn conventions(&mut self, spec: &JsonCursor<'_>) {
+        self.advise_on_false(spec, "preserveUnknownFields");
+        for version in spec.list("versions") {
+            self.advise_on_false(&version, "deprecated");
+            let root = versions::schema_of(&version);
+            if root.view().has_stand_in_description() {
+                self.advise(
+                    &root,
+                    "`kubectl explain` describes this kind as an \"Auto-generated derived type\"",
+                    "say what it is, with `#[kube(doc = \"...\")]`",
+                );
             }
+            for (name, property) in root.entries(Keyword::Properties) {
+                if !OBJECT_FIELDS.contains(&name) {
+                    self.advise_on_value(&property);
+                }
+            }
+            self.advise_on_false_below(&root);
+        }
+    }
+
+    fn advise_on_false_below(&mut self, schema: &JsonCursor<'_>) {
+        for keyword in DROPPED_WHEN_FALSE {
+            self.advise_on_false(schema, keyword.name());
+        }
+        for part in schema.parts() {
+            self.advise_on_false_below(&part);
+        }
+    }
+
+    fn advise_on_false(&mut self, parent: &JsonCursor<'_>, key: &'static str) {
+        if parent.value[key] == false {
+            let message = format!(
+                "the server drops `{key}: false`, so tools such as Argo CD never see the CRD as in sync"
+            );
+            self.advise(&parent.key(key), message, "leave it out");
         }
     }
 
@@ -36,22 +77,20 @@ impl Check<'_> {
     fn advise_on_value(&mut self, schema: &JsonCursor<'_>) {
         let view = schema.view();
         let unbounded = match view.json_type() {
-            Some(JsonType::Array) => Some(("list", Keyword::MaxItems, "MaxItems")),
+            Some(JsonType::Array) => Some(("list", Keyword::MaxItems)),
             Some(JsonType::Object) if view.map_values().exists() => {
-                Some(("map", Keyword::MaxProperties, "MaxProperties"))
+                Some(("map", Keyword::MaxProperties))
             }
             Some(JsonType::String)
                 if view.allowed_values().is_empty() && !SHORT_FORMATS.contains(&view.format()) =>
             {
-                Some(("string", Keyword::MaxLength, "MaxLength"))
+                Some(("string", Keyword::MaxLength))
             }
             _ => None,
         };
-        if let Some((what, _, marker)) = unbounded.filter(|(_, keyword, _)| !schema.has(*keyword)) {
-            let prefix = if schema.field().ends_with("[*]") { "items:" } else { "" };
-            let help = format!(
-                "add `+kubebuilder:validation:{prefix}{marker}`; a limit cannot be tightened later"
-            );
+        if let Some((what, keyword)) = unbounded.filter(|(_, keyword)| !schema.has(*keyword)) {
+            let limit = limits::advice(schema, keyword, "N", self.origins);
+            let help = format!("put {limit}; a limit cannot be tightened later");
             self.advise(schema, format!("this {what} has no greatest size"), help);
         }
         if view.is(JsonType::Number) {

@@ -163,7 +163,7 @@ impl<'a> JsonCursor<'a> {
 }
 
 /// For a place in a schema, the field of the object that it describes, such as `spec.ports[*]`.
-pub(super) fn field_at(path: &[Step<'_>]) -> String {
+pub fn field_at(path: &[Step<'_>]) -> String {
     let mut field = String::new();
     for step in path.iter().skip_while(|step| **step != Step::Key("openAPIV3Schema")) {
         match *step {

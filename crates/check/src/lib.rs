@@ -12,6 +12,7 @@ pub mod budgets;
 #[cfg(feature = "cel")]
 mod cel;
 mod cel_name;
+mod columns;
 mod conventions;
 mod conversion;
 mod cursor;
@@ -21,9 +22,11 @@ mod format;
 pub mod json;
 #[cfg(feature = "cel")]
 mod json_schema;
+mod limits;
 mod lists;
 mod locate;
 mod lossy_versions;
+mod name_claims;
 mod names;
 pub mod object;
 mod paths;
@@ -46,9 +49,11 @@ pub use cel_name::cel_name;
 use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use cursor::JsonCursor;
+pub use cursor::field_at;
 #[cfg(feature = "cel")]
 pub use json_schema::json_schema;
 pub use lossy_versions::pruned_fields;
+pub use name_claims::NameClaims;
 use releases::Release;
 pub use releases::{Feature, KubernetesVersion};
 use serde_json::Value;
@@ -83,6 +88,8 @@ pub trait Origins {
 #[derive(Clone, Debug, Default)]
 pub struct TypeInfo {
     pub name: String,
+    /// Its crate, and the modules around it.
+    pub module: Vec<String>,
     /// The path in k8s-openapi, if it is from there.
     pub kubernetes_path: Option<String>,
     pub description: String,
@@ -133,9 +140,7 @@ impl Checks {
         };
         let mut check = on(self.kubernetes);
         if self.advises_on_conventions {
-            for version in JsonCursor::root(crd).key("spec").list("versions") {
-                check.conventions(&versions::schema_of(&version));
-            }
+            check.conventions(&JsonCursor::root(crd).key("spec"));
         }
         let Check { release, mut found, .. } = check;
         release.add_later_refusals(&mut found, |later| on(later).found);

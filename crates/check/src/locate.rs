@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crdgen_base::Step;
 use crdgen_base::diagnostic::Span;
 
 use super::Origins;
@@ -18,7 +19,8 @@ pub(super) fn best(
     at: &JsonCursor<'_>,
     part: Option<Range<usize>>,
 ) -> Option<Span> {
-    let spans = origins.spans(&at.path());
+    let path = at.path();
+    let spans = origins.spans(&path);
     let text = at.text().trim_end();
     let part = part.unwrap_or(0..text.len());
     let within = |span: &Span| occurrences(span, text, &part).next();
@@ -33,12 +35,12 @@ pub(super) fn best(
         // Schema code may stand anywhere, but a short word below is likelier another field's.
         above.last().or(below.first().filter(|_| text.len() > 10)).cloned()
     };
+    // A word such as `integer` comes from the field's type, and is another field's if it stands near.
+    let is_of_type = matches!(path.last(), Some(Step::Key("type" | "format")))
+        && path.contains(&Step::Key("openAPIV3Schema"));
+    let searched = if origins.is_approximate() && !is_of_type { NEAR_SPANS } else { 0 };
     let exact = spans.iter().find_map(within);
-    exact
-        .or_else(|| {
-            spans.iter().take(NEAR_SPANS).filter(|_| origins.is_approximate()).find_map(near)
-        })
-        .or(spans.first().cloned())
+    exact.or_else(|| spans.iter().take(searched).find_map(near)).or(spans.first().cloned())
 }
 
 /// The place of `part` in each spelling of `text`.

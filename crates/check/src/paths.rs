@@ -83,11 +83,14 @@ pub(super) fn follow<'a>(
     Ok(at)
 }
 
-/// The first step of a JSONPath that the schema rules out. What is not understood is let pass.
-pub(super) fn first_missing(path: &str, schema: &JsonCursor<'_>) -> Option<Missing> {
+/// The schema at a JSONPath, or the first step that it rules out. `None` if that cannot be told.
+pub(super) fn follow_json_path<'a>(
+    path: &str,
+    schema: &JsonCursor<'a>,
+) -> Option<Result<JsonCursor<'a>, Missing>> {
     let (mut at, mut rest) = (schema.clone(), path);
     let mut is_resource = true;
-    loop {
+    while !rest.is_empty() {
         if let Some(inside) = rest.strip_prefix('[') {
             (at, rest) = (at.object(Keyword::Items)?, inside.split_once(']')?.1);
         } else {
@@ -110,9 +113,10 @@ pub(super) fn first_missing(path: &str, schema: &JsonCursor<'_>) -> Option<Missi
                 {
                     return None;
                 }
-                None => return Some(Missing::field(name, path.len() - after.len(), &at)),
+                None => return Some(Err(Missing::field(name, path.len() - after.len(), &at))),
             }
         }
         is_resource = at.sets(Keyword::EmbeddedResource);
     }
+    Some(Ok(at))
 }

@@ -41,6 +41,17 @@ impl Check<'_> {
         }
     }
 
+    pub(super) fn root_items(&mut self, root: &JsonCursor<'_>) {
+        if root.view().property("items").is_some() {
+            self.report(
+                &root.property("items"),
+                Code::RootItems,
+                "Kubernetes takes an object with `items` at its root for a list, so kubectl cannot apply it",
+                "rename the field, or move it into `spec`",
+            );
+        }
+    }
+
     /// `above` has the transition rules of the parents.
     pub(super) fn removable_immutables<'a>(
         &mut self,
@@ -55,9 +66,9 @@ impl Check<'_> {
         for (name, property) in schema.entries(Keyword::Properties) {
             let is_guarded = || {
                 let names_it = |rule: &str| rule.contains(name) || rule.contains(&cel_name(name));
-                above.iter().any(|rule| forbids_change(*rule) || names_it(rule.expression()))
+                above.iter().any(|rule| rule.forbids_change() || names_it(rule.expression()))
             };
-            if let Some(index) = property.view().rules().position(forbids_change)
+            if let Some(index) = property.view().rules().position(ValidationRule::forbids_change)
                 && !schema.view().requires(name)
                 && !property.has(Keyword::Default)
                 && !is_guarded()
@@ -82,11 +93,6 @@ impl Check<'_> {
         }
         above.truncate(outer);
     }
-}
-
-fn forbids_change(rule: ValidationRule<'_>) -> bool {
-    let sides = rule.expression().split_once("==").map(|(left, right)| (left.trim(), right.trim()));
-    matches!(sides, Some(("self", "oldSelf") | ("oldSelf", "self")))
 }
 
 /// A bound under which the server refuses values that are within it.

@@ -86,6 +86,7 @@ impl Check<'_> {
         self.defaults(schema);
         self.rules(schema, is_typed);
         self.removable_immutables(schema, &mut Vec::new());
+        self.root_items(schema);
     }
 
     fn deprecation(&mut self, version: &JsonCursor<'_>) {
@@ -147,44 +148,6 @@ impl Check<'_> {
                     format!("give a path that starts with `{}`", homes.join("` or `")),
                 );
             }
-        }
-    }
-
-    fn column(&mut self, column: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
-        if !column.sets("name") {
-            self.report(&column.key("name"), CODE, "a printer column has no name", "give it one");
-        }
-        self.one_of(
-            &column.key("type"),
-            CODE,
-            "column type",
-            &["string", "integer", "number", "boolean", "date"],
-        );
-        if column.sets("format") {
-            let formats =
-                ["int32", "int64", "float", "double", "byte", "date", "date-time", "password"];
-            self.one_of(&column.key("format"), CODE, "column format", &formats);
-        }
-        let path = column.key("jsonPath");
-        if path.text().starts_with('.') {
-            self.shown_path(&path, schema);
-        } else {
-            self.report(
-                &path,
-                CODE,
-                format!("`{}` cannot be a column's path", path.text()),
-                "start it with a dot, as in `.spec.name`",
-            );
-        }
-    }
-
-    fn shown_path(&mut self, path: &JsonCursor<'_>, schema: &JsonCursor<'_>) {
-        if let Some(missing) = paths::first_missing(path.text(), schema) {
-            let finding = missing.diagnose(
-                Code::UnknownPath,
-                format!("`{}` is not in the schema, so it never has a value", path.text()),
-            );
-            self.add(path, Some(missing.part), finding);
         }
     }
 

@@ -8,8 +8,10 @@ use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// The CRD as `build.rs` generated it.
-pub const CRD: &str = include_str!(concat!(env!("OUT_DIR"), "/example.com_greetings.yaml"));
+/// The CRDs as `build.rs` generated them. Unlike `Greeting::crd()`, they have what the markers say.
+pub mod crds {
+    include!(concat!(env!("OUT_DIR"), "/crds.rs"));
+}
 
 /// Whom to greet, and how.
 ///

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::StreamExt;
-use greeting_operator::{CRD, Greeting, GreetingStatus};
+use greeting_operator::{Greeting, GreetingStatus, crds};
 use k8s_openapi::api::core::v1::ConfigMap;
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 use kube::api::{ObjectMeta, Patch, PatchParams};
@@ -40,9 +40,12 @@ async fn reconcile(greeting: Arc<Greeting>, client: Arc<Client>) -> kube::Result
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let client = Client::try_default().await?;
-    let crd: CustomResourceDefinition = serde_yaml::from_str(CRD)?;
-    let (crds, name) = (Api::<CustomResourceDefinition>::all(client.clone()), crd.name_any());
-    crds.patch(&name, &PatchParams::apply(MANAGER), &Patch::Apply(crd)).await?;
+    let definitions = Api::<CustomResourceDefinition>::all(client.clone());
+    for crd in crds::all() {
+        definitions
+            .patch(&crd.name_any(), &PatchParams::apply(MANAGER).force(), &Patch::Apply(&crd))
+            .await?;
+    }
 
     // It tries again until the server serves the new kind.
     Controller::new(Api::<Greeting>::all(client.clone()), Default::default())

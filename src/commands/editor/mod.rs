@@ -162,7 +162,7 @@ impl Workspace {
             let (config, report) = (configure(request, &files)?, Report::default());
             let mut reader = Reader::new(&config, &files);
             reader.kubernetes_schemas = self.kubernetes_schemas.clone();
-            let mut selections = select_for_outputs(&reader, &[Artifact::Crd], &report);
+            let mut selections = select_for_outputs(&reader, &Artifact::SHIPPED, &report);
             match unchanged {
                 Some(unchanged) => selections
                     .iter_mut()

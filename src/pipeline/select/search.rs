@@ -92,9 +92,10 @@ impl<'a> Search<'a> {
                 visited.push(&outside.home);
                 // Beside another request, having no kinds is no fault, and so needs no fixing.
                 let may_take = inside.is_empty()
-                    && package.settings.artifacts().all(|artifact| {
-                        matches!(artifact, Artifact::Crd | Artifact::Docs | Artifact::Schema)
-                    });
+                    && package
+                        .settings
+                        .artifacts()
+                        .all(|artifact| !matches!(artifact, Artifact::Rbac | Artifact::Webhook));
                 let Home::Dependency { name, .. } = &outside.home else {
                     for kind in &outside.kinds {
                         self.add(kind, package, Some(&outside.home), Verdict::Outside);

@@ -11,6 +11,7 @@
 mod aliases;
 mod forms;
 mod members;
+mod nested;
 mod repair;
 mod values;
 
@@ -60,7 +61,7 @@ pub(super) struct SerdeView {
     pub needs_optional_key: bool,
     /// It leaves the field out when that is empty, and reads it back only through the schema's default.
     pub needs_default: bool,
-    /// What it fills in, where a marker gives a default too.
+    /// What it fills in, where a marker may give a default too, to the field or to one inside it.
     pub default: Option<Value>,
     /// It writes the field even when that is empty, and never as `null`.
     pub always_writes_a_value: bool,
@@ -124,6 +125,7 @@ pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
     }
 
     if let (Some(computed), Some(marked)) = (&serde.default, node.get("default"))
+        && node.provenance.has_marker_default
         && !is_within(marked, computed)
     {
         let marker = node.provenance.markers.iter().rfind(|(keyword, _)| *keyword == "default");
@@ -133,6 +135,8 @@ pub(super) fn disagreements(node: &Node, is_required: bool) -> Vec<Diagnostic> {
                 .with_help("make them agree, with `#[serde(default = \"function\")]`, or make the field an `Option`"),
         );
     }
+    found.extend(nested::null_padding(node));
+    found.extend(nested::unreached_defaults(node, is_required));
     found.into_iter().map(|fault| fault.or_at(node.provenance.origin.as_ref())).collect()
 }
 

@@ -29,6 +29,7 @@ struct Pass<'a> {
     /// Each with the path from the node that was last left.
     columns: Vec<Column>,
     repairs: Vec<RepairedField>,
+    has_markers: bool,
     path: String,
     origin: Option<Span>,
     faults: &'a mut Vec<Diagnostic>,
@@ -39,6 +40,7 @@ pub(super) struct Converted {
     /// The printer columns that markers ask for.
     pub columns: Vec<Column>,
     pub repairs: Vec<RepairedField>,
+    pub has_markers: bool,
 }
 
 pub(super) fn convert(
@@ -52,6 +54,7 @@ pub(super) fn convert(
         keeps_descriptions: options.notes_types,
         columns: Vec::new(),
         repairs: Vec::new(),
+        has_markers: false,
         path: String::new(),
         origin: None,
         faults,
@@ -61,7 +64,7 @@ pub(super) fn convert(
         agreement::keep_rules_affordable(root);
     }
     pass.compare_with_serde(root, "", true);
-    Converted { columns: pass.columns, repairs: pass.repairs }
+    Converted { columns: pass.columns, repairs: pass.repairs, has_markers: pass.has_markers }
 }
 
 impl Pass<'_> {
@@ -145,6 +148,7 @@ impl Pass<'_> {
             }
         }
         for layer in std::mem::take(&mut node.provenance.layers) {
+            self.has_markers |= layer.markers.iter().any(|spanned| !spanned.is_foreign);
             self.apply_below(node, &layer);
             self.apply(node, &layer, &[]);
         }

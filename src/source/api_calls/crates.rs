@@ -121,6 +121,10 @@ impl<'a> Crates<'a> {
             self.linking.insert(root);
             return Vec::new();
         };
+        // A manifest that is only a stub says nothing of what its source uses.
+        if self.followed.first() == Some(&root) && package.linked_dependencies().next().is_none() {
+            self.linking.insert(root);
+        }
         let mut packages = vec![Rc::clone(&package)];
         for dependency in package.linked_dependencies() {
             let standing = self.standing_of(&package, dependency);

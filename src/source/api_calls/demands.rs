@@ -45,6 +45,9 @@ pub(super) fn calls(graph: &Graph, walk: &Walk<'_>, scopes: Scopes) -> Vec<Call>
 
 impl Collector<'_> {
     fn add_request(&mut self, id: InstanceId, request: &Request) {
+        if matches!(request.sort, Sort::DerivedCrd) {
+            return self.add_derived_crd(id, request);
+        }
         let mut wanted =
             vec![(request.resource, Some("group")), (request.resource, Some("plural"))];
         wanted.extend(request.subresource.map(|name| (name, None)));
@@ -65,6 +68,14 @@ impl Collector<'_> {
             for demand in &demands {
                 self.add(demand, reaches, id, &request.span, &callers);
             }
+        }
+    }
+
+    fn add_derived_crd(&mut self, id: InstanceId, request: &Request) {
+        let wanted = ["group", "plural"].map(|field| (request.resource, Some(field)));
+        for texts in outcomes(self.graph, id, &wanted).into_iter().filter_map(|it| it.texts) {
+            let name = format!("{}.{}", texts[1], texts[0]);
+            self.add(&Demand::DerivedCrd(name), Reaches::AnyScope, id, &request.span, &[]);
         }
     }
 
@@ -108,7 +119,7 @@ impl Collector<'_> {
             }
             Sort::Stream => demands.push(Demand::Uncertain(on_it("create"))),
             Sort::Controller => self.controlled.push(on_it("list")),
-            Sort::Patch(_) | Sort::Other => {}
+            Sort::Patch(_) | Sort::DerivedCrd | Sort::Other => {}
         }
         let writes = request.verbs.iter().any(|verb| ["create", "update", "patch"].contains(verb));
         if writes && group == RBAC {

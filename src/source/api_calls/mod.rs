@@ -53,6 +53,7 @@ pub(super) struct Reach {
 
 pub(super) struct Function {
     pub name: Span,
+    pub whole: Span,
     pub callees: Vec<usize>,
 }
 
@@ -74,6 +75,8 @@ pub(super) enum Demand {
     Uncertain(Permission),
     /// With the verbs.
     Unknown(Vec<&'static str>, Doubt),
+    /// It needs nothing, and gives the CRD of this name as kube's derive has it.
+    DerivedCrd(String),
 }
 
 /// Whether it matters which calls go beyond one namespace. It takes time to tell.
@@ -175,6 +178,7 @@ impl<'a> Walk<'a> {
 
         let function = |instance: &reach::Instance| Function {
             name: instance.function.name_span(),
+            whole: Span::new(&instance.function.file, instance.function.raw.range.clone()),
             callees: instance.callees.concat(),
         };
         Reach {

@@ -22,7 +22,8 @@ use crate::source::syntax::skim::ItemKind;
 /// A request is a future or a stream, and nothing can be done with one without some such word.
 const OF_FUTURES: &str = "await async Future Stream spawn block_on boxed ::pin join! select!";
 /// These need a permission in a function that awaits nothing, and so does a marker.
-const OF_NEEDS: &str = "Controller .owns watch Lease Elector _owner_deletion OwnerDeletion rbac:";
+const OF_NEEDS: &str =
+    "Controller .owns watch Lease Elector _owner_deletion OwnerDeletion rbac: ::crd(";
 const BATCH: usize = 256;
 
 /// How one function may lead to another.

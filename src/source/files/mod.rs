@@ -21,6 +21,7 @@ pub(super) use self::search::rust_files;
 pub(crate) use self::toml::{CargoToml, parse_toml};
 pub(crate) use self::trees::TreeCache;
 use self::trees::{RustFile, Visit};
+use crate::pool::locked;
 
 /// When a file was last changed, and its length.
 pub(crate) type Stamp = (std::time::SystemTime, u64);
@@ -72,7 +73,22 @@ impl Files {
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        self.trees.system.is_file(path)
+        self.trees.system.is_file(path) || self.trees.is_generated(path)
+    }
+
+    /// A module that crdgen writes is no input, and may not be there yet. A file of that name that
+    /// a person wrote is read as any other, for it may hold kinds.
+    pub fn pass_over_generated(&self, module: &Path, is_generated: fn(&str) -> bool) {
+        let (system, path) = (&self.trees.system, canonical(module));
+        let is_own = !system.is_file(&path) || system.read(&path).is_ok_and(|it| is_generated(&it));
+        let mut all = locked(&self.trees.generated);
+        all.retain(|known| *known != path);
+        all.extend(is_own.then_some(path));
+    }
+
+    /// Whether any Rust file that has been read has each of these words.
+    pub fn any_has(&self, words: &[&str]) -> bool {
+        self.texts.borrow().values().any(|file| words.iter().all(|word| file.text.contains(word)))
     }
 
     /// The entries of a folder, in order. One that is not there has none.
@@ -135,7 +151,7 @@ impl Files {
         if let Some(file) = self.texts.borrow().get(&path) {
             return Ok(Arc::clone(file));
         }
-        let file = SourceFile::normalized(path.clone(), self.trees.system.read(&path)?);
+        let file = SourceFile::normalized(path.clone(), self.trees.text_of(&path)?);
         self.texts.borrow_mut().insert(path, Arc::clone(&file));
         Ok(file)
     }
@@ -196,7 +212,8 @@ impl Files {
     }
 
     pub fn paths(&self) -> BTreeSet<PathBuf> {
-        self.texts.borrow().keys().chain(self.read_elsewhere.borrow().iter()).cloned().collect()
+        let (texts, others) = (self.texts.borrow(), self.read_elsewhere.borrow());
+        texts.keys().chain(&*others).filter(|it| !self.trees.is_generated(it)).cloned().collect()
     }
 
     /// Notes a folder that was listed, or a file that was looked for: a change there may change the output.

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use crdgen_base::boundary::Boundary;
 use crdgen_base::diagnostic::{Code, Diagnostic, SourceFile};
+use crdgen_base::paths::canonical;
 use rustc_hash::FxHashMap;
 
 use super::{FileSystem, Stamp};
@@ -18,6 +19,8 @@ pub(crate) struct TreeCache {
     boundary: Mutex<Boundary>,
     /// By the paths as `mod` lines give them.
     slots: Mutex<FxHashMap<PathBuf, Arc<Slot>>>,
+    /// The canonical paths of the modules that crdgen writes. They are read as empty.
+    pub(super) generated: Mutex<Vec<PathBuf>>,
 }
 
 pub(in crate::source) struct RustFile {
@@ -42,7 +45,8 @@ pub(super) enum Visit {
 
 impl TreeCache {
     pub fn new(system: Arc<dyn FileSystem>) -> Arc<Self> {
-        Arc::new(Self { system, boundary: Mutex::default(), slots: Mutex::default() })
+        let (boundary, slots, generated) = Default::default();
+        Arc::new(Self { system, boundary, slots, generated })
     }
 
     pub(super) fn boundary(&self) -> MutexGuard<'_, Boundary> {
@@ -66,6 +70,16 @@ impl TreeCache {
         slot.read.get_or_init(|| self.read(path)).as_ref().ok().cloned()
     }
 
+    pub(super) fn is_generated(&self, path: &Path) -> bool {
+        let is_it =
+            |known: &PathBuf| known.file_name() == path.file_name() && *known == canonical(path);
+        locked(&self.generated).iter().any(is_it)
+    }
+
+    pub(super) fn text_of(&self, path: &Path) -> Result<String, Diagnostic> {
+        if self.is_generated(path) { Ok(String::new()) } else { self.system.read(path) }
+    }
+
     fn claim(&self, path: &Path) -> (Arc<Slot>, Visit) {
         let slot = Arc::clone(locked(&self.slots).entry(path.to_owned()).or_default());
         let was_claimed = slot.is_claimed.swap(true, Ordering::Relaxed);
@@ -73,11 +87,11 @@ impl TreeCache {
     }
 
     fn read(&self, path: &Path) -> Result<Arc<RustFile>, Diagnostic> {
-        let path = crdgen_base::paths::canonical(path);
+        let path = canonical(path);
         self.boundary().require_readable(&path)?;
         // Taken first, so that a change during the read counts as one after it.
         let stamp = self.system.stamp(&path);
-        let text = self.system.read(&path)?;
+        let text = self.text_of(&path)?;
         let file = SourceFile::normalized(path, text);
         Ok(Arc::new(RustFile { tree: ItemTree::of_file(&file), file, stamp }))
     }

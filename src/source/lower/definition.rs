@@ -56,19 +56,18 @@ impl Sources {
     }
 
     fn empty_definition(&self, item: &Item) -> TypeDef {
+        let (krate, mut modules) =
+            (self.names().crate_of(item.module), self.names().path_in_crate(item));
+        modules.pop();
         // Each type there has a private module of its own, under one for the version.
-        let kubernetes_path = self.names().crate_of(item.module).is_k8s_openapi().then(|| {
-            let path = self.names().path_in_crate(item);
-            [
-                path.get(1..path.len().saturating_sub(2)).unwrap_or_default(),
-                &[item.name().to_owned()],
-            ]
-            .concat()
-            .join("::")
-        });
+        if krate.is_k8s_openapi() {
+            modules = modules.get(1..modules.len().saturating_sub(1)).unwrap_or_default().to_vec();
+        }
+        let path = || [&modules[..], &[item.name().to_owned()]].concat().join("::");
         TypeDef {
             name: item.name().to_owned(),
-            kubernetes_path,
+            kubernetes_path: krate.is_k8s_openapi().then(path),
+            module: [krate.name.clone()].into_iter().chain(modules).collect(),
             span: item.name_span(),
             comment: Comment::default(),
             body: Body::Faulty,

@@ -56,13 +56,15 @@ impl Lowering<'_> {
         let has_default = self.has_default(written);
         let default = if has_default { self.stated_default(written) } else { None };
 
-        // serde's default is computed only to warn when it differs from the marker's.
+        // serde's default is computed only to warn when it differs from a marker's. Under kube's
+        // derive, the schema has that of a struct already.
         let has_marker_default = comment
             .markers
             .iter()
             .any(|spanned| matches!(spanned.marker.role(), Role::Default { .. }));
+        let may_hold_markers = matches!(ty, Type::Named(_)) && default.is_none();
         let has_serde_default = serde.default.is_some() || self.defaults.of_container.is_some();
-        let serde_default = if has_marker_default && has_serde_default {
+        let serde_default = if has_serde_default && (has_marker_default || may_hold_markers) {
             self.defaults.filled_in(written, serde)
         } else {
             None

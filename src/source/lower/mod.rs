@@ -9,6 +9,7 @@ mod definition;
 mod edits;
 mod field;
 mod hand_written;
+mod installs;
 mod kinds;
 mod known;
 mod locked;

@@ -99,7 +99,12 @@ impl Sources {
         needs
     }
 
-    fn roots(&self, target: &Target, start: Start<'_>, faults: &mut Vec<Diagnostic>) -> Vec<Root> {
+    pub(super) fn roots(
+        &self,
+        target: &Target,
+        start: Start<'_>,
+        faults: &mut Vec<Diagnostic>,
+    ) -> Vec<Root> {
         let names = self.names();
         let package =
             target.package.as_ref().map(|it| names.packages.load(&it.dir, true)).transpose();
@@ -174,6 +179,7 @@ fn needs_of_calls(reach: &Reach, marked: &MarkedFunctions, ways: &[Ways]) -> Nee
         let (permission, is_certain) = match &call.demand {
             Demand::Certain(permission) => (permission, true),
             Demand::Uncertain(permission) => (permission, false),
+            Demand::DerivedCrd(_) => continue,
             Demand::Unknown(verbs, doubt) => {
                 let stated = call.functions.first().and_then(marks).map(|it| &it.verbs);
                 // Else a call that is added later would hide behind the marker of another.

@@ -95,6 +95,12 @@ fn exercise(server: &Server) -> Result<String> {
     let map = server.get("/api/v1/namespaces/default/configmaps/welcome")?;
     ensure!(map["data"]["Ada"] == "Hei, Ada!", "the operator wrote {}", map["data"]);
 
+    let generated = repository("examples/operator/config/samples");
+    tools::output(
+        server.command("kubectl").args(["apply", "--dry-run=server", "-f"]).arg(generated),
+    )?;
+
+    // All but one of these pass the CRD of kube's derive.
     let committed =
         std::fs::read_to_string(repository("examples/operator/crds/example.com_greetings.yaml"))?;
     let crd = parse(&committed)?.into_values().next().context("the example has no CRD")?;
@@ -109,7 +115,7 @@ fn exercise(server: &Server) -> Result<String> {
         ensure!(server.store(&crd, spec)?.is_err(), "the server accepts {spec}");
     }
     Ok(format!(
-        "a valid object is stored unpruned and reconciled, and {} invalid ones are refused",
+        "under the CRD from its module, a valid object is stored unpruned and reconciled, and {} invalid ones are refused",
         invalid.len()
     ))
 }

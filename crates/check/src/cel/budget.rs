@@ -2,17 +2,16 @@
 
 use std::cell::RefCell;
 
-use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::checker::Checked;
 use super::cost::{estimate, sum};
 use super::decl::Decl;
 use crate::budgets::{PER_EXPRESSION, PER_SCHEMA, REQUEST_BYTES};
-use crate::cursor::{JsonCursor, field_at};
+use crate::cursor::JsonCursor;
 use crate::releases::Release;
 use crate::schema::{JsonType, Keyword};
-use crate::{Check, Origins};
+use crate::{Check, Origins, limits};
 
 /// A rule or a message expression that compiled.
 pub(super) struct CompiledRule<'a> {
@@ -43,17 +42,7 @@ impl SizeLimit<'_> {
 
     /// The marker that sets it, and the field that takes that marker.
     fn advice(&self, limit: u64, origins: &dyn Origins) -> String {
-        let marker = format!("M{}={limit}", &self.keyword.name()[1..]);
-        let (path, field) = (self.at.path(), self.at.field());
-        match origins.own_field(&path) {
-            // The `items:` form of a marker reaches the items of a list.
-            Some(own) if !matches!(path[own.len()..], [] | [Step::Key("items")]) => {
-                let own = field_at(own);
-                let below = field[own.len()..].trim_start_matches('.');
-                format!("`+crdgen:at=\"{below}\" +kubebuilder:validation:{marker}` on `{own}`")
-            }
-            _ => format!("`{marker}` on `{field}`"),
-        }
+        limits::advice(&self.at, self.keyword, &limit.to_string(), origins)
     }
 }
 

@@ -22,7 +22,7 @@ static OBJECT_SCHEMA: LazyLock<Value> = LazyLock::new(|| {
 #[derive(Clone)]
 pub(super) struct Decl<'a> {
     pub at: JsonCursor<'a>,
-    is_resource: bool,
+    pub is_resource: bool,
 }
 
 impl PartialEq for Decl<'_> {

@@ -1,5 +1,6 @@
 //! Compiles CEL rules as the server does: syntax, types against the schema, and cost. `run` runs them.
 
+mod absent;
 mod ast;
 mod budget;
 mod call_cost;
@@ -70,6 +71,7 @@ impl Check<'_> {
         let mut rules = Vec::new();
         self.expressions_from(root, true, &Place::default(), &mut rules);
         self.budget(root, &rules);
+        self.absent_fields(&rules);
     }
 
     fn expressions_from<'a>(

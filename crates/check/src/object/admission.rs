@@ -1,7 +1,7 @@
 //! The steps by which the server takes or refuses a write, in its order.
 
 use std::collections::HashSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crdgen_base::diagnostic::{Code, Diagnostic};
 use serde_json::Value;
@@ -51,7 +51,7 @@ pub enum Request<'a> {
 /// A CRD that judges objects. Each version's schema is compiled when it is first needed.
 pub struct Definition {
     crd: Value,
-    origins: Box<dyn Origins + Send + Sync>,
+    origins: Arc<dyn Origins + Send + Sync>,
     pub(super) kubernetes: KubernetesVersion,
     schemas: Vec<OnceLock<Node>>,
 }
@@ -81,7 +81,7 @@ impl Version<'_> {
 impl Definition {
     pub fn new(
         crd: Value,
-        origins: Box<dyn Origins + Send + Sync>,
+        origins: Arc<dyn Origins + Send + Sync>,
         kubernetes: KubernetesVersion,
     ) -> Self {
         let schemas = list(&crd["spec"]["versions"]).iter().map(|_| OnceLock::new()).collect();

@@ -10,7 +10,7 @@ use crate::schema::{Keyword, ListType};
 
 pub(super) fn duplicates(object: &Value, root: &Node) -> Vec<Refusal> {
     let mut refusals = Vec::new();
-    super::each_part(object, root, &Place::default(), &mut |value, node, at| {
+    let mut visit = |value: &Value, node: &Node, at: &Place<'_>| {
         let Some(items) = value.as_array().filter(|items| items.len() > 1) else { return };
         let (what, help) = match node.list_type {
             ListType::Atomic => return,
@@ -31,6 +31,9 @@ pub(super) fn duplicates(object: &Value, root: &Node) -> Vec<Refusal> {
                 refusals.push(Refusal::new(&at.index(index), cause, help).by(Keyword::ListType));
             }
         }
-    });
+    };
+    // A value that is tried by itself may be such a list.
+    visit(object, root, &Place::default());
+    super::each_part(object, root, &Place::default(), &mut visit);
     refusals
 }

@@ -308,7 +308,13 @@ fn wrong_type(value: &Value, node: &Node, at: &Place<'_>) -> Refusal {
         }
         _ => format!("write {wanted}"),
     };
-    Refusal::new(at, format!("must be {wanted}, and is {}", quoted(value)), help).by(Keyword::Type)
+    // By now such a value is pruned, and no longer what the file has.
+    let found = match value {
+        Value::Object(_) => "an object".to_owned(),
+        Value::Array(_) => "a list".to_owned(),
+        scalar => quoted(scalar),
+    };
+    Refusal::new(at, format!("must be {wanted}, and is {found}"), help).by(Keyword::Type)
 }
 
 fn not_listed(value: &Value, node: &Node, at: &Place<'_>) -> Refusal {

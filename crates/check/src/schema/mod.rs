@@ -48,6 +48,13 @@ impl<'a> ValidationRule<'a> {
         text(&self.0["message"])
     }
 
+    /// Whether it is `self == oldSelf`.
+    pub fn forbids_change(self) -> bool {
+        let sides = self.expression().split_once("==");
+        let sides = sides.map(|(left, right)| (left.trim(), right.trim()));
+        matches!(sides, Some(("self", "oldSelf") | ("oldSelf", "self")))
+    }
+
     pub fn has_optional_old_self(self) -> bool {
         self.0["optionalOldSelf"] == true
     }
@@ -118,6 +125,11 @@ impl<'a> StructuralSchema<'a> {
 
     pub fn description(self) -> &'a str {
         text(self.get(Keyword::Description))
+    }
+
+    /// Whether it is what kube writes for a kind whose author wrote none.
+    pub fn has_stand_in_description(self) -> bool {
+        self.description().starts_with("Auto-generated derived type")
     }
 
     pub fn format(self) -> &'a str {

@@ -193,6 +193,12 @@ impl Inference<'_> {
                 Value::of(Ty::many(item))
             }
             Effect::Same => receiver,
+            // An `Option` stands for its value, and so does a loop over it.
+            Effect::SameType
+                if &*call.name == "collect" && matches!(self_ty.head(), Some(Head::Item(_))) =>
+            {
+                Value::of(Ty::many(receiver.ty))
+            }
             Effect::SameType => Value::of(receiver.ty),
             Effect::Text => Value { ty: Ty::plain(), term },
             // A conversion of the project's may make any value of another.

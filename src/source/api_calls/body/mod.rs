@@ -75,6 +75,8 @@ pub(super) enum Sort {
     Stream,
     /// The watch of a controller's own kind.
     Controller,
+    /// No request at all, but a call of `Kind::crd()`.
+    DerivedCrd,
     Other,
 }
 

@@ -1,7 +1,7 @@
 //! The group and the plural of a kind's type.
 
 use super::method::{Call, Style};
-use super::{Goal, Inference, Scope, Usage, Value};
+use super::{Goal, Inference, Scope, Sort, Usage, Value};
 use crate::model::built_in;
 use crate::source::api_calls::term::TermId;
 use crate::source::api_calls::ty::{Head, Standing, Ty};
@@ -106,6 +106,11 @@ impl Inference<'_> {
     /// `K::group(&())` and its kin, where a derive or k8s-openapi has the impl.
     pub(super) fn resource_function(&mut self, call: &Call, kind: &Ty) -> Option<Value> {
         let name = &*call.name;
+        if name == "crd" && call.arguments.is_empty() {
+            let resource = self.resource_of(kind, TermId::NEVER);
+            self.request(call, &[], resource).sort = Sort::DerivedCrd;
+            return Some(self.unknown());
+        }
         let field = NAMES.iter().find(|(field, constant)| [*field, *constant].contains(&name));
         if field.is_none() && name != "api_resource" {
             return None;

@@ -15,6 +15,7 @@ use serde_json::Value;
 use trial::Trials;
 
 use crate::KubernetesVersion;
+use crate::schema::StructuralSchema;
 
 /// It keeps what it has found out about each part of a schema, so one serves many values.
 pub struct Maker<'a> {
@@ -25,9 +26,18 @@ pub struct Maker<'a> {
     rng: Rng,
 }
 
-impl Maker<'_> {
+impl<'a> Maker<'a> {
     pub fn new(kubernetes: KubernetesVersion, seed: u64) -> Self {
         let (known, decks) = Default::default();
         Self { trials: Trials::new(kubernetes), known, decks, rng: Rng::with_seed(seed) }
+    }
+
+    /// Whether the server takes the value as a part of a new object, and keeps all of it.
+    pub fn accepts(&mut self, schema: StructuralSchema<'a>, value: &Value) -> bool {
+        scalars::is_as_meant(schema, value) && self.trials.keeps(schema, value)
+    }
+
+    pub fn accepts_object(&mut self, schema: StructuralSchema<'a>, object: &Value) -> bool {
+        self.trials.accepts_object(schema, object)
     }
 }

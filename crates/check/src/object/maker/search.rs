@@ -70,7 +70,7 @@ impl<'a> Maker<'a> {
     }
 
     /// Values that pass, the plainest first; else one that does not.
-    pub(super) fn values(&mut self, schema: StructuralSchema<'a>) -> Vec<Value> {
+    pub fn values(&mut self, schema: StructuralSchema<'a>) -> Vec<Value> {
         if !schema.exists() {
             return vec![json!("example"), json!("second")];
         }

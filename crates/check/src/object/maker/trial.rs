@@ -8,13 +8,21 @@ use serde_json::Value;
 
 use crate::KubernetesVersion;
 use crate::cursor::JsonCursor;
-use crate::object::decode::fill_defaults;
-use crate::object::{Compiler, Node, Place, Scope, Subject, ValueCheck, lists};
+use crate::object::decode::{self, fill_defaults};
+use crate::object::{Compiler, Node, Place, Scope, Subject, ValueCheck, lists, metadata};
 use crate::releases::Release;
 use crate::schema::StructuralSchema;
 
 /// Deeper values share one compiled schema. For shallow ones, most of it would be wasted work.
 const SHALLOW: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tried {
+    /// Against any schema, such as a junctor's branch, which need not declare all fields.
+    Value,
+    Part,
+    Object,
+}
 
 pub(super) struct Trials<'a> {
     compiler: Compiler,
@@ -30,15 +38,21 @@ impl<'a> Trials<'a> {
 
     /// `false` only if a create would surely refuse the value, once defaults are filled in.
     pub fn accepts(&mut self, schema: StructuralSchema<'a>, value: &Value) -> bool {
-        self.passes(schema, value, false)
+        self.passes(schema, value, Tried::Value)
     }
 
     /// The rules of a whole object see its name.
     pub fn accepts_object(&mut self, schema: StructuralSchema<'a>, object: &Value) -> bool {
-        self.passes(schema, object, true)
+        self.passes(schema, object, Tried::Object)
     }
 
-    fn passes(&mut self, schema: StructuralSchema<'a>, value: &Value, is_resource: bool) -> bool {
+    /// As `accepts`, and no field of the value is pruned.
+    pub fn keeps(&mut self, schema: StructuralSchema<'a>, value: &Value) -> bool {
+        self.passes(schema, value, Tried::Part)
+    }
+
+    fn passes(&mut self, schema: StructuralSchema<'a>, value: &Value, tried: Tried) -> bool {
+        let is_resource = tried == Tried::Object;
         let (mut value, release) = (value.clone(), Release::new(self.compiler.version));
         // Defaults make the value deeper, and may then call for more of the schema.
         let key = loop {
@@ -54,7 +68,12 @@ impl<'a> Trials<'a> {
 
         let node = &self.compiled[&key];
         let mut check = ValueCheck::new(&release, Subject::Object);
-        check.check(&value, None, node, &Place::default());
+        let root = Place::default();
+        if tried != Tried::Value {
+            decode::prune(&mut value, Some(node), &root, &mut check.refusals);
+            metadata::check_embedded(&value, node, &root, &mut check.refusals);
+        }
+        check.check(&value, None, node, &root);
         check.refusals.extend(lists::duplicates(&value, node));
         if check.refusals.is_empty() {
             check.rules(&value, None, node);

@@ -41,7 +41,13 @@ spec:
             properties:
               language:
                 default: en
-                description: The language to greet in.
+                description: |-
+                  The language to greet in.
+
+                  Possible enum values:
+                   - `"en"` English: `Hello, <name>!`
+                   - `"fr"` French.
+                   - `"no"` Norwegian.
                 enum:
                 - en
                 - fr
