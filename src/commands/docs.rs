@@ -8,13 +8,13 @@ use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::paths::canonical;
 
-use crate::output::{Layout, Output, PAGE_STAMP};
+use crate::output::{Layout, Output, is_stamped};
 use crate::pipeline::api::{load, require_some};
 use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Report, Request, plan};
 use crate::pool::map_in_order;
 use crate::reference::{self, Subject};
-use crate::settings::Artifact;
+use crate::settings::{Artifact, Settings};
 
 pub(super) fn docs(request: &Request) -> Result<Output, Error> {
     let files = Rc::default();
@@ -56,42 +56,59 @@ pub(super) fn destinations(crds: &[Loaded], artifact: Artifact) -> Vec<Destinati
     by_output.into_values().map(|crds| destination(crds.into_values().collect())).collect()
 }
 
-pub(super) fn subject(Loaded { object, origins, settings, .. }: &Loaded) -> Subject<'_> {
+pub(super) fn subject(
+    Loaded { object, origins, settings, crate_name, .. }: &Loaded,
+) -> Subject<'_> {
     let kubernetes = settings.kubernetes_version.unwrap_or_default();
-    Subject { crd: object, origins: &**origins, kubernetes, links: &settings.docs_links }
+    Subject {
+        crd: object,
+        origins: &**origins,
+        kubernetes,
+        crate_name: crate_name.as_deref(),
+        links: &settings.docs_links,
+    }
 }
 
-/// A `.md` file has all kinds. A folder has a page for each, and an index.
+/// The folder with a file for each kind, unless the output is one file for all.
+pub(super) fn folder_of(artifact: Artifact, settings: &Settings) -> Option<&Path> {
+    let of_files: &[&str] = if artifact == Artifact::Docs {
+        &["md", "markdown", "mdx"]
+    } else {
+        &["yaml", "yml", "json"]
+    };
+    let output = settings.output_of(artifact)?;
+    let extension = output.extension().unwrap_or_default();
+    of_files.iter().all(|known| extension != *known).then_some(output)
+}
+
+/// Notes a crate's folder as a place for leftovers, whether or not it has kinds left.
+pub(super) fn prune(
+    layout: &mut Layout<'_>,
+    artifact: Artifact,
+    settings: &Settings,
+    crate_name: Option<&str>,
+) -> Result<(), Error> {
+    match folder_of(artifact, settings) {
+        Some(folder) if settings.makes(artifact) => {
+            Ok(layout.prune_pages(artifact, folder, settings, crate_name.as_slice())?)
+        }
+        _ => Ok(()),
+    }
+}
+
 pub(super) fn add_pages(
     layout: &mut Layout<'_>,
     crds: &[Loaded],
     report: &Report,
 ) -> Result<(), Error> {
-    for Destination { output, is_redirected, crds } in destinations(crds, Artifact::Docs) {
-        let (subjects, settings) =
-            (Vec::from_iter(crds.iter().copied().map(subject)), &crds[0].settings);
-        let is_page = |path: &&Path| {
-            path.extension()
-                .is_some_and(|it| ["md", "markdown", "mdx"].iter().any(|name| it == *name))
-        };
-        let mut used_links = BTreeSet::new();
-        if let Some(folder) = output.filter(|path| !is_page(path)) {
-            for (subject, page) in
-                subjects.iter().zip(map_in_order(subjects.iter().copied(), reference::page_of_kind))
-            {
-                let path = folder.join(format!("{}.md", subject.file_stem()));
-                layout.add_page(Artifact::Docs, path, page.text, settings)?;
-                used_links.extend(page.used_links);
-            }
-            layout.add_summary(Some(index_in(folder)), reference::index(&subjects), is_redirected);
-        } else {
-            let page = reference::page_of_all(&subjects);
-            layout.add_summary(output.map(Path::to_owned), page.text, is_redirected);
-            used_links = page.used_links;
-        }
-
+    for crd in crds {
+        prune(layout, Artifact::Docs, &crd.settings, crd.crate_name.as_deref())?;
+    }
+    for destination in destinations(crds, Artifact::Docs) {
+        let used_links = add_to(layout, &destination);
         // CRD files have no types, and a part of a project need not have them all.
         if layout.has_read_all_source() {
+            let settings = &destination.crds[0].settings;
             let unused =
                 settings.docs_links.keys().filter(|key| !used_links.contains(key.as_str()));
             report.extend_under(unused.map(|key| unused_link(key)), settings);
@@ -100,11 +117,31 @@ pub(super) fn add_pages(
     Ok(())
 }
 
+/// Gives the keys of `docs-links` that its pages use.
+fn add_to<'a>(layout: &mut Layout<'_>, destination: &Destination<'a>) -> BTreeSet<&'a str> {
+    let Destination { output, is_redirected, ref crds } = *destination;
+    let subjects = Vec::from_iter(crds.iter().copied().map(subject));
+    let Some(folder) = folder_of(Artifact::Docs, &crds[0].settings) else {
+        let page = reference::page_of_all(&subjects);
+        layout.add_summary(output.map(Path::to_owned), page.text, is_redirected);
+        return page.used_links;
+    };
+
+    let mut used_links = BTreeSet::new();
+    let pages = map_in_order(subjects.iter().copied(), reference::page_of_kind);
+    for (subject, page) in subjects.iter().zip(pages) {
+        layout.add_page(folder.join(format!("{}.md", subject.file_stem())), page.text);
+        used_links.extend(page.used_links);
+    }
+    layout.add_summary(Some(index_in(folder)), reference::index(&subjects), is_redirected);
+    used_links
+}
+
 /// The folder may be that of a whole manual, with an index of its own.
 fn index_in(folder: &Path) -> PathBuf {
     let usual = folder.join("index.md");
     match crdgen_base::plan::read(&usual) {
-        Ok(Some(text)) if !text.contains(PAGE_STAMP) => folder.join("api-index.md"),
+        Ok(Some(text)) if !is_stamped(&text) => folder.join("api-index.md"),
         _ => usual,
     }
 }

@@ -86,6 +86,16 @@ fn add_references<'a>(
         }
     }
 
+    #[cfg(feature = "docs")]
+    for (layout, selection) in layouts.iter_mut().zip(&selections) {
+        for package in &selection.packages {
+            for artifact in [Artifact::Docs, Artifact::Samples] {
+                let noted =
+                    super::docs::prune(layout, artifact, &package.settings, Some(&package.name));
+                report.take(noted, package);
+            }
+        }
+    }
     for (layout, crds) in layouts.iter_mut().zip(&by_output) {
         #[cfg(feature = "docs")]
         {

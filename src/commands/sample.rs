@@ -9,8 +9,8 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
 use crdgen_check::object::{self, Definition};
 use serde_json::Value;
 
-use super::docs::{Destination, destinations, subject};
-use crate::output::{Layout, Output, PAGE_STAMP};
+use super::docs::{Destination, destinations, prune, subject};
+use crate::output::{Layout, Output};
 use crate::pipeline::api::{load, require_some};
 use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Report, Request, plan};
@@ -39,6 +39,9 @@ pub(super) fn add_samples(
     severity: Severity,
     report: &Report,
 ) -> Result<(), Error> {
+    for crd in crds {
+        prune(layout, Artifact::Samples, &crd.settings, crd.crate_name.as_deref())?;
+    }
     for Destination { output, is_redirected, crds } in destinations(crds, Artifact::Samples) {
         let jobs = crds.iter().map(|crd| {
             let detail = if crd.settings.full_samples == Some(true) {
@@ -55,7 +58,7 @@ pub(super) fn add_samples(
         let mut texts = Vec::new();
         for (crd, sample) in crds.iter().zip(made) {
             match sample {
-                Some(sample) if sample.passes => texts.push((*crd, sample.text)),
+                Some(sample) if sample.passes => texts.push((subject(crd), sample.text)),
                 failed => {
                     let fault = no_sample(crd, failed.map(|sample| sample.object));
                     report.extend_under([fault.with_severity(severity)], &crd.settings);
@@ -63,19 +66,20 @@ pub(super) fn add_samples(
             }
         }
 
-        let stamped = |text: &str| format!("# {PAGE_STAMP}\n{text}");
-        let all = || Vec::from_iter(texts.iter().map(|(_, text)| text.as_str())).join("---\n");
+        let (subjects, texts): (Vec<_>, Vec<_>) = texts.into_iter().unzip();
+        let stamped = |about: &[_], text: &str| format!("# {}\n{text}", reference::stamp(about));
         match output.map(|path| (path, Format::of_path(path))) {
             // What is printed is the user's to edit.
-            None => layout.add_summary(None, all(), is_redirected),
+            None => layout.add_summary(None, texts.join("---\n"), is_redirected),
             Some((file, Some(Format::Yaml))) => {
-                layout.add_summary(Some(file.to_owned()), stamped(&all()), is_redirected)
+                let text = stamped(&subjects, &texts.join("---\n"));
+                layout.add_summary(Some(file.to_owned()), text, is_redirected);
             }
             Some((file, Some(Format::Json))) => return Err(not_json(file).into()),
             Some((folder, None)) => {
-                for (crd, text) in &texts {
-                    let path = folder.join(format!("{}.yaml", subject(crd).file_stem()));
-                    layout.add_page(Artifact::Samples, path, stamped(text), &crd.settings)?;
+                for (subject, text) in subjects.iter().zip(&texts) {
+                    let path = folder.join(format!("{}.yaml", subject.file_stem()));
+                    layout.add_page(path, stamped(&[*subject], text));
                 }
             }
         }

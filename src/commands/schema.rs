@@ -57,7 +57,8 @@ pub(super) fn add_schemas(layout: &mut Layout<'_>, crds: &[Loaded]) -> Result<()
             }
             let path = folder.join(group).join(format!("{kind}_{name}.json"));
             let text = output::json(&crdgen_check::json_schema(object, version))?;
-            layout.add_page(Artifact::Schema, path, text, settings)?;
+            layout.add_page(path, text);
+            layout.prune_pages(Artifact::Schema, &folder.join(group), settings, &[])?;
         }
     }
     Ok(())

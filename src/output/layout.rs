@@ -14,9 +14,9 @@ use super::in_place::Site;
 use super::leftovers::{Area, PruneArea};
 use super::object::{ObjectId, ObjectSet};
 use super::renew::{Body, Document, ManifestFile, OutputOwner};
-use super::rust_module::{self, RustModule};
+use super::rust_module::RustModule;
 use super::stored::StoredFile;
-use super::style::Style;
+use super::style::{Style, crates_of_page};
 use super::target::{Target, held_back};
 use super::{Coverage, Run, text};
 use crate::Artifact;
@@ -411,18 +411,25 @@ impl<'a> Layout<'a> {
         Ok(file)
     }
 
-    pub fn add_to_module(&mut self, crd: Value, origin: Origin<'_>) -> Result<(), Error> {
+    /// With no `crd`, it only notes that the crate has a module, which may have lost all its kinds.
+    pub fn add_to_module(&mut self, crd: Option<Value>, origin: Origin<'_>) -> Result<(), Error> {
         let path = origin.settings.rust_module();
         let header = Style::new(Format::Yaml, None, origin.settings, self.sources)?.header;
         let module = self.modules.entry(path.as_deref().map(canonical)).or_default();
         module.header = header;
         module.is_redirected = origin.redirected.contains(&Artifact::Rust);
-        module.crates.insert(origin.name.to_owned());
-        module.crds.push(crd);
+        if crd.is_some() || module.crates.is_empty() {
+            module.crates.insert(origin.name.to_owned());
+        }
+        module.crds.extend(crd);
         Ok(())
     }
 
-    /// A module sums up the kinds of many crates, so a run on some of them would drop the others'.
+    pub fn has_kinds_in_module(&self, origin: Origin<'_>) -> bool {
+        let path = origin.settings.rust_module().as_deref().map(canonical);
+        self.modules.get(&path).is_some_and(|module| !module.crds.is_empty())
+    }
+
     fn finish_modules(&mut self) -> Result<(), Error> {
         for (path, module) in std::mem::take(&mut self.modules) {
             let text = module.text()?;
@@ -431,13 +438,15 @@ impl<'a> Layout<'a> {
                 continue;
             };
             self.sources.boundary().require_writable(&path)?;
-            let stamped = plan::read(&path)?.and_then(|old| rust_module::crates_of(&old));
-            match stamped.and_then(|crates| self.coverage.unread_part(Some(&crates))) {
-                Some(reason) if !self.coverage.covers_workspace && !module.is_redirected => {
-                    self.notes.push(held_back(&path, &reason));
-                }
-                _ => self.pages.push(Target::Page { path, text, is_partial: false }),
+            let stamped = plan::read(&path)?.and_then(|old| crates_of_page(&old));
+            if module.crds.is_empty() && stamped.is_none() {
+                continue;
             }
+            // It sums up the kinds of many crates, so a run on some of them would drop the others'.
+            let has_unread =
+                stamped.is_some_and(|it| self.coverage.unread_part(Some(&it)).is_some());
+            let is_partial = has_unread && !self.coverage.covers_workspace && !module.is_redirected;
+            self.pages.push(Target::Page { path, text, is_partial });
         }
         Ok(())
     }

@@ -12,8 +12,7 @@ use serde_json::Value;
 use super::object::{CRD, GroupKind, ObjectId};
 use super::ownership::{Coverage, Evidence, KindStatus, Verdict};
 use super::stored::{StoredFile, objects_in};
-use super::style::{Style, json_file};
-use super::target::PAGE_STAMP;
+use super::style::{PAGE_STAMP, Style, crates_of_page, json_file};
 use crate::Artifact;
 use crate::settings::{FileName, Format};
 
@@ -144,7 +143,11 @@ impl PruneArea {
             Area::Folder(..) if !text.contains(CRD) => return None,
             Area::Folder(..) => Artifact::Crd,
             Area::Vacated(_, artifact) => artifact,
-            Area::Pages(_, artifact) => return page_status(artifact, path, text, coverage),
+            Area::Pages(_, Artifact::Schema) => return schema_status(text, coverage),
+            Area::Pages(..) if is_page_of_group(path, text) => {
+                return coverage.covers_workspace.then_some(Status::Stale);
+            }
+            Area::Pages(..) => return self.page_status(path, text, coverage),
         };
         let contents = match format {
             Format::Yaml => self.yaml_contents(path, text, coverage),
@@ -200,6 +203,27 @@ impl PruneArea {
         })
     }
 
+    /// For the page or the sample of one kind. A copy under another name is a person's.
+    fn page_status(&self, path: &Path, text: &str, coverage: &Coverage) -> Option<Status> {
+        let crates = crates_of_page(text).filter(|crates| !crates.is_disjoint(&self.crates))?;
+        let after = |start: &str| text.lines().find_map(|line| line.strip_prefix(start));
+        let (api_version, kind, extension) = match self.area {
+            Area::Pages(_, Artifact::Docs) => (after("- `")?, after("# ")?, "md"),
+            _ => (after("apiVersion: ")?, after("kind: ")?, "yaml"),
+        };
+        let (group, _) = api_version.split_once('/')?;
+        if *path.file_name()? != *format!("{group}_{}.{extension}", kind.to_lowercase()) {
+            return None;
+        }
+        let kind = GroupKind { group: group.to_owned(), kind: kind.to_owned() };
+        let id = ObjectId { defines: Some(kind), ..ObjectId::default() };
+        match coverage.judge(&Evidence { id: &id, crates: Some(&crates), is_generated: true }) {
+            Verdict::Gone => Some(Status::Stale),
+            Verdict::Unsure(reason) => Some(Status::Unsure(reason)),
+            Verdict::Live(_) | Verdict::Foreign => None,
+        }
+    }
+
     fn yaml_contents(&self, path: &Path, text: &str, coverage: &Coverage) -> Contents {
         let stored = StoredFile::split(text, &self.style);
         let preamble = stored.crates.as_ref().map(|crates| self.style.preamble(crates));
@@ -252,41 +276,26 @@ impl PruneArea {
     }
 }
 
-/// The kind that a page, a sample or a JSON Schema of crdgen's is about, if it is about one.
-fn subject_of(artifact: Artifact, path: &Path, file: &str) -> Option<GroupKind> {
-    if artifact == Artifact::Schema {
-        let schema: Value = serde_json::from_str(file).ok()?;
-        let only_value = |field: &str| schema["properties"][field]["enum"][0].as_str();
-        let (group, _) = only_value("apiVersion")?.split_once('/')?;
-        return Some(GroupKind { group: group.to_owned(), kind: only_value("kind")?.to_owned() });
-    }
-    let (group, name) = path.file_stem()?.to_str()?.rsplit_once('_')?;
-    let start = if artifact == Artifact::Docs { "# " } else { "kind: " };
-    let mut kinds = file.lines().filter_map(|line| line.strip_prefix(start));
-    let kind = kinds.find(|kind| kind.eq_ignore_ascii_case(name))?;
-    Some(GroupKind { group: group.to_owned(), kind: kind.to_owned() })
-}
-
 /// Earlier releases wrote a page for each group, named after it.
 fn is_page_of_group(path: &Path, file: &str) -> bool {
     let heading = format!("## {}/", path.file_stem().unwrap_or_default().display());
-    file.lines().any(|line| line.starts_with(&heading))
+    file.starts_with(&format!("<!-- {PAGE_STAMP} -->"))
+        && file.lines().any(|line| line.starts_with(&heading))
 }
 
-/// `None` for a file that is not crdgen's, or is about a kind or a version that is still there.
-fn page_status(artifact: Artifact, path: &Path, file: &str, coverage: &Coverage) -> Option<Status> {
-    // With no crate in its stamp, only a run on the whole project can tell.
-    if !coverage.covers_workspace || !file.contains(PAGE_STAMP) {
+/// `None` for a file that is not the JSON Schema of a kind or a version that is gone.
+fn schema_status(file: &str, coverage: &Coverage) -> Option<Status> {
+    let schema: Value =
+        serde_json::from_str(file).ok().filter(|it: &Value| it["$comment"] == PAGE_STAMP)?;
+    let only_value = |field: &str| schema["properties"][field]["enum"][0].as_str();
+    let (group, _) = only_value("apiVersion")?.split_once('/')?;
+    let kind = GroupKind { group: group.to_owned(), kind: only_value("kind")?.to_owned() };
+
+    // With no crate in its stamp, only a run on the whole project can tell. CRD files say nothing
+    // of the kinds that they lack.
+    if !coverage.covers_workspace || coverage.whole_crates.is_empty() {
         return None;
     }
-    if artifact == Artifact::Docs && is_page_of_group(path, file) {
-        return Some(Status::Stale);
-    }
-    // CRD files say nothing of the kinds that they lack.
-    if coverage.whole_crates.is_empty() {
-        return None;
-    }
-    let kind = subject_of(artifact, path, file)?;
     let id = ObjectId { defines: Some(kind), ..ObjectId::default() };
     match coverage.judge(&Evidence { id: &id, crates: None, is_generated: true }) {
         Verdict::Gone | Verdict::Live(KindStatus::Generated(_)) => Some(Status::Stale),

@@ -57,7 +57,7 @@ use object::ObjectId;
 pub(crate) use ownership::{Coverage, KindStatus};
 pub(crate) use rust_module::is_generated_module;
 #[cfg(feature = "docs")]
-pub(crate) use target::PAGE_STAMP;
+pub(crate) use style::{is_stamped, page_stamp};
 use target::Target;
 #[cfg(feature = "yaml")]
 pub(crate) use template::Template;

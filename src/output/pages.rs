@@ -28,17 +28,20 @@ impl Layout<'_> {
     }
 
     /// One of the files in a folder that has one for each kind or version.
-    pub fn add_page(
+    pub fn add_page(&mut self, path: PathBuf, text: String) {
+        self.pages.push(Target::Page { path, text, is_partial: false });
+    }
+
+    /// Notes such a folder as a place for the leftovers of these crates.
+    pub fn prune_pages(
         &mut self,
         artifact: Artifact,
-        path: PathBuf,
-        text: String,
+        folder: &Path,
         settings: &Settings,
+        crates: &[&str],
     ) -> Result<(), Diagnostic> {
-        let folder = canonical(path.parent().unwrap_or(Path::new("")));
         let style = Style::new(Format::Json, None, &Settings::default(), self.sources)?;
-        self.add_prune_area(Area::Pages(folder, artifact), style, settings, &[]);
-        self.pages.push(Target::Page { path, text, is_partial: false });
+        self.add_prune_area(Area::Pages(canonical(folder), artifact), style, settings, crates);
         Ok(())
     }
 }

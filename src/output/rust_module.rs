@@ -9,7 +9,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_check::json::text;
 use serde_json::Value;
 
-use super::style::{stamp, stamped_crates};
+use super::style::{crates_of_page, stamp};
 
 /// serde_json reads no deeper.
 const DEEPEST: usize = 127;
@@ -41,13 +41,8 @@ pub(super) struct RustModule {
     pub is_redirected: bool,
 }
 
-/// The crates that a module names, if crdgen wrote it. A licence may stand above the stamp.
-pub(super) fn crates_of(module: &str) -> Option<BTreeSet<String>> {
-    module.lines().find_map(|line| stamped_crates(&format!("#{}", line.strip_prefix("//")?)))
-}
-
 pub(crate) fn is_generated_module(module: &str) -> bool {
-    module.trim().is_empty() || crates_of(module).is_some()
+    module.trim().is_empty() || crates_of_page(module).is_some()
 }
 
 impl RustModule {

@@ -29,7 +29,8 @@ impl MarkedKinds {
         let may_install = !marked.is_empty()
             && reader.config.reads_source()
             && reader.calls().next().is_some()
-            && reader.files.any_has(&["CustomResourceDefinition", "Api", "await"]);
+            && (reader.files.any_has(&["CustomResourceDefinition", "Api", "await"])
+                || reader.files.any_has(&["::crd()", "await"]));
         if !may_install {
             return;
         }

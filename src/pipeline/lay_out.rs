@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use crdgen_base::Error;
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 
 use super::chart_names::ChartNames;
 use super::check::RenderedCrd;
-use super::config::{Extent, OutputConfig};
+use super::config::{Extent, OutputConfig, PackageConfig};
 use super::coverage::coverage;
 use super::crd::Shared;
 use super::manifests::Group;
@@ -47,7 +48,7 @@ pub(crate) fn lay_out<'r>(
             if package.settings.makes(Artifact::Rust) {
                 let object = crd.object.clone().unwrap_or_default();
                 report.take(
-                    layouts[usage.output].add_to_module(object, usage.owner.origin()),
+                    layouts[usage.output].add_to_module(Some(object), usage.owner.origin()),
                     package,
                 );
             }
@@ -101,12 +102,27 @@ fn add_prune_areas(layout: &mut Layout<'_>, selection: &Selection<'_>, report: &
     for package in selection.packages.iter().filter(|it| it.settings.makes(Artifact::Crd)) {
         report.take(layout.prune_crds(package.origin()), package);
     }
+    for package in selection.packages.iter().filter(|it| it.settings.makes(Artifact::Rust)) {
+        report.take(layout.add_to_module(None, package.origin()), package);
+        let is_own = |(_, own): &(_, Settings)| own.rust_output.is_some();
+        let has_own_module = package.governing.first().is_some_and(is_own);
+        if has_own_module && !report.has_errors() && !layout.has_kinds_in_module(package.origin()) {
+            report.extend([unused_module(package)], package);
+        }
+    }
     for owner in selection.kinds.values().map(|kind| kind.owner) {
         let origin: Origin<'_> = owner.origin();
         if origin.name != owner.package.name && origin.settings.makes(Artifact::Crd) {
             report.take(layout.prune_crds(origin), owner.package);
         }
     }
+}
+
+fn unused_module(package: &PackageConfig) -> Diagnostic {
+    let message = format!("`{}` has `rust-output`, and no kind goes there", package.name);
+    Diagnostic::new(Code::UnusedSetting, message)
+        .or_at(package.setting_span("rust-output").as_ref())
+        .with_help("for the kinds of other crates, set it under `[workspace.metadata.crdgen]`")
 }
 
 /// Fails if the run has, and else plans each write. `settings` judge what is said of the files.

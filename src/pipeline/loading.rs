@@ -36,6 +36,9 @@ pub(crate) struct Loaded {
     pub repairs: Vec<Vec<RepairedField>>,
     #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
     pub settings: Settings,
+    /// `None` if it is from a CRD file.
+    #[cfg_attr(not(feature = "docs"), expect(dead_code))]
+    pub crate_name: Option<String>,
     /// The generators whose output the caller chose.
     #[cfg_attr(not(feature = "docs"), expect(dead_code))]
     pub redirected: Vec<Artifact>,
@@ -52,6 +55,7 @@ impl Loaded {
             repairs: repairs.collect(),
             origins: Arc::new(origins),
             settings: package.settings.clone(),
+            crate_name: Some(package.name.clone()),
             redirected: package.redirected.clone(),
         })
     }

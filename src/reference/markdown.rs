@@ -251,6 +251,10 @@ fn parts(source: &str) -> Vec<Part> {
                 | Tag::Heading { .. }),
             ) => {
                 let (opener, closer) = marks(&tag, &source[range.clone()], &source[..range.start]);
+                // Before a link, it would make that an image.
+                if opener == "[" && text.ends_with('!') {
+                    text.replace_range(text.len() - 1.., "&#33;");
+                }
                 text += &opener;
                 closers.push(closer);
             }
@@ -287,6 +291,12 @@ fn rustdoc_link(link: BrokenLink<'_>) -> Option<(CowStr<'_>, CowStr<'_>)> {
     (is_path && is_marked).then(|| (format!("crate::{path}").into(), "".into()))
 }
 
+/// As the end of `[the burner](Burner)` does, for rustdoc.
+fn names_an_item(url: &str) -> bool {
+    let is_type = url.starts_with(char::is_uppercase) && url.contains(char::is_lowercase);
+    url.contains("::") || (is_type && url.chars().all(char::is_alphanumeric))
+}
+
 /// What goes before and after a stressed or linked part, which is `written` so after `before`.
 fn marks(tag: &Tag<'_>, written: &str, before: &str) -> (String, String) {
     let both = |marks: &str| (marks.to_owned(), marks.to_owned());
@@ -298,7 +308,7 @@ fn marks(tag: &Tag<'_>, written: &str, before: &str) -> (String, String) {
         }
         // `<group:name>` is a link to CommonMark, and `[a-z](x)` too.
         Tag::Link { .. } if written.starts_with('<') => ("&lt;".to_owned(), "&gt;".to_owned()),
-        Tag::Link { dest_url, .. } if !written.starts_with("[`") && !dest_url.contains("::") => {
+        Tag::Link { dest_url, .. } if !written.starts_with("[`") && !names_an_item(dest_url) => {
             ("\\[".to_owned(), escape(written.rfind("](").map_or("]", |at| &written[at..])))
         }
         Tag::Emphasis | Tag::Strong => {

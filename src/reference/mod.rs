@@ -16,7 +16,7 @@ use self::markdown::{cell, escape, first_sentence, link};
 pub(crate) use self::place::Subject;
 pub(crate) use self::sample::{Detail, sample};
 use self::types::{Types, heading};
-use crate::output::PAGE_STAMP;
+use crate::output::page_stamp;
 
 pub(crate) struct Page<'a> {
     pub text: String,
@@ -27,7 +27,7 @@ pub(crate) struct Page<'a> {
 pub(crate) fn page_of_kind(subject: Subject<'_>) -> Page<'_> {
     let (mut types, mut pieces) = (Types::default(), Vec::new());
     KindWriter { subject, types: &mut types, pieces: &mut pieces }.write(1);
-    joined(start(&escape(subject.kind())), pieces, types)
+    joined(start(&escape(subject.kind()), &[subject]), pieces, types)
 }
 
 /// `subjects` are sorted by group and kind.
@@ -46,12 +46,17 @@ pub(crate) fn index(subjects: &[Subject<'_>]) -> String {
 }
 
 /// MDX has no HTML comments. A link's definition shows nowhere.
-fn start(title: &str) -> String {
-    format!("# {title}\n\n[//]: # ({PAGE_STAMP})\n")
+fn start(title: &str, subjects: &[Subject<'_>]) -> String {
+    format!("# {title}\n\n[//]: # ({})\n", stamp(subjects).replace(['(', ')', '\\'], ""))
+}
+
+/// The words by which a later run knows a file about these.
+pub(crate) fn stamp(subjects: &[Subject<'_>]) -> String {
+    page_stamp(&subjects.iter().filter_map(|it| it.crate_name).map(str::to_owned).collect())
 }
 
 fn contents(subjects: &[Subject<'_>], url: impl Fn(Subject<'_>) -> String) -> String {
-    let mut out = start("API reference");
+    let mut out = start("API reference", subjects);
     for group in subjects.chunk_by(|a, b| a.group() == b.group()) {
         out += &format!("\n**{}**\n\n", escape(group[0].group()));
         for subject in group.iter().copied() {

@@ -19,6 +19,7 @@ pub(crate) struct Subject<'a> {
     pub crd: &'a Value,
     pub origins: &'a (dyn Origins + Sync),
     pub kubernetes: KubernetesVersion,
+    pub crate_name: Option<&'a str>,
     /// By crate or module.
     pub links: &'a BTreeMap<String, LinkPattern>,
 }
@@ -148,11 +149,18 @@ impl<'a> Place<'a> {
     /// The same, without the values that `enum-docs` lists.
     pub fn prose(&self) -> &'a str {
         let mut levels = std::iter::successors(Some(self.clone()), Self::element);
-        if levels.any(|it| it.has_variants()) {
+        if levels.any(|it| it.has_variants()) || self.is_tag() {
             without_values(self.description())
         } else {
             self.description()
         }
+    }
+
+    /// Whether it is a field of an enum with fields. Of those, only the tag lists the variants.
+    fn is_tag(&self) -> bool {
+        let parent = &self.path[..self.path.len().saturating_sub(2)];
+        let info = self.subject.origins.type_at(parent);
+        self.info().is_none() && info.is_some_and(|info| !info.variants.is_empty())
     }
 
     pub fn has_variants(&self) -> bool {

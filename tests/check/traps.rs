@@ -22,7 +22,11 @@ fn a_rule_that_would_refuse_an_absent_field_by_mistake_is_reported() {
         let marker = format!("/// +kubebuilder:validation:XValidation:rule=`{rule}`");
         let source =
             marked(&format!("{marker}\nkiln: Kiln,")) + &format!("struct Kiln {{ {fields} }}");
-        lint_source(&source).ok().err.contains("absent-field")
+        Project::new(&[("api.rs", &source)])
+            .run("lint api.rs --warn conventions")
+            .ok()
+            .err
+            .contains("absent-field")
     };
     for rule in [
         "self.fuel != 'wood' || self.flue",
@@ -77,26 +81,24 @@ fn names_that_clash_in_a_group_are_reported() {
 fn a_column_of_another_type_and_a_root_named_items_are_reported() {
     let column = |kind: &str, path: &str| json!({ "name": path, "type": kind, "jsonPath": path });
     let mut crd = crd(
-        json!({ "type": "object", "properties": { "n": { "type": "integer" }, "s": { "type": "string" } } }),
+        json!({ "type": "object", "properties": { "i": { "type": "integer" }, "s": { "type": "string" } } }),
     );
     let version = &mut crd["spec"]["versions"][0];
     version["schema"]["openAPIV3Schema"]["properties"]["items"] =
         json!({ "type": "string", "nullable": false });
     version["additionalPrinterColumns"] = json!([
-        column("number", ".spec.n"),
+        column("number", ".spec.i"),
         column("string", ".spec"),
         column("date", ".spec.s"),
         column("boolean", ".spec.s"),
-        column("date", ".spec.n"),
+        column("date", ".spec.i"),
         column("integer", ".spec"),
     ]);
     lint_crds(&[crd.clone()], "").reports(0, expect![[r#"
-        crds.yaml:13:23: warning[unknown-path]: `.spec.n` is not in the schema, so it never has a value; did you mean `s`?
         crds.yaml:22:17: warning[column-type]: the column `.spec.s` stays empty: its type is `boolean`, and that of `spec.s` is `string`; give the column the type `string`
-        crds.yaml:25:23: warning[unknown-path]: `.spec.n` is not in the schema, so it never has a value; did you mean `s`?
+        crds.yaml:25:17: warning[column-type]: the column `.spec.i` stays empty: its type is `date`, and that of `spec.i` is `integer`; give the column the type `integer`
         crds.yaml:28:17: warning[column-type]: the column `.spec` stays empty: its type is `integer`, and that of `spec` is `object`; give the column the type `string`
         crds.yaml:35:11: warning[root-items]: Kubernetes takes an object with `items` at its root for a list, so kubectl cannot apply it; rename the field, or move it into `spec`
-        crds.yaml:40:15: warning[misread-scalar]: kubectl reads `n` as `false`; quote it
     "#]]);
     lint_crds(&[crd], "--warn conventions").says(0, &["the server drops `nullable: false`"]);
 }

@@ -47,7 +47,8 @@ fn a_full_sample_has_natural_values_and_comments() {
               branch: main
             # From the web.
             # url: https://app.example.com
-    "#]].assert_eq(&sample(&source, "--full"));
+    "#]]
+    .assert_eq(&sample(&source, "--full"));
     let plain = yaml(&sample(&source, "Thing"));
     assert_eq!(
         plain["spec"],
@@ -111,13 +112,20 @@ fn samples_are_an_output() {
     );
     project.write("samples/mine.yaml", "kind: Thing\n");
     project.run("generate").quiet();
+    project.write("samples/prod_other.yaml", &project.read("samples/example.com_other.yaml"));
+    let of_neighbour =
+        project.read("samples/example.com_other.yaml").replace("from api", "from theirs");
+    project.write("samples/b.io_other.yaml", &of_neighbour.replace("example.com", "b.io"));
     project.write("src/lib.rs", &source.replace("a: bool", "b: bool"));
     project.run("generate --check").says(
         1,
         &["example.com_other.yaml` is left over", "example.com_thing.yaml` is out of date"],
     );
     project.run("generate --prune").quiet();
-    assert_eq!(project.list("samples"), ["example.com_thing.yaml", "mine.yaml"]);
+    assert_eq!(
+        project.list("samples"),
+        ["b.io_other.yaml", "example.com_thing.yaml", "mine.yaml", "prod_other.yaml"]
+    );
 
     project.write("samples/example.com_thing.yaml", "kind: Thing\n");
     project.run("generate").says(1, &["text that crdgen did not write"]);
@@ -132,5 +140,15 @@ fn kubernetes_types_get_a_small_value_from_source_and_from_yaml() {
             printed.contains("image: nginx:1.29") && !printed.contains("dnsPolicy"),
             "{printed}"
         );
+    }
+}
+
+#[test]
+fn a_sample_takes_what_the_author_suggests() {
+    let fields = "/// The range, e.g. \"10.0.0.0/8\".\nprefix: String,\n/// Example: 80\nvirtual_at: i32,\n\
+        /// For example a long one.\nnode_port: i32,";
+    let text = sample(&kube("Kiln", fields), "");
+    for line in ["prefix: 10.0.0.0/8", "virtual_at: 80", "node_port: 30080"] {
+        assert!(text.contains(line), "{text}");
     }
 }

@@ -115,10 +115,40 @@ fn installing_the_derived_crd_of_a_marked_kind_is_an_error() {
     lint("for crd in listed() { apply(client, crd).await; }")
         .says(1, &["derived-crd", "vec![Plain"]);
 
+    lint("Api::all(client).create(&p, &Kiln::crd()).await;").says(1, &["derived-crd"]);
+    let generic = "async fn put<T>(c: Client, it: &T) { Api::<T>::all(c).create(&p, it).await; }";
+    operator(
+        "",
+        &format!("{generic}{}", kube("Kiln", LIMITED)),
+        "put(client, &Kiln::crd()).await;",
+    )
+    .run("lint")
+    .says(1, &["derived-crd"]);
+
+    lint("let name = Kiln::crd().name_any(); apply(client, theirs).await;").quiet();
     lint("install::<Plain>(client).await; show();").quiet();
     lint("let all = listed();").quiet();
     lint("print!(\"{:?}\", Kiln::crd()); apply(client, theirs).await;").quiet();
     operator("allow = [\"derived-crd\"]", &items, "install::<Kiln>(client).await;")
         .run("lint")
         .quiet();
+}
+
+#[test]
+fn a_crate_that_loses_its_last_kind_loses_it_everywhere() {
+    let settings = format!(
+        "[package.metadata.crdgen]\n{SETTINGS}\nsamples-output = \"samples\"\nprune = true"
+    );
+    let project = Project::new(&[("Cargo.toml", "[workspace]\nmembers = [\"p\", \"q\"]")]);
+    for (name, kind) in [("p", "Pier"), ("q", "Quay")] {
+        project.write(&format!("{name}/Cargo.toml"), &manifest(name, &settings));
+        project.write(&format!("{name}/src/lib.rs"), &kube(kind, ""));
+    }
+    project.run("generate").quiet();
+    project.write("q/src/lib.rs", "");
+    project
+        .run("generate --check")
+        .says(1, &["crds.rs` is out of date", "example.com_quay.yaml` is left over"]);
+    project.run("generate").says(0, &["`q` has `rust-output`, and no kind goes there"]);
+    assert!(!project.read("q/src/crds.rs").contains("quay"));
 }

@@ -117,7 +117,7 @@ fn an_alias_that_cannot_be_declared_is_refused() {
     ] {
         let project = Project::with_settings("", &source);
         project.run("generate").says(1, &["error[pruned-name]", "`old`"]);
-        project.run("generate --allow pruned-name --allow absent-field").quiet();
+        project.run("generate --allow pruned-name").quiet();
         project.run("diff . .").ok();
     }
 }

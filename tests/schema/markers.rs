@@ -350,15 +350,6 @@ fn advice_on_cost_gives_a_marker_that_works() {
           = note: in the CRD, `spec.versions[0].schema.openAPIV3Schema.properties[spec].properties[a].x-kubernetes-validations[0].rule`
           = help: the largest limit that fits is `+crdgen:at="matchExpressions" +kubebuilder:validation:MaxItems=1413` on `spec.a`
 
-        warning[absent-field]: this rule reads the optional `matchExpressions`, and fails with "no such key" where that is absent
-         --> markers-kubernetes/src/lib.rs:6:52
-          |
-        6 | /// +kubebuilder:validation:XValidation:rule="self.matchExpressions.all(a, self.matchExpressions.exists_one(b, a.key == 'x'))"
-          |                                                    ^^^^^^^^^^^^^^^^
-          |
-          = note: at `spec.a`
-          = help: test `has(self.matchExpressions)` first, or make the field required
-
     "#]]).err;
     let marker =
         advice.split('`').find(|part| part.starts_with("+crdgen:at=\"matchExpressions\"")).unwrap();

@@ -116,6 +116,8 @@ struct Check<'a> {
     compiler: object::Compiler,
     subschemas: Subschemas,
     passed: Option<&'a PassedSchemas>,
+    #[cfg_attr(not(feature = "cel"), expect(dead_code))]
+    gives_advice: bool,
     found: Vec<Diagnostic>,
 }
 
@@ -136,7 +138,8 @@ impl Checks {
     ) -> Vec<Diagnostic> {
         let on = |version| {
             let (subschemas, passed) = (Subschemas::of(crd), Some(passed));
-            Check { subschemas, passed, ..Check::new(origins, version) }.crd(crd)
+            let gives_advice = self.advises_on_conventions;
+            Check { subschemas, passed, gives_advice, ..Check::new(origins, version) }.crd(crd)
         };
         let mut check = on(self.kubernetes);
         if self.advises_on_conventions {
@@ -165,7 +168,7 @@ impl<'a> Check<'a> {
     fn new(origins: &'a dyn Origins, version: KubernetesVersion) -> Self {
         let (release, compiler) = (Release::new(version), object::Compiler::new(version));
         let (subschemas, passed, found) = Default::default();
-        Self { origins, release, compiler, subschemas, passed, found }
+        Self { origins, release, compiler, subschemas, passed, gives_advice: false, found }
     }
 
     fn crd(mut self, crd: &Value) -> Self {

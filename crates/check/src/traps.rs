@@ -21,6 +21,10 @@ impl Check<'_> {
             {
                 return;
             }
+            // As older releases of k8s-openapi describe `IntOrString`.
+            (Some(JsonType::String), "int-or-string") => {
+                "it refuses a number here; update k8s-openapi, whose `IntOrString` now takes both"
+            }
             (Some(JsonType::String), _) => "add a pattern or a CEL rule, such as `isIP(self)`",
             _ if !minds_all_types => return,
             (Some(JsonType::Integer), "int32" | "int64")

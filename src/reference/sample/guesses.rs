@@ -17,12 +17,19 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("dns policy", &["ClusterFirst"]),
     ("restart policy", &["OnFailure"]),
     ("api version", &["v1", "example.com/v1"]),
+    ("main class,main class name", &["com.example.Main"]),
+    ("display name,title", &["My App"]),
+    ("mac,mac address", &["02:00:00:00:00:01"]),
+    ("json path,jsonpath", &[".spec.name"]),
+    ("field path", &["metadata.name"]),
+    ("ca file,cert file,certificate file", &["/etc/tls/tls.crt"]),
+    ("key file", &["/etc/tls/tls.key"]),
     ("class name,storage class", &["standard"]),
     ("controller name,controller", &["example.com/controller"]),
     ("time zone,timezone", &["Etc/UTC"]),
     ("image name,image", &[IMAGE]),
     ("namespace", &["default"]),
-    ("host name,hostname,host,domain,fqdn,server,dns name", &["app.example.com"]),
+    ("host name,hostname,host,domain,domain name,fqdn,server,dns name", &["app.example.com"]),
     ("url,uri,endpoint,issuer", &["https://app.example.com", "http://app.example.com"]),
     ("repo,repository", &["https://example.com/my-app.git"]),
     ("address,ip", &["192.0.2.10"]),
@@ -37,6 +44,7 @@ const TEXTS: &[(&str, &[&str])] = &[
     ("memory,storage,size,capacity", &["1Gi"]),
     ("version,tag", &["1.0.0", "v1.0.0", "v1"]),
     ("branch,revision", &["main"]),
+    ("run as group,run as user", &["1000"]),
     ("group", &["example.com"]),
     ("kind", &["ConfigMap"]),
     ("protocol", &["TCP", "HTTP"]),
@@ -52,6 +60,10 @@ const TEXTS: &[(&str, &[&str])] = &[
 
 #[rustfmt::skip]
 const NUMBERS: &[(&str, i64)] = &[
+    ("node port", 30080),
+    ("exit code", 1),
+    ("redirect code", 302),
+    ("at ms,at millis", 1_700_000_000_000),
     ("port,port number", 8080),
     ("seconds,secs,timeout,interval,ttl", 30),
     ("ms,millis,milliseconds", 500),
@@ -75,11 +87,18 @@ pub(super) fn kubernetes_type(place: &Place<'_>) -> Option<String> {
 pub(super) fn for_place(place: &Place<'_>) -> Vec<Value> {
     let (schema, name) = (place.schema, place.names().next().map(phrase).unwrap_or_default());
     let of_kubernetes = kubernetes_type(place).map(|it| of_kubernetes(&it)).unwrap_or_default();
-    let texts = by_name(TEXTS, &name).into_iter().flatten().map(|text| json!(text));
-    let numbers = by_name(NUMBERS, &name).map(Value::from);
+    let described = example_in(place.description());
+    let texts = described.into_iter().chain(by_name(TEXTS, &name).into_iter().flatten().copied());
+    let texts = texts.map(|text| json!(text));
+    let numbers =
+        described.and_then(|it| it.parse().ok()).into_iter().chain(by_name(NUMBERS, &name));
+    let numbers = numbers.map(Value::from);
     match schema.json_type() {
-        // The first of an enum is as good as any, and a format has a value of its own.
-        _ if !schema.allowed_values().is_empty() => texts.collect(),
+        // Authors put the usual variant first, and a format has a value of its own.
+        _ if !schema.allowed_values().is_empty() => {
+            let declared = place.info().into_iter().flat_map(|info| &info.variants);
+            texts.chain(declared.map(|(name, _)| json!(name))).collect()
+        }
         Some(JsonType::String) if !schema.format().is_empty() => Vec::new(),
         Some(JsonType::String) => texts
             .chain(of_kubernetes)
@@ -88,14 +107,30 @@ pub(super) fn for_place(place: &Place<'_>) -> Vec<Value> {
             .collect(),
         Some(JsonType::Integer | JsonType::Number) => Vec::from_iter(numbers),
         Some(JsonType::Boolean) => vec![json!(true)],
-        _ if schema.is_int_or_string() => {
-            numbers.into_iter().chain(texts).chain(of_kubernetes).collect()
-        }
+        _ if schema.is_int_or_string() => numbers.chain(texts).chain(of_kubernetes).collect(),
         _ if schema.map_values().exists() && ["limit", "request"].contains(&&*name) => {
             vec![resources()]
         }
         _ => of_kubernetes,
     }
+}
+
+/// The value in words such as ``e.g. `10.0.0.0/8` `` or `Example: 80`.
+fn example_in(description: &str) -> Option<&str> {
+    let leads = ["e.g.", "E.g.", "Example:", "or example", "or example:"];
+    leads.iter().find_map(|lead| {
+        let rest = description.split_once(lead)?.1.trim_start_matches([',', ' ']);
+        let value = match rest.chars().next()? {
+            quote @ ('`' | '"') => rest[1..].split_once(quote)?.0.trim_matches('"'),
+            _ => rest.split([' ', '\n', ',', ')']).next()?.trim_end_matches('.'),
+        };
+        // A bare word may be prose, and one with these signs stands for many values.
+        let is_value =
+            rest.starts_with(['`', '"']) || value.starts_with(|c: char| c.is_ascii_digit());
+        let is_plain =
+            !value.is_empty() && !value.contains(['<', '{', '[', '\n']) && !value.contains(": ");
+        (is_value && is_plain).then_some(value)
+    })
 }
 
 /// For the one entry of a map.

@@ -66,7 +66,7 @@ pub(super) fn with_comments(
     if sampler.maker.accepts_object(root.schema, &named) {
         object = named;
     }
-    sampler.improve(&root, &mut object, Origin::Searched, detail, None);
+    sampler.improve(&Whole { place: &root, detail, outer: None }, &mut object, Origin::Searched);
 
     let passes = sampler.maker.accepts_object(root.schema, &object);
     let left_out = |place: &Place<'_>| {
@@ -99,10 +99,14 @@ impl<'a> Sampler<'a> {
         let schema = place.schema;
         let passes =
             |maker: &mut Maker<'a>, value: &Value| guard.is_none_or(|guard| guard(maker, value));
-        // An empty default says nothing of what a value looks like, and one with fields shows few.
+        // A default with fields shows few of them.
         let has_fields = [schema, schema.items()].iter().any(|it| it.has(Keyword::Properties));
-        let default =
-            schema.stated(Keyword::Default).filter(|_| !(has_fields && detail == Detail::Full));
+        let default = if has_fields && detail == Detail::Full {
+            None
+        } else {
+            schema.stated(Keyword::Default)
+        };
+        // An empty one says nothing of what a value looks like.
         let stated = schema.stated(Keyword::Example).into_iter().chain(default);
         let stated = stated.filter(|value| !is_empty(value)).cloned();
         let mut liked = stated.chain(guesses::for_place(place));
@@ -119,111 +123,103 @@ impl<'a> Sampler<'a> {
         // Kubernetes' own types are not unfolded.
         let detail =
             if guesses::kubernetes_type(place).is_some() { Detail::Required } else { detail };
-        self.improve(place, &mut value, origin, detail, guard);
+        self.improve(&Whole { place, detail, outer: guard }, &mut value, origin);
         Some(value)
     }
 
-    fn improve(
-        &mut self,
-        place: &Place<'a>,
-        value: &mut Value,
-        origin: Origin,
-        detail: Detail,
-        outer: Guard<'_, 'a>,
-    ) {
-        let Some(element) = place.element() else {
-            return self.improve_fields(place, value, origin, detail, outer);
-        };
-        let keys = match &*value {
-            _ if origin == Origin::Stated => Vec::new(),
-            Value::Array(items) => Vec::from_iter((0..items.len().max(1)).map(Key::Index)),
-            Value::Object(entries) if entries.is_empty() => vec![Key::Name(guesses::key(place))],
-            Value::Object(entries) => Vec::from_iter(entries.keys().cloned().map(Key::Name)),
-            _ => Vec::new(),
-        };
-        for key in keys {
-            self.improve_part(place, value, &key, &element, detail, outer);
-        }
-    }
-
-    fn improve_fields(
-        &mut self,
-        place: &Place<'a>,
-        object: &mut Value,
-        origin: Origin,
-        detail: Detail,
-        outer: Guard<'_, 'a>,
-    ) {
-        if !object.is_object() {
-            return;
-        }
-        let (present, mut absent): (Vec<_>, Vec<_>) =
-            place.fields().into_iter().partition(|(name, _)| object.get(name).is_some());
-        for (name, field) in present.iter().filter(|_| origin == Origin::Searched) {
-            self.improve_part(place, object, &Key::Name((*name).to_owned()), field, detail, outer);
-        }
-        // The operator writes the status.
-        absent
-            .retain(|(name, _)| detail == Detail::Full && !(place.is_root() && *name == "status"));
-        // A rule may let one field in only beside another that comes later.
-        for _ in 0..2 {
-            let before = absent.len();
-            absent.retain(|(name, field)| {
-                self.improve_part(
-                    place,
-                    object,
-                    &Key::Name((*name).to_owned()),
-                    field,
-                    detail,
-                    outer,
-                );
-                object.get(name).is_none()
-            });
-            if absent.len() == before {
-                break;
+    fn improve(&mut self, whole: &Whole<'_, 'a>, value: &mut Value, origin: Origin) {
+        let place = whole.place;
+        let mut parts = Vec::new();
+        match (place.element(), &*value) {
+            (Some(_), _) if origin == Origin::Stated => {}
+            (Some(item), Value::Array(items)) => {
+                parts
+                    .extend((0..items.len().max(1)).map(|index| (Key::Index(index), item.clone())));
             }
+            (Some(entry), Value::Object(entries)) if entries.is_empty() => {
+                parts.push((Key::Name(guesses::key(place)), entry));
+            }
+            (Some(entry), Value::Object(entries)) => {
+                parts.extend(entries.keys().map(|key| (Key::Name(key.clone()), entry.clone())));
+            }
+            (None, Value::Object(entries)) => {
+                // The operator writes the status.
+                let is_wanted = |name: &str| {
+                    whole.detail == Detail::Full && !(place.is_root() && name == "status")
+                };
+                let (mut present, mut absent): (Vec<_>, Vec<_>) =
+                    place.fields().into_iter().partition(|(name, _)| entries.contains_key(*name));
+                if origin == Origin::Stated {
+                    present.clear();
+                }
+                absent.retain(|(name, _)| is_wanted(name));
+                let fields = present.into_iter().chain(absent);
+                parts.extend(fields.map(|(name, field)| (Key::Name(name.to_owned()), field)));
+            }
+            _ => {}
+        }
+        // No value of such a part was found.
+        parts.retain(|(key, part)| {
+            let best = self.best(part, whole.detail);
+            key.get(value).is_some() || (!best.is_null() && self.maker.accepts(part.schema, &best))
+        });
+
+        self.set_parts(whole, value, &parts);
+        // A rule may let one field in only beside another that comes later.
+        if whole.detail == Detail::Full {
+            parts.retain(|(key, _)| key.get(value).is_none());
+            self.set_parts(whole, value, &parts);
         }
     }
 
-    /// Sets one part of `whole`, unless no value of it passes there.
-    fn improve_part(
-        &mut self,
-        place: &Place<'a>,
-        whole: &mut Value,
-        key: &Key,
-        part: &Place<'a>,
-        detail: Detail,
-        outer: Guard<'_, 'a>,
-    ) {
-        let (schema, is_root) = (place.schema, place.is_root());
-        let has_say = constrains_parts(schema);
-        let best = self.best(part, detail);
-        let is_needed = key.get(whole).is_some();
-        if !is_needed && (best.is_null() || !self.maker.accepts(part.schema, &best)) {
+    /// All at once if that passes, and else by halves. So few conflicts take few trials.
+    fn set_parts(&mut self, whole: &Whole<'_, 'a>, value: &mut Value, parts: &[(Key, Place<'a>)]) {
+        if parts.is_empty() {
             return;
         }
-        if !has_say && outer.is_none() {
-            return key.set(whole, best);
+        let mut changed = value.clone();
+        for (key, part) in parts {
+            key.set(&mut changed, self.best(part, whole.detail));
         }
+        if whole.passes(&mut self.maker, &changed) {
+            return *value = changed;
+        }
+        let [(key, part)] = parts else {
+            let (first, second) = parts.split_at(parts.len() / 2);
+            self.set_parts(whole, value, first);
+            return self.set_parts(whole, value, second);
+        };
 
-        let guard = |maker: &mut Maker<'a>, value: &Value| {
-            let mut changed = whole.clone();
-            key.set(&mut changed, value.clone());
-            let passes_here = match is_root {
-                _ if !has_say => true,
-                true => maker.accepts_object(schema, &changed),
-                false => maker.accepts(schema, &changed),
-            };
-            passes_here && outer.is_none_or(|outer| outer(maker, &changed))
+        let guard = |maker: &mut Maker<'a>, tried: &Value| {
+            let mut changed = value.clone();
+            key.set(&mut changed, tried.clone());
+            whole.passes(maker, &changed)
         };
-        let found = if guard(&mut self.maker, &best) {
-            Some(best)
-        } else {
-            self.best_under(part, key.get(whole), detail, Some(&guard))
-        };
-        if let Some(found) = found {
-            key.set(whole, found);
+        if let Some(found) = self.best_under(part, key.get(value), whole.detail, Some(&guard)) {
+            key.set(value, found);
         }
+    }
+}
+
+/// An object, a list or a map whose parts are being chosen.
+struct Whole<'w, 'a> {
+    place: &'w Place<'a>,
+    detail: Detail,
+    outer: Guard<'w, 'a>,
+}
+
+impl<'a> Whole<'_, 'a> {
+    /// Each of the value's parts is known to pass.
+    fn passes(&self, maker: &mut Maker<'a>, value: &Value) -> bool {
+        let schema = self.place.schema;
+        let passes_here = if !constrains_parts(schema) {
+            true
+        } else if self.place.is_root() {
+            maker.accepts_object(schema, value)
+        } else {
+            maker.accepts(schema, value)
+        };
+        passes_here && self.outer.is_none_or(|outer| outer(maker, value))
     }
 }
 
@@ -247,7 +243,9 @@ impl Key {
                 items[*index] = part
             }
             (Self::Index(_), Value::Array(items)) => items.push(part),
-            (Self::Name(name), Value::Object(entries)) => drop(entries.insert(name.clone(), part)),
+            (Self::Name(name), Value::Object(entries)) => {
+                entries.insert(name.clone(), part);
+            }
             _ => {}
         }
     }

@@ -159,7 +159,12 @@ fn is_block(value: &Value) -> bool {
 fn scalar(value: &Value) -> String {
     let written = crate::output::yaml(value).unwrap_or_default();
     match written.trim_end() {
-        line if value.is_string() && !line.is_empty() && !line.contains('\n') => line.to_owned(),
+        line if value.as_str().is_some_and(|text| !text.contains('\n'))
+            && !line.is_empty()
+            && !line.contains('\n') =>
+        {
+            line.to_owned()
+        }
         _ => value.to_string(),
     }
 }

@@ -139,6 +139,13 @@ impl Ty {
         Self::new(Head::Foreign(Rc::new(foreign)), args)
     }
 
+    /// k8s-openapi's `CustomResourceDefinition`.
+    pub fn of_crd() -> Self {
+        let (standing, krate) = (Standing::Kubernetes, "k8s_openapi".to_owned());
+        let names = ["apiextensions", "v1", "CustomResourceDefinition"].map(str::to_owned).into();
+        Self::new(Head::Foreign(Rc::new(Foreign { standing, krate, names, path: None })), [])
+    }
+
     pub fn head(&self) -> Option<&Head> {
         if let Self::Of(head, _) = self { Some(head) } else { None }
     }

@@ -1,7 +1,7 @@
 //! Finds where a program sends `Kind::crd()` to the cluster.
 //!
 //! The value is not followed there. It is enough that one program both makes it and writes CRDs,
-//! unless the function that makes it only prints.
+//! unless the function that makes it only prints it, or only its name is taken.
 
 use crdgen_base::diagnostic::Span;
 use rustc_hash::FxHashSet;
@@ -13,6 +13,7 @@ use crate::source::syntax::lex::{Lexer, Tok, Token};
 
 const PRINTING: [&str; 6] =
     ["print", "println", "serde_yaml", "to_writer", "to_writer_pretty", "to_string_pretty"];
+const OF_THE_NAME: [&str; 5] = ["name", "name_any", "name_unchecked", "meta", "metadata"];
 
 pub(crate) struct Install {
     /// That of the CRD.
@@ -39,6 +40,7 @@ impl Sources {
                 let Demand::DerivedCrd(name) = &call.demand else { continue };
                 let own_write = writes.iter().find(|it| it.functions[0] == call.functions[0]);
                 if is_printed(call, &reach)
+                    || gives_only_its_name(&call.span)
                     || found.iter().any(|it| it.call == call.span && it.name == *name)
                 {
                     continue;
@@ -64,7 +66,15 @@ fn reached_from(root: usize, reach: &Reach) -> FxHashSet<usize> {
     reached
 }
 
-/// In a function that may also send it, only the call's own statement can show that.
+/// As in `Kiln::crd().name_any()`.
+fn gives_only_its_name(call: &Span) -> bool {
+    let text = &call.file.text;
+    let mut lexer = Lexer::new(text, call.range.end..text.len());
+    let next = std::iter::from_fn(|| lexer.code().ok().flatten()).take(4);
+    let next = Vec::from_iter(next.map(|token| &text[token.start..token.end]));
+    matches!(next[..], ["(", ")", ".", member] if OF_THE_NAME.contains(&member))
+}
+
 fn is_printed(call: &Call, reach: &Reach) -> bool {
     let (function, at) = (&reach.functions[call.functions[0]].whole, call.span.range.start);
     let mut lexer = Lexer::new(&function.file.text, function.range.clone());
@@ -72,11 +82,13 @@ fn is_printed(call: &Call, reach: &Reach) -> bool {
     let has_any = |tokens: &[Token], words: &[&str]| {
         tokens.iter().any(|token| words.contains(&&function.file.text[token.start..token.end]))
     };
-    if !has_any(&tokens, &["await"]) {
+    // One that neither sends anything nor gives a CRD back can do no more than print it.
+    let signature = tokens.split(|it| it.kind == Tok::Open(b'{')).next().unwrap_or_default();
+    if !has_any(&tokens, &["await"]) && !has_any(signature, &["CustomResourceDefinition"]) {
         return has_any(&tokens, &PRINTING);
     }
     let mut statements =
         tokens.split(|it| matches!(it.kind, Tok::Punct(b';') | Tok::Open(b'{') | Tok::Close(b'}')));
     let own = statements.find(|statement| statement.iter().any(|token| token.start == at));
-    own.is_some_and(|statement| has_any(statement, &PRINTING))
+    own.is_some_and(|statement| has_any(statement, &PRINTING) && !has_any(statement, &["await"]))
 }

@@ -123,7 +123,7 @@ codes! {
     UnknownCfg "unknown-cfg" Loss "A field or a kind depends on a `cfg` that a build script may set. With no build script it is a warning."
     UnknownMacro "unknown-macro" Loss "A macro may change a type or a comment in ways that cannot be seen."
 
-    AbsentField "absent-field" Warning "A CEL rule reads an optional field with no `has()`, and fails where that is absent."
+    AbsentField "absent-field" Warning "A CEL rule reads an optional field with no `has()`, and fails where that is absent. It is given only with `--warn conventions`."
     AllowedLoss "allowed-loss" Warning "`init` found a loss that the committed CRD already has, and leaves it as it is."
     AlwaysWritten "always-written" Warning "serde always writes a field of a one-of marker, so the server counts it as set."
     ColumnType "column-type" Warning "A printer column has another type than its field, so it stays empty."

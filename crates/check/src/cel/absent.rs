@@ -112,11 +112,12 @@ fn holds_when_absent(function: &str, args: &[Expr]) -> bool {
         matches!(it, Literal::Null | Literal::Bool(false) | Literal::Int(0))
             || *it == Literal::String(String::new())
     };
-    let is_of_size = matches!(&args.first().map(|it| &it.kind), Some(Kind::Call { function, .. }) if function == "size");
+    let is_size = |index: usize| matches!(args.get(index).map(|it| &it.kind), Some(Kind::Call { function, .. }) if function == "size");
     match (function, literal) {
         ("_==_", Some(literal)) => is_empty(literal),
         ("_!=_", Some(literal)) => !is_empty(literal),
-        ("_>_" | "_>=_", Some(_)) => !is_of_size,
+        ("_>_" | "_>=_", Some(_)) => !is_size(0),
+        ("_<_" | "_<=_", Some(_)) => !is_size(1),
         ("@in", _) => false,
         _ => true,
     }

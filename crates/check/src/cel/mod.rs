@@ -71,7 +71,9 @@ impl Check<'_> {
         let mut rules = Vec::new();
         self.expressions_from(root, true, &Place::default(), &mut rules);
         self.budget(root, &rules);
-        self.absent_fields(&rules);
+        if self.gives_advice {
+            self.absent_fields(&rules);
+        }
     }
 
     fn expressions_from<'a>(

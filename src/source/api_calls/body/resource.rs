@@ -109,7 +109,7 @@ impl Inference<'_> {
         if name == "crd" && call.arguments.is_empty() {
             let resource = self.resource_of(kind, TermId::NEVER);
             self.request(call, &[], resource).sort = Sort::DerivedCrd;
-            return Some(self.unknown());
+            return Some(Value { ty: Ty::of_crd(), ..self.unknown() });
         }
         let field = NAMES.iter().find(|(field, constant)| [*field, *constant].contains(&name));
         if field.is_none() && name != "api_resource" {

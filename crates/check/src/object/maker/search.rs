@@ -104,8 +104,9 @@ impl<'a> Maker<'a> {
             .into_iter()
             .flat_map(|junctor| schema.branches(junctor));
         let listed = [schema].into_iter().chain(branches).flat_map(StructuralSchema::enum_values);
-        let mut tries: Vec<Value> =
-            schema.stated(Keyword::Example).into_iter().chain(listed).cloned().collect();
+        // No server checks an example, so it may have fields that the schema lacks.
+        let example = schema.stated(Keyword::Example).filter(|it| self.trials.keeps(schema, it));
+        let mut tries: Vec<Value> = example.into_iter().chain(listed).cloned().collect();
         match schema.json_type() {
             Some(JsonType::Object) => tries.extend(self.objects(schema, Map::new())),
             Some(JsonType::Array) => tries.extend(self.lists(schema)),
