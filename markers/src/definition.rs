@@ -129,6 +129,7 @@ pub enum Role {
     Presence {
         required: bool,
         rank: u8,
+        refuses_empty: bool,
     },
     Group,
     Version,

@@ -156,6 +156,11 @@ fn parse_among(line: &str, standalone: bool) -> Result<Option<Marker>, MarkerErr
         });
     };
 
+    // Kubernetes writes a comment after its own tags, none of whose values has a `#`.
+    let after = match after.split_once('#') {
+        Some((value, _)) if name.starts_with("k8s:") => value.trim_end(),
+        _ => after,
+    };
     let text = after.trim_start().strip_prefix('=').map(str::trim);
     if definition.stands_alone() != standalone
         || (matches!(definition.role, Role::Default { .. }) && text.is_some_and(is_go_reference))

@@ -75,7 +75,7 @@ const fn may(name: &'static str, value: V) -> Argument {
 }
 
 const fn presence(required: bool, rank: u8) -> Role {
-    Role::Presence { required, rank }
+    Role::Presence { required, rank, refuses_empty: false }
 }
 
 #[rustfmt::skip]
@@ -125,7 +125,8 @@ static DEFINITIONS: &[Definition] = &[
     on(FIELD, "optional", Flag, presence(false, 2), "The field may be absent. It beats `+required`."),
     on(FIELD, "k8s:optional", Flag, presence(false, 2), "The same as `+optional`."),
     on(FIELD, "required", Flag, presence(true, 1), "The field must be present."),
-    on(FIELD, "k8s:required", Flag, presence(true, 1), "The same as `+required`."),
+    on(FIELD, "k8s:required", Flag, Role::Presence { required: true, rank: 1, refuses_empty: true },
+        "The field must be present. A string, a list, a map or a struct must not be empty either, unless a marker gives its least size."),
     on(FIELD, "nullable", Flag, Keyword("nullable", Anything), "The server keeps a `null` here instead of dropping it."),
     on(FIELD, "kubebuilder:default", Value(V::Any), Role::Default { rank: 2 },
         "The value that the server fills in. It is read by the field's type, so `{}` is an empty list on a list."),

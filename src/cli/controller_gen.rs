@@ -23,6 +23,7 @@ const GENERATORS: &[(&str, &[&str])] = &[
             "headerFile",
             "ignoreUnexportedFields",
             "maxDescLen",
+            "omitToolVersion",
             "year",
         ],
     ),

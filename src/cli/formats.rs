@@ -116,10 +116,28 @@ pub fn sarif(diagnostics: &[Diagnostic]) -> Value {
         .into_iter()
         .map(|(id, summary)| json!({ "id": id, "shortDescription": { "text": summary } }));
     let driver = json!({ "name": "crdgen", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules) });
-    let results = Value::from_iter(diagnostics.iter().map(result));
+    // GitHub refuses a whole log in which one result has no location.
+    let (placed, others): (Vec<_>, Vec<_>) = diagnostics.iter().partition(|it| it.span().is_some());
+    let notification = |diagnostic: &&Diagnostic| {
+        json!({
+            "associatedRule": { "id": diagnostic.code().name() },
+            "level": diagnostic.severity().to_string(),
+            "message": message(&whole_text(diagnostic)),
+        })
+    };
+    let invocation = json!({
+        "executionSuccessful": !others.iter().any(|it| it.is_error()),
+        "toolExecutionNotifications": Value::from_iter(others.iter().map(notification)),
+    });
+    let run = json!({
+        "tool": { "driver": driver },
+        "invocations": [invocation],
+        "columnKind": "unicodeCodePoints",
+        "results": Value::from_iter(placed.into_iter().map(result)),
+    });
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results }],
+        "runs": [run],
     })
 }

@@ -49,7 +49,7 @@ impl Override {
         }
         let mut files = if self.files.is_empty() { vec!["-".into()] } else { self.files };
         let mut seen = std::collections::HashSet::new();
-        files.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+        files.retain(|path| seen.insert(crdgen_base::paths::canonical(path)));
         let mut streams: Vec<Stream> = files.iter().map(Stream::open).collect::<Result<_, _>>()?;
         reporting.show(&reporting.generator().request.review(overrides.apply(&mut streams)?)?);
         let outcome =

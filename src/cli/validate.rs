@@ -22,6 +22,9 @@ pub struct Validate {
     /// Take the objects as a dump of a cluster, and say what the API does to each
     #[arg(long, conflicts_with = "old", requires = "objects")]
     stored: bool,
+    /// Give the verdict of `kubectl apply --server-side`, and not that of a create
+    #[arg(long, conflicts_with = "stored")]
+    server_side: bool,
     #[command(flatten)]
     source: Source,
 }
@@ -30,7 +33,7 @@ impl Validate {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator =
             self.source.configure(reporting.generator()).with(self.api, Generator::path);
-        let validator = generator.validator()?;
+        let validator = generator.validator()?.server_side(self.server_side);
         let objects = if self.objects.is_empty() { vec![".".into()] } else { self.objects };
         reporting.show(&match self.stored {
             true => validator.stored(&objects)?,

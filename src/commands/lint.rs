@@ -33,6 +33,7 @@ pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
         report.extend_under(names.add(object, origins), settings);
         report.extend_under(settings.checks().run(object, origins, &passed), settings);
         report.extend_under(origins.0.misread_scalars(), settings);
+        report.extend_under(origins.0.unparsable(), settings);
     }
     if !stored.is_empty() {
         report.retain(|fault| fault.code() != Code::NoKinds);

@@ -96,6 +96,9 @@ pub(super) fn apply(arguments: Arguments<'_>, webhook: &mut Value, faults: &mut 
         Err(error) => return faults.push(refuse(&error.to_string())),
     };
     faults.extend(patch.fault(*arguments.get("mutating") == true).as_deref().map(refuse));
+    let required = ["name", "admissionReviewVersions", "clientConfig", "sideEffects"];
+    let removed = required.into_iter().filter(|key| json.get(key).is_some_and(Value::is_null));
+    faults.extend(removed.map(|key| refuse(&format!("a webhook needs its `{key}`"))));
     merge(webhook, json);
     if patch.client_config.is_some() {
         if webhook["clientConfig"]
@@ -109,15 +112,19 @@ pub(super) fn apply(arguments: Arguments<'_>, webhook: &mut Value, faults: &mut 
     }
 }
 
-/// Maps merge and all else is replaced. As in controller-gen, a null removes nothing.
+/// Maps merge, a null removes its field, and all else is replaced.
 fn merge(base: &mut Value, patch: Value) {
     let Value::Object(entries) = patch else { return *base = patch };
-    if !base.is_object() {
-        *base = Value::Object(Default::default());
+    let mut fields =
+        if let Value::Object(fields) = base.take() { fields } else { Default::default() };
+    for (key, value) in entries {
+        if value.is_null() {
+            fields.remove(&key);
+        } else {
+            merge(fields.entry(key).or_insert(Value::Null), value);
+        }
     }
-    for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
-        merge(&mut base[key], value);
-    }
+    *base = fields.into();
 }
 
 impl Patch {

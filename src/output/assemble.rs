@@ -8,6 +8,7 @@ use crdgen_base::diagnostic::Diagnostic;
 use crdgen_base::paths::canonical;
 
 use super::depfile::Depfile;
+use super::helm::large_charts;
 use super::layout::usage;
 use super::renew::ManifestFile;
 use super::{Invocation, Layout, Mode, Output, Run};
@@ -42,6 +43,7 @@ impl Output {
         let planned = output.plan(Mode::Write)?;
         output.files = planned.plan.into_texts().collect();
         notes.extend(planned.notes);
+        notes.extend(large_charts(&output.files));
         output.warnings = review(notes)?;
         Ok(output)
     }

@@ -11,6 +11,7 @@ use crdgen_krm::manifest::{self, LocatedObject, ManifestSource};
 use serde_json::Value;
 
 use super::configure::redirected;
+use super::kustomize::is_under_kustomization;
 use super::report::Report;
 use super::request::Request;
 use super::select::is_named;
@@ -215,9 +216,4 @@ fn drop_patches(files: &mut [CrdFile]) {
             !is_partial(crd) || !(bases.contains(&name(crd)) || is_under_kustomization(path))
         });
     }
-}
-
-fn is_under_kustomization(file: &Path) -> bool {
-    let names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-    canonical(file).ancestors().any(|folder| names.iter().any(|name| folder.join(name).is_file()))
 }

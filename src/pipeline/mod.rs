@@ -27,6 +27,8 @@ mod crd;
 #[cfg(feature = "yaml")]
 mod crd_files;
 mod installs;
+#[cfg(feature = "yaml")]
+pub(crate) mod kustomize;
 mod lay_out;
 pub(crate) mod loading;
 mod manifests;

@@ -180,7 +180,7 @@ fn settle_presence(node: &mut Node) {
     for (name, property) in &node.properties {
         let markers = property.provenance.layers.iter().flat_map(|layer| &layer.markers);
         let stated = markers.filter_map(|spanned| match spanned.marker.role() {
-            Role::Presence { required, rank } => Some((rank, required)),
+            Role::Presence { required, rank, .. } => Some((rank, required)),
             _ => None,
         });
         match stated.max() {

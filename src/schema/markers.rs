@@ -25,7 +25,7 @@ fn order(spanned: &SpannedMarker) -> u8 {
         Role::ExactlyOneOf => 4,
         Role::AtLeastOneOf => 5,
         Role::Default { rank } => 6 + rank,
-        Role::Example => 9,
+        Role::Example | Role::Presence { .. } => 9,
         _ => 2,
     }
 }
@@ -179,6 +179,7 @@ impl<'a> Application<'a> {
             Role::AtMostOneOf => self.one_of(spanned, "at most", "<= 1", "may")?,
             Role::ExactlyOneOf => self.one_of(spanned, "exactly", "== 1", "must")?,
             Role::AtLeastOneOf => self.one_of(spanned, "at least", ">= 1", "must")?,
+            Role::Presence { refuses_empty: true, .. } => self.refuse_empty(),
             Role::ListMapKey => self.list_key(spanned)?,
             Role::SortedEnum if self.node.enum_values().is_none() => {
                 return Err(misplaced(spanned, "enums of unit variants", self.node)
@@ -187,6 +188,20 @@ impl<'a> Application<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn refuse_empty(&mut self) {
+        let keyword = match self.node.json_type() {
+            Some("string") => "minLength",
+            Some("array") => "minItems",
+            Some("object") => "minProperties",
+            _ => return,
+        };
+        let is_bounded =
+            self.node.has(keyword) || self.node.all_of.iter().any(|it| it.has(keyword));
+        if !is_bounded {
+            self.node.set(keyword, 1);
+        }
     }
 
     fn check_target(&self, spanned: &SpannedMarker, applies: Applies) -> Result<(), Diagnostic> {

@@ -100,7 +100,7 @@ pub(super) fn enter<'n>(
 fn apply_to_parent(parent: &mut Node, name: &str, markers: &[SpannedMarker]) {
     let roles = || markers.iter().map(|spanned| spanned.marker.role());
     let presence = roles().filter_map(|role| match role {
-        Role::Presence { required, rank } => Some((rank, required)),
+        Role::Presence { required, rank, .. } => Some((rank, required)),
         _ => None,
     });
     if let Some(((_, is_required), field)) = presence.max().zip(parent.properties.get_mut(name)) {

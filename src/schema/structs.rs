@@ -177,7 +177,7 @@ impl Builder<'_> {
 
     fn is_required(&self, field: &Field, def: &TypeDef, property: &mut Node) -> bool {
         let presence = |spanned: &SpannedMarker| match spanned.marker.role() {
-            Role::Presence { required, rank } => Some((rank, required)),
+            Role::Presence { required, rank, .. } => Some((rank, required)),
             _ => None,
         };
         let stated = || {

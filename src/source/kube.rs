@@ -64,6 +64,8 @@ pub(super) struct KubeAttributes {
     /// What `attr` puts on the struct around the spec.
     attributes: Vec<syn::Meta>,
     pub errors: Vec<syn::Error>,
+    /// Keys that a later kube may have.
+    pub unknown_keys: Vec<syn::Error>,
 }
 
 impl KubeAttributes {
@@ -176,10 +178,13 @@ impl KubeAttributes {
             "attr" => self.attributes.push(arg.syntax()?),
             "derive" | "crates" | "cel" | "apiextensions" => {}
             other => {
-                let meant = crdgen_markers::closest(other, KEYS.iter().copied());
-                let hint =
-                    meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-                return Err(arg.error(format!("`kube` has no key `{other}`{hint}")));
+                if let Some(meant) = crdgen_markers::closest(other, KEYS.iter().copied()) {
+                    return Err(
+                        arg.error(format!("`kube` has no key `{other}`; did you mean `{meant}`?"))
+                    );
+                }
+                let message = format!("crdgen does not know the option `{other}` of `kube`");
+                self.unknown_keys.push(arg.error(message));
             }
         }
         Ok(())

@@ -84,7 +84,7 @@ fn options_and_output_rules_are_followed() {
 #[test]
 fn schemapatch_reads_one_folder_and_writes_another() {
     let project = project();
-    project.run("crd:maxDescLen=0 output:dir=old").quiet();
+    project.run("crd:maxDescLen=0,omitToolVersion=true output:dir=old").quiet();
     let old = project
         .read("old/example.com_things.yaml")
         .replace("spec:\n  group", "spec: # mine\n  group");

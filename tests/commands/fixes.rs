@@ -75,7 +75,10 @@ fn sarif_is_one_log_whatever_the_command() {
             .clone()
     };
     assert!(results("generate api.rs", 0).is_empty());
-    assert_eq!(results("crd paths=missing.rs output:stdout", 2)[0]["ruleId"], "io");
+    assert!(results("crd paths=missing.rs output:stdout", 2).is_empty());
+    let log = yaml(&project.run("lint missing.rs --message-format sarif").err);
+    let placeless = &log["runs"][0]["invocations"][0]["toolExecutionNotifications"][0];
+    assert_eq!(placeless["associatedRule"]["id"], "io");
     let place = &results("diff old.rs api.rs", 1)[0]["locations"][0]["physicalLocation"];
     assert_eq!(
         (&place["artifactLocation"]["uri"], &place["region"]["startLine"]),

@@ -1,6 +1,6 @@
 //! `crdgen lsp`, through the protocol. Conformance has Neovim as the client.
 
-use std::io::BufReader;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
@@ -25,8 +25,14 @@ fn listen(output: ChildStdout) -> Receiver<Value> {
     let (sender, inbox) = channel();
     let mut output = BufReader::new(output);
     std::thread::spawn(move || {
-        while let Ok(Some(message)) = Message::read(&mut output) {
-            sender.send(json!(message)).ok();
+        let mut head = String::new();
+        while output.read_line(&mut head).is_ok_and(|length| length > 0) {
+            let length: usize = head.trim().rsplit(' ').next().unwrap().parse().unwrap();
+            // A blank line comes first.
+            let mut body = vec![0; length + 2];
+            output.read_exact(&mut body).unwrap();
+            sender.send(serde_json::from_slice(&body).unwrap()).ok();
+            head.clear();
         }
     });
     inbox
@@ -43,17 +49,42 @@ impl Editor {
     }
 
     fn on(project: Project, source: String) -> Self {
-        let mut server =
-            project.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let inbox = listen(server.stdout.take().unwrap());
-        let mut editor = Self { project, server, inbox, source };
+        let mut editor = Self::uninitialized(project, source);
         editor.request("initialize", json!({}));
         editor.notify("initialized", json!({}));
         editor
     }
 
+    fn uninitialized(project: Project, source: String) -> Self {
+        let mut server =
+            project.command("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let inbox = listen(server.stdout.take().unwrap());
+        Self { project, server, inbox, source }
+    }
+
+    /// With each of these folders open.
+    fn in_folders(project: Project, folders: &[&str]) -> Self {
+        let mut editor = Self::uninitialized(project, String::new());
+        let folders =
+            Value::from_iter(folders.iter().map(|it| json!({ "uri": editor.uri(it), "name": it })));
+        editor.request("initialize", json!({ "workspaceFolders": folders }));
+        editor
+    }
+
     fn uri(&self, file: &str) -> String {
-        format!("file://{}", self.project.path(file).canonicalize().unwrap().display())
+        let root = crdgen_base::paths::canonical(&self.project.path(""));
+        let root = root.to_str().unwrap().replace('\\', "/");
+        format!("file:///{}/{file}", root.trim_matches('/'))
+    }
+
+    fn send(&mut self, body: &str) {
+        let input = self.server.stdin.as_mut().unwrap();
+        write!(input, "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    }
+
+    fn error_of(&mut self, method: &str) -> Value {
+        self.send(&json!({ "jsonrpc": "2.0", "id": 2, "method": method }).to_string());
+        self.wait(|message| message["id"] == 2)["error"]["code"].clone()
     }
 
     fn notify(&mut self, method: &str, parameters: Value) {
@@ -102,7 +133,7 @@ impl Editor {
 
 impl Drop for Editor {
     fn drop(&mut self) {
-        self.server.kill().and_then(|()| self.server.wait()).unwrap();
+        self.server.kill().and_then(|()| self.server.wait()).ok();
     }
 }
 
@@ -207,4 +238,88 @@ fn a_call_that_the_written_role_forbids_is_shown() {
         (&fault["code"], &fault["range"]["start"]["line"]),
         (&json!("missing-permission"), &json!(7))
     );
+}
+
+#[test]
+fn requests_count_only_between_initialize_and_shutdown() {
+    let mut editor = Editor::uninitialized(Project::new(&[]), String::new());
+    assert_eq!(editor.error_of("textDocument/hover"), -32002);
+    assert_eq!(editor.error_of("initialize"), Value::Null);
+    assert_eq!(editor.error_of("shutdown"), Value::Null);
+    assert_eq!(editor.error_of("textDocument/hover"), -32600);
+    editor.notify("exit", Value::Null);
+    assert!(editor.server.wait().unwrap().success());
+}
+
+#[test]
+fn no_message_ends_the_server() {
+    let mut editor = Editor::new();
+    editor.send("{ half");
+    assert_eq!(editor.wait(|message| message["error"].is_object())["error"]["code"], -32700);
+
+    let document = json!({ "uri": editor.uri("src/parts.rs"), "version": 2 });
+    let change = |changes: Value| {
+        let parameters = json!({ "textDocument": document, "contentChanges": changes });
+        json!({ "jsonrpc": "2.0", "method": "textDocument/didChange", "params": parameters })
+            .to_string()
+    };
+    // Its lines end in bare carriage returns, and it holds half of a surrogate pair.
+    let text = format!("// HALF\n{PARTS}").replace("Maximum", "Maximun").replace('\n', "\r");
+    editor.send(&change(json!([{ "text": text }])).replace("HALF", "\\ud83d"));
+    editor.send(&change(json!([])));
+    assert_eq!(editor.diagnostics("src/parts.rs", 1)[0]["range"]["start"]["line"], 2);
+}
+
+#[test]
+fn hover_is_markdown_only_for_an_editor_that_shows_it() {
+    for (formats, fences) in [(json!(["markdown"]), 2), (json!(["plaintext"]), 0)] {
+        let mut editor = Editor::uninitialized(Project::with_settings("", ""), String::new());
+        let hover = json!({ "hover": { "contentFormat": formats } });
+        editor.request("initialize", json!({ "capabilities": { "textDocument": hover } }));
+        let shown = &editor.ask("hover", "src/lib.rs", "/// +opti§onal")["contents"];
+        assert_eq!(shown["kind"], formats[0]);
+        assert_eq!(shown["value"].as_str().unwrap().matches("```").count(), fences);
+    }
+}
+
+#[test]
+fn a_broken_folder_silences_no_other() {
+    let faulty = marked("/// +optinal\na: u8,");
+    let project = Project::new(&[("broken/Cargo.toml", "[")]);
+    for name in ["first", "later"] {
+        project.write(&format!("{name}/Cargo.toml"), &manifest(name, ""));
+        project.write(&format!("{name}/src/lib.rs"), &faulty);
+    }
+    let mut editor = Editor::in_folders(project, &["broken", "gone", "first"]);
+    editor.diagnostics("first/src/lib.rs", 1);
+    let [first, later] =
+        ["first", "later"].map(|it| json!([{ "uri": editor.uri(it), "name": it }]));
+    let event = json!({ "event": { "added": later, "removed": first } });
+    editor.notify("workspace/didChangeWorkspaceFolders", event);
+    editor.diagnostics("first/src/lib.rs", 0);
+    editor.diagnostics("later/src/lib.rs", 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn diagnostics_move_to_the_link_by_which_a_file_is_opened() {
+    let faulty = marked("/// +optinal\na: u8,");
+    let project = Project::with_settings("", &faulty);
+    std::os::unix::fs::symlink("src", project.path("link")).unwrap();
+    let mut editor = Editor::on(project, String::new());
+    editor.diagnostics("src/lib.rs", 1);
+    editor.edit("link/lib.rs", &faulty);
+    editor.diagnostics("src/lib.rs", 0);
+    editor.diagnostics("link/lib.rs", 1);
+}
+
+#[test]
+fn an_object_follows_source_that_changed_on_disk() {
+    let mut editor = Editor::new();
+    let page = "```yaml\napiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\nspec: {engine: {power: 10}}\n```";
+    editor.edit("a.mdx", page);
+    editor.diagnostics("a.mdx", 1);
+    editor.project.replace("src/parts.rs", "9", "10");
+    editor.edit("a.mdx", page);
+    editor.diagnostics("a.mdx", 0);
 }

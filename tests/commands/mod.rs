@@ -9,6 +9,7 @@ mod command;
 mod controller_gen;
 mod fixes;
 #[cfg(unix)]
+mod kubectl;
 mod lsp;
 mod reference;
 mod sample;

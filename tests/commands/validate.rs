@@ -63,7 +63,8 @@ fn files_are_read_as_they_are_saved() {
     let project = project(&[
         (
             "windows.yaml",
-            &format!("\u{feff}%YAML 1.1\n--- # one\n{}", ferry("seats: 401")).replace('\n', "\r\n"),
+            &format!("\u{feff}# Ferries.\n--- # one\n{}", ferry("seats: 401"))
+                .replace('\n', "\r\n"),
         ),
         (
             "list.json",

@@ -110,11 +110,10 @@ fn a_patch_is_merged_onto_its_webhook() {
         let source = MARKERS.replace("Versions=v1", &format!("Versions=v1,patch=`{patch}`"));
         Project::new(&[("api.rs", &source)]).run("webhook paths=api.rs output:stdout")
     };
-    let hook = patched(
-        r#"{"failurePolicy":"Ignore","sideEffects":null,"clientConfig":{"service":{"port":1}}}"#,
-    );
+    let hook =
+        patched(r#"{"failurePolicy":"Ignore","rules":null,"clientConfig":{"service":{"port":1}}}"#);
     let hook = &hook.quiet().crds()[0]["webhooks"][0];
-    assert_eq!([&hook["failurePolicy"], &hook["sideEffects"]], ["Ignore", "None"]);
+    assert_eq!((&hook["failurePolicy"], hook.get("rules")), (&json!("Ignore"), None));
     assert_eq!(
         hook["clientConfig"]["service"],
         yaml("{name: webhook-service, namespace: system, path: /v, port: 1}")
@@ -127,6 +126,7 @@ fn a_patch_is_merged_onto_its_webhook() {
             r#"{"objectSelector":{"matchExpressions":[{"key":"a","operator":"In"}]}}"#,
             "need `values`",
         ),
+        (r#"{"sideEffects":null}"#, "needs its `sideEffects`"),
         (r#"{"timeoutSeconds":31}"#, "1 to 30"),
         (r#"{"clientConfig":{"url":"https://a"}}"#, "url"),
     ] {
@@ -145,16 +145,50 @@ fn init_prints_the_markers_of_a_role_that_is_kept_by_hand() {
     );
     let out = project.run("init --dry-run").ok().out;
     let is_code = |line: &&str| line.contains("// +") || line.contains("fn _rules");
-    let markers = Vec::from_iter(out.lines().filter(is_code)).join("\n");
+    let markers = Vec::from_iter(out.lines().filter(is_code).map(str::trim)).join("\n");
     expect![[r#"
-          // +kubebuilder:rbac:groups="",resources=pods;pods/log,verbs=get,roleName=rbac
-          fn _rules_1() {}
-          // +crdgen:rbac:when=metrics
-          // +kubebuilder:rbac:urls=/metrics,verbs=get,roleName=rbac
-          fn _rules_2() {}"#]]
+        // +kubebuilder:rbac:groups="",resources=pods;pods/log,verbs=get,roleName=rbac
+        fn _rules_1() {}
+        // +crdgen:rbac:when=metrics
+        // +kubebuilder:rbac:urls=/metrics,verbs=get,roleName=rbac
+        fn _rules_2() {}"#]]
     .assert_eq(&markers);
     project.write("api.rs", &markers);
     let role = project.run("rbac:roleName=x paths=api.rs output:stdout").quiet().crds().remove(0);
     let expected = "[{nonResourceURLs: [/metrics], verbs: [get]}, {apiGroups: [''], resources: [pods, pods/log], verbs: [get]}]";
     assert_eq!((&role["metadata"]["name"], &role["rules"]), (&json!("rbac"), &yaml(expected)));
+}
+
+#[test]
+fn a_quoted_namespace_gives_no_quotes_inside_a_value() {
+    let marker =
+        "/// +kubebuilder:metadata:annotations=\"cert-manager.io/inject-ca-from=system/cert\"\n";
+    for (text, inside) in [
+        ("{{ .N | quote }}", "{{ .N | toString }}"),
+        ("{{squote .N}}", "{{toString .N}}"),
+        ("'{{ .N }}'", "{{ .N }}"),
+    ] {
+        let settings = format!("output = \"out.yaml\"\nhelm = {{ namespace = \"{text}\" }}");
+        let project = Project::with_settings(&settings, &format!("{marker}{}", kube("Thing", "")));
+        project.run("generate").quiet();
+        assert!(
+            project.read("out.yaml").contains(&format!("inject-ca-from: \"{inside}/cert")),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_chart_that_cannot_fit_its_secret_draws_a_warning() {
+    // Noise cannot be compressed, and a release has each template twice.
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut kind = |name: &str| {
+        let noise = String::from_iter(std::iter::repeat_with(|| rng.alphanumeric()).take(200_000));
+        kube(name, &format!("/// {noise}\na: u8"))
+    };
+    let project = Project::with_settings("output = \"chart/templates\"", &kind("First"));
+    project.write("chart/Chart.yaml", "");
+    project.run("generate").quiet();
+    project.append("src/lib.rs", &(kind("Second") + &kind("Third")));
+    project.run("generate").says(0, &["warning[large-chart]"]);
 }

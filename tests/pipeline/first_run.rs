@@ -313,6 +313,12 @@ fn locked_conventions_follow_the_lock_file() {
         project.write("Cargo.lock", &format!("version = 4\n[[package]]\nname = \"api\"\nversion = \"0.1.0\"\ndependencies = [\"kube\"]\n{kube}"));
         project.run("generate --offline")
     };
+    lock("0.98.0").ok();
+    std::fs::rename(project.path("Cargo.lock"), project.path("src/Cargo.lock")).unwrap();
+    project.write(".cargo/config.toml", "resolver.lockfile-path = \"src/Cargo.lock\"");
+    project.run("generate --offline").ok();
+    project.write(".cargo/config.toml", "");
+
     let old = serde_json::json!({ "description": "One line.", "format": "uint8", "minimum": 1, "type": "integer" });
     assert_eq!(lock("0.98.0").quiet().fields()["shelves"], old);
     assert_eq!(

@@ -445,3 +445,23 @@ fn the_cheaper_one_of_rule_comes_just_where_the_other_is_refused() {
         Project::new(&[("crd.yaml", &text)]).run("lint crd.yaml").says(1, &["cel-cost"]);
     }
 }
+
+#[test]
+fn the_tags_of_kubernetes_take_a_comment_and_refuse_an_empty_value() {
+    let fields = "/// +k8s:maximum=9 # rows\na: i32,\n/// +k8s:required#why\nb: Vec<String>,\n\
+        /// +k8s:required\n/// +k8s:minLength=3\nc: String,\n/// +required\nd: String,";
+    let fields = generate(&marked(fields)).fields();
+    let bounds = [("a", "maximum"), ("b", "minItems"), ("c", "minLength"), ("d", "minLength")];
+    assert_eq!(
+        bounds.map(|(name, keyword)| fields[name][keyword].as_i64()),
+        [Some(9), Some(1), Some(3), None]
+    );
+}
+
+#[test]
+fn a_key_of_a_later_kube_can_be_allowed() {
+    let source = kube("Kiln", "").replace("kind =", "hologram, kind =");
+    let project = Project::with_settings("", &source);
+    project.run("generate").says(1, &["error[unknown-macro]", "`hologram`"]);
+    project.run("generate --allow unknown-macro").quiet();
+}

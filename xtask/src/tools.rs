@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-const CONTROLLER_GEN: &str = "v0.21.0";
+const CONTROLLER_GEN: &str = "v0.23.0";
 const KUBECONFORM: &str = "v0.8.0";
 /// The newest that conda-forge has.
 pub const NEWEST_KUBERNETES: &str = "1.34";

@@ -11,6 +11,8 @@ pub mod diagnostic;
 pub mod documents;
 mod error;
 #[doc(hidden)]
+pub mod go;
+#[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
 pub mod labels;

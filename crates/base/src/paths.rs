@@ -12,7 +12,7 @@ pub fn canonical(path: &Path) -> PathBuf {
 
 fn resolve(path: &Path, links_left: &mut usize) -> PathBuf {
     if let Ok(existing) = path.canonicalize() {
-        return existing;
+        return if cfg!(windows) { without_verbatim_prefix(existing) } else { existing };
     }
     let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let (Some(parent), Some(last)) = (absolute.parent(), absolute.components().next_back()) else {
@@ -31,4 +31,23 @@ fn resolve(path: &Path, links_left: &mut usize) -> PathBuf {
         }
         _ => entry,
     }
+}
+
+/// Windows starts a canonical path with `\\?\`, after which `/` and `..` lose their meaning, and which
+/// git, editors and patterns do not know. std puts it back where a path is long.
+fn without_verbatim_prefix(path: PathBuf) -> PathBuf {
+    let Some(rest) = path.to_str().and_then(|text| text.strip_prefix(r"\\?\")) else { return path };
+    match rest.strip_prefix(r"UNC\") {
+        Some(share) => format!(r"\\{share}").into(),
+        None if rest.get(1..2) == Some(":") => rest.into(),
+        None => path,
+    }
+}
+
+#[test]
+fn a_canonical_path_of_windows_has_its_usual_form() {
+    let usual = |path: &str| without_verbatim_prefix(path.into());
+    assert_eq!(usual(r"\\?\C:\a"), Path::new(r"C:\a"));
+    assert_eq!(usual(r"\\?\UNC\host\share\a"), Path::new(r"\\host\share\a"));
+    assert_eq!(usual(r"\\?\Volume{1}\a"), Path::new(r"\\?\Volume{1}\a"));
 }

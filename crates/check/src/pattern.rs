@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::releases::{Feature, KubernetesVersion};
 
-/// The names that `\p{...}` takes, in lower case and without separators. Those after the blank line
+/// The names that `\p{...}` takes, in lower case and without separators. Those after the `+`
 /// came with Go 1.25.
 const UNICODE_CLASSES: &str = include_str!("unicode_classes.txt");
 const POSIX_CLASSES: &str =
@@ -89,6 +89,29 @@ pub(super) fn fault_of(text: &str, version: KubernetesVersion) -> Option<Fault> 
         }),
         Err(fault) => Some(fault),
     }
+}
+
+/// The counts of the `{2,5}` that a text starts with. A brace that is no repetition is a literal.
+fn bounds(text: &str) -> Option<(u64, u64)> {
+    let number = |digits: &str| {
+        let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit())
+            && (digits == "0" || digits.starts_with(|c| c != '0'));
+        is_plain.then(|| digits.parse().unwrap_or(u64::MAX))
+    };
+    let (inside, _) = text.strip_prefix('{')?.split_once('}')?;
+    match inside.split_once(',') {
+        Some((least, "")) => Some((number(least)?, number(least)?)),
+        Some((least, most)) => Some((number(least)?, number(most)?)),
+        None => number(inside).map(|count| (count, count)),
+    }
+}
+
+/// The `*`, `+`, `?` or `{2,5}` that a text starts with.
+#[cfg(feature = "cel")]
+pub(super) fn repetition(text: &str) -> Option<&str> {
+    let last =
+        if text.starts_with(['*', '+', '?']) { 0 } else { bounds(text).and(text.find('}'))? };
+    Some(&text[..=last])
 }
 
 impl<'a> Parser<'a> {
@@ -195,21 +218,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads a repetition, and gives its count. A brace that is none is a literal.
+    /// Reads a repetition, and gives its count.
     fn repeat(&mut self) -> Result<Option<u64>, Fault> {
-        let number = |digits: &str| {
-            let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit())
-                && (digits == "0" || digits.starts_with(|c| c != '0'));
-            is_plain.then(|| digits.parse().unwrap_or(u64::MAX))
-        };
-        let bounds = self.rest.strip_prefix('{').and_then(|rest| {
-            match rest.split_once('}')?.0.split_once(',') {
-                Some((least, "")) => Some((number(least)?, number(least)?)),
-                Some((least, most)) => Some((number(least)?, number(most)?)),
-                None => number(rest.split_once('}')?.0).map(|count| (count, count)),
-            }
-        });
-        let count = match bounds {
+        let count = match bounds(self.rest) {
             Some((least, most)) => {
                 self.until("}");
                 if least > most || most > MOST_REPEATS {
@@ -298,7 +309,7 @@ impl<'a> Parser<'a> {
         let bare = written.strip_prefix('^').unwrap_or(&written);
         let name = bare.replace(['_', '-', ' '], "").to_lowercase();
         let is_among = |names: &str| names.split_whitespace().any(|known| known == name);
-        let (old_names, new_names) = UNICODE_CLASSES.split_once("\n\n").unwrap_or_default();
+        let (old_names, new_names) = UNICODE_CLASSES.split_once('+').unwrap_or_default();
         if !is_among(old_names) && !is_among(new_names) {
             return self.fault(
                 "Go has no such Unicode class",

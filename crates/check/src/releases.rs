@@ -65,6 +65,8 @@ features! {
     37 ScalarSets "A `set` of objects or lists draws a warning."
     38 Includes "Rules have `includes`."
     38 SizedParts "The cost estimate sizes the parts of a URL, and the items of `split` and `findAll`."
+    38 StrictSetEquality "A set does not equal a list that has one of its items twice."
+    38 BoundedOffsets "`indexOf('', n)` is at most the length, and a time zone is within 23:59."
     38 StandardBase64 "A rule can read a `byte` string that has `+` or `/`."
 }
 

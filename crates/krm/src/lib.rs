@@ -29,6 +29,7 @@ mod policy;
 mod spelling;
 mod stream;
 mod tree;
+mod unparsable;
 mod verify;
 mod write;
 

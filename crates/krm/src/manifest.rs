@@ -3,16 +3,19 @@
 //! It reads the tree that the editor edits, so the two cannot disagree. Unlike the editor it takes
 //! what has no one spelling to keep: of two equal keys the last counts, and the key `on` is `true`.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span};
 use crdgen_base::{Step, limits};
 use serde_json::{Map, Value};
 
-use super::fault::syntax_help;
-use super::parse;
+use super::fault::{Fault, syntax_help};
+use super::lines::Lines;
 use super::plain::plain;
 use super::tree::{Id, Kind, ROOT, Tree};
+use super::{parse, unparsable};
 
 /// A document, or an item of a list of objects.
 pub struct LocatedObject {
@@ -34,6 +37,7 @@ struct FileDocument {
     offset: usize,
     /// Whether `2.0` stays a float.
     keeps_fractions: bool,
+    first_unparsable: OnceLock<Option<unparsable::Unparsable>>,
 }
 
 /// Each document of a YAML or JSON file.
@@ -50,13 +54,10 @@ fn read(
     file: &Arc<SourceFile>,
     keeps_fractions: fn(&Tree) -> bool,
 ) -> Result<Vec<LocatedObject>, Diagnostic> {
-    // The editor refuses a lone carriage return, for it could not keep such lines. To kubectl it is a line break.
-    let text = file.text.replace('\r', "\n");
-    let trees = parse::documents(&text).map_err(|fault| {
+    let trees = parse_as_kubectl(&file.text).map_err(|fault| {
         let span = Span::new(file, fault.range.unwrap_or_default());
         Diagnostic::new(fault.code, fault.message).at(&span).with_help(fault.help)
     })?;
-    drop(text);
 
     let mut room = limits::ALIASED_NODES;
     let mut offset = 0;
@@ -68,6 +69,7 @@ fn read(
             tree,
             file: Arc::clone(file),
             offset,
+            first_unparsable: OnceLock::new(),
         };
         offset += document.tree.text.len();
         let value = document.json(ROOT, 0, &mut room)?;
@@ -75,6 +77,29 @@ fn read(
         manifests.push(LocatedObject { value, source });
     }
     Ok(manifests)
+}
+
+/// The editor refuses these two forms, for it could not keep them.
+fn parse_as_kubectl(text: &str) -> Result<Vec<Tree>, Fault> {
+    /// Each costs a new parse.
+    const MOST_JOINED_COMMENTS: usize = 50;
+
+    // A lone carriage return is a line break.
+    let mut text =
+        if text.contains('\r') { text.replace('\r', "\n").into() } else { Cow::from(text) };
+    // A comment may follow a quote or a bracket with no space between.
+    for _ in 0..MOST_JOINED_COMMENTS {
+        let parsed = parse::documents(&text);
+        let at =
+            parsed.as_ref().err().and_then(|fault| fault.range.as_ref()).map(|range| range.start);
+        let is_joined = |at: &usize| {
+            text[*at..].starts_with('#') && text[..*at].ends_with(['"', '\'', ']', '}'])
+        };
+        let Some(at) = at.filter(is_joined) else { return parsed };
+        let end = text.line_end(at);
+        text.to_mut().replace_range(at..end, &" ".repeat(end - at));
+    }
+    parse::documents(&text)
 }
 
 impl LocatedObject {
@@ -130,6 +155,15 @@ impl ManifestSource {
         let entry =
             tree.duplicate.filter(|entry| tree.ancestors(*entry).any(|id| id == self.root))?;
         Some(self.document.span(tree[entry].key()?))
+    }
+
+    /// The fault of valid YAML that kubectl cannot parse. The items of a list share it.
+    pub fn unparsable(&self) -> Option<Diagnostic> {
+        let FileDocument { tree, file, offset, first_unparsable, .. } = &*self.document;
+        let found = first_unparsable.get_or_init(|| unparsable::find(tree)).as_ref()?;
+        let span = Span::new(file, offset + found.part.start..offset + found.part.end);
+        let message = format!("kubectl cannot parse this: {}", found.cause);
+        Some(Diagnostic::new(Code::Parse, message).at(&span).with_help(found.help))
     }
 
     /// Warns of the bare words that were surely meant as strings: keys, and the values of a string's `enum`.
@@ -197,6 +231,11 @@ impl FileDocument {
                         Ok(Value::Number(number))
                     }
                     true => plain(text).ok_or_else(|| self.not_yaml(id, "JSON has no such number")),
+                    false if self.tree[target].standard_tag() == Some("binary") => {
+                        let bytes = BASE64_STANDARD.decode(text.replace('\n', ""));
+                        let bytes = bytes.map_err(|_| self.not_yaml(id, "this is not base64"))?;
+                        Ok(String::from_utf8_lossy(&bytes).into())
+                    }
                     false => Ok(text.into()),
                 }
             }

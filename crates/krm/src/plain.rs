@@ -24,7 +24,12 @@ fn number(text: &str) -> Option<Number> {
     if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
         return None;
     }
-    let text = text.replace('_', "").to_ascii_lowercase();
+    if text.starts_with('.') {
+        return from_float(crdgen_base::go::float(text)?);
+    }
+    let text = text.replace('_', "");
+    let signed_binary = text.strip_prefix("0b").and_then(|bits| i64::from_str_radix(bits, 2).ok());
+    let text = text.to_ascii_lowercase();
     let digits = text.strip_prefix(['+', '-']).unwrap_or(&text);
     let prefixed = [("0x", 16), ("0o", 8), ("0b", 2), ("0", 8)]
         .into_iter()
@@ -34,24 +39,22 @@ fn number(text: &str) -> Option<Number> {
         i128::from_str_radix(whole, radix).ok().filter(|_| !whole.starts_with(['+', '-']));
     let integer = integer
         .and_then(|size| Number::from_i128(if text.starts_with('-') { -size } else { size }));
-    integer.or_else(|| {
-        let float: f64 = text
-            .parse()
-            .ok()
-            .filter(|_| digits.starts_with(|c: char| c.is_ascii_digit() || c == '.'))?;
-        // On its way through JSON, `1.0` becomes `1`.
-        if float.fract() == 0.0 && float.abs() < 1e18 {
-            Some((float as i64).into())
-        } else {
-            Number::from_f64(float)
-        }
-    })
+    let is_decimal = digits.starts_with(|c: char| c.is_ascii_digit() || c == '.');
+    let float = || from_float(text.parse().ok().filter(|_| is_decimal)?);
+    integer.or(signed_binary.map(Number::from)).or_else(float)
+}
+
+/// On its way through JSON, `1.0` becomes `1`, and `1e18` is written out.
+fn from_float(float: f64) -> Option<Number> {
+    let whole = float.to_string().parse::<i64>().ok();
+    whole.map(Number::from).or_else(|| Number::from_f64(float))
 }
 
 #[test]
 fn numbers_are_read_as_kubectl_reads_them() {
     let numbers = "1_000=1000 1__0=10 1_=1 1_0.5=10.5 0o17=15 0O17=15 010=8 08=8 0x1F=31 0X1F=31 0b11=3 +1=1 \
-        1e3=1000 12e03=12000 1.=1 .5=0.5 1.10=1.1 1.0=1 0=0 -7=-7";
+        1e3=1000 12e03=12000 1.=1 .5=0.5 1.10=1.1 1.0=1 0=0 -7=-7 1e18=1000000000000000000 \
+        0b-1=-1 .5_5=0.55";
     for (text, expected) in numbers.split_whitespace().filter_map(|pair| pair.split_once('=')) {
         assert_eq!(plain(text).unwrap().to_string(), expected, "{text}");
     }
@@ -60,6 +63,7 @@ fn numbers_are_read_as_kubectl_reads_them() {
         "1:30",
         "=",
         "_1",
+        "._5",
         "1e999",
         "1.2.3",
         "inf",

@@ -49,6 +49,7 @@ spec:
               disputed:
                 type: string
               e:
+                minLength: 1
                 type: string
               empty:
                 default: {}

@@ -109,11 +109,33 @@ spec:
                 - name
                 - number
                 x-kubernetes-list-type: map
+              rows:
+                format: int32
+                maximum: 9
+                minimum: 1
+                type: integer
               selector:
                 additionalProperties:
                   type: string
                 type: object
                 x-kubernetes-map-type: atomic
+              sides:
+                items:
+                  properties:
+                    name:
+                      default: main
+                      type: string
+                    number:
+                      default: 8080
+                      format: int32
+                      type: integer
+                  type: object
+                maxItems: 4
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               source:
                 properties:
                   git:
@@ -152,6 +174,7 @@ spec:
             - port
             - ports
             - selector
+            - sides
             - source
             type: object
             x-kubernetes-validations:

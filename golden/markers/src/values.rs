@@ -199,6 +199,14 @@ pub struct TopologySpec {
     /// +listMapKey=name
     /// +listMapKey=number
     pub ports: Vec<Port>,
+    /// +k8s:required
+    /// +k8s:listType=map
+    /// +k8s:listMapKey=name
+    /// +k8s:maxItems=4 # one for each side
+    pub sides: Vec<Port>,
+    /// +k8s:minimum=1
+    /// +k8s:maximum=9#rows
+    pub rows: Option<i32>,
     /// +listType=set
     pub names: Vec<String>,
     /// +listType=atomic

@@ -16,6 +16,11 @@ fn code_block(language: &str, text: &str) -> String {
     format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
 }
 
+/// For an editor that shows no Markdown.
+pub fn as_plain(markdown: &str) -> String {
+    markdown.split_inclusive('\n').filter(|line| !line.starts_with("```")).collect()
+}
+
 pub fn marker(cursor: &Cursor<'_>) -> Option<String> {
     let text = &cursor.line[cursor.marker_start()? + 1..];
     let name = text.split(['=', ' ']).next()?.trim_end_matches(':');

@@ -2,27 +2,29 @@
 
 mod completion;
 mod diagnostics;
+mod folders;
+mod handshake;
 mod hover;
 mod position;
 mod server;
+mod wire;
 
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use crate::commands::editor::Workspace;
-use crate::{Code, Generator};
 use clap::Args;
-use gen_lsp_types::{
-    CodeActionKind, CodeActionOptions, CompletionOptions, InitializeResult, ServerCapabilities,
-    ServerInfo, TextDocumentIdentifier, TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
-};
-use lsp_server::{Connection, Message};
-use serde::Deserialize;
+use folders::Folders;
+use handshake::Client;
+use lsp_server::{ErrorCode, Message, Request, Response};
+use serde_json::{Value, json};
 use server::Server;
 
 use crate::cli::report::{Failure, Reporting};
-use crate::cli::source::{Source, With};
-use crate::cli::uri;
+use crate::cli::source::Source;
+use crate::{Code, Generator};
 
 /// The whole project is checked once the typing has paused for this long.
 const PAUSE: Duration = Duration::from_millis(150);
@@ -39,103 +41,111 @@ pub struct Lsp {
     source: Source,
 }
 
-fn lost(cause: impl std::fmt::Display) -> Failure {
-    let help = "start `crdgen lsp` from an editor; docs/editors.md shows how";
-    Failure::Command(Code::Io, format!("cannot speak to the editor: {cause}"), help.into())
+/// The protocol's lifecycle.
+enum Stage {
+    Uninitialized,
+    Serving(Box<Server>),
+    ShutDown,
 }
 
-fn introduction() -> InitializeResult {
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::Full),
-        save: Some(true.into()),
-        ..Default::default()
-    };
-    let triggers = ["+", ":", ",", "=", "."].map(str::to_owned).into();
-    let actions = CodeActionOptions {
-        code_action_kinds: Some(vec![CodeActionKind::QuickFix]),
-        ..Default::default()
-    };
-    InitializeResult {
-        capabilities: ServerCapabilities {
-            text_document_sync: Some(sync.into()),
-            completion_provider: Some(CompletionOptions {
-                trigger_characters: Some(triggers),
-                ..Default::default()
-            }),
-            hover_provider: Some(true.into()),
-            code_action_provider: Some(actions.into()),
-            ..Default::default()
-        },
-        server_info: Some(ServerInfo {
-            name: "crdgen".into(),
-            version: Some(env!("CARGO_PKG_VERSION").into()),
-        }),
-    }
-}
-
-/// All that is needed of `initialize`. A client's capabilities, which may be of any version, are not read.
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Roots {
-    /// Only their URIs.
-    workspace_folders: Option<Vec<TextDocumentIdentifier>>,
-    root_uri: Option<Uri>,
-}
-
-impl Roots {
-    fn paths(self) -> Vec<PathBuf> {
-        let mut uris =
-            Vec::from_iter(self.workspace_folders.into_iter().flatten().map(|folder| folder.uri));
-        if uris.is_empty() {
-            uris.extend(self.root_uri);
-        }
-        uris.iter().filter_map(|root| uri::path(root.as_ref())).collect()
-    }
+struct Session {
+    generator: Generator,
+    roles: Vec<PathBuf>,
+    inbox: Receiver<serde_json::Result<Message>>,
+    stage: Stage,
 }
 
 impl Lsp {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
-        let (connection, threads) = Connection::stdio();
-        let (id, parameters) = connection.initialize_start().map_err(lost)?;
-        let roots: Roots = serde_json::from_value(parameters).unwrap_or_default();
-        let answer = serde_json::to_value(introduction()).map_err(lost)?;
-        connection.initialize_finish(id, answer).map_err(lost)?;
-        let generator =
-            self.source.configure(reporting.generator()).with(roots.paths(), Generator::path);
-        serve(&connection, Server::new(Workspace::new(generator, self.against)))?;
-        drop(connection);
-        threads.join().map_err(lost)
+        let generator = self.source.configure(reporting.generator());
+        let (roles, inbox) = (self.against, wire::listen());
+        let mut session = Session { generator, roles, inbox, stage: Stage::Uninitialized };
+        while let Some(incoming) = session.next_message()? {
+            match incoming {
+                Ok(Message::Notification(notice)) if notice.method == "exit" => break,
+                Ok(Message::Notification(notice)) => {
+                    if let Stage::Serving(server) = &mut session.stage {
+                        guarded(|| server.take_in(notice));
+                    }
+                }
+                Ok(Message::Request(request)) => send(json!(session.answer(request)))?,
+                Ok(Message::Response(_)) => {}
+                Err(error) => send(answer_to_unreadable(&error))?,
+            }
+        }
+        // The protocol asks for status 1 when no `shutdown` came first.
+        if matches!(session.stage, Stage::ShutDown) { Ok(()) } else { Err(Failure::Reported) }
     }
 }
 
-/// Edits that pile up are all taken in before any is checked.
-fn serve(connection: &Connection, mut server: Server) -> Result<(), Failure> {
-    loop {
-        if connection.receiver.is_empty() {
-            server.check_edits();
+impl Session {
+    /// Checks while it waits, so edits that pile up are all taken in first. `None` once the editor
+    /// is gone.
+    fn next_message(&mut self) -> Result<Option<serde_json::Result<Message>>, Failure> {
+        let Stage::Serving(server) = &mut self.stage else { return Ok(self.inbox.recv().ok()) };
+        send_outbox(server)?;
+        if let Ok(waiting) = self.inbox.try_recv() {
+            return Ok(Some(waiting));
         }
-        for message in server.outbox.drain(..) {
-            connection.sender.send(message).map_err(lost)?;
+        guarded(|| server.check_edits());
+        send_outbox(server)?;
+        if server.is_whole_check_due {
+            match self.inbox.recv_timeout(PAUSE) {
+                Err(RecvTimeoutError::Timeout) => guarded(|| server.check_whole()),
+                received => return Ok(received.ok()),
+            };
+            send_outbox(server)?;
         }
-        let message = match server.is_whole_check_due {
-            true => connection.receiver.recv_timeout(PAUSE).ok(),
-            false => Some(connection.receiver.recv().map_err(lost)?),
-        };
-        match message {
-            None => server.check_whole(),
-            Some(Message::Request(request))
-                if connection.handle_shutdown(&request).map_err(lost)? =>
-            {
-                return Ok(());
+        Ok(self.inbox.recv().ok())
+    }
+
+    fn answer(&mut self, request: Request) -> Response {
+        let id = request.id.clone();
+        let refuse =
+            |code: ErrorCode, cause: &str| Response::new_err(id, code as i32, cause.into());
+        match (&mut self.stage, request.method.as_str()) {
+            (Stage::Uninitialized, "initialize") => {
+                let client = Client::of(&request.params);
+                let (generator, roles) = (self.generator.clone(), self.roles.clone());
+                let folders = Folders::new(generator, roles, client.roots.clone());
+                self.stage = Stage::Serving(Server::new(folders, client).into());
+                Response::new_ok(request.id, handshake::introduction())
             }
-            Some(Message::Request(request)) => server.answer(request),
-            // The protocol asks for status 1 when no `shutdown` came first.
-            Some(Message::Notification(notice)) if notice.method == "exit" => {
-                return Err(Failure::Reported);
+            (Stage::Uninitialized, _) => {
+                refuse(ErrorCode::ServerNotInitialized, "`initialize` must come first")
             }
-            Some(Message::Notification(notice)) => server.take_in(notice),
-            Some(Message::Response(_)) => {}
+            (Stage::ShutDown, _) => refuse(ErrorCode::InvalidRequest, "crdgen has shut down"),
+            (_, "initialize") => refuse(ErrorCode::InvalidRequest, "crdgen is initialized already"),
+            (_, "shutdown") => {
+                self.stage = Stage::ShutDown;
+                Response::new_ok(request.id, ())
+            }
+            (Stage::Serving(server), _) => guarded(|| server.answer(request))
+                .unwrap_or_else(|| refuse(ErrorCode::InternalError, "crdgen met a bug of its own")),
         }
     }
+}
+
+/// A bug must not end the server. The panic itself is on standard error, which editors log.
+fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+fn answer_to_unreadable(error: &serde_json::Error) -> Value {
+    let code = if error.is_data() { ErrorCode::InvalidRequest } else { ErrorCode::ParseError };
+    json!({ "id": null, "error": { "code": code as i32, "message": error.to_string() } })
+}
+
+fn send_outbox(server: &mut Server) -> Result<(), Failure> {
+    server.outbox.drain(..).try_for_each(|message| send(json!(message)))
+}
+
+fn send(mut message: Value) -> Result<(), Failure> {
+    message["jsonrpc"] = "2.0".into();
+    let (body, mut output) = (message.to_string(), std::io::stdout().lock());
+    let sent = write!(output, "Content-Length: {}\r\n\r\n{body}", body.len());
+    sent.and_then(|()| output.flush()).map_err(|cause| {
+        let help = "start `crdgen lsp` from an editor; docs/editors.md shows how";
+        Failure::Command(Code::Io, format!("cannot speak to the editor: {cause}"), help.into())
+    })
 }

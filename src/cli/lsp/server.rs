@@ -7,31 +7,35 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::Diagnostic;
-use crate::commands::editor::{Declaration, Workspace};
+use crate::commands::editor::Declaration;
+use crate::commands::validate::may_hold_objects;
+use crate::source::is_rust_file;
 use crdgen_base::diagnostic::DiagnosticExt;
-use crdgen_base::paths::canonical;
 use gen_lsp_types::{
     CodeAction, CodeActionParams, CompletionList, DidChangeTextDocumentParams,
-    DidCloseTextDocumentParams, DidOpenTextDocumentParams, Hover, LspNotificationMethod,
-    LspRequestMethod, MarkupContent, MarkupKind, PublishDiagnosticsParams,
+    DidChangeWorkspaceFoldersParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Hover,
+    LspNotificationMethod, LspRequestMethod, MarkupContent, MarkupKind, PublishDiagnosticsParams,
     TextDocumentContentChangeEvent, TextDocumentPositionParams, Uri,
 };
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::folders::{Folders, path_of};
+use super::handshake::Client;
 use super::position::Cursor;
 use super::{completion, diagnostics, hover};
-use crate::cli::uri;
 
 pub struct Server {
-    workspace: Workspace,
+    folders: Folders,
+    client: Client,
     /// By canonical path, as are the others.
     documents: BTreeMap<PathBuf, Document>,
     /// The documents that have changed since they were checked.
     edited: BTreeSet<PathBuf>,
     pub is_whole_check_due: bool,
-    published: BTreeMap<PathBuf, Vec<Diagnostic>>,
+    /// With the URI under which the editor keeps them.
+    published: BTreeMap<PathBuf, (Uri, Vec<Diagnostic>)>,
     /// What is yet to be sent.
     pub outbox: Vec<Message>,
 }
@@ -43,26 +47,14 @@ struct Document {
     text: String,
 }
 
-fn has_extension(path: &Path, known: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| known.iter().any(|one| extension == *one))
-}
-
-fn holds_objects(path: &Path) -> bool {
-    has_extension(path, &["yaml", "yml", "json", "md"])
-}
-
 fn file_of(diagnostic: &Diagnostic) -> Option<&Path> {
     Some(&diagnostic.span()?.visible_file().path)
 }
 
-fn path_of(document: &Uri) -> Option<PathBuf> {
-    Some(canonical(&uri::path(document.as_ref())?))
-}
-
 impl Server {
-    pub fn new(workspace: Workspace) -> Self {
+    pub fn new(folders: Folders, client: Client) -> Self {
         let (documents, edited, published, outbox) = Default::default();
-        Self { workspace, documents, edited, is_whole_check_due: true, published, outbox }
+        Self { folders, client, documents, edited, is_whole_check_due: true, published, outbox }
     }
 
     /// A notification has no answer, so one that cannot be read is dropped.
@@ -71,6 +63,12 @@ impl Server {
             LspNotificationMethod::TextDocumentDidOpen => self.handle(notice, Self::open),
             LspNotificationMethod::TextDocumentDidChange => self.handle(notice, Self::change),
             LspNotificationMethod::TextDocumentDidClose => self.handle(notice, Self::close),
+            LspNotificationMethod::WorkspaceDidChangeWorkspaceFolders => {
+                self.handle(notice, Self::change_folders)
+            }
+            LspNotificationMethod::Initialized => {
+                self.outbox.extend(self.client.request_to_watch().map(Message::from))
+            }
             LspNotificationMethod::TextDocumentDidSave
             | LspNotificationMethod::WorkspaceDidChangeWatchedFiles => {
                 self.is_whole_check_due = true;
@@ -101,23 +99,32 @@ impl Server {
         }
     }
 
-    fn set_document(&mut self, document: Document) {
+    fn change_folders(&mut self, parameters: DidChangeWorkspaceFoldersParams) {
+        parameters.event.removed.iter().for_each(|folder| self.folders.remove(&folder.uri));
+        parameters.event.added.into_iter().for_each(|folder| self.folders.add(folder.uri));
+        for (path, document) in &self.documents {
+            self.folders.set_buffer(path, Some(&document.text));
+        }
+        self.is_whole_check_due = true;
+    }
+
+    fn set_document(&mut self, mut document: Document) {
         let Some(path) = path_of(&document.uri) else { return };
-        // A YAML file may be one of the project's override policies.
-        self.workspace.set_buffer(&path, Some(document.text.clone()));
-        self.is_whole_check_due |= !holds_objects(&path);
+        // In the protocol's positions, a bare carriage return ends a line too.
+        if document.text.contains('\r') {
+            document.text = document.text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        self.folders.set_buffer(&path, Some(&document.text));
+        // YAML may be an override policy, and the source may have changed on disk.
+        self.is_whole_check_due = true;
         self.documents.insert(path.clone(), document);
         self.edited.insert(path);
     }
 
     fn close(&mut self, parameters: DidCloseTextDocumentParams) {
         let Some(path) = path_of(&parameters.text_document.uri) else { return };
-        self.workspace.set_buffer(&path, None);
-        if holds_objects(&path) {
-            self.publish(&path, Vec::new());
-        } else {
-            self.is_whole_check_due = true;
-        }
+        self.folders.set_buffer(&path, None);
+        self.is_whole_check_due = true;
         self.documents.remove(&path);
         self.edited.remove(&path);
     }
@@ -125,13 +132,11 @@ impl Server {
     pub fn check_edits(&mut self) {
         for path in std::mem::take(&mut self.edited) {
             let found = match self.documents.get(&path) {
-                Some(document) if holds_objects(&path) => {
-                    // A fault of an override policy is `lint`'s, and is renewed by the whole check.
-                    self.is_whole_check_due |=
-                        self.published.get(&path).into_iter().flatten().any(is_of_policy);
-                    Some(self.workspace.validate(&path, &document.text))
+                _ if self.folders.is_any_unread() => return self.check_whole(),
+                Some(document) if may_hold_objects(&path) => {
+                    Some(self.folders.validate(&path, &document.text))
                 }
-                _ => self.workspace.lint_kinds_of(&path),
+                _ => self.folders.lint_kinds_of(&path),
             };
             if let Some(mut found) = found {
                 found.retain(|diagnostic| file_of(diagnostic) == Some(&path));
@@ -143,9 +148,9 @@ impl Server {
     pub fn check_whole(&mut self) {
         self.is_whole_check_due = false;
         self.edited.clear();
-        let mut found = self.workspace.lint();
-        for (path, document) in self.documents.iter().filter(|(path, _)| holds_objects(path)) {
-            found.extend(self.workspace.validate(path, &document.text));
+        let mut found = self.folders.lint();
+        for (path, document) in self.documents.iter().filter(|(path, _)| may_hold_objects(path)) {
+            found.extend(self.folders.validate(path, &document.text));
         }
         let mut by_file =
             BTreeMap::from_iter(self.published.keys().map(|path| (path.clone(), Vec::new())));
@@ -169,26 +174,30 @@ impl Server {
     fn uri_of(&self, path: &Path) -> Uri {
         self.documents
             .get(path)
-            .map_or_else(|| uri::of(path).into(), |document| document.uri.clone())
+            .map_or_else(|| self.folders.uri_of(path), |document| document.uri.clone())
     }
 
     fn publish(&mut self, path: &Path, found: Vec<Diagnostic>) {
-        let uri_of = |path: &Path| self.uri_of(path);
+        let (uri, uri_of) = (self.uri_of(path), |path: &Path| self.uri_of(path));
         let parameters = PublishDiagnosticsParams {
-            uri: uri_of(path),
+            uri: uri.clone(),
             version: self.documents.get(path).map(|document| document.version),
             diagnostics: found.iter().map(|it| diagnostics::as_protocol(it, &uri_of)).collect(),
         };
+        // A file has another URI once it is opened through a link.
+        if let Some((old, _)) = self.published.remove(path).filter(|(old, _)| *old != uri) {
+            let none =
+                PublishDiagnosticsParams { uri: old, version: None, diagnostics: Vec::new() };
+            self.notify(LspNotificationMethod::TextDocumentPublishDiagnostics, none);
+        }
         self.notify(LspNotificationMethod::TextDocumentPublishDiagnostics, parameters);
-        if found.is_empty() {
-            self.published.remove(path);
-        } else {
-            self.published.insert(path.to_owned(), found);
+        if !found.is_empty() {
+            self.published.insert(path.to_owned(), (uri, found));
         }
     }
 
-    pub fn answer(&mut self, request: Request) {
-        let response = match LspRequestMethod::from(request.method.as_str()) {
+    pub fn answer(&mut self, request: Request) -> Response {
+        match LspRequestMethod::from(request.method.as_str()) {
             LspRequestMethod::TextDocumentCompletion => self.respond(request, Self::complete),
             LspRequestMethod::TextDocumentHover => self.respond(request, Self::hover),
             LspRequestMethod::TextDocumentCodeAction => self.respond(request, Self::quick_fixes),
@@ -196,8 +205,7 @@ impl Server {
                 let message = format!("crdgen has no `{}`", request.method);
                 Response::new_err(request.id, ErrorCode::MethodNotFound as i32, message)
             }
-        };
-        self.outbox.push(response.into());
+        }
     }
 
     fn respond<P: DeserializeOwned, R: Serialize>(
@@ -215,9 +223,9 @@ impl Server {
 
     /// The path of a Rust document that a request is about, once all that is known of it is current.
     fn current_source(&mut self, document: &Uri) -> Option<PathBuf> {
-        let path = path_of(document).filter(|path| has_extension(path, &["rs"]))?;
+        let path = path_of(document).filter(|path| is_rust_file(path))?;
         self.check_edits();
-        if self.workspace.is_unread() {
+        if self.folders.is_any_unread() {
             self.check_whole();
         }
         Some(path)
@@ -228,7 +236,7 @@ impl Server {
         let cursor = Cursor::new(&self.documents.get(&path)?.text, at.position);
         let subject = || {
             let declaration = Declaration::below(cursor.text, cursor.offset)?;
-            Some(self.workspace.part(&path, &declaration)?.schema)
+            Some(self.folders.part(&path, &declaration)?.schema)
         };
         completion::complete(&cursor, subject)
     }
@@ -236,7 +244,7 @@ impl Server {
     fn hover(&mut self, at: TextDocumentPositionParams) -> Option<Hover> {
         let path = self.current_source(&at.text_document.uri)?;
         let cursor = Cursor::new(&self.documents.get(&path)?.text, at.position);
-        let part = |declaration: Option<Declaration<'_>>| self.workspace.part(&path, &declaration?);
+        let part = |declaration: Option<Declaration<'_>>| self.folders.part(&path, &declaration?);
         let value = match hover::marker(&cursor) {
             Some(help) if cursor.line.contains("XValidation") => {
                 let costs = part(Declaration::below(cursor.text, cursor.offset))
@@ -246,10 +254,9 @@ impl Server {
             Some(help) => help,
             None => hover::schema(&part(Declaration::at(cursor.text, cursor.offset))?)?,
         };
-        Some(Hover {
-            contents: MarkupContent { kind: MarkupKind::Markdown, value }.into(),
-            range: None,
-        })
+        let kind = self.client.hover_format.clone();
+        let value = if kind == MarkupKind::Markdown { value } else { hover::as_plain(&value) };
+        Some(Hover { contents: MarkupContent { kind, value }.into(), range: None })
     }
 
     fn quick_fixes(&mut self, asked: CodeActionParams) -> Option<Vec<CodeAction>> {
@@ -258,10 +265,6 @@ impl Server {
         let fix = |diagnostic| {
             diagnostics::quick_fix(diagnostic, text, asked.range, &|path| self.uri_of(path))
         };
-        Some(self.published.get(&path)?.iter().filter_map(fix).collect())
+        Some(self.published.get(&path)?.1.iter().filter_map(fix).collect())
     }
-}
-
-fn is_of_policy(diagnostic: &Diagnostic) -> bool {
-    matches!(diagnostic.code(), crate::Code::Policy | crate::Code::UnusedPolicy)
 }

@@ -19,10 +19,15 @@ use serde_json::Value;
 
 use super::generate::select_for_outputs;
 use super::lint::lint_source;
+use super::validate;
+use crate::model::KindVersion;
 use crate::output::GroupKind;
-use crate::pipeline::{Crd, Reader, Report, Request, SourceOrigins, configure, on_large_stack};
+use crate::pipeline::{
+    Crd, PackageConfig, Reader, Report, Request, SourceOrigins, configure, on_large_stack,
+};
 use crate::pool::in_background;
 use crate::schema::KubernetesSchemas;
+use crate::settings::Settings;
 use crate::source::{Files, TreeCache};
 use crate::{Artifact, Generator, Validator};
 
@@ -36,6 +41,8 @@ pub struct Workspace {
     kubernetes_schemas: KubernetesSchemas,
     passed: PassedSchemas,
     kinds: BTreeMap<GroupKind, KnownKind>,
+    /// Every version that the last whole run found, also those that it did not select.
+    seen: Vec<KindVersion>,
     validator: Option<Validator>,
     is_validator_current: bool,
     is_unread: bool,
@@ -44,8 +51,8 @@ pub struct Workspace {
 /// A kind as it last was when all of its schema could be made.
 struct KnownKind {
     crd: Value,
-    origins: SourceOrigins,
-    kubernetes: KubernetesVersion,
+    origins: Arc<SourceOrigins>,
+    settings: Settings,
     /// The folder of its package.
     home: Option<PathBuf>,
     /// Those that declare its types.
@@ -99,6 +106,7 @@ impl Workspace {
             kubernetes_schemas: KubernetesSchemas::default(),
             passed: PassedSchemas::default(),
             kinds: BTreeMap::new(),
+            seen: Vec::new(),
             validator: None,
             is_validator_current: false,
             is_unread: true,
@@ -120,7 +128,6 @@ impl Workspace {
     pub fn lint(&mut self) -> Vec<Diagnostic> {
         self.is_unread = false;
         self.trees.forget_changed_files();
-        self.is_validator_current = false;
         // It would grow with each edit.
         self.passed = PassedSchemas::default();
         let (diagnostics, seen) = self.read(&self.request.clone(), None);
@@ -157,6 +164,7 @@ impl Workspace {
         unchanged: Option<&BTreeSet<GroupKind>>,
     ) -> (Vec<Diagnostic>, BTreeSet<GroupKind>) {
         let mut made = BTreeMap::new();
+        self.is_validator_current = false;
         let outcome = guarded(|| {
             let files = Rc::new(Files::on(Arc::clone(&self.trees)));
             let (config, report) = (configure(request, &files)?, Report::default());
@@ -167,16 +175,18 @@ impl Workspace {
                 Some(unchanged) => selections
                     .iter_mut()
                     .for_each(|it| it.kinds.retain(|name, _| !unchanged.contains(name))),
-                None => forbidden::report_forbidden_calls(&reader, &self.roles, &report),
+                None => {
+                    let seen = selections.iter().flat_map(|selection| &selection.seen);
+                    self.seen = seen.map(|found| found.kind_version.clone()).collect();
+                    forbidden::report_forbidden_calls(&reader, &self.roles, &report);
+                }
             }
 
             for shared in lint_source(&reader, &selections, &self.passed, &report) {
                 let package = shared.owner().package;
                 let Crd { names, object, origins: Some(origins) } = shared.crd else { continue };
-                let home = package.target.package.as_ref().map(|manifest| manifest.dir.clone());
-                let kubernetes = package.settings.checks().kubernetes;
                 made.entry(GroupKind::of(&names))
-                    .or_insert_with(|| KnownKind::new(object, origins, kubernetes, home));
+                    .or_insert_with(|| KnownKind::new(object, origins, package));
             }
             report.into_warnings()
         });
@@ -188,17 +198,24 @@ impl Workspace {
         (either(outcome), renewed)
     }
 
-    /// What `validate` would say of a text, by the last API that had no error.
-    pub fn validate(&mut self, path: &Path, text: &str) -> Vec<Diagnostic> {
+    /// What `validate` would say of a text, by the last kinds that were whole. `None` if there is
+    /// no API.
+    pub fn validate(&mut self, path: &Path, text: &str) -> Option<Vec<Diagnostic>> {
         if !std::mem::replace(&mut self.is_validator_current, true) {
-            let (request, trees) = (&self.request, &self.trees);
-            let read = guarded(|| Validator::read(request, &Rc::new(Files::on(Arc::clone(trees)))));
-            self.validator = read.ok().or(self.validator.take());
+            self.validator = guarded(|| self.new_validator()).ok();
         }
-        self.validator
-            .as_ref()
-            .map(|validator| either(validator.buffer(path, text)))
-            .unwrap_or_default()
+        Some(either(self.validator.as_ref()?.buffer(path, text)))
+    }
+
+    fn new_validator(&self) -> Result<Validator, Error> {
+        // A folder with no Rust may hold CRD files.
+        if self.kinds.is_empty() {
+            return Validator::read(&self.request, &Rc::new(Files::on(Arc::clone(&self.trees))));
+        }
+        let kinds = self.kinds.values().map(|kind| {
+            validate::Kind::new(kind.crd.clone(), kind.origins.clone(), kind.settings.clone())
+        });
+        Ok(Validator::of(kinds.collect(), self.seen.clone(), &self.request))
     }
 
     /// The first use of a field or a type of this file in a CRD.
@@ -224,18 +241,14 @@ impl Workspace {
                     spec.or_else(|| places.iter().position(|place| !is_root(place))).unwrap_or(0);
                 let (pointer, field) = places.into_iter().nth(index)?;
                 let schema = version["schema"]["openAPIV3Schema"].pointer(&pointer)?;
-                Some(Part { field, schema, version, kubernetes: kind.kubernetes })
+                Some(Part { field, schema, version, kubernetes: kind.settings.checks().kubernetes })
             })
     }
 }
 
 impl KnownKind {
-    fn new(
-        crd: Value,
-        origins: SourceOrigins,
-        kubernetes: KubernetesVersion,
-        home: Option<PathBuf>,
-    ) -> Self {
+    fn new(crd: Value, origins: SourceOrigins, package: &PackageConfig) -> Self {
+        let home = package.target.package.as_ref().map(|manifest| manifest.dir.clone());
         let mut files = BTreeSet::new();
         for version in &origins.0 {
             version.schema.each_declaration(&mut |span, _, _| {
@@ -244,6 +257,6 @@ impl KnownKind {
                 }
             });
         }
-        Self { crd, origins, kubernetes, home, files }
+        Self { crd, origins: origins.into(), settings: package.settings.clone(), home, files }
     }
 }

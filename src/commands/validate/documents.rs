@@ -37,6 +37,10 @@ impl Document {
         SourceFile::new(self.file.path.clone(), text)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.file.path
+    }
+
     /// Its text, if that is one stretch of its file.
     pub fn unbroken_text(&self) -> Option<&str> {
         let [only] = &self.pieces[..] else { return None };
@@ -51,12 +55,15 @@ impl Document {
     }
 
     pub fn parse(&self, excerpt: &Arc<SourceFile>) -> Result<Vec<LocatedObject>, Diagnostic> {
-        manifest::requests(excerpt).map_err(|fault| {
-            match fault.span().map(|span| self.in_file(span)) {
-                Some(span) => fault.at(&span),
-                None => fault,
-            }
-        })
+        manifest::requests(excerpt).map_err(|fault| self.placed(fault))
+    }
+
+    /// A fault of the excerpt, in the file.
+    pub fn placed(&self, fault: Diagnostic) -> Diagnostic {
+        match fault.span().map(|span| self.in_file(span)) {
+            Some(span) => fault.at(&span),
+            None => fault,
+        }
     }
 
     /// A part of one of its objects, in the file.
@@ -87,6 +94,10 @@ fn is_markdown(path: &Path) -> bool {
     ["md", "markdown", "mdx"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
+pub(crate) fn may_hold_objects(path: &Path) -> bool {
+    Format::of_path(path).is_some() || is_markdown(path)
+}
+
 /// Those of a file, of standard input, or of each file in a folder that may hold an object.
 /// `most_bytes` is the limit for the first two.
 pub(super) fn read(
@@ -105,9 +116,7 @@ pub(super) fn read(
     if !path.is_dir() {
         return of_file(path, input::read_up_to(path, most_bytes).map(Some), Setting::NamedFile);
     }
-    for entry in
-        input::files_under(path, |file| Format::of_path(file).is_some() || is_markdown(file))
-    {
+    for entry in input::files_under(path, may_hold_objects) {
         match entry {
             Ok(file) => {
                 // An object that lacks its `apiVersion` is a fault too.

@@ -1,4 +1,4 @@
-//! Finds the YAML code blocks of a page.
+//! Finds the YAML in the code blocks of a page: whole blocks, and the here-documents of scripts.
 //!
 //! A CommonMark parser would miss some. MkDocs indents a fence under an admonition or a tab, which
 //! CommonMark takes for indented code, and MDX puts one between JSX tags, which it takes for HTML.
@@ -8,6 +8,8 @@ use std::ops::Range;
 
 /// The lines of one block, each without the margin that its container gives it.
 type Block = Vec<Range<usize>>;
+
+const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "shell", "console", "shellsession", "terminal"];
 
 struct Fence<'a> {
     /// The backticks or the tildes.
@@ -31,15 +33,66 @@ pub(super) fn yaml_blocks(page: &str) -> Vec<Block> {
                 lines.push(end - fence.content_of(line).len()..end);
                 continue;
             }
-            blocks.extend(open.take().filter(|(fence, _)| fence.is_yaml()).map(|(_, lines)| lines));
+            blocks.extend(open.take().into_iter().flat_map(|block| yaml_in(block, page)));
         } else if is_in_comment || line.trim_start().starts_with("<!--") {
             is_in_comment = !line.contains("-->");
         } else {
             open = Fence::opened_by(line).map(|fence| (fence, Vec::new()));
         }
     }
-    blocks.extend(open.filter(|(fence, _)| fence.is_yaml()).map(|(_, lines)| lines));
+    blocks.extend(open.into_iter().flat_map(|block| yaml_in(block, page)));
     blocks
+}
+
+fn yaml_in((fence, lines): (Fence<'_>, Block), page: &str) -> Vec<Block> {
+    // People also label such a script as YAML.
+    let first = lines
+        .iter()
+        .map(|line| page[line.clone()].trim())
+        .find(|it| !it.is_empty() && !it.starts_with('#'));
+    let starts_as_script =
+        first.is_some_and(|line| !line.contains(": ") && delimiter(line).is_some());
+    let is_yaml = fence.is_in(&["yaml", "yml"]);
+    if is_yaml && !starts_as_script {
+        vec![lines]
+    } else if is_yaml || fence.info.trim().is_empty() || fence.is_in(&SHELLS) {
+        here_documents(&lines, page)
+    } else {
+        Vec::new()
+    }
+}
+
+/// The word that ends the here-document which a line opens, as in `kubectl apply -f - <<'EOF'`.
+fn delimiter(line: &str) -> Option<&str> {
+    let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"', '\\']);
+    rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|word| !word.is_empty())
+}
+
+/// Those that hold an object.
+fn here_documents(script: &Block, page: &str) -> Vec<Block> {
+    let text = |line: &Range<usize>| &page[line.clone()];
+    let (mut found, mut lines) = (Vec::new(), script.iter());
+    while let Some(opening) = lines.next().map(text) {
+        let Some(end) = delimiter(opening) else { continue };
+        let tabs = |line: &str| {
+            if opening.contains("<<-") {
+                line.len() - line.trim_start_matches('\t').len()
+            } else {
+                0
+            }
+        };
+        // Inside `$(...)` or quotes, the closing sign may share the last line.
+        let is_end = |line: &str| line.trim().trim_end_matches([')', '"', '\'']) == end;
+        let body = lines.by_ref().take_while(|line| !is_end(text(line)));
+        let body = Block::from_iter(body.map(|line| line.start + tabs(text(line))..line.end));
+        if body
+            .iter()
+            .any(|line| text(line).trim_start_matches([' ', '"']).starts_with("apiVersion"))
+        {
+            found.push(body);
+        }
+    }
+    found
 }
 
 impl<'a> Fence<'a> {
@@ -58,15 +111,14 @@ impl<'a> Fence<'a> {
         })
     }
 
-    /// As `yaml`, `yaml title="a"`, `{ .yaml .copy }` or `{code-block} yaml`.
-    fn is_yaml(&self) -> bool {
-        let is_yaml =
-            |word: &str| ["yaml", "yml"].iter().any(|name| word.eq_ignore_ascii_case(name));
+    /// Its language may be given as `yaml`, `yaml title="a"`, `{ .yaml .copy }` or `{code-block} yaml`.
+    fn is_in(&self, languages: &[&str]) -> bool {
+        let is_wanted = |word: &str| languages.iter().any(|name| word.eq_ignore_ascii_case(name));
         let info = self.info.trim();
         if info.starts_with('{') {
-            return info.split([' ', '{', '}']).any(|word| is_yaml(word.trim_start_matches('.')));
+            return info.split([' ', '{', '}']).any(|word| is_wanted(word.trim_start_matches('.')));
         }
-        info.split(|c: char| !c.is_ascii_alphanumeric()).next().is_some_and(is_yaml)
+        info.split(|c: char| !c.is_ascii_alphanumeric()).next().is_some_and(is_wanted)
     }
 
     fn content_of<'l>(&self, line: &'l str) -> &'l str {
@@ -106,6 +158,18 @@ mod tests {
         ] {
             assert_eq!(texts(page), ["a:\n  b: 1\n"], "{page}");
         }
+    }
+
+    #[test]
+    fn a_here_document_counts_if_it_holds_an_object() {
+        for page in [
+            "```sh\ncat <<A\nhello\nA\nkubectl apply -f - <<'EOF'\napiVersion: a\nEOF\nls\n```\n",
+            "```yaml\ncat << EOF | kubectl apply -f -\napiVersion: a\nEOF\n```\n",
+            "```\n$ cat <<-END\n\tapiVersion: a\n\tEND\n```\n",
+        ] {
+            assert_eq!(texts(page), ["apiVersion: a\n"], "{page}");
+        }
+        assert!(texts("```ruby\nputs <<EOF\napiVersion: a\nEOF\n```\n").is_empty());
     }
 
     #[test]

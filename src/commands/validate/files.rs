@@ -1,7 +1,8 @@
 //! Judges the objects in files, and sorts out the documents that are none of the API's.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile};
 use crdgen_base::{Error, ErrorExt, Step, limits};
@@ -11,9 +12,10 @@ use crdgen_krm::manifest::LocatedObject;
 use serde_json::Value;
 
 use super::documents::{self, Document, Setting};
+use super::excerpts::{self, has_ellipsis, has_placeholder};
 use super::validator::{Kind, Lookup, Validator};
 use crate::output::with_actions_as_variables;
-use crate::pipeline::Report;
+use crate::pipeline::{Report, kustomize};
 use crate::pool::map_as_produced;
 
 /// Handing one document to another thread would cost about as much as judging it.
@@ -101,7 +103,7 @@ pub(super) fn validate(
     paths: &[PathBuf],
     old: &[PathBuf],
 ) -> Result<Vec<Diagnostic>, Error> {
-    let judge = Judge { validator, old: OldObjects::read(validator, old)? };
+    let judge = Judge::new(validator, OldObjects::read(validator, old)?);
     let mut total = Tally { findings: validator.warnings.clone(), ..Tally::default() };
     let judge_all = |batch: Vec<Document>| {
         let mut tally = Tally::default();
@@ -130,8 +132,8 @@ pub(super) fn validate(
 }
 
 #[cfg(feature = "cli")]
-pub(super) fn buffer(validator: &Validator, path: &std::path::Path, text: &str) -> Vec<Diagnostic> {
-    let (judge, mut tally) = (Judge { validator, old: OldObjects::default() }, Tally::default());
+pub(super) fn buffer(validator: &Validator, path: &Path, text: &str) -> Vec<Diagnostic> {
+    let (judge, mut tally) = (Judge::new(validator, OldObjects::default()), Tally::default());
     let file = SourceFile::normalized(path.to_owned(), text.to_owned());
     documents::split(&file, Setting::FoundFile, &mut |document| {
         judge.document(&document, &mut tally)
@@ -189,28 +191,20 @@ fn summary(tally: &Tally, expects_updates: bool) -> Vec<Diagnostic> {
 struct Judge<'a> {
     validator: &'a Validator,
     old: OldObjects,
+    /// Whether each file is a kustomize patch, which matters only for one with findings.
+    patches: Mutex<HashMap<PathBuf, bool>>,
 }
 
-/// Whether text has a gap that a tool or a reader is to fill.
-fn has_placeholder(text: &str, setting: Setting) -> bool {
-    let is_bracketed = || text.split_once('<').is_some_and(|(_, rest)| rest.contains('>'));
-    let starts_variable =
-        |rest: &str| rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '(');
-    text.contains("{{")
-        || text.contains("${")
-        || (setting == Setting::Markdown
-            && (is_bracketed() || text.split('$').skip(1).any(starts_variable)))
-}
+impl<'a> Judge<'a> {
+    fn new(validator: &'a Validator, old: OldObjects) -> Self {
+        Self { validator, old, patches: Mutex::default() }
+    }
 
-/// Whether an example says that it leaves something out.
-fn has_ellipsis(text: &str) -> bool {
-    text.lines().any(|line| {
-        let last = line.split_whitespace().next_back().unwrap_or_default();
-        matches!(last.trim_matches(['#', '[', ']', '{', '}', '(', ')', '<', '>']), "..." | "…")
-    })
-}
+    fn is_patch(&self, file: &Path) -> bool {
+        let mut known = self.patches.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry(file.to_owned()).or_insert_with(|| kustomize::is_patch(file))
+    }
 
-impl Judge<'_> {
     fn document(&self, document: &Document, tally: &mut Tally) {
         let excerpt = document.excerpt();
         // An action in the place of a value is a variable like any other.
@@ -219,9 +213,17 @@ impl Judge<'_> {
         let has_jinja_statement =
             || excerpt.text.lines().any(|it| it.trim_start().starts_with("{%"));
         let is_template = (has_actions && plain.is_none()) || has_jinja_statement();
-        let mut parsed = document.parse(&excerpt);
+        let parse_as = |text: &str| {
+            let is_excerpt = document.setting == Setting::Markdown;
+            let text = if is_excerpt { excerpts::without_elided_lines(text) } else { text.into() };
+            document.parse(&SourceFile::new(excerpt.path.clone(), text))
+        };
+        let mut parsed = match document.setting {
+            Setting::Markdown => parse_as(&excerpt.text),
+            _ => document.parse(&excerpt),
+        };
         if let Some(plain) = plain.filter(|_| parsed.is_err()) {
-            parsed = document.parse(&SourceFile::new(excerpt.path.clone(), plain));
+            parsed = parse_as(&plain);
         }
 
         let fault = match parsed {
@@ -301,8 +303,9 @@ impl Judge<'_> {
             Lookup::Unknown { group } => {
                 let fault = self.validator.unknown_kind(&object, Some(group));
                 let fault = fault.or_at(locate(&[Step::Key("kind")], Blame::Value).as_ref());
-                tally.findings.extend(self.validator.settings.apply_lint_levels(fault));
-                return tally.fates.push(Fate::Broken);
+                let fault = self.validator.settings.apply_lint_levels(fault);
+                tally.fates.push(if fault.is_some() { Fate::Broken } else { Fate::OtherApi });
+                return tally.findings.extend(fault);
             }
         };
         let is_partial = document.setting == Setting::Markdown
@@ -313,7 +316,8 @@ impl Judge<'_> {
         let is_gap = |text: &str| has_placeholder(text, document.setting);
         let gaps = (!is_json && is_gap(excerpt)).then_some(&is_gap as IsGap<'_>);
         let request = old.map_or(Request::Create, Request::Update);
-        let mut findings = kind.admit(&mut object, request, &locate, gaps);
+        let mut findings =
+            kind.admit(&mut object, (self.validator.way_of_files, request), &locate, gaps);
         if let Some(key) = source.repeated_key() {
             let fault = Diagnostic::new(
                 Code::DuplicateField,
@@ -322,18 +326,16 @@ impl Judge<'_> {
             findings.push(fault.at(&document.in_file(&key)).with_help("remove one"));
         }
 
-        let fate = match old {
-            _ if is_partial && findings.iter().any(Diagnostic::is_error) => Fate::Fragment,
-            Some(_) => Fate::Update,
-            None => Fate::Create,
+        let fate = if is_partial && findings.iter().any(Diagnostic::is_error) {
+            findings.retain(excerpts::is_fault_of_excerpt);
+            Fate::Fragment
+        } else if !findings.is_empty() && self.is_patch(document.path()) {
+            findings.retain(excerpts::is_fault_of_patch);
+            Fate::Fragment
+        } else {
+            findings.extend(source.unparsable().map(|fault| document.placed(fault)));
+            if old.is_some() { Fate::Update } else { Fate::Create }
         };
-        if fate == Fate::Fragment {
-            // Whatever is left out, these stay wrong.
-            findings.retain(|finding| {
-                let is_gap = finding.span().is_some_and(|span| has_ellipsis(span.text()));
-                matches!(finding.code(), Code::UnknownField | Code::UnknownKind) && !is_gap
-            });
-        }
         tally.fates.push(fate);
         tally.findings.extend(findings);
     }

@@ -3,6 +3,7 @@
 mod documents;
 mod dump;
 mod examples;
+mod excerpts;
 mod fences;
 mod files;
 mod list_items;
@@ -13,11 +14,16 @@ mod validator;
 
 use crdgen_base::Error;
 use crdgen_base::diagnostic::Diagnostic;
+use crdgen_check::object::Way;
+#[cfg(feature = "cli")]
+pub(crate) use documents::may_hold_objects;
 use round_trip::Side;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 pub use stored::Stored;
+#[cfg(feature = "cli")]
+pub(super) use validator::Kind;
 pub use validator::Validator;
 
 use crate::pipeline::on_large_stack;
@@ -39,6 +45,13 @@ impl Validator {
         let owned = |paths: &[P]| Vec::from_iter(paths.iter().map(|path| path.as_ref().to_owned()));
         let (paths, old) = (owned(paths), owned(old));
         on_large_stack(|| files::validate(self, &paths, &old))
+    }
+
+    /// Whether [`files`](Self::files) gives the verdict of `kubectl apply --server-side`. Without it,
+    /// the verdict is that of a create, and what only `kubectl apply` refuses is a warning.
+    #[must_use]
+    pub fn server_side(self, is_on: bool) -> Self {
+        Self { way_of_files: if is_on { Way::ServerSide } else { Way::Kubectl }, ..self }
     }
 
     /// What `crdgen validate --stored` does: says what this API does to the objects in dumps, as

@@ -3,16 +3,19 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::{Error, Step};
+use crdgen_check::Origins;
 use crdgen_check::json::text;
-use crdgen_check::object::{Blame, Definition, IsGap, Locate, Request, split_api_version};
+use crdgen_check::object::{Blame, Definition, IsGap, Locate, Request, Way, split_api_version};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::stored::Stored;
 use crate::Generator;
+use crate::model::KindVersion;
 use crate::pipeline::api::{load, require_distinct, require_some};
 use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Report, Request as RunRequest, on_large_stack};
@@ -59,15 +62,16 @@ const CORE_KINDS: [&str; 16] = [
 /// ```
 pub struct Validator {
     pub(super) kinds: Vec<Kind>,
-    /// The groups and names of the kinds that the source has, and that were not selected.
-    left_out: Vec<(String, String)>,
+    /// The kinds that the source has, also those that were not selected.
+    pub(super) seen: Vec<KindVersion>,
+    pub(super) way_of_files: Way,
     /// For what concerns no one kind.
     pub(super) settings: Settings,
     /// What reading the API gave, as far as it bears on a verdict.
     pub(super) warnings: Vec<Diagnostic>,
 }
 
-pub(super) struct Kind {
+pub(in crate::commands) struct Kind {
     pub(super) definition: Definition,
     pub(super) settings: Settings,
 }
@@ -111,24 +115,23 @@ impl Validator {
             );
         }
         let warnings = require_some(crds.len(), report, request)?;
-        let settings = crds.first().map_or(&request.settings, |crd| &crd.settings).clone();
-        let kind = |Loaded { object, origins, settings, .. }| Kind {
-            definition: Definition::new(
-                object,
-                origins,
-                settings.kubernetes_version.unwrap_or_default(),
-            ),
-            settings,
-        };
+        let kind = |Loaded { object, origins, settings, .. }| Kind::new(object, origins, settings);
         let kinds = require_distinct(crds)?.into_iter().map(kind).collect();
-        let left_out = seen
-            .into_iter()
-            .map(|seen| (seen.kind_version.group, seen.kind_version.kind))
-            .collect();
-        Ok(Self { kinds, left_out, settings, warnings })
+        let seen = seen.into_iter().map(|found| found.kind_version).collect();
+        Ok(Self { warnings, ..Self::of(kinds, seen, request) })
     }
 
-    /// The verdict of a create with strict field validation. The object needs its `apiVersion` and `kind`.
+    pub(in crate::commands) fn of(
+        kinds: Vec<Kind>,
+        seen: Vec<KindVersion>,
+        request: &RunRequest,
+    ) -> Self {
+        let settings = kinds.first().map_or(&request.settings, |kind| &kind.settings).clone();
+        Self { kinds, seen, way_of_files: Way::Kubectl, settings, warnings: Vec::new() }
+    }
+
+    /// The verdict of a program's own create, with strict field validation. The object needs its
+    /// `apiVersion` and `kind`.
     pub fn create(&self, object: &(impl Serialize + ?Sized)) -> Result<Stored, Error> {
         self.write(as_json(object)?, Request::Create)
     }
@@ -157,7 +160,9 @@ impl Validator {
         on_large_stack(move || {
             let nowhere = |_: &[Step<'_>], _: Blame| None;
             let findings = match self.lookup(&object) {
-                Lookup::Found(kind) => kind.admit(&mut object, request, &nowhere, None),
+                Lookup::Found(kind) => {
+                    kind.admit(&mut object, (Way::Request, request), &nowhere, None)
+                }
                 // It cannot be allowed here, for there would be no object to give back.
                 _ => return Err(self.unknown_kind(&object, None).into()),
             };
@@ -176,11 +181,8 @@ impl Validator {
             self.kinds.iter().filter(|kind| kind.definition.group() == group).peekable();
         let Some(first) = in_group.peek().copied() else { return self.lookup_misspelt(object) };
         let is_left_out = || {
-            self.settings.kinds.is_some() && self.left_out.is_empty()
-                || self
-                    .left_out
-                    .iter()
-                    .any(|(its_group, its_name)| its_group == group && its_name == name)
+            (self.settings.kinds.is_some() && self.seen.is_empty())
+                || self.seen.iter().any(|seen| seen.group == group && seen.kind == name)
         };
         match in_group.find(|kind| kind.definition.kind() == name) {
             Some(kind) => Lookup::Found(kind),
@@ -216,26 +218,37 @@ impl Validator {
                 let names = known.map(|definition| {
                     format!("`{}` of `{}`", definition.kind(), definition.group())
                 });
-                format!("the kinds are {:.300}", Vec::from_iter(names).join(", "))
+                let way_out = group
+                    .map(|_| format!("; if this one is not yours, allow `unknown-kind:{name}`"));
+                format!(
+                    "the kinds are {:.300}{}",
+                    Vec::from_iter(names).join(", "),
+                    way_out.unwrap_or_default()
+                )
             }
         };
         let message = match (api_version, name) {
             ("", _) | (_, "") => "the object has no `apiVersion` or no `kind`".to_owned(),
             _ => format!("the API has no kind `{name}` in `{api_version}`"),
         };
-        Diagnostic::new(Code::UnknownKind, message).with_help(help)
+        Diagnostic::new(Code::UnknownKind, message).about(name).with_help(help)
     }
 }
 
 impl Kind {
+    pub fn new(crd: Value, origins: Arc<dyn Origins + Send + Sync>, settings: Settings) -> Self {
+        let kubernetes = settings.kubernetes_version.unwrap_or_default();
+        Self { definition: Definition::new(crd, origins, kubernetes), settings }
+    }
+
     pub(super) fn admit(
         &self,
         object: &mut Value,
-        request: Request<'_>,
+        write: (Way, Request<'_>),
         locate: Locate<'_>,
         is_gap: Option<IsGap<'_>>,
     ) -> Vec<Diagnostic> {
-        let findings = self.definition.admit(object, request, locate, is_gap);
+        let findings = self.definition.admit_sent(object, write, locate, is_gap);
         findings
             .into_iter()
             .filter_map(|finding| self.settings.apply_lint_levels(finding))

@@ -7,14 +7,16 @@
 mod conditions;
 mod define;
 mod references;
+mod size;
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 pub(crate) use references::names_in;
 use references::{Referent, each_reference};
 use serde_json::Value;
+pub(super) use size::large_charts;
 
 use super::text;
 use crate::settings::{Helm, Settings};
@@ -48,13 +50,18 @@ pub(super) enum ChartFolder {
 impl ChartFolder {
     /// The one that a path is or is in.
     pub fn of(path: &Path) -> Option<Self> {
+        Self::with_chart(path).map(|(_, folder)| folder)
+    }
+
+    fn with_chart(path: &Path) -> Option<(PathBuf, Self)> {
         std::path::absolute(path).ok()?.ancestors().find_map(|dir| {
             let folder = match dir.file_name()?.to_str()? {
                 "templates" => Self::Templates,
                 "crds" => Self::Crds,
                 _ => return None,
             };
-            dir.with_file_name("Chart.yaml").is_file().then_some(folder)
+            let chart = dir.parent()?;
+            chart.join("Chart.yaml").is_file().then(|| (chart.to_owned(), folder))
         })
     }
 }
@@ -198,8 +205,9 @@ impl Chart {
                 let (left, right) = plain.split_once('/')?;
                 let (new_left, new_right) = (namespace(left), name(right));
                 (new_left.is_some() || new_right.is_some()).then(|| {
-                    let or_plain =
-                        |text: Option<String>, plain| text.unwrap_or_else(|| escape(plain));
+                    let or_plain = |text: Option<String>, plain| {
+                        text.map_or_else(|| escape(plain), |text| unquoted(&text))
+                    };
                     format!("{}/{}", or_plain(new_left, left), or_plain(new_right, right))
                 })
             }
@@ -231,12 +239,33 @@ impl Chart {
     }
 }
 
+/// Each with the sign that ends it.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(ends_word)
+}
+
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || "|{}()".contains(c)
+}
+
+fn is_quoting(word: &str) -> bool {
+    matches!(word.trim_end_matches(ends_word), "quote" | "squote")
+}
+
+/// Template text that gives no quotes, to be a part of a value.
+fn unquoted(text: &str) -> String {
+    let inside = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote);
+    let bare = |word: &str| match word.split_once("quote") {
+        Some((_, end)) if is_quoting(word) => format!("toString{end}"),
+        _ => word.to_owned(),
+    };
+    words(inside('"').or_else(|| inside('\'')).unwrap_or(text)).map(bare).collect()
+}
+
 /// Template text as a YAML value. It is quoted, or a release named `123` would give a number.
 fn scalar(text: &str, plain: &str) -> String {
     let comment = format!("{}{plain}{}", PLAIN_VALUE.0, PLAIN_VALUE.1);
-    let mut words = text.split(|c: char| c.is_whitespace() || "|{}()".contains(c));
-    let quotes_itself =
-        text.starts_with(['"', '\'']) || words.any(|word| word == "quote" || word == "squote");
+    let quotes_itself = text.starts_with(['"', '\'']) || words(text).any(is_quoting);
     match quotes_itself {
         // `{{-` would eat the space after the colon.
         true => format!("{}{comment}", text.replacen("{{- ", "{{ ", 1)),

@@ -11,6 +11,8 @@ use super::manifest::{entries, strings};
 use crate::source::cfg::{CfgOption, is_for_platform};
 use crate::source::files::{CargoToml, Files};
 
+pub(super) const LOCK_VARIABLE: &str = "CARGO_RESOLVER_LOCKFILE_PATH";
+
 #[derive(Default)]
 pub(super) struct Config {
     /// The entries of `[patch]`, strongest first. Each comes with the source that it patches.
@@ -29,6 +31,8 @@ pub(super) struct Config {
     /// Each `[profile.release]`, strongest first.
     pub release_profiles: Vec<Value>,
     pub is_offline: bool,
+    /// `resolver.lockfile-path`.
+    pub lock_file: Option<PathBuf>,
 }
 
 pub(super) struct Variable {
@@ -69,10 +73,14 @@ impl Config {
             Vec::from_iter(of_project.into_iter().chain(home.into_iter().flat_map(in_folder)));
         config.is_offline =
             all.iter().find_map(|file| file.get(&["net", "offline"])?.as_bool()) == Some(true);
+        config.lock_file =
+            std::env::var_os(LOCK_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
         for file in all {
             // Paths start from the folder that holds `.cargo`.
             let base = file.dir.parent().unwrap_or(&file.dir);
             config.add_patches(&file, base);
+            let stated = file.get(&["resolver", "lockfile-path"]).and_then(Value::as_str);
+            config.lock_file = config.lock_file.take().or(stated.map(|path| base.join(path)));
             config.overrides.extend(strings(file.get(&["paths"])).map(|path| base.join(path)));
             let sources = entries(file.get(&["source"]));
             config.vendored.extend(

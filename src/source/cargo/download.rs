@@ -181,6 +181,8 @@ impl Packages {
         for setting in &self.config().inert_settings {
             cargo.args(["--config", setting]);
         }
+        // Else the user's own settings could have cargo write the project's lock.
+        cargo.env(super::config::LOCK_VARIABLE, scratch.path().join("Cargo.lock"));
         // A URL of any other scheme has git run a helper.
         cargo.env("GIT_ALLOW_PROTOCOL", "file:git:http:https:ssh");
         let output = cargo.output().map_err(|error| format!("cannot run cargo: {error}"))?;

@@ -180,6 +180,7 @@ impl Packages {
             let path = self
                 .lock_file
                 .clone()
+                .or_else(|| self.config().lock_file.clone())
                 .or_else(of_workspace)
                 .inspect(|path| self.files.watch(path))
                 .filter(|path| self.files.is_file(path));

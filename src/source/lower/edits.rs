@@ -15,6 +15,9 @@ use crate::source::syntax::attrs::{Attr, has_attr};
 use crate::source::syntax::serde_options::SHARED_KEYS;
 use crate::source::types::Scope;
 
+pub(super) const UNKNOWN_OPTION: &str =
+    "update crdgen; if the option leaves the schema as it is, allow `unknown-macro`";
+
 const LIMITS: &[&str] = &[
     "required", "url", "email", "ip", "ipv4", "ipv6", "length", "range", "pattern", "regex",
     "contains", "inner",
@@ -199,9 +202,7 @@ impl Reader<'_> {
         let span = self.sources.names().parser.span(arg.name.span());
         let error =
             Diagnostic::new(Code::UnknownMacro, message).at(span.as_ref().unwrap_or(self.place));
-        self.found.faults.push(error.with_help(
-            "update crdgen; if the option leaves the schema as it is, allow `unknown-macro`",
-        ));
+        self.found.faults.push(error.with_help(UNKNOWN_OPTION));
     }
 
     /// Whether no limit of its family has come before it.

@@ -256,6 +256,12 @@ impl Sources {
         let errors = attributes.errors.iter().cloned();
         let mut faults: Vec<_> =
             errors.flat_map(|error| self.names().parser.attribute_faults(error, &span)).collect();
+        for error in attributes.unknown_keys.iter().cloned() {
+            let found = self.names().parser.attribute_faults(error, &span).into_iter();
+            faults.extend(found.map(|it| {
+                it.with_code(Code::UnknownMacro).with_help(super::edits::UNKNOWN_OPTION)
+            }));
+        }
         let kind_version = &attributes.kind_version;
         let keys = [
             ("group", &kind_version.group),

@@ -87,14 +87,14 @@ pub fn sarif_fits_its_schema(_: &Server) -> Result<String> {
     let twice = SOURCE
         .replace("MaxItems", "MaxItmes")
         .replace("Ferry {", "Ferry {\n#[serde(rename = \"spec\")] a: u8,");
-    for (findings, source) in [(0, SOURCE), (1, ""), (2, &twice)] {
+    for (findings, source) in [(0, SOURCE), (0, ""), (2, &twice)] {
         let dir = project(source)?;
         let mut lint = Command::new(tools::build("crdgen", "dev")?);
         let log = lint.args(["lint", "--message-format=sarif"]).current_dir(&dir).output()?.stderr;
         let results =
             serde_json::from_slice::<Value>(&log)?["runs"][0]["results"].as_array().map(Vec::len);
         ensure!(results == Some(findings), "the log has {results:?} results, not {findings}");
-        let file = holder.path().join(format!("{findings}.json"));
+        let file = holder.path().join(format!("{}.json", source.len()));
         std::fs::write(&file, log)?;
         validator.arg(file);
     }

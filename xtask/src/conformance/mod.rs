@@ -19,6 +19,7 @@ mod migration;
 mod mutations;
 mod objects;
 mod pages;
+mod patterns;
 mod programs;
 mod random;
 mod releases;
@@ -69,6 +70,7 @@ const PARTS: &[(&str, Part)] = &[
     ("oldest", mutations::are_predicted_on_the_oldest),
     ("objects", objects::agree),
     ("upgrades", upgrades::are_predicted),
+    ("patterns", patterns::agree_with_node),
     ("kubeconform", kubeconform::reads_the_schemas),
 ];
 

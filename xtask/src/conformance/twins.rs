@@ -21,10 +21,33 @@ pub fn agree(_: &Server) -> Result<String> {
             .args([&format!("paths=./{case}/twin/..."), "output:stdout"])
             .current_dir(repository("golden"));
         let (expected, actual) = (parse(&tools::output(&mut command)?)?, generated(golden(case))?);
+        let actual =
+            actual.into_iter().map(|(name, crd)| (name, with_cheaper_one_ofs(crd))).collect();
         count += expected.len();
         require_none(&compare::crds(&without_own_words(expected), &without_own_words(actual)))?;
     }
     Ok(format!("{count} CRDs are equal, with all {markers} markers"))
+}
+
+/// crdgen keeps the list form of controller-gen 0.21 where it fits the budget.
+fn with_cheaper_one_ofs(value: Value) -> Value {
+    let cheaper = |rule: &str| {
+        let (terms, test) = rule.strip_prefix('[')?.split_once("].filter(x,x==true).size() ")?;
+        let summands = Vec::from_iter(terms.split(',').map(|term| format!("({term}?1:0)")));
+        Some(if test == ">= 1" {
+            terms.replace(',', "||")
+        } else {
+            format!("{} {test}", summands.join("+"))
+        })
+    };
+    match value {
+        Value::String(text) => cheaper(&text).unwrap_or(text).into(),
+        Value::Array(items) => items.into_iter().map(with_cheaper_one_ofs).collect(),
+        Value::Object(entries) => {
+            entries.into_iter().map(|(key, it)| (key, with_cheaper_one_ofs(it))).collect()
+        }
+        other => other,
+    }
 }
 
 /// Each tool names itself in its own way, and describes `apiVersion` and `kind` in its own words.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::{Code, Diagnostic};
 
-/// Silences one code, everywhere or at and below one field.
+/// Silences one code, everywhere, at and below one field, or for one kind.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(try_from = "String")]
 pub struct Allow {
@@ -22,6 +22,7 @@ impl Allow {
         let is_below = |path: &str| {
             let rest = diagnostic.field().and_then(|field| field.strip_prefix(path));
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+                || diagnostic.0.subject.as_deref() == Some(path)
         };
         // One who lets misspelt markers pass means the near misses too.
         let is_implied =

@@ -35,6 +35,7 @@ pub trait DiagnosticExt {
     fn or_help(self, help: impl Into<String>) -> Self;
     fn with_severity(self, severity: Severity) -> Self;
     fn in_field(self, field: &str) -> Self;
+    fn about(self, subject: &str) -> Self;
     fn in_crd(self, path: String) -> Self;
     fn of_objects(self, names: Vec<Arc<str>>) -> Self;
     fn is_error(&self) -> bool;
@@ -56,6 +57,7 @@ impl DiagnosticExt for Diagnostic {
             notes: Vec::new(),
             help: None,
             field: None,
+            subject: None,
             crd_path: None,
             fix: None,
             objects: Vec::new(),
@@ -144,6 +146,11 @@ impl DiagnosticExt for Diagnostic {
 
     fn in_field(mut self, field: &str) -> Self {
         self.0.field = (!field.is_empty()).then(|| field.to_owned());
+        self
+    }
+
+    fn about(mut self, subject: &str) -> Self {
+        self.0.subject = Some(subject.to_owned());
         self
     }
 

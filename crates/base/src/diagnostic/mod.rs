@@ -41,6 +41,8 @@ struct Parts {
     notes: Vec<String>,
     help: Option<String>,
     field: Option<String>,
+    /// What `--allow` can name, where that is no field.
+    subject: Option<String>,
     crd_path: Option<String>,
     fix: Option<Fix>,
     objects: Vec<Arc<str>>,

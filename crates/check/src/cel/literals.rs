@@ -5,8 +5,8 @@ use crdgen_base::diagnostic::Code;
 use super::Fault;
 use super::ast::{Expr, Kind};
 use super::checker::Checked;
+use super::run::fails_to_convert;
 use super::types::Type;
-use crate::format::time;
 use crate::{Feature, KubernetesVersion, pattern};
 
 pub(super) fn check(checked: &Checked<'_>, version: KubernetesVersion) -> Result<(), Fault> {
@@ -54,15 +54,9 @@ fn visit(
                         ));
                     }
                 }
-                (function, [only])
-                    if let Some(example) =
-                        only.string().and_then(|text| unconvertible(function, text)) =>
-                {
-                    wrong(
-                        only,
-                        format!("`{function}()` cannot read this"),
-                        &format!("write it as `'{example}'`"),
-                    )?;
+                (function, [only]) if fails_to_convert(expr, checked) => {
+                    let help = format!("write it as `{}`", example_for(function));
+                    wrong(only, format!("`{function}()` cannot read this"), &help)?;
                 }
                 _ => {}
             }
@@ -96,22 +90,15 @@ fn alike<'e>(
     Ok(())
 }
 
-/// A text that the conversion does take, if it surely refuses this one.
-fn unconvertible(function: &str, text: &str) -> Option<&'static str> {
-    let (is_read, example) = match function {
-        "duration" => (time::duration(text).is_some(), "1h30m"),
-        "timestamp" => (time::DateTime::parse(text).is_some(), "2030-01-31T12:00:00Z"),
-        "int" | "uint" => (text.parse::<i128>().is_ok(), "42"),
-        "double" => {
-            (text.contains(|c: char| c.is_ascii_digit()) || text.parse::<f64>().is_ok(), "1.5")
-        }
-        "bool" => (
-            matches!(text.to_lowercase().as_str(), "1" | "t" | "true" | "0" | "f" | "false"),
-            "true",
-        ),
-        _ => return None,
-    };
-    (!is_read).then_some(example)
+/// What a conversion does take.
+fn example_for(function: &str) -> &'static str {
+    match function {
+        "duration" => "'1h30m'",
+        "timestamp" => "'2030-01-31T12:00:00Z'",
+        "double" => "'1.5'",
+        "bool" => "'true'",
+        _ => "'42'",
+    }
 }
 
 /// Checks a literal template against a literal list.

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use crdgen_base::diagnostic::{Code, Diagnostic};
 use serde_json::Value;
 
+use super::decode::Nulls;
 use super::gaps::{Gaps, IsGap};
 use super::metadata::{self, Naming, split_api_version};
 use super::node::{Compiler, Node, Scope};
@@ -65,15 +66,19 @@ pub(super) struct Version<'a> {
 }
 
 impl Version<'_> {
-    fn has_status(self) -> bool {
+    pub(super) fn has_status(self) -> bool {
         self.entry["subresources"]["status"].is_object()
     }
 
     /// Gives the fields that it pruned, and the faults of any metadata.
     pub(super) fn decode(self, object: &mut Value) -> Vec<Refusal> {
+        self.decode_with(object, Nulls::Dropped)
+    }
+
+    fn decode_with(self, object: &mut Value, nulls: Nulls) -> Vec<Refusal> {
         let (mut refusals, root) = (Vec::new(), Place::default());
         decode::prune(object, Some(self.schema), &root, &mut refusals);
-        decode::tidy(object, self.schema, &root, &mut refusals);
+        decode::tidy(object, self.schema, nulls, &root, &mut refusals);
         refusals
     }
 }
@@ -141,6 +146,17 @@ impl Definition {
         locate: Locate<'_>,
         is_gap: Option<IsGap<'_>>,
     ) -> Vec<Diagnostic> {
+        self.admit_with(object, request, Nulls::Dropped, locate, is_gap)
+    }
+
+    pub(super) fn admit_with(
+        &self,
+        object: &mut Value,
+        request: Request<'_>,
+        nulls: Nulls,
+        locate: Locate<'_>,
+        is_gap: Option<IsGap<'_>>,
+    ) -> Vec<Diagnostic> {
         let name = version_name(object).to_owned();
         let version = self.version(|entry| entry["name"] == *name && entry["served"] == true);
         let reporter = self.reporter(version.map(|version| version.index), locate);
@@ -148,7 +164,7 @@ impl Definition {
 
         // Decoding prunes the very keys and metadata that it refuses.
         let as_sent = is_gap.map(|_| object.clone());
-        let mut refusals = version.decode(object);
+        let mut refusals = version.decode_with(object, nulls);
         decode::fill_defaults(object, version.schema);
         let old = match self.old_object(request, version) {
             Ok(old) => old,

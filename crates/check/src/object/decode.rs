@@ -59,19 +59,36 @@ fn prune_within(
     }
 }
 
-/// Drops the nulls that are neither allowed nor replaced by a default, and reads each whole object's metadata.
-pub(super) fn tidy(value: &mut Value, node: &Node, at: &Place<'_>, refusals: &mut Vec<Refusal>) {
+/// What becomes of the nulls that are neither allowed nor replaced by a default.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Nulls {
+    Dropped,
+    /// As by server-side apply.
+    Kept,
+}
+
+/// Deals with those nulls, and reads each whole object's metadata.
+pub(super) fn tidy(
+    value: &mut Value,
+    node: &Node,
+    nulls: Nulls,
+    at: &Place<'_>,
+    refusals: &mut Vec<Refusal>,
+) {
     match (value, node.items()) {
         (Value::Array(items), Some(schema)) => {
             for (index, item) in items.iter_mut().enumerate() {
-                tidy(item, schema, &at.index(index), refusals);
+                tidy(item, schema, nulls, &at.index(index), refusals);
             }
         }
         (Value::Object(entries), _) => {
             entries.retain(|name, field| {
                 let Some(schema) = node.field(name) else { return true };
-                tidy(field, schema, &at.key(name), refusals);
-                !field.is_null() || schema.is_nullable || schema.default.is_some()
+                tidy(field, schema, nulls, &at.key(name), refusals);
+                !field.is_null()
+                    || schema.is_nullable
+                    || schema.default.is_some()
+                    || nulls == Nulls::Kept
             });
             if let Some(metadata) = entries.get_mut("metadata").filter(|_| node.is_resource) {
                 metadata::read(metadata, &at.key("metadata"), refusals);

@@ -9,7 +9,7 @@ use crate::format::time::DateTime;
 use crate::json::{list, text};
 use crate::schema::Keyword;
 
-const ANNOTATION_BYTES: usize = 256 << 10;
+pub(super) const ANNOTATION_BYTES: usize = 256 << 10;
 
 /// The Go type of a field.
 #[derive(Clone, Copy)]
@@ -271,5 +271,20 @@ pub(crate) fn check_resource(object: &Value, at: &Place<'_>, refusals: &mut Vec<
         };
         refusals.push(Refusal::new(&at.key(key), cause, format!("give one such as `{example}`")));
     }
-    check(&object["metadata"], Naming::PathSegment, &at.key("metadata"), refusals);
+    let at = at.key("metadata");
+    check(&object["metadata"], Naming::PathSegment, &at, refusals);
+
+    // Those of the whole object are replaced before they are checked.
+    let managed = at.key("managedFields");
+    for (index, entry) in list(&object["metadata"]["managedFields"]).iter().enumerate() {
+        let allowed: [(&str, &[&str]); 2] =
+            [("operation", &["Apply", "Update"]), ("fieldsType", &["FieldsV1", ""])];
+        for (key, values) in
+            allowed.into_iter().filter(|(key, all)| !all.contains(&text(&entry[key])))
+        {
+            let (cause, help) =
+                (format!("cannot be {}", quoted(&entry[key])), format!("write `{}`", values[0]));
+            refusals.push(Refusal::new(&managed.index(index).key(key), cause, help));
+        }
+    }
 }

@@ -25,6 +25,8 @@ mod rules;
 #[cfg(feature = "cel")]
 mod scale;
 #[cfg(feature = "cel")]
+mod sending;
+#[cfg(feature = "cel")]
 mod stored;
 mod values;
 
@@ -39,6 +41,7 @@ pub use {
     maker::Maker,
     metadata::split_api_version,
     report::{Blame, Locate},
+    sending::Way,
     stored::{Cause, Damage, Harm},
 };
 

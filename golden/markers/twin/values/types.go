@@ -204,6 +204,14 @@ type TopologySpec struct {
 	// +listMapKey=name
 	// +listMapKey=number
 	Ports []Port `json:"ports"`
+	// +k8s:required
+	// +k8s:listType=map
+	// +k8s:listMapKey=name
+	// +k8s:maxItems=4 # one for each side
+	Sides []Port `json:"sides"`
+	// +k8s:minimum=1
+	// +k8s:maximum=9#rows
+	Rows *int32 `json:"rows,omitempty"`
 	// +listType=set
 	Names []string `json:"names"`
 	// +listType=atomic

@@ -3,6 +3,7 @@
 //! An update needs a stored object that may break today's schema. So each CRD is first installed
 //! with its structure alone, and made whole once those objects are in.
 
+mod kubectl;
 mod values;
 
 use std::collections::BTreeSet;
@@ -287,8 +288,9 @@ pub fn agree(server: &Server) -> Result<String> {
         (&mut Rng::with_seed(number_from_env("SEED", 0)?), number_from_env("OBJECTS", REQUESTS)?);
     let (crds, api) = (renamed_goldens()?, tempfile::NamedTempFile::with_suffix(".json")?);
     std::fs::write(&api, json!({ "apiVersion": "v1", "kind": "List", "items": crds }).to_string())?;
-    let validator =
-        Generator::new().path(api.path()).kubernetes_version(&server.release).validator()?;
+    let new_validator =
+        || Ok(Generator::new().path(api.path()).kubernetes_version(&server.release).validator()?);
+    let validator: Validator = new_validator()?;
     let mut endpoints = Vec::new();
     for crd in &crds {
         let served =
@@ -336,6 +338,12 @@ pub fn agree(server: &Server) -> Result<String> {
     require_none(&log.faults)?;
     let [taken, caught] = kubeconform_shares(Generator::new().path(api.path()), &log.writes)?;
     ensure!(taken >= 99.0, "kubeconform takes only {taken:.1}% of the valid creates");
+    let created = log
+        .writes
+        .iter()
+        .filter(|(object, is_taken)| *is_taken && object["metadata"]["uid"].is_null());
+    let created = created.map(|(object, _)| object.clone()).collect();
+    let applied = kubectl::applies_what_passes(server, new_validator, created, rng)?;
     let accepted = log.accepted as u64;
     ensure!(
         (requests / 5..requests * 4 / 5).contains(&accepted),
@@ -343,7 +351,7 @@ pub fn agree(server: &Server) -> Result<String> {
     );
     Ok(format!(
         "{requests} writes to {} kinds get the server's verdict, and the {accepted} that it takes are stored alike; \
-         kubeconform takes {taken:.1}% of the valid creates, and refuses {caught:.0}% of the others",
+         kubeconform takes {taken:.1}% of the valid creates, and refuses {caught:.0}% of the others; {applied}",
         crds.len()
     ))
 }

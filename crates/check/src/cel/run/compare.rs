@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::collections::{List, Map};
 use super::value::{NO_OVERLOAD, Stop, Val, error};
+use crate::Feature;
 use crate::schema::ListType;
 
 pub(super) fn order(a: &Val<'_>, b: &Val<'_>) -> Result<Ordering, Stop> {
@@ -90,9 +91,13 @@ fn lists<'a>(a: &List<'a>, b: &List<'a>) -> Result<bool, Stop> {
         by_identity.insert(a.identity(&item)?, item);
     }
     for theirs in b.to_vec()? {
-        match by_identity.get(&a.identity(&theirs)?) {
+        let identity = a.identity(&theirs)?;
+        match by_identity.get(&identity) {
             Some(ours) if equals(ours, &theirs)? => {}
             _ => return Ok(false),
+        }
+        if a.schema.is_some_and(|list| list.version.has(Feature::StrictSetEquality)) {
+            by_identity.remove(&identity);
         }
     }
     Ok(true)

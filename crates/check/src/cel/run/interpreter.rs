@@ -6,6 +6,7 @@ use super::collections::Map;
 use super::program::{Access, Call, Fold, Op, Program, Select};
 use super::value::{NO_OVERLOAD, Outcome, Stop, Val, error};
 use super::{library, price, stored};
+use crate::KubernetesVersion;
 use crate::object::Node;
 
 /// The server stops one run of a rule at this cost.
@@ -50,7 +51,12 @@ impl Program {
             Old::Plain(old) => old.map_or(Err(error("`oldSelf` has no value")), read),
             Old::Optional(old) => old.map(read).transpose().map(Val::optional),
         };
-        let mut interpreter = Interpreter { variables: vec![read(value), old], cost: 0, steps: 0 };
+        let mut interpreter = Interpreter {
+            variables: vec![read(value), old],
+            cost: 0,
+            steps: 0,
+            version: schema.version,
+        };
         Run { outcome: interpreter.eval(&self.root), cost: interpreter.cost }
     }
 }
@@ -60,6 +66,7 @@ struct Interpreter<'a> {
     variables: Vec<Outcome<'a>>,
     cost: u64,
     steps: u64,
+    version: KubernetesVersion,
 }
 
 /// Lets an error pass as a value, and stops on anything worse.
@@ -251,7 +258,7 @@ impl<'a> Interpreter<'a> {
             // The step's value replaces it anyway. With one owner left, it can grow in place.
             self.variables[place] = Ok(Val::Null);
         }
-        let result = library::call(call.function, &mut args, call.matcher.as_ref())?;
+        let result = library::call(call.function, &mut args, call.matcher.as_ref(), self.version)?;
         self.spend(price::of_result(call, &result))?;
         Ok(result)
     }

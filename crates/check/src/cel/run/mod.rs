@@ -14,4 +14,5 @@ mod value;
 
 pub(crate) use interpreter::{COST_LIMIT, Old};
 pub(crate) use program::Program;
+pub(super) use program::fails_to_convert;
 pub(crate) use value::Stop;

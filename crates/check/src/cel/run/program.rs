@@ -93,6 +93,20 @@ impl Program {
     }
 }
 
+/// Whether this is a conversion of a constant that fails. The server then refuses the CRD.
+pub(in crate::cel) fn fails_to_convert(expr: &Expr, checked: &Checked<'_>) -> bool {
+    fn is_constant(expr: &Expr) -> bool {
+        match &expr.kind {
+            Kind::Call { function, args, .. } => {
+                CONVERSIONS.contains(&function.as_str()) && args.iter().all(is_constant)
+            }
+            kind => matches!(kind, Kind::Literal(_)),
+        }
+    }
+    let mut planner = Planner { checked, variables: Vec::new() };
+    is_constant(expr) && matches!(planner.plan(expr), Err(Stop::Error(_)))
+}
+
 impl Op {
     fn constant(&self) -> Option<&Val<'static>> {
         if let Self::Constant(value) = self { Some(value) } else { None }
@@ -234,7 +248,9 @@ impl<'e> Planner<'e, '_> {
 fn simplified(mut call: Call) -> Result<Op, Stop> {
     match (call.function, &call.args[..]) {
         (function, [Op::Constant(only)]) if CONVERSIONS.contains(&function) => {
-            return library::call(function, &mut [only.clone()], None).map(Op::Constant);
+            // No conversion differs between releases.
+            return library::call(function, &mut [only.clone()], None, Default::default())
+                .map(Op::Constant);
         }
         ("@in", [_, Op::Constant(Val::List(list))]) if call.pricing == Pricing::ByOverload => {
             if list.len() == 0 {

@@ -63,7 +63,7 @@ fn double(text: &str) -> Result<Option<f64>, Stop> {
         true => unsigned == text,
         false => number.is_finite() || unsigned.starts_with(['i', 'I']),
     };
-    Ok(text.parse().ok().filter(is_taken))
+    Ok(crdgen_base::go::float(text).filter(is_taken))
 }
 
 pub(super) fn text(value: &Val<'_>) -> Result<String, Stop> {

@@ -118,12 +118,25 @@ fn as_literal(value: &Val<'_>) -> Result<String, Stop> {
     let text = plain(value)?;
     require_room(text.len())?;
     Ok(match value {
-        Val::String(_) => strings::quote(&text),
-        Val::Bytes(_) => format!("b{}", strings::quote(&text)),
+        Val::String(_) => quote_as_go(&text),
+        Val::Bytes(_) => format!("b{}", quote_as_go(&text)),
         Val::Timestamp(_) => format!("timestamp(\"{text}\")"),
         Val::Duration(_) => format!("duration(\"{text}\")"),
         Val::Double(number) if number.is_finite() => format!("{number:.USUAL_PRECISION$}"),
         Val::Double(_) => strings::quote(&text),
         _ => text,
     })
+}
+
+/// Go's `%q`, which escapes each character that does not print.
+fn quote_as_go(text: &str) -> String {
+    // Rust holds the same ones to be unprintable. A letter in front spares the combining marks.
+    let prints = |c: char| c.is_ascii_graphic() || format!("a{c}").escape_debug().eq(['a', c]);
+    let spelt = |c: char| match u32::from(c) {
+        _ if prints(c) => c.to_string(),
+        code @ ..0x80 => format!("\\x{code:02x}"),
+        code @ ..0x1_0000 => format!("\\u{code:04x}"),
+        code => format!("\\U{code:08x}"),
+    };
+    strings::quote(text).chars().map(spelt).collect()
 }

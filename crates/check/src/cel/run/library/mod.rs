@@ -18,6 +18,7 @@ pub(super) use quantity::Quantity;
 pub(super) use time::Timestamp;
 
 use super::value::{NO_OVERLOAD, Outcome, Stop, Val, error};
+use crate::KubernetesVersion;
 use crate::pattern::Matcher;
 
 /// A rule can double a string for little cost, and so fill any memory.
@@ -33,6 +34,7 @@ pub(super) fn call<'a>(
     function: &str,
     args: &mut [Val<'a>],
     matcher: Option<&Matcher>,
+    version: KubernetesVersion,
 ) -> Outcome<'a> {
     if !function.starts_with(char::is_alphabetic) {
         return operators::call(function, args);
@@ -68,8 +70,8 @@ pub(super) fn call<'a>(
         ("semver" | "isSemver", _) | (_, [Val::Semver(_), ..]) => versions::call(function, args),
         ("format.named", _) | (_, [] | [Val::Format(_), ..]) => named_formats::call(function, args),
         ("lists.range", _) | (_, [Val::List(_), ..]) => lists::call(function, args),
-        (_, [Val::Timestamp(_) | Val::Duration(_), ..]) => time::call(function, args),
-        (_, [Val::String(text), rest @ ..]) => strings::call(function, text, rest),
+        (_, [Val::Timestamp(_) | Val::Duration(_), ..]) => time::call(function, args, version),
+        (_, [Val::String(text), rest @ ..]) => strings::call(function, text, rest, version),
         _ => Err(NO_OVERLOAD),
     }
 }

@@ -3,8 +3,14 @@
 use super::super::value::{NO_OVERLOAD, Outcome, Stop, Val, error};
 use super::{require_room, unreadable};
 use crate::pattern::{self, Matcher};
+use crate::{Feature, KubernetesVersion};
 
-pub(super) fn call<'a>(function: &str, text: &str, args: &[Val<'a>]) -> Outcome<'a> {
+pub(super) fn call<'a>(
+    function: &str,
+    text: &str,
+    args: &[Val<'a>],
+    version: KubernetesVersion,
+) -> Outcome<'a> {
     Ok(match (function, args) {
         ("contains", [Val::String(part)]) => Val::Bool(text.contains(&**part)),
         ("startsWith", [Val::String(part)]) => Val::Bool(text.starts_with(&**part)),
@@ -26,7 +32,12 @@ pub(super) fn call<'a>(function: &str, text: &str, args: &[Val<'a>]) -> Outcome<
         ("lastIndexOf", [Val::String(part)]) => position(text, text.rfind(&**part)),
         ("indexOf" | "lastIndexOf", [Val::String(part), Val::Int(from)]) => {
             if part.is_empty() {
-                return Ok(Val::Int(*from));
+                let most = if version.has(Feature::BoundedOffsets) {
+                    text.chars().count() as i64
+                } else {
+                    i64::MAX
+                };
+                return Ok(Val::Int(most.min(*from)));
             }
             let start = match offset(text, *from) {
                 Ok(start) if start < text.len() => start,

@@ -6,6 +6,7 @@ use jiff::civil::{self, DateTime};
 use super::super::value::{NO_OVERLOAD, Outcome, Stop, Val, error};
 use super::unreadable;
 use crate::format::time::{self, HOUR, MILLISECOND, MINUTE, SECOND};
+use crate::{Feature, KubernetesVersion};
 
 const START_OF_1970: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 
@@ -69,9 +70,13 @@ impl Timestamp {
     }
 
     /// `zone` is an offset such as `-03:30`, or a name of the tz database.
-    fn offset_in(self, zone: &str) -> Option<i32> {
+    fn offset_in(self, zone: &str, version: KubernetesVersion) -> Option<i32> {
         if let Some((hours, minutes)) = zone.split_once(':') {
             let (hours, minutes) = (hours.parse::<i16>().ok()?, minutes.parse::<i16>().ok()?);
+            let is_bounded = (-23..=23).contains(&hours) && (0..=59).contains(&minutes);
+            if !is_bounded && version.has(Feature::BoundedOffsets) {
+                return None;
+            }
             let minutes = i32::from(minutes) * if zone.starts_with('-') { -1 } else { 1 };
             return Some((i32::from(hours) * 60 + minutes) * 60);
         }
@@ -86,12 +91,16 @@ impl Timestamp {
     }
 }
 
-pub(super) fn call(function: &str, args: &[Val<'_>]) -> Outcome<'static> {
+pub(super) fn call(
+    function: &str,
+    args: &[Val<'_>],
+    version: KubernetesVersion,
+) -> Outcome<'static> {
     let clock = match args {
         [Val::Timestamp(time)] => time.on_clock(0)?,
-        [Val::Timestamp(time), Val::String(zone)] => {
-            time.on_clock(time.offset_in(zone).ok_or_else(|| unreadable(zone, "time zone"))?)?
-        }
+        [Val::Timestamp(time), Val::String(zone)] => time.on_clock(
+            time.offset_in(zone, version).ok_or_else(|| unreadable(zone, "time zone"))?,
+        )?,
         [Val::Duration(length)] => {
             let unit = match function {
                 "getHours" => HOUR,

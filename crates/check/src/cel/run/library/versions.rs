@@ -35,6 +35,9 @@ pub(super) fn call(function: &str, args: &[Val<'_>]) -> Outcome<'static> {
         }
         _ => return Err(NO_OVERLOAD),
     };
+    let is_too_large =
+        |part: &str| part.bytes().all(|it| it.is_ascii_digit()) && part.parse::<u64>().is_err();
+    let parsed = parsed.filter(|it| it.pre.is_empty() || !it.pre.split('.').any(is_too_large));
     match function {
         "isSemver" => Ok(Val::Bool(parsed.is_some())),
         _ => Ok(Val::Semver(parsed.ok_or_else(|| unreadable(text, "semantic version"))?.into())),

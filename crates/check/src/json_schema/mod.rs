@@ -3,11 +3,13 @@
 //! It takes an object as it is written, so it allows for what the server does before it validates:
 //! it drops nulls, fills in defaults, and ignores a status that has a subresource.
 
+mod javascript;
+
+use javascript::portable;
 use serde_json::{Map, Value, json};
 
 use crate::json::text;
 use crate::object::metadata::{OBJECT_META, Shape};
-use crate::pattern;
 use crate::schema::{JsonType, Keyword, ListType, OBJECT_FIELDS, StructuralSchema};
 
 type Keywords = Map<String, Value>;
@@ -238,15 +240,19 @@ fn limits(schema: StructuralSchema<'_>, structure: StructuralSchema<'_>) -> Keyw
     if schema.list_type() != Some(ListType::Atomic) {
         out["uniqueItems"] = true.into();
     }
+    // Under these two, a looser branch makes the whole stricter.
+    let would_refuse_more = |junctor| {
+        matches!(junctor, Keyword::OneOf | Keyword::Not) && loses_a_pattern(schema.get(junctor))
+    };
     for junctor in [Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf] {
         // An int-or-string says with `anyOf` what its type says here.
         let branches = schema.branches(junctor).filter(|branch| !branch.has(Keyword::Type));
         let branches = Vec::from_iter(branches.map(|each| branch(each, structure)));
-        if !branches.is_empty() {
+        if !branches.is_empty() && !would_refuse_more(junctor) {
             out[junctor.name()] = branches.into();
         }
     }
-    if schema.subschema(Keyword::Not).exists() {
+    if schema.subschema(Keyword::Not).exists() && !would_refuse_more(Keyword::Not) {
         out["not"] = branch(schema.subschema(Keyword::Not), structure);
     }
     let mut patterns =
@@ -273,25 +279,14 @@ fn branch(schema: StructuralSchema<'_>, structure: StructuralSchema<'_>) -> Valu
     out
 }
 
-/// A pattern that JavaScript reads as Go does. `None` if it has no such spelling.
-fn portable(written: &str) -> Option<String> {
-    let only_in_go = ["(?", "[:", r"\A", r"\z", r"\Q", r"\p", r"\P", r"\x{"];
-    let is_portable =
-        |text: &str| !only_in_go.iter().any(|syntax| text.replace("(?:", "").contains(syntax));
-    if is_portable(written) {
-        return Some(written.to_owned());
-    }
-    let spelt = pattern::parse(written).ok()?.without_tables()?;
-    let (mut translated, mut characters) = (String::new(), spelt.chars());
-    while let Some(c) = characters.next() {
-        match (c, if c == '\\' { characters.next() } else { None }) {
-            (_, Some('A')) => translated.push('^'),
-            (_, Some('z')) => translated.push('$'),
-            // With its Unicode flag, JavaScript refuses an escape that is not needed.
-            (_, Some(plain @ ('#' | '&' | '~'))) => translated.push(plain),
-            (_, Some('-')) => translated += r"\x2d",
-            (_, escaped) => translated.extend([c].into_iter().chain(escaped)),
+/// Whether a pattern within it has to be left out.
+fn loses_a_pattern(schema: &Value) -> bool {
+    match schema {
+        Value::Array(items) => items.iter().any(loses_a_pattern),
+        Value::Object(keywords) => {
+            schema["pattern"].as_str().is_some_and(|pattern| portable(pattern).is_none())
+                || keywords.values().any(loses_a_pattern)
         }
+        _ => false,
     }
-    is_portable(&translated).then_some(translated)
 }
