@@ -65,7 +65,12 @@ pub fn generate(source: &str) -> Run {
 pub fn run(command: &mut Command) -> Run {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { code: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    let mut err: String = text(output.stderr);
+    // So that a snapshot's paths hold there too.
+    if cfg!(windows) {
+        err = err.replace(r"\\", "/").replace('\\', "/");
+    }
+    Run { code: output.status.code().unwrap(), out: text(output.stdout), err }
 }
 
 impl Project {

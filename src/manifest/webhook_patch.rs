@@ -14,6 +14,9 @@ use serde_json::Value;
 
 use super::arguments::Arguments;
 
+/// In a strategic merge patch, it has a map replaced or emptied.
+const DIRECTIVE: &str = "$patch";
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 struct Patch {
@@ -90,7 +93,8 @@ pub(super) fn apply(arguments: Arguments<'_>, webhook: &mut Value, faults: &mut 
             .or_at(arguments.span("patch", text).as_ref())
             .with_help("give a JSON object in backticks, with the keys and values of a webhook")
     };
-    let read = serde_json::from_str(text).and_then(|json| Ok((Patch::deserialize(&json)?, json)));
+    let read = serde_json::from_str(text)
+        .and_then(|json| Ok((Patch::deserialize(without_directives(&json))?, json)));
     let (patch, json): (Patch, Value) = match read {
         Ok(both) => both,
         Err(error) => return faults.push(refuse(&error.to_string())),
@@ -112,9 +116,32 @@ pub(super) fn apply(arguments: Arguments<'_>, webhook: &mut Value, faults: &mut 
     }
 }
 
+/// Any other directive stays, and so is an unknown key.
+fn without_directives(patch: &Value) -> Value {
+    let is_known = |directive: &Value| directive == "replace" || directive == "delete";
+    match patch {
+        Value::Array(items) => {
+            items.iter().filter(|it| it[DIRECTIVE] != "replace").map(without_directives).collect()
+        }
+        Value::Object(entries) => {
+            let fields =
+                entries.iter().filter(|(key, value)| *key != DIRECTIVE || !is_known(value));
+            fields.map(|(key, value)| (key.clone(), without_directives(value))).collect()
+        }
+        scalar => scalar.clone(),
+    }
+}
+
 /// Maps merge, a null removes its field, and all else is replaced.
 fn merge(base: &mut Value, patch: Value) {
-    let Value::Object(entries) = patch else { return *base = patch };
+    let Value::Object(mut entries) = patch else { return *base = without_directives(&patch) };
+    match entries.remove(DIRECTIVE) {
+        Some(directive) if directive == "delete" => {
+            return *base = Value::Object(Default::default());
+        }
+        Some(_) => *base = Value::Null,
+        None => {}
+    }
     let mut fields =
         if let Value::Object(fields) = base.take() { fields } else { Default::default() };
     for (key, value) in entries {

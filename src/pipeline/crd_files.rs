@@ -61,12 +61,14 @@ impl Inputs {
             && !is_source(&here)
             && !read(&here, files).is_empty();
         for path in if is_among_crds { vec![here] } else { request.paths_or_default() } {
-            let found = if is_source(&path) { Vec::new() } else { read(&path, files) };
+            let mut found = if is_source(&path) { Vec::new() } else { read(&path, files) };
             let holds_rust = || {
                 path.is_dir()
                     && input::files_under(&path, source::is_rust_file).iter().any(Result::is_ok)
             };
             if found.is_empty() || holds_rust() {
+                // Beside the source, a chart's template is only a copy of what that gives.
+                found.retain(|file| !file.is_template());
                 paths.push(path);
             }
             crd_files.extend(found);
@@ -140,6 +142,13 @@ struct CrdFile {
     path: PathBuf,
     crds: Vec<LocatedObject>,
     fault: Option<Diagnostic>,
+}
+
+impl CrdFile {
+    fn is_template(&self) -> bool {
+        let place = self.fault.as_ref().and_then(Diagnostic::span);
+        place.is_some_and(|span| span.file.text.contains("{{"))
+    }
 }
 
 /// Whether a path stands for Rust source alone. In a folder that is no crate, manifests count too.

@@ -40,6 +40,13 @@ fn each_way_of_sending_has_its_verdict() {
 }
 
 #[test]
+fn an_allowed_fault_hides_no_other() {
+    let object = format!("{HEAD}metadata: {{name: a}}\nspec: {{lid: a, size: null, more: 1}}\n");
+    validate(&project(), "a.yaml", &object, "--server-side --allow unknown-field")
+        .says(1, &["`spec.size`"]);
+}
+
+#[test]
 fn a_program_cannot_create_an_object_with_a_revision() {
     let project = project();
     let validator = crdgen::Validator::new(project.path("crd.json")).unwrap();
@@ -64,6 +71,10 @@ fn yaml_is_parsed_as_kubectl_parses_it() {
     };
     for (head, spec) in [
         ("", "{lid: a?b}"),
+        ("", "{lid: ::1}"),
+        ("", "lid: &a.b c"),
+        ("", r#"lid: "\ud83d\ude00""#),
+        ("{apiVersion: v1, kind: Pod, a: b?c}\n---\n", "lid: a"),
         ("", r#"lid: "a\/b""#),
         ("", "lid: a\u{2028}b"),
         ("--- !!map\n", "lid: a"),
@@ -112,6 +123,10 @@ fn an_excerpt_is_a_fragment_and_a_here_document_is_an_object() {
         run(format!("```yaml\n{start}  {gap}\n  size: 1\n```\n")).quiet();
         run(format!("```yaml\n{start}  {gap}\n  sise: 1\n```\n")).says(1, &["a.md:7:3"]);
     }
+    run(format!("```yaml\n{start}  lid: a # a, b, ...\n  size: 10\n```\n")).says(1, &["at most 9"]);
+    let script =
+        format!("echo $((1 << 2))\ncat <<END-A\n{start}  lid: a\n  size: $size\nEND-A\nls\n");
+    run(format!("```sh\n{script}```\n")).says(0, &["checked 1 object"]);
     run(format!("```sh\nkubectl apply -f - <<EOF\n{start}  lid: a\n  size: 10\nEOF\n```\n"))
         .says(1, &["a.md:8:9"]);
 }
@@ -161,4 +176,26 @@ fn a_constant_that_cannot_be_converted_refuses_the_crd() {
         let crd = crd(json!({ "type": "number", "x-kubernetes-validations": rules }));
         Project::new(&[("crd.json", &crd.to_string())]).run("lint crd.json").says(status, &[]);
     }
+}
+
+#[test]
+fn what_is_no_yaml_by_design_is_no_fault() {
+    let project = project();
+    let start = format!("{HEAD}metadata: {{name: a}}\nspec:\n");
+    let run = |file, text: String| validate(&project, file, &text, "--allow no-objects");
+    run("a.yaml", format!("{start}  urls: [${{A}}]\n")).quiet();
+    run("a.md", format!("```sh\ncat <<EOF\n{start}  lid: \"$(jq \".a\")\"\nEOF\n```")).quiet();
+    run("a.md", "```yaml\napiVersion: v1\nexample.com/a: b\n.....\nc\n```".into()).quiet();
+    run("a.md", format!("```yaml\n{start}  lid: a\n  size: 1 // [!code focus]\n```")).ok();
+    run("a.md", format!("```yaml\n{start}  size: 1\n```")).says(1, &["`spec.lid`"]);
+
+    let beside = Project::new(&[
+        ("op/Cargo.toml", &manifest("op", "")),
+        ("op/src/lib.rs", &kube("Kiln", "")),
+    ]);
+    beside.write(
+        "templates/crd.yaml",
+        "{{- if .Values.a }}\nkind: CustomResourceDefinition\n{{- end }}",
+    );
+    beside.run("lint .").quiet();
 }

@@ -292,6 +292,16 @@ fn a_broken_folder_silences_no_other() {
     }
     let mut editor = Editor::in_folders(project, &["broken", "gone", "first"]);
     editor.diagnostics("first/src/lib.rs", 1);
+    // The one's API does not judge the other's objects.
+    let object = "apiVersion: example.com/v1\nkind: Thing\nmetadata: {name: a}\nb: 1\n";
+    editor.edit("first/src/lib.rs", &marked(""));
+    editor.edit("first/a.yaml", object);
+    editor.wait(|message| message["params"]["diagnostics"][0]["code"] == "unknown-field");
+    editor.edit("broken/a.yaml", object);
+    editor.diagnostics("broken/a.yaml", 0);
+    editor.edit("first/src/lib.rs", &faulty);
+    editor.diagnostics("first/src/lib.rs", 1);
+
     let [first, later] =
         ["first", "later"].map(|it| json!([{ "uri": editor.uri(it), "name": it }]));
     let event = json!({ "event": { "added": later, "removed": first } });

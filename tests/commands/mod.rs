@@ -1,6 +1,5 @@
 //! Each command, and each way to call crdgen.
 
-#[cfg(unix)]
 mod adoption;
 mod base_revision;
 #[cfg(unix)]
@@ -8,7 +7,6 @@ mod checkouts;
 mod command;
 mod controller_gen;
 mod fixes;
-#[cfg(unix)]
 mod kubectl;
 mod lsp;
 mod reference;

@@ -118,6 +118,11 @@ fn a_patch_is_merged_onto_its_webhook() {
         hook["clientConfig"]["service"],
         yaml("{name: webhook-service, namespace: system, path: /v, port: 1}")
     );
+    let replaced = patched(r#"{"clientConfig":{"$patch":"replace","url":"https://a"}}"#);
+    assert_eq!(
+        replaced.quiet().crds()[0]["webhooks"][0]["clientConfig"],
+        json!({ "url": "https://a" })
+    );
     for (patch, part) in [
         ("{", "EOF"),
         ("[]", "patch"),
@@ -166,6 +171,7 @@ fn a_quoted_namespace_gives_no_quotes_inside_a_value() {
     for (text, inside) in [
         ("{{ .N | quote }}", "{{ .N | toString }}"),
         ("{{squote .N}}", "{{toString .N}}"),
+        ("{{ toJson .N }}", "{{ toString .N }}"),
         ("'{{ .N }}'", "{{ .N }}"),
     ] {
         let settings = format!("output = \"out.yaml\"\nhelm = {{ namespace = \"{text}\" }}");

@@ -8,7 +8,7 @@ mod losses;
 mod outputs;
 mod ownership;
 mod random_runs;
-#[cfg(unix)]
 mod rust_module;
+#[cfg(unix)]
 mod safety;
 mod templates;

@@ -9,7 +9,7 @@ use gen_lsp_types::Uri;
 
 use crate::cli::uri;
 use crate::commands::editor::{Declaration, Part, Workspace};
-use crate::{Diagnostic, Generator};
+use crate::{Code, Diagnostic, Generator};
 
 pub struct Folders {
     generator: Generator,
@@ -82,12 +82,22 @@ impl Folders {
         (!found.is_empty()).then(|| distinct(found.into_iter().flatten()))
     }
 
-    /// By the API of the folder around the file. If that has none, another folder's is meant.
+    /// By the API of the project around the file. Outside all projects, any one's may be meant.
     pub fn validate(&mut self, path: &Path, text: &str) -> Vec<Diagnostic> {
-        let nearness = |it: &Folder| path.starts_with(&it.root).then(|| it.root.as_os_str().len());
-        let mut folders = Vec::from_iter(&mut self.open);
-        folders.sort_by_key(|folder| std::cmp::Reverse(nearness(folder)));
-        folders.into_iter().find_map(|it| it.workspace.validate(path, text)).unwrap_or_default()
+        let is_project = |folder: &Folder| folder.root.join("Cargo.toml").is_file();
+        let around = self.open.iter_mut().filter(|it| path.starts_with(&it.root));
+        if let Some(folder) = around.max_by_key(|it| it.root.as_os_str().len()) {
+            match folder.workspace.validate(path, text) {
+                None if !is_project(folder) => {}
+                found => return found.unwrap_or_default(),
+            }
+        }
+        let verdicts = Vec::from_iter(self.workspaces().filter_map(|it| it.validate(path, text)));
+        // A kind that one of them lacks may be another's.
+        let is_only = verdicts.len() == 1;
+        distinct(
+            verdicts.into_iter().flatten().filter(|it| is_only || it.code() != Code::UnknownKind),
+        )
     }
 
     pub fn part(&self, file: &Path, wanted: &Declaration<'_>) -> Option<Part<'_>> {

@@ -31,7 +31,8 @@ impl Client {
 
     /// Asks to be told of what other programs change.
     pub fn request_to_watch(&self) -> Option<Request> {
-        let watchers = ["**/*.rs", "**/Cargo.{toml,lock}"].map(|it| json!({ "globPattern": it }));
+        let watchers =
+            ["**/*.{rs,yaml,yml}", "**/Cargo.{toml,lock}"].map(|it| json!({ "globPattern": it }));
         let registration = json!({
             "id": "source",
             "method": "workspace/didChangeWatchedFiles",

@@ -20,7 +20,7 @@ pub fn listen() -> Receiver<serde_json::Result<Message>> {
     inbox
 }
 
-/// It skips all that comes before a length, so a wrong one costs only its own message.
+/// It skips all that comes before a length, so the messages after a wrong one are found again.
 fn next_body(input: &mut impl BufRead) -> io::Result<Option<String>> {
     let mut length: Option<u64> = None;
     loop {

@@ -10,11 +10,13 @@ const DOTS: [&str; 2] = ["...", "…"];
 pub(super) fn has_placeholder(text: &str, setting: Setting) -> bool {
     let is_bracketed = || text.split_once('<').is_some_and(|(_, rest)| rest.contains('>'));
     let starts_variable =
-        |rest: &str| rest.starts_with(|c: char| c.is_ascii_uppercase() || c == '(');
+        |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '(');
     text.contains("{{")
         || text.contains("${")
         || (setting == Setting::Markdown
-            && (is_bracketed() || text.split('$').skip(1).any(starts_variable)))
+            && (is_bracketed()
+                || text.contains('`')
+                || text.split('$').skip(1).any(starts_variable)))
 }
 
 /// A line's YAML, and its comment.
@@ -32,19 +34,35 @@ fn is_ellipsis(word: &str) -> bool {
 pub(super) fn has_ellipsis(text: &str) -> bool {
     text.lines().map(split_comment).any(|(yaml, comment)| {
         let comment = comment.trim_matches([' ', '#', '[', ']', '(', ')', '<', '>']);
+        // Beside a value, a comment such as `a, b, ...` is about that value.
+        let has_no_value = yaml.is_empty() || yaml.trim_end().ends_with([':', '-']);
+        let has_dots = DOTS.iter().any(|dots| comment.starts_with(dots) || comment.ends_with(dots))
+            || comment.contains("omitted");
         yaml.split_whitespace().next_back().is_some_and(is_ellipsis)
-            || DOTS.iter().any(|dots| comment.starts_with(dots) || comment.ends_with(dots))
+            || is_ellipsis(comment)
+            || (has_no_value && has_dots)
     })
 }
 
-/// With spaces in the place of each line that is just an ellipsis, so that the rest parses.
+/// With spaces in the place of what is no YAML: a line that is just an ellipsis, and VitePress's
+/// mark at the end of one.
 pub(super) fn without_elided_lines(text: &str) -> String {
     let blanked = |line: &str| {
         let content = line.trim_end_matches('\n');
         let is_elided = is_ellipsis(split_comment(line).0);
-        if is_elided { " ".repeat(content.len()) + &line[content.len()..] } else { line.to_owned() }
+        let start = if is_elided { 0 } else { content.find("// [!code").unwrap_or(content.len()) };
+        [&line[..start], &" ".repeat(content.len() - start), &line[content.len()..]].concat()
     };
     text.split_inclusive('\n').map(blanked).collect()
+}
+
+pub(super) fn with_hint(finding: Diagnostic) -> Diagnostic {
+    let is_missing = finding.is_error() && finding.message().ends_with("is required");
+    if is_missing {
+        finding.with_note("if this is an excerpt, say so with a line `# ...`")
+    } else {
+        finding
+    }
 }
 
 /// Whether a finding holds whatever an excerpt leaves out.
@@ -62,7 +80,9 @@ pub(super) fn is_fault_of_patch(finding: &Diagnostic) -> bool {
         finding.field().is_some_and(|field| field.starts_with('$') || field.contains(".$"));
     let keyword = finding.crd_path().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
     match finding.code() {
-        Code::InvalidValue => OF_ONE_VALUE.contains(&keyword),
+        Code::InvalidValue => {
+            OF_ONE_VALUE.contains(&keyword) && !finding.message().contains("$patch")
+        }
         Code::UnknownField | Code::UnknownKind | Code::DuplicateField => !is_directive,
         _ => false,
     }

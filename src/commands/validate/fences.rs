@@ -65,10 +65,12 @@ fn yaml_in((fence, lines): (Fence<'_>, Block), page: &str) -> Vec<Block> {
 /// The word that ends the here-document which a line opens, as in `kubectl apply -f - <<'EOF'`.
 fn delimiter(line: &str) -> Option<&str> {
     let rest = line.split_once("<<")?.1.trim_start_matches(['-', ' ', '\'', '"', '\\']);
-    rest.split(|c: char| !c.is_alphanumeric() && c != '_').next().filter(|word| !word.is_empty())
+    let word = rest.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).next()?;
+    // Before a number, it is a shift.
+    word.starts_with(|c: char| c.is_alphabetic() || c == '_').then_some(word)
 }
 
-/// Those that hold an object.
+/// Those that hold an object, and not a patch of one.
 fn here_documents(script: &Block, page: &str) -> Vec<Block> {
     let text = |line: &Range<usize>| &page[line.clone()];
     let (mut found, mut lines) = (Vec::new(), script.iter());
@@ -89,7 +91,7 @@ fn here_documents(script: &Block, page: &str) -> Vec<Block> {
             .iter()
             .any(|line| text(line).trim_start_matches([' ', '"']).starts_with("apiVersion"))
         {
-            found.push(body);
+            found.extend((!opening.contains("patch")).then_some(body));
         }
     }
     found

@@ -1,8 +1,7 @@
 //! Judges the objects in files, and sorts out the documents that are none of the API's.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::PathBuf;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile};
 use crdgen_base::{Error, ErrorExt, Step, limits};
@@ -132,7 +131,7 @@ pub(super) fn validate(
 }
 
 #[cfg(feature = "cli")]
-pub(super) fn buffer(validator: &Validator, path: &Path, text: &str) -> Vec<Diagnostic> {
+pub(super) fn buffer(validator: &Validator, path: &std::path::Path, text: &str) -> Vec<Diagnostic> {
     let (judge, mut tally) = (Judge::new(validator, OldObjects::default()), Tally::default());
     let file = SourceFile::normalized(path.to_owned(), text.to_owned());
     documents::split(&file, Setting::FoundFile, &mut |document| {
@@ -191,18 +190,12 @@ fn summary(tally: &Tally, expects_updates: bool) -> Vec<Diagnostic> {
 struct Judge<'a> {
     validator: &'a Validator,
     old: OldObjects,
-    /// Whether each file is a kustomize patch, which matters only for one with findings.
-    patches: Mutex<HashMap<PathBuf, bool>>,
+    patches: kustomize::Patches,
 }
 
 impl<'a> Judge<'a> {
     fn new(validator: &'a Validator, old: OldObjects) -> Self {
-        Self { validator, old, patches: Mutex::default() }
-    }
-
-    fn is_patch(&self, file: &Path) -> bool {
-        let mut known = self.patches.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry(file.to_owned()).or_insert_with(|| kustomize::is_patch(file))
+        Self { validator, old, patches: kustomize::Patches::default() }
     }
 
     fn document(&self, document: &Document, tally: &mut Tally) {
@@ -238,10 +231,26 @@ impl<'a> Judge<'a> {
             Err(fault) => fault,
         };
         let names_the_api = || {
-            self.validator.kinds.iter().any(|kind| excerpt.text.contains(kind.definition.group()))
+            // Another API's object may name the group in a label.
+            let types =
+                String::from_iter(excerpt.text.lines().filter(|it| it.contains("apiVersion")));
+            let text = if types.is_empty() { &excerpt.text } else { &types };
+            self.validator.kinds.iter().any(|kind| text.contains(kind.definition.group()))
         };
+        let is_at_variable = fault.span().is_some_and(|span| {
+            let (_, before, rest) = span.locate_in_line();
+            has_placeholder(&[before, rest].concat(), document.setting)
+        });
         tally.fates.push(match document.setting {
-            _ if is_template || (has_actions && !names_the_api()) => Fate::Template,
+            _ if is_template || is_at_variable || (has_actions && !names_the_api()) => {
+                Fate::Template
+            }
+            // The shell puts whole lines in the place of such a one.
+            Setting::Markdown
+                if excerpt.text.lines().any(|it| it.trim_start().starts_with(['$', '`'])) =>
+            {
+                Fate::Template
+            }
             Setting::Markdown if has_ellipsis(&excerpt.text) => Fate::Fragment,
             Setting::Markdown | Setting::FoundFile if !names_the_api() => Fate::Fragment,
             _ => {
@@ -296,7 +305,12 @@ impl<'a> Judge<'a> {
                     .extend(fault.map(|it| it.or_at(locate(&[], Blame::Value).as_ref())));
             }
             Lookup::Found(kind) => kind,
-            Lookup::Foreign => return tally.fates.push(Fate::OtherApi),
+            Lookup::Foreign => {
+                // kubectl stops there, and applies nothing further down.
+                let fault = source.unparsable().filter(|_| document.setting != Setting::Markdown);
+                tally.findings.extend(fault.map(|fault| document.placed(fault)));
+                return tally.fates.push(Fate::OtherApi);
+            }
             Lookup::Unknown { .. } if has_placeholder(text(&object["kind"]), document.setting) => {
                 return tally.fates.push(Fate::Template);
             }
@@ -329,10 +343,13 @@ impl<'a> Judge<'a> {
         let fate = if is_partial && findings.iter().any(Diagnostic::is_error) {
             findings.retain(excerpts::is_fault_of_excerpt);
             Fate::Fragment
-        } else if !findings.is_empty() && self.is_patch(document.path()) {
+        } else if !findings.is_empty() && self.patches.has(document.path()) {
             findings.retain(excerpts::is_fault_of_patch);
             Fate::Fragment
         } else {
+            if document.setting == Setting::Markdown {
+                findings = findings.into_iter().map(excerpts::with_hint).collect();
+            }
             findings.extend(source.unparsable().map(|fault| document.placed(fault)));
             if old.is_some() { Fate::Update } else { Fate::Create }
         };

@@ -249,15 +249,16 @@ fn ends_word(c: char) -> bool {
 }
 
 fn is_quoting(word: &str) -> bool {
-    matches!(word.trim_end_matches(ends_word), "quote" | "squote")
+    matches!(word.trim_end_matches(ends_word), "quote" | "squote" | "toJson" | "\"%q\"")
 }
 
 /// Template text that gives no quotes, to be a part of a value.
 fn unquoted(text: &str) -> String {
     let inside = |quote: char| text.strip_prefix(quote)?.strip_suffix(quote);
-    let bare = |word: &str| match word.split_once("quote") {
-        Some((_, end)) if is_quoting(word) => format!("toString{end}"),
-        _ => word.to_owned(),
+    let bare = |word: &str| {
+        let name = word.trim_end_matches(ends_word);
+        let unquoting = if name.contains('%') { "\"%v\"" } else { "toString" };
+        if is_quoting(word) { word.replace(name, unquoting) } else { word.to_owned() }
     };
     words(inside('"').or_else(|| inside('\'')).unwrap_or(text)).map(bare).collect()
 }

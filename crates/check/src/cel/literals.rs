@@ -55,7 +55,10 @@ fn visit(
                     }
                 }
                 (function, [only]) if fails_to_convert(expr, checked) => {
-                    let help = format!("write it as `{}`", example_for(function));
+                    let help = match only.string() {
+                        Some(_) => format!("write it as `{}`", example_for(function)),
+                        None => format!("give a value that fits `{function}`"),
+                    };
                     wrong(only, format!("`{function}()` cannot read this"), &help)?;
                 }
                 _ => {}

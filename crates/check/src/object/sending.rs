@@ -66,15 +66,14 @@ impl Definition {
         let nulls =
             if way == Way::ServerSide && own.is_empty() { Nulls::Kept } else { Nulls::Dropped };
         let mut findings = self.admit_with(object, request, nulls, locate, is_gap);
-        // One fault is enough, and the others may be its echoes.
-        if findings.iter().any(Diagnostic::is_error) {
-            return findings;
-        }
         if let Some(mut object) = as_applied {
             let found = self.admit(&mut object, request, locate, is_gap).into_iter();
             let note = "it drops each `null` first; `--server-side` does not";
             own.extend(found.filter(Diagnostic::is_error).map(|it| it.with_note(note)));
         }
+        let errors = findings.iter().filter(|finding| finding.is_error());
+        let refused = HashSet::<_>::from_iter(errors.map(|it| it.field().map(str::to_owned)));
+        own.retain(|finding| !refused.contains(&finding.field().map(str::to_owned)));
         findings.extend(
             own.into_iter().map(|it| if way == Way::Kubectl { as_warning(it) } else { it }),
         );
@@ -98,9 +97,10 @@ fn stated_revision(object: &Value) -> Option<Refusal> {
 }
 
 fn missing_name(object: &Value) -> Option<Refusal> {
-    let has_name = object["metadata"]["name"].as_str().is_some_and(|name| !name.is_empty());
+    let has = |key| object["metadata"][key].as_str().is_some_and(|name| !name.is_empty());
     let help = "give a `name`, or use `kubectl create`";
-    (!has_name).then(|| in_metadata("generateName", "is no name to apply to", help))
+    (has("generateName") && !has("name"))
+        .then(|| in_metadata("generateName", "is no name to apply to", help))
 }
 
 fn taken_for_a_list(object: &Value) -> Option<Refusal> {
