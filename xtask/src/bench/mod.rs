@@ -66,7 +66,7 @@ fn row(what: &str, ours: Cost, theirs: Cost, ratio: String) {
 
 impl Bench {
     fn new() -> Result<Self> {
-        let bench = Self { crdgen: tools::build("crdgen", "dist")?, dir: tempfile::tempdir()? };
+        let bench = Self { crdgen: tools::build("crdgen", "release")?, dir: tempfile::tempdir()? };
         println!("| measure | crdgen | the other | ratio |\n|---|---|---|---|");
         Ok(bench)
     }
@@ -131,7 +131,7 @@ impl Bench {
     }
 
     fn syn(&self) -> Result<()> {
-        let mut parse = Command::new(tools::build("baseline", "dist")?);
+        let mut parse = Command::new(tools::build("baseline", "release")?);
         parse.args(HUNDRED.write(&self.path("100"))?);
         let [ours, theirs] =
             side_by_side(3 * ROUNDS, [self.generate(&self.path("100")), parse], || self.clear())?;
@@ -192,7 +192,7 @@ impl Bench {
             command.args(["override", "-f"]).args([&policy, &manifest]);
             Ok(command)
         };
-        let mut parse = Command::new(tools::build("baseline", "dist")?);
+        let mut parse = Command::new(tools::build("baseline", "release")?);
         parse.arg(&manifest);
         let [parse, one, many] = side_by_side(ROUNDS, [parse, edit(1)?, edit(1000)?], || Ok(()))?;
         row(

@@ -14,7 +14,7 @@ impl Bench {
         let dir = self.path("operator");
         operator::write(&dir)?;
         let files = walkdir::WalkDir::new(&dir).into_iter().flatten().map(|it| it.into_path());
-        let mut parse = Command::new(tools::build("baseline", "dist")?);
+        let mut parse = Command::new(tools::build("baseline", "release")?);
         parse.args(files.filter(|path| path.extension().is_some_and(|it| it == "rs")));
         let [ours, theirs] = side_by_side(ROUNDS, [self.generate(&dir), parse], || self.clear())?;
         let ratio = format!("{:.2} of the time", ours.seconds / theirs.seconds);
