@@ -39,7 +39,7 @@ pub struct Verify {
 impl Init {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator =
-            reporting.generator().with(self.offline.then_some(true), Generator::offline);
+            reporting.lasting_generator().with(self.offline.then_some(true), Generator::offline);
         let mode = if self.dry_run { InitMode::DryRun } else { InitMode::Write };
         let path = self.path.unwrap_or_else(|| project_around(Path::new(".")));
         deliver(&on_large_stack(|| init(&generator, &path, mode))?, reporting)

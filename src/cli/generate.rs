@@ -77,7 +77,6 @@ impl Generate {
             Format::Json => crate::Format::Json,
         });
         let mut generator = reporting.generator();
-        generator.request.ends_process = true;
         if let Some(printed) = &self.from {
             generator.request.printed = read_printed(printed).map_err(crate::Error::from)?;
         }

@@ -34,8 +34,7 @@ enum Format {
 
 impl Permissions {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
-        let mut generator = self.build.configure(reporting.generator());
-        generator.request.ends_process = true;
+        let generator = self.build.configure(reporting.generator());
         let permissions = generator
             .with(self.paths, Generator::path)
             .with(self.bin, Generator::infer_rbac_from)

@@ -76,7 +76,15 @@ pub fn print(text: &str) -> Result<(), Failure> {
 }
 
 impl Reporting {
+    /// For a command that makes one run.
     pub fn generator(&self) -> Generator {
+        let mut generator = self.lasting_generator();
+        generator.request.ends_process = true;
+        generator
+    }
+
+    /// For one that makes many, and so must free each.
+    pub fn lasting_generator(&self) -> Generator {
         let generator =
             self.allow.iter().fold(Generator::new(), |generator, code| generator.allow(code));
         let generator =

@@ -33,12 +33,14 @@ impl Validate {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
         let generator =
             self.source.configure(reporting.generator()).with(self.api, Generator::path);
-        let validator = generator.validator()?.server_side(self.server_side);
         let objects = if self.objects.is_empty() { vec![".".into()] } else { self.objects };
+        let validator = generator.validator_for(objects.iter())?.server_side(self.server_side);
         reporting.show(&match self.stored {
             true => validator.stored(&objects)?,
             false => validator.files(&objects, &self.old)?,
         });
+        // The end of the process frees it at once.
+        std::mem::forget(validator);
         Ok(())
     }
 }

@@ -26,7 +26,9 @@ pub(super) fn docs(request: &Request) -> Result<Output, Error> {
     let report = Report::from(warnings);
     add_pages(&mut layout, &crds, &report)?;
     let settings = crds.first().map_or(&request.settings, |crd| &crd.settings);
-    plan(vec![layout], request, &files, settings, report)
+    let planned = plan(vec![layout], request, &files, settings, report);
+    request.discard(crds);
+    planned
 }
 
 /// The CRDs that go to one output, by group and kind.

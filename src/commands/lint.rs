@@ -13,6 +13,7 @@ use crate::pipeline::{
     Crd, MarkedKinds, PackageConfig, Reader, Report, Request, Shared, apply_overrides, build,
     check, configure, manifests,
 };
+use crate::pool::map_in_order;
 use crate::settings::Artifact;
 
 pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
@@ -29,16 +30,19 @@ pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
 
     let stored = inputs.stored_crds(request, &files, &report)?;
     let mut names = NameClaims::default();
-    for StoredCrd { object, origins, settings, .. } in &stored {
-        report.extend_under(names.add(object, origins), settings);
-        report.extend_under(settings.checks().run(object, origins, &passed), settings);
-        report.extend_under(origins.0.misread_scalars(), settings);
-        report.extend_under(origins.0.unparsable(), settings);
+    let findings = map_in_order(stored.iter(), |StoredCrd { object, origins, settings, .. }| {
+        let of_text = origins.0.misread_scalars().into_iter().chain(origins.0.unparsable());
+        Vec::from_iter(settings.checks().run(object, origins, &passed).into_iter().chain(of_text))
+    });
+    for (StoredCrd { object, origins, settings, .. }, findings) in stored.iter().zip(findings) {
+        report.extend_under(names.add(object, origins).into_iter().chain(findings), settings);
     }
     if !stored.is_empty() {
         report.retain(|fault| fault.code() != Code::NoKinds);
     }
-    require_some(of_source + stored.len(), report, request)
+    let count = of_source + stored.len();
+    request.discard(stored);
+    require_some(count, report, request)
 }
 
 /// Checks all that `generate` would write, and gives the CRDs.

@@ -168,4 +168,14 @@ impl Generator {
     pub fn validator(&self) -> Result<crate::Validator, Error> {
         on_large_stack(|| crate::Validator::read(&self.request, &Rc::default()))
     }
+
+    /// One that serves for the objects in these files alone.
+    #[cfg(feature = "cli")]
+    pub(crate) fn validator_for<'a>(
+        mut self,
+        files: impl Iterator<Item = &'a std::path::PathBuf> + Send,
+    ) -> Result<crate::Validator, Error> {
+        self.request.needed = on_large_stack(move || Ok(validate::needed::kinds_in(files)))?;
+        self.validator()
+    }
 }

@@ -28,7 +28,9 @@ pub(super) fn samples(request: &Request) -> Result<Output, Error> {
     let severity = if crds.len() == 1 { Severity::Error } else { Severity::Warning };
     add_samples(&mut layout, &crds, severity, &report)?;
     let settings = crds.first().map_or(&request.settings, |crd| &crd.settings);
-    plan(vec![layout], request, &files, settings, report)
+    let planned = plan(vec![layout], request, &files, settings, report);
+    request.discard(crds);
+    planned
 }
 
 /// A `.yaml` file has all kinds, and a folder a file for each. A kind with no sample is reported

@@ -12,6 +12,7 @@ use crate::output::{self, Layout, Output};
 use crate::pipeline::api::{load, require_distinct, require_some};
 use crate::pipeline::loading::{Loaded, Loading};
 use crate::pipeline::{PackageConfig, Request, plan};
+use crate::pool::map_in_order;
 use crate::settings::Artifact;
 
 pub(super) fn json_schemas(request: &Request) -> Result<Output, Error> {
@@ -24,10 +25,13 @@ pub(super) fn json_schemas(request: &Request) -> Result<Output, Error> {
     let mut layout = Layout::new(request.invocation(), &files, coverage);
     add_schemas(&mut layout, &crds)?;
     let settings = crds.first().map_or(&request.settings, |crd| &crd.settings);
-    plan(vec![layout], request, &files, settings, warnings.into())
+    let planned = plan(vec![layout], request, &files, settings, warnings.into());
+    request.discard(crds);
+    planned
 }
 
 pub(super) fn add_schemas(layout: &mut Layout<'_>, crds: &[Loaded]) -> Result<(), Error> {
+    let mut jobs = Vec::new();
     for Loaded { object, origins, settings, .. } in
         crds.iter().filter(|crd| crd.settings.makes(Artifact::Schema))
     {
@@ -56,10 +60,15 @@ pub(super) fn add_schemas(layout: &mut Layout<'_>, crds: &[Loaded]) -> Result<()
                     .into());
             }
             let path = folder.join(group).join(format!("{kind}_{name}.json"));
-            let text = output::json(&crdgen_check::json_schema(object, version))?;
-            layout.add_page(path, text);
+            jobs.push((path, object, version));
             layout.prune_pages(Artifact::Schema, &folder.join(group), settings, &[])?;
         }
+    }
+    let pages = map_in_order(jobs.into_iter(), |(path, crd, version)| {
+        (path, output::json(&crdgen_check::json_schema(crd, version)))
+    });
+    for (path, text) in pages {
+        layout.add_page(path, text?);
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Updates objects in the files that hold them already, and keeps what people added there.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -239,11 +240,13 @@ impl Existing {
 
     /// Adds a new object to a file that is there already. `false` if it is not.
     pub fn append(&mut self, site: &Site<'_>, path: &Path, object: &Value) -> Result<bool, Error> {
-        let Some(text) = super::plan::read(path)? else { return Ok(false) };
-        let file = self
-            .files
-            .entry(canonical(path))
-            .or_insert_with(|| File::new(path.to_owned(), path.to_owned(), text, site));
+        let file = match self.files.entry(canonical(path)) {
+            Entry::Occupied(known) if path.is_file() => known.into_mut(),
+            entry => {
+                let Some(text) = super::plan::read(path)? else { return Ok(false) };
+                entry.or_insert_with(|| File::new(path.to_owned(), path.to_owned(), text, site))
+            }
+        };
         file.is_output = true;
         file.editable.as_mut().map_err(|error| error.clone())?.append(object)?;
         Ok(true)

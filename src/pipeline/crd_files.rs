@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::paths::canonical;
 use crdgen_base::{Error, Step, input};
 use crdgen_check::Origins;
-use crdgen_krm::manifest::{self, LocatedObject, ManifestSource};
+use crdgen_krm::manifest::{LocatedObject, ManifestSource};
 use serde_json::Value;
 
 use super::configure::redirected;
+use super::crd_texts::{self, CrdFile};
 use super::kustomize::is_under_kustomization;
 use super::report::Report;
 use super::request::Request;
@@ -56,12 +57,14 @@ impl Inputs {
         let (mut paths, mut crd_files) = (Vec::new(), Vec::new());
         // In a folder of CRDs, those are meant, and not the project above them.
         let here = PathBuf::from(".");
-        let is_among_crds = request.paths.is_empty()
-            && request.build_script.is_none()
-            && !is_source(&here)
-            && !read(&here, files).is_empty();
-        for path in if is_among_crds { vec![here] } else { request.paths_or_default() } {
-            let mut found = if is_source(&path) { Vec::new() } else { read(&path, files) };
+        let may_mean_here = request.paths.is_empty() && request.build_script.is_none();
+        let in_path = |path: &Path| if is_source(path) { Vec::new() } else { read(path, request, files) };
+        let found_here = if may_mean_here { in_path(&here) } else { Vec::new() };
+        let mut found_in = vec![(here, found_here)];
+        if found_in[0].1.is_empty() {
+            found_in = request.paths_or_default().into_iter().map(|it| (it.clone(), in_path(&it))).collect();
+        }
+        for (path, mut found) in found_in {
             let holds_rust = || {
                 path.is_dir()
                     && input::files_under(&path, source::is_rust_file).iter().any(Result::is_ok)
@@ -138,12 +141,6 @@ fn settings_for(path: &Path, files: &Files) -> Result<Settings, Diagnostic> {
         .merge(&Settings::of_package(&package)?))
 }
 
-struct CrdFile {
-    path: PathBuf,
-    crds: Vec<LocatedObject>,
-    fault: Option<Diagnostic>,
-}
-
 impl CrdFile {
     fn is_template(&self) -> bool {
         let place = self.fault.as_ref().and_then(Diagnostic::span);
@@ -160,53 +157,24 @@ fn is_source(path: &Path) -> bool {
 }
 
 /// A file, standard input, or each file of a folder that names a CRD or cannot be read.
-fn read(path: &Path, files: &Files) -> Vec<CrdFile> {
-    let parsed = |path: &Path, text: Result<String, Diagnostic>| {
-        files.note_read(path);
-        let (crds, fault) = match text.and_then(|text| crds_in(path, text)) {
-            Ok(crds) => (crds, None),
-            Err(fault) => (Vec::new(), Some(fault)),
-        };
-        CrdFile { path: path.to_owned(), crds, fault }
-    };
+fn read(path: &Path, request: &Request, files: &Files) -> Vec<CrdFile> {
+    let needed = request.needed.as_deref();
     if !path.is_dir() {
-        return vec![parsed(path, input::read_manifest(path))];
+        files.note_read(path);
+        return crd_texts::parse(vec![(path.to_owned(), input::read_manifest(path))], needed);
     }
-    let mut found = Vec::new();
-    for entry in input::files_under(path, |file| Format::of_path(file).is_some()) {
-        match entry {
-            Ok(file) => found.extend(
-                input::read_if_it_names(&file, &[CRD]).transpose().map(|text| parsed(&file, text)),
-            ),
-            Err(fault) => {
-                found.push(CrdFile { path: path.to_owned(), crds: Vec::new(), fault: Some(fault) })
-            }
+    let text_of = |entry: Result<PathBuf, Diagnostic>| match entry {
+        Ok(file) => {
+            let text = input::read_if_it_names(&file, &[CRD]).transpose()?;
+            files.note_read(&file);
+            Some((file, text))
         }
-    }
+        Err(fault) => Some((path.to_owned(), Err(fault))),
+    };
+    let entries = input::files_under(path, |file| Format::of_path(file).is_some());
+    let mut found = crd_texts::parse(entries.into_iter().filter_map(text_of).collect(), needed);
     drop_patches(&mut found);
     found
-}
-
-fn crds_in(path: &Path, text: String) -> Result<Vec<LocatedObject>, Diagnostic> {
-    let name =
-        if input::is_standard(path) { input::name(path).to_owned() } else { canonical(path) };
-    let file = SourceFile::normalized(name, text);
-    let mut crds = Vec::new();
-    for document in manifest::documents(&file)? {
-        // The server's answer to a list call says only once what its items are.
-        let is_typed_list = document.value["kind"] == "CustomResourceDefinitionList";
-        let api_version = document.value["apiVersion"].clone();
-        for mut object in document.into_objects() {
-            if let Some(fields) = object.value.as_object_mut().filter(|_| is_typed_list) {
-                fields.entry("kind").or_insert(CRD.into());
-                fields.entry("apiVersion").or_insert(api_version.clone());
-            }
-            if object.value["kind"] == CRD {
-                crds.push(object);
-            }
-        }
-    }
-    Ok(crds)
 }
 
 /// A kustomize patch has a CRD's `kind` and name, and only the parts that it changes.

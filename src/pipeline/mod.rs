@@ -26,6 +26,8 @@ mod coverage;
 mod crd;
 #[cfg(feature = "yaml")]
 mod crd_files;
+#[cfg(feature = "yaml")]
+mod crd_texts;
 mod installs;
 #[cfg(feature = "yaml")]
 pub(crate) mod kustomize;
@@ -71,12 +73,21 @@ pub(crate) use select::select;
 pub(crate) fn on_large_stack<T: Send>(
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
+    beside(work, || ())?.0
+}
+
+/// Does `work` on a thread of its own, with such a stack, while this one does `own_work`.
+pub(crate) fn beside<T: Send, Own>(
+    work: impl FnOnce() -> T + Send,
+    own_work: impl FnOnce() -> Own,
+) -> Result<(T, Own), Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|error| {
             Diagnostic::new(Code::Io, format!("cannot start a thread: {error}"))
                 .with_help("raise the limit on virtual memory")
         })?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let own = own_work();
+        Ok((thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), own))
     })
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::config::{Config, PackageConfig};
 use crate::model::Kind;
 use crate::output::committed::{self, UnparsedFile};
-use crate::schema::{Builder, KubernetesSchemas, Options};
+use crate::schema::{Builder, Options};
 use crate::source::{CrdCall, Files, Found, Outside, Sources};
 
 pub(crate) struct Reader<'a> {
@@ -17,7 +17,6 @@ pub(crate) struct Reader<'a> {
     /// By package.
     answers: Vec<Answers>,
     committed: OnceCell<Vec<UnparsedFile>>,
-    pub kubernetes_schemas: KubernetesSchemas,
 }
 
 #[derive(Default)]
@@ -45,7 +44,6 @@ impl<'a> Reader<'a> {
             sources: sources.collect(),
             answers: config.packages.iter().map(|_| Answers::default()).collect(),
             committed: OnceCell::new(),
-            kubernetes_schemas: KubernetesSchemas::default(),
         }
     }
 
@@ -58,7 +56,7 @@ impl<'a> Reader<'a> {
             self.sources(package),
             kind.conventions,
             options,
-            self.kubernetes_schemas.clone(),
+            self.files.kubernetes_schemas(),
         )
     }
 
@@ -108,10 +106,7 @@ impl<'a> Reader<'a> {
 }
 
 impl Drop for Reader<'_> {
-    /// Freeing all that was read takes a tenth of a run, and the end of the process does it at once.
     fn drop(&mut self) {
-        if self.config.request.ends_process {
-            std::mem::forget(std::mem::take(&mut self.sources));
-        }
+        self.config.request.discard(std::mem::take(&mut self.sources));
     }
 }

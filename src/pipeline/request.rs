@@ -8,7 +8,7 @@ use crdgen_base::{Error, ErrorExt};
 
 use crate::build_script::BuildScript;
 use crate::manifest::Supplied;
-use crate::output::Invocation;
+use crate::output::{GroupKind, Invocation};
 use crate::settings::Settings;
 use crate::source::project_around;
 
@@ -30,6 +30,9 @@ pub(crate) struct Request {
     pub build_script: Option<BuildScript>,
     /// Calls that could not be followed. A builder has no way to fail, so the run reports them.
     pub faults: Vec<Diagnostic>,
+    /// If the kinds of all objects are known, the CRD files of other kinds need no parsing.
+    #[cfg_attr(not(feature = "yaml"), expect(dead_code))]
+    pub needed: Option<Vec<GroupKind>>,
     /// The process ends after this run.
     pub ends_process: bool,
 }
@@ -49,6 +52,13 @@ impl Request {
         let all = self.faults.iter().cloned().chain(diagnostics);
         let left = Vec::from_iter(all.filter_map(|found| self.settings.apply_lint_levels(found)));
         if left.iter().any(Diagnostic::is_error) { Err(Error::new(left)) } else { Ok(left) }
+    }
+
+    /// Freeing all that was read takes a tenth of a run, and the end of the process does it at once.
+    pub fn discard<T>(&self, large: T) {
+        if self.ends_process {
+            std::mem::forget(large);
+        }
     }
 
     /// The projects of the run, and every place that the caller has named.

@@ -17,7 +17,9 @@ const OTHER_KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immuta
 /// The bytes of the lines that may hold a Secret's value, in order.
 pub fn secret_lines(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    if !text.contains("Secret") {
+    // Most CRDs speak of Secrets, and have none.
+    let follows_kind = |(at, _)| text[..at].trim_end_matches(['"', '\'', ' ', '\t', ':']).ends_with("kind");
+    if !text.match_indices("Secret").any(follows_kind) {
         return found;
     }
     let mut document = Document::default();

@@ -114,8 +114,10 @@ impl StreamExt for Stream {
     }
 
     fn append(&mut self, document: &str) -> Result<(), Error> {
-        let mut text = self.to_string();
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        // Only the last document can change by what follows it.
+        let mut text = self.documents.last().map(Document::to_string).unwrap_or_default();
+        let has_crlf = |document: &Document| document.tree.text.contains("\r\n");
+        let newline = if self.documents.first().is_some_and(has_crlf) || text.contains("\r\n") { "\r\n" } else { "\n" };
         if !text.is_empty() && !text.ends_with('\n') {
             text += newline;
         }
@@ -129,7 +131,7 @@ impl StreamExt for Stream {
         }
         let joined = Self::named(&self.path, &(text + &document.replace('\n', newline)))?;
         if let Some((old, new)) =
-            self.documents.last().zip(joined.documents.get(self.documents.len().saturating_sub(1)))
+            self.documents.last().zip(joined.documents.first())
             && !is_bare(old)
             && (old.tree.looks_like_json() || old.tree.data(ROOT).ok() != new.tree.data(ROOT).ok())
         {
@@ -140,7 +142,11 @@ impl StreamExt for Stream {
                 "use a YAML file that ends with a line break",
             )));
         }
-        self.documents = joined.documents;
+        let lines_above = self.documents.pop().map_or(0, |last| last.origin.lines_above);
+        for mut document in joined.documents {
+            document.origin.lines_above += lines_above;
+            self.documents.push(document);
+        }
         Ok(())
     }
 }

@@ -57,7 +57,7 @@ struct Session {
 
 impl Lsp {
     pub fn run(self, reporting: &Reporting) -> Result<(), Failure> {
-        let generator = self.source.configure(reporting.generator());
+        let generator = self.source.configure(reporting.lasting_generator());
         let (roles, inbox) = (self.against, wire::listen());
         let mut session = Session { generator, roles, inbox, stage: Stage::Uninitialized };
         while let Some(incoming) = session.next_message()? {

@@ -62,10 +62,14 @@ pub(super) fn is_derived(crd: &Value) -> bool {
 
 /// Whether a file's CRDs have had their descriptions taken out.
 pub(super) fn lacks_descriptions(file: &CommittedFile) -> bool {
-    file.crds
-        .iter()
-        .flat_map(schemas)
-        .all(|schema| !schema.to_string().contains("\"description\":\""))
+    fn has_description(value: &Value) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(has_description),
+            Value::Object(entries) => value["description"].is_string() || entries.values().any(has_description),
+            _ => false,
+        }
+    }
+    !file.crds.iter().flat_map(schemas).any(has_description)
 }
 
 /// Those of the kinds that a trial generates.

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::Plan;
@@ -16,12 +16,13 @@ use toml_edit::{DocumentMut, Item, TableLike};
 use crate::Generator;
 use crate::commands::verify::trial::trial;
 use crate::pipeline::loading::Loading;
+use crate::pool::locked;
 use crate::source::{CargoToml, Disk, FileSystem, Files, TreeCache};
 
 /// Keys with their values, in the order in which they are written.
 pub(super) type Table = Vec<(&'static str, Value)>;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Draft {
     keys: Table,
     /// By kind.
@@ -37,6 +38,9 @@ pub(super) struct SettingsFile<'a> {
     pub section: &'static str,
     /// As it is on disk, with its own line ends.
     text: String,
+    edited: Arc<Edited>,
+    /// A draft changes no Rust file, so all trials share these.
+    trees: Arc<TreeCache>,
 }
 
 impl Draft {
@@ -150,8 +154,11 @@ impl<'a> SettingsFile<'a> {
         } else {
             "package"
         };
+        let edited = Arc::new(Edited { path: manifest.file.path.clone(), text: Mutex::default() });
         Ok(Self {
             generator,
+            trees: TreeCache::new(edited.clone()),
+            edited,
             text: input::read_for_editing(&manifest.file.path)?,
             manifest,
             section,
@@ -199,10 +206,10 @@ impl<'a> SettingsFile<'a> {
         Ok(bom.to_owned() + &document.to_string().replace('\n', newline))
     }
 
-    /// The project's files, as they would be with a draft.
+    /// The project's files, as they would be with a draft. They serve until the next call.
     pub fn files_with(&self, draft: &Draft) -> Result<Rc<Files>, Diagnostic> {
-        let edited = Edited { path: self.manifest.file.path.clone(), text: self.text_with(draft)? };
-        Ok(Rc::new(Files::on(TreeCache::new(Arc::new(edited)))))
+        *locked(&self.edited.text) = self.text_with(draft)?;
+        Ok(Rc::new(Files::on(Arc::clone(&self.trees))))
     }
 
     /// The CRDs that a draft gives.
@@ -220,12 +227,12 @@ impl<'a> SettingsFile<'a> {
 /// The disk, but for the text of one file.
 struct Edited {
     path: PathBuf,
-    text: String,
+    text: Mutex<String>,
 }
 
 impl FileSystem for Edited {
     fn read(&self, path: &Path) -> Result<String, Diagnostic> {
-        if path == self.path { Ok(self.text.clone()) } else { Disk.read(path) }
+        if path == self.path { Ok(locked(&self.text).clone()) } else { Disk.read(path) }
     }
 
     fn is_file(&self, path: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! `crdgen init`: adds the settings that reproduce a project's committed CRDs, and reports what is left.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -18,7 +18,7 @@ use crate::commands::verify::Findings;
 use crate::commands::verify::trial::trial;
 use crate::output::GroupKind;
 use crate::output::committed::{self, CommittedFile};
-use crate::pipeline::configure;
+use crate::pipeline::{beside, configure};
 use crate::pipeline::loading::Loading;
 use crate::pipeline::select::Verdict;
 use crate::pipeline::select::domain;
@@ -42,11 +42,11 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     let dir = manifest_folder(generator, path)?;
     let generator = generator.clone().path(&dir);
     let settings_file = SettingsFile::new(&generator, &dir)?;
-    let committed = committed_files(&dir);
     let settings = settings_of_outputs(&generator)?;
     let configured = configured_outputs(&settings);
 
-    let mut tuning = Tuning::new(&settings_file, &committed)?;
+    let (committed, plain) = beside(|| committed_files(&dir), || settings_file.trial(&Draft::default()))?;
+    let mut tuning = Tuning::new(&settings_file, &committed, plain?);
     let is_covered = |copy: &CommittedCopy<'_>| {
         configured.iter().any(|output| copy.file.path.starts_with(output))
     };
@@ -160,8 +160,8 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
 fn committed_files(dir: &Path) -> Vec<CommittedFile> {
     let root = committed::repository_of(dir);
     let mut files = committed::find(root);
-    let ignored = git::ignored_paths(root);
-    files.retain(|file| !ignored.iter().any(|path| file.path.starts_with(path)));
+    let ignored = HashSet::<PathBuf>::from_iter(git::ignored_paths(root));
+    files.retain(|file| !file.path.ancestors().any(|path| ignored.contains(path)));
     files
 }
 

@@ -25,6 +25,7 @@ pub(super) struct Tuning<'a> {
     pub draft: Draft,
     /// Of the draft.
     pub trial: Loading,
+    score: Score,
 }
 
 /// Less is better, field by field.
@@ -54,25 +55,61 @@ pub(super) fn generated_kinds(trial: &Loading) -> BTreeSet<GroupKind> {
         .collect()
 }
 
+    fn score(committed: &[CommittedFile], trial: &Loading) -> Score {
+        let mut nearest: BTreeMap<GroupKind, Option<Distance>> = BTreeMap::new();
+        for copy in copies::find(committed, trial) {
+            let distance = copy.generated.map(|_| copy.distance());
+            nearest
+                .entry(copy.kind)
+                .and_modify(|least| *least = distance.min(*least))
+                .or_insert(distance);
+        }
+        let is_unseen = |crd: &&Value| {
+            is_derived(crd) && !trial.seen.iter().any(|seen| seen.kind_version.is_defined_by(crd))
+        };
+        Score {
+            unseen: committed.iter().flat_map(|file| &file.crds).filter(is_unseen).count(),
+            failed: nearest.values().filter(|distance| distance.is_none()).count(),
+            distance: nearest
+                .values()
+                .flatten()
+                .fold((0, 0), |sum, distance| (sum.0 + distance.0, sum.1 + distance.1)),
+        }
+    }
+
+fn has_separator(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains("---"),
+        Value::Array(items) => items.iter().any(has_separator),
+        Value::Object(entries) => entries.values().any(has_separator),
+        _ => false,
+    }
+}
+
 impl<'a> Tuning<'a> {
-    pub fn new(
-        settings_file: &'a SettingsFile<'a>,
-        committed: &'a [CommittedFile],
-    ) -> Result<Self, Error> {
-        let draft = Draft::default();
-        Ok(Self { settings_file, committed, trial: settings_file.trial(&draft)?, draft })
+    /// `trial` is that of an empty draft.
+    pub fn new(settings_file: &'a SettingsFile<'a>, committed: &'a [CommittedFile], trial: Loading) -> Self {
+        Self { settings_file, committed, score: score(committed, &trial), trial, draft: Draft::default() }
     }
 
     pub fn tune(&mut self) -> Result<(), Error> {
         self.settle_storage_versions()?;
         self.try_setting("conventions", "locked".into())?;
-        self.try_features()?;
+        let (first_try, features) = (self.draft.clone(), self.features());
+        self.try_features(&features)?;
         self.add_unselected_kinds()?;
         self.settle_storage_versions()?;
         // The first try had only the kinds that need no setting to go by.
-        self.try_setting("conventions", "locked".into())?;
-        self.try_setting("keep-separators", true.into())?;
-        self.try_setting("no-default-features", true.into())?;
+        if self.draft != first_try {
+            self.try_setting("conventions", "locked".into())?;
+        }
+        // Each trial is a whole run, so none is made that cannot help.
+        if self.committed_crds().any(has_separator) {
+            self.try_setting("keep-separators", true.into())?;
+        }
+        if features.iter().any(|name| name.rsplit('/').next() == Some("default")) {
+            self.try_setting("no-default-features", true.into())?;
+        }
         let replacements = placeholders::replacements(&copies::find(self.committed, &self.trial));
         if replacements.is_empty() {
             Ok(())
@@ -84,6 +121,7 @@ impl<'a> Tuning<'a> {
     pub fn change(&mut self, change: impl FnOnce(&mut Draft)) -> Result<(), Error> {
         change(&mut self.draft);
         self.trial = self.settings_file.trial(&self.draft)?;
+        self.score = score(self.committed, &self.trial);
         Ok(())
     }
 
@@ -91,36 +129,13 @@ impl<'a> Tuning<'a> {
         self.committed.iter().flat_map(|file| &file.crds)
     }
 
-    fn score(&self, trial: &Loading) -> Score {
-        let mut nearest: BTreeMap<GroupKind, Option<Distance>> = BTreeMap::new();
-        for copy in copies::find(self.committed, trial) {
-            let distance = copy.generated.map(|_| copy.distance());
-            nearest
-                .entry(copy.kind)
-                .and_modify(|least| *least = distance.min(*least))
-                .or_insert(distance);
-        }
-        let is_unseen = |crd: &&Value| {
-            is_derived(crd) && !trial.seen.iter().any(|seen| seen.kind_version.is_defined_by(crd))
-        };
-        Score {
-            unseen: self.committed_crds().filter(is_unseen).count(),
-            failed: nearest.values().filter(|distance| distance.is_none()).count(),
-            distance: nearest
-                .values()
-                .flatten()
-                .fold((0, 0), |sum, distance| (sum.0 + distance.0, sum.1 + distance.1)),
-        }
-    }
-
     /// The draft with one more setting and its trial, if that is closer.
     fn closer_with(
         &self,
         key: &'static str,
         value: Value,
-    ) -> Result<Option<(Draft, Loading)>, Error> {
-        let score = self.score(&self.trial);
-        if score == Score::default()
+    ) -> Result<Option<(Draft, Loading, Score)>, Error> {
+        if self.score == Score::default()
             || self.settings_file.has(&[key])
             || self.draft.get(key) == Some(&value)
         {
@@ -131,31 +146,35 @@ impl<'a> Tuning<'a> {
         let trial = self.settings_file.trial(&draft)?;
         // Losing a kind loses its differences too, and is no gain.
         let keeps_kinds = generated_kinds(&trial).is_superset(&generated_kinds(&self.trial));
-        Ok((keeps_kinds && self.score(&trial) < score).then_some((draft, trial)))
+        let score = score(self.committed, &trial);
+        Ok((keeps_kinds && score < self.score).then_some((draft, trial, score)))
     }
 
     fn try_setting(&mut self, key: &'static str, value: Value) -> Result<(), Error> {
         if let Some(closer) = self.closer_with(key, value)? {
-            (self.draft, self.trial) = closer;
+            (self.draft, self.trial, self.score) = closer;
         }
         Ok(())
     }
 
-    fn try_features(&mut self) -> Result<(), Error> {
+    fn try_features(&mut self, features: &[String]) -> Result<(), Error> {
+        if features.is_empty() {
+            return Ok(());
+        }
         // One trial shows whether any feature helps. Most projects need none.
-        let Some((_, with_all)) = self.closer_with("all-features", true.into())? else {
+        let Some((.., with_all)) = self.closer_with("all-features", true.into())? else {
             return Ok(());
         };
-        for feature in self.features() {
-            if self.score(&self.trial) <= self.score(&with_all) {
+        for feature in features {
+            if self.score <= with_all {
                 break;
             }
             let mut chosen = self.draft.get("features").map(list).unwrap_or_default().to_vec();
-            chosen.push(feature.into());
+            chosen.push(feature.as_str().into());
             self.try_setting("features", chosen.into())?;
         }
         // Some kinds need two features at once.
-        if self.score(&with_all) < self.score(&self.trial) {
+        if with_all < self.score {
             self.draft.remove("features");
             let settings_file = self.settings_file;
             self.change(|draft| draft.set(settings_file, "all-features", true))?;
@@ -180,7 +199,13 @@ impl<'a> Tuning<'a> {
             let prefix = package.map(|name| format!("{name}/")).unwrap_or_default();
             let declared =
                 member.get(&["features"]).and_then(toml::Value::as_table).into_iter().flatten();
-            features.extend(declared.map(|(name, _)| format!("{prefix}{name}")));
+            // An optional dependency is a feature too, unless one names it with `dep:`.
+            let dependencies = member.get(&["dependencies"]).and_then(toml::Value::as_table);
+            let optional = dependencies.into_iter().flatten().filter(|(name, entry)| {
+                entry.get("optional").and_then(toml::Value::as_bool) == Some(true)
+                    && !member.file.text.contains(&format!("dep:{name}"))
+            });
+            features.extend(declared.chain(optional).map(|(name, _)| format!("{prefix}{name}")));
         }
         features
     }

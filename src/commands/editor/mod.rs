@@ -26,7 +26,6 @@ use crate::pipeline::{
     Crd, PackageConfig, Reader, Report, Request, SourceOrigins, configure, on_large_stack,
 };
 use crate::pool::in_background;
-use crate::schema::KubernetesSchemas;
 use crate::settings::Settings;
 use crate::source::{Files, TreeCache};
 use crate::{Artifact, Generator, Validator};
@@ -38,7 +37,6 @@ pub struct Workspace {
     roles: Vec<PathBuf>,
     buffers: Arc<Buffers>,
     trees: Arc<TreeCache>,
-    kubernetes_schemas: KubernetesSchemas,
     passed: PassedSchemas,
     kinds: BTreeMap<GroupKind, KnownKind>,
     /// Every version that the last whole run found, also those that it did not select.
@@ -103,7 +101,6 @@ impl Workspace {
             roles,
             trees: TreeCache::new(buffers.clone()),
             buffers,
-            kubernetes_schemas: KubernetesSchemas::default(),
             passed: PassedSchemas::default(),
             kinds: BTreeMap::new(),
             seen: Vec::new(),
@@ -168,8 +165,7 @@ impl Workspace {
         let outcome = guarded(|| {
             let files = Rc::new(Files::on(Arc::clone(&self.trees)));
             let (config, report) = (configure(request, &files)?, Report::default());
-            let mut reader = Reader::new(&config, &files);
-            reader.kubernetes_schemas = self.kubernetes_schemas.clone();
+            let reader = Reader::new(&config, &files);
             let mut selections = select_for_outputs(&reader, &Artifact::SHIPPED, &report);
             match unchanged {
                 Some(unchanged) => selections

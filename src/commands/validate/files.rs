@@ -46,11 +46,22 @@ impl Tally {
 
 /// The objects of `--old`, by group, kind and name.
 #[derive(Default)]
-struct OldObjects(HashMap<[String; 3], Vec<Value>>);
+struct OldObjects(HashMap<[String; 3], Namesakes>);
+
+#[derive(Default)]
+struct Namesakes {
+    by_namespace: HashMap<Option<String>, Value>,
+    last_namespace: Option<String>,
+}
 
 fn identity(kind: &Kind, object: &Value) -> [String; 3] {
     [kind.definition.group(), kind.definition.kind(), text(&object["metadata"]["name"])]
         .map(str::to_owned)
+}
+
+fn namespace(kind: &Kind, object: &Value) -> Option<String> {
+    let stated = object["metadata"]["namespace"].as_str();
+    stated.filter(|_| kind.definition.is_namespaced()).map(str::to_owned)
 }
 
 impl OldObjects {
@@ -65,7 +76,9 @@ impl OldObjects {
                         manifests.into_iter().flat_map(|each| objects(validator, each))
                     {
                         if let Lookup::Found(kind) = validator.lookup(&value) {
-                            old.0.entry(identity(kind, &value)).or_default().push(value);
+                            let namesakes = old.0.entry(identity(kind, &value)).or_default();
+                            namesakes.last_namespace = namespace(kind, &value);
+                            namesakes.by_namespace.insert(namespace(kind, &value), value);
                         }
                     }
                 }
@@ -77,16 +90,10 @@ impl OldObjects {
 
     /// An object that names no namespace may be sent to any.
     fn partner(&self, kind: &Kind, object: &Value) -> Option<&Value> {
-        let namesakes = self.0.get(&identity(kind, object))?;
-        let namespace = |object: &Value| {
-            object["metadata"]["namespace"]
-                .as_str()
-                .filter(|_| kind.definition.is_namespaced())
-                .map(str::to_owned)
-        };
-        let wanted = namespace(object);
-        let exact = namesakes.iter().rfind(|old| namespace(old) == wanted);
-        exact.or_else(|| namesakes.iter().rfind(|old| wanted.is_none() || namespace(old).is_none()))
+        let Namesakes { by_namespace, last_namespace } = self.0.get(&identity(kind, object))?;
+        let wanted = namespace(kind, object);
+        let other = if wanted.is_none() { last_namespace } else { &None };
+        by_namespace.get(&wanted).or_else(|| by_namespace.get(other))
     }
 }
 

@@ -7,6 +7,8 @@ mod excerpts;
 mod fences;
 mod files;
 mod list_items;
+#[cfg(feature = "cli")]
+pub(super) mod needed;
 mod round_trip;
 mod stored;
 mod tally;

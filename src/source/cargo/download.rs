@@ -86,6 +86,9 @@ impl Packages {
         dependency: &Dependency,
         locked: Option<&Locked>,
     ) -> Result<Vec<Resolved>, String> {
+        if self.is_offline() && locked.is_some_and(|locked| self.needs_download(locked)) {
+            return Err(String::new());
+        }
         let table =
             dependency_table(&dependency.package, dependency, locked, "default-features = false");
         // To choose releases is quicker than to describe them, and they may be on disk already.
@@ -150,8 +153,10 @@ impl Packages {
 
     /// Members outside the default ones are each read apart, and often ask the same.
     fn answer(&self, question: Question, dependencies: &str) -> Result<String, String> {
-        let root = self.root.as_ref().map(|root| &root.dir);
-        let key = format!("{:?}", (question, dependencies, root, &self.lock().path, self.offline));
+        // Not by their paths, so that the two sides of a diff ask once.
+        let lock = self.lock().path.as_ref().and_then(|path| self.files.read_cargo_file(path).ok());
+        let settings = (&self.config().inert_settings, self.offline);
+        let key = format!("{question:?} {settings:?}{dependencies}{}", lock.as_ref().map_or("", |it| &it.text));
         self.files.answer(key, || self.run_on_scratch(question, dependencies))
     }
 

@@ -131,6 +131,15 @@ impl Packages {
         })
     }
 
+    /// Whether a package of a registry is surely not on this machine, not even as an archive.
+    pub(super) fn needs_download(&self, locked: &Locked) -> bool {
+        let archive = format!("{}-{}.crate", locked.name, locked.version);
+        let caches = cargo_home().map(|home| self.files.list(&home.join("registry/cache")));
+        locked.source.as_ref().is_some_and(|source| !source.starts_with("git+"))
+            && !self.config().has_local_source
+            && caches.iter().flatten().all(|cache| !self.files.is_file(&cache.join(&archive)))
+    }
+
     fn vendored(&self, locked: &Locked) -> Option<PathBuf> {
         let names = [format!("{}-{}", locked.name, locked.version), locked.name.clone()];
         let mut candidates = self

@@ -1,5 +1,7 @@
 //! Reads values from JSON, as serde's derive and serde_json do.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value as Json};
 
 use super::serialize::variant;
@@ -20,6 +22,8 @@ enum Failure {
 
 type Read<T = Value> = Result<T, Failure>;
 type Object = Map<String, Json>;
+/// The entries of an object that no field has taken yet.
+type Unread<'j> = BTreeMap<&'j str, &'j Json>;
 
 impl From<Cause> for Failure {
     fn from(cause: Cause) -> Self {
@@ -274,7 +278,7 @@ impl Interpreter<'_> {
                 unsupported("a struct from a list")
             }
             (Style::Named, Json::Object(object)) => {
-                let mut left = object.clone();
+                let mut left = object.iter().map(|(key, value)| (key.as_str(), value)).collect();
                 let value = self.read_fields(&mut left, ty, adt, index)?;
                 if adt.denies_unknown_fields && !left.is_empty() {
                     Err(Failure::Mismatch)
@@ -287,7 +291,7 @@ impl Interpreter<'_> {
     }
 
     /// Takes the keys that it reads out of `object`.
-    fn read_fields(&self, object: &mut Object, ty: &Ty, adt: &Adt, position: usize) -> Read {
+    fn read_fields(&self, object: &mut Unread<'_>, ty: &Ty, adt: &Adt, position: usize) -> Read {
         let (program, variant) = (self.program, &adt.variants[position]);
         let types = self.part_types(ty, position, 0)?;
         let whole = adt
@@ -300,13 +304,13 @@ impl Interpreter<'_> {
                 .read_names
                 .iter()
                 .filter(|_| !field.is_flattened)
-                .find_map(|name| object.remove(name));
+                .find_map(|name| object.remove(name.as_str()));
             values.push(match (stated, &whole) {
                 _ if field.is_flattened => Value::unit(),
                 (Some(_), _) if field.hooks.contains(&Hook::Reader) => {
                     return unsupported("a field by a function of its own");
                 }
-                (Some(json), _) => self.read_stated(&json, &types[index], ty)?,
+                (Some(json), _) => self.read_stated(json, &types[index], ty)?,
                 (None, _) if field.hooks.contains(&Hook::Default) => {
                     self.run(&program.field_hook(ty, position, index, Hook::Default)?, Vec::new())?
                 }
@@ -348,10 +352,11 @@ impl Interpreter<'_> {
         }
     }
 
-    fn read_flattened(&self, object: &mut Object, ty: &Ty) -> Read {
+    fn read_flattened(&self, object: &mut Unread<'_>, ty: &Ty) -> Read {
         let (program, def) = (self.program, ty.adt().ok_or(Failure::Mismatch)?);
         if def == program.std("MapOf") {
-            return self.read_map(object, ty);
+            let rest = object.iter().map(|(key, value)| ((*key).to_owned(), (*value).clone()));
+            return self.read_map(&rest.collect(), ty);
         }
         // schemars 0.8 groups keywords in boxes, and has none for a group that is empty.
         let boxed = ty
@@ -368,7 +373,7 @@ impl Interpreter<'_> {
                 .fields
                 .iter()
                 .flat_map(|field| &field.read_names)
-                .any(|name| object.contains_key(name));
+                .any(|name| object.contains_key(name.as_str()));
             let group = is_there.then(|| self.read_fields(object, group, &adt, 0)).transpose()?;
             return Ok(Value::option(
                 group.map(|group| Value::record_of(0, [group.behind_reference()])),

@@ -11,8 +11,9 @@ use crate::source::names::BuiltIn;
 use crate::source::types::body::Body;
 use crate::source::types::{Adt, AdtVariant, Head, Hook, Implementation, Style, Ty};
 
-/// The variants of the stub's `serde_json::Value`, and of its `Number`.
+/// The variants of the stub's `Option`, `serde_json::Value` and `Number`.
 pub(super) mod variant {
+    pub const NONE: usize = 0;
     pub const NULL: usize = 0;
     pub const BOOL: usize = 1;
     pub const NUMBER: usize = 2;
@@ -39,6 +40,11 @@ impl Interpreter<'_> {
         }
         if def == program.lang(BuiltIn::SerdeJson, "Value") {
             return self.plain_json(slot);
+        }
+        // A schema of schemars 0.8 is mostly options, which would each cost a call of the stub.
+        if def == program.std("Option") {
+            let is_none = slot.variant()? == variant::NONE;
+            return if is_none { Ok(Json::Null) } else { self.to_json(&slot.field(0)?, &ty.args()[0]) };
         }
         let goal = program.serialize_goal(ty);
         if let Implementation::Structural = program.required_implementation(&goal)? {
@@ -215,12 +221,18 @@ impl Interpreter<'_> {
             Style::Newtype => return Err(Cause::new("its only field is skipped")),
             Style::Tuple | Style::Named => {}
         }
+        // Its structs skip each `None`.
+        let is_of_schemars = ty.adt().and_then(|def| self.program.names.built_in_of(def)) == Some(BuiltIn::Schemars08);
         let (mut items, mut object) = (Vec::new(), Map::new());
         for (index, field) in variant.fields.iter().enumerate() {
             let Some(name) = &field.written_name else { continue };
-            if hook(index, Hook::SkipIf)?
-                .map_or(Ok(false), |test| self.is_skipped_by(&test, &parts[index].0))?
-            {
+            let (part, part_type) = &parts[index];
+            let is_skipped = if is_of_schemars && part_type.adt() == Some(self.program.std("Option")) {
+                part.variant()? == variant::NONE
+            } else {
+                hook(index, Hook::SkipIf)?.map_or(Ok(false), |test| self.is_skipped_by(&test, part))?
+            };
+            if is_skipped {
                 continue;
             }
             match json_of(index)? {

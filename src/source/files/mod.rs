@@ -20,8 +20,9 @@ use self::ahead::ReadAhead;
 pub(super) use self::search::rust_files;
 pub(crate) use self::toml::{CargoToml, parse_toml};
 pub(crate) use self::trees::TreeCache;
-use self::trees::{RustFile, Visit};
+use self::trees::{Answer, RustFile, Visit};
 use crate::pool::locked;
+use crate::schema::KubernetesSchemas;
 
 /// When a file was last changed, and its length.
 pub(crate) type Stamp = (std::time::SystemTime, u64);
@@ -62,14 +63,13 @@ pub(crate) struct Files {
     read_elsewhere: RefCell<BTreeSet<PathBuf>>,
     watched: RefCell<BTreeSet<PathBuf>>,
     tomls: RefCell<HashMap<PathBuf, Rc<CargoToml>>>,
-    answers: RefCell<HashMap<String, Result<String, String>>>,
 }
 
 impl Files {
     pub fn on(trees: Arc<TreeCache>) -> Self {
         let ahead = Arc::new(ReadAhead { trees: Arc::clone(&trees) });
-        let (texts, read_elsewhere, watched, tomls, answers) = Default::default();
-        Self { trees, ahead, texts, read_elsewhere, watched, tomls, answers }
+        let (texts, read_elsewhere, watched, tomls) = Default::default();
+        Self { trees, ahead, texts, read_elsewhere, watched, tomls }
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -109,7 +109,7 @@ impl Files {
     }
 
     pub fn read(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
-        let path = self.canonical(path);
+        let path = self.trees.canonical_file(path);
         self.boundary().require_readable(&path)?;
         self.read_anywhere(path)
     }
@@ -132,7 +132,7 @@ impl Files {
 
     /// These say where the project ends, so they are read wherever they are. A link of that name is not.
     pub fn read_cargo_file(&self, path: &Path) -> Result<Arc<SourceFile>, Diagnostic> {
-        let target = self.canonical(path);
+        let target = self.trees.canonical_file(path);
         if target.file_name() == path.file_name() {
             self.read_anywhere(target)
         } else {
@@ -194,13 +194,14 @@ impl Files {
         self.toml(&dir.join("Cargo.toml"))
     }
 
-    /// What another program gives or why it fails. Like a file, it is asked for once in a run.
-    pub fn answer(
-        &self,
-        question: String,
-        ask: impl FnOnce() -> Result<String, String>,
-    ) -> Result<String, String> {
-        self.answers.borrow_mut().entry(question).or_insert_with(ask).clone()
+    /// Like a file, each question is put to another program only once.
+    pub fn answer(&self, question: String, ask: impl FnOnce() -> Answer) -> Answer {
+        let slot = Arc::clone(locked(&self.trees.answers).entry(question).or_default());
+        slot.get_or_init(ask).clone()
+    }
+
+    pub fn kubernetes_schemas(&self) -> KubernetesSchemas {
+        self.trees.kubernetes_schemas.clone()
     }
 
     /// Counts a file as an input, though its text is not kept here.

@@ -11,9 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::{FileSystem, Stamp};
 use crate::pool::locked;
+use crate::schema::KubernetesSchemas;
 use crate::source::syntax::item::ItemTree;
 
-/// An editor keeps it from one run to the next.
+/// What runs on the same source can share: those of an editor, the trials of `init`, and the two
+/// sides of a diff.
 pub(crate) struct TreeCache {
     pub(super) system: Arc<dyn FileSystem>,
     boundary: Mutex<Boundary>,
@@ -21,7 +23,14 @@ pub(crate) struct TreeCache {
     slots: Mutex<FxHashMap<PathBuf, Arc<Slot>>>,
     /// The canonical paths of the modules that crdgen writes. They are read as empty.
     pub(super) generated: Mutex<Vec<PathBuf>>,
+    /// The canonical path of each folder, which takes a system call for each of its parts.
+    folders: Mutex<FxHashMap<PathBuf, PathBuf>>,
+    pub(super) answers: Mutex<FxHashMap<String, Arc<OnceLock<Answer>>>>,
+    pub(super) kubernetes_schemas: KubernetesSchemas,
 }
+
+/// What another program gives, or why it fails.
+pub(super) type Answer = Result<String, String>;
 
 pub(in crate::source) struct RustFile {
     pub file: Arc<SourceFile>,
@@ -45,8 +54,8 @@ pub(super) enum Visit {
 
 impl TreeCache {
     pub fn new(system: Arc<dyn FileSystem>) -> Arc<Self> {
-        let (boundary, slots, generated) = Default::default();
-        Arc::new(Self { system, boundary, slots, generated })
+        let (boundary, slots, generated, folders, answers, kubernetes_schemas) = Default::default();
+        Arc::new(Self { system, boundary, slots, generated, folders, answers, kubernetes_schemas })
     }
 
     pub(super) fn boundary(&self) -> MutexGuard<'_, Boundary> {
@@ -86,8 +95,14 @@ impl TreeCache {
         (slot, if was_claimed { Visit::Later } else { Visit::First })
     }
 
+    pub(super) fn canonical_file(&self, path: &Path) -> PathBuf {
+        let parts = path.parent().zip(path.file_name()).filter(|_| path.is_absolute());
+        let Some((folder, name)) = parts.filter(|_| !path.is_symlink()) else { return canonical(path) };
+        locked(&self.folders).entry(folder.to_owned()).or_insert_with(|| canonical(folder)).join(name)
+    }
+
     fn read(&self, path: &Path) -> Result<Arc<RustFile>, Diagnostic> {
-        let path = canonical(path);
+        let path = self.canonical_file(path);
         self.boundary().require_readable(&path)?;
         // Taken first, so that a change during the read counts as one after it.
         let stamp = self.system.stamp(&path);
@@ -105,6 +120,8 @@ impl TreeCache {
     }
 
     pub fn forget_changed_files(&self) {
+        locked(&self.folders).clear();
+        locked(&self.answers).clear();
         self.keep(|read| read.stamp == self.system.stamp(&read.file.path));
     }
 

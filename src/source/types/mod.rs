@@ -53,6 +53,8 @@ pub(in crate::source) struct Program {
     impls: Cache<impls::Query, Rc<impls::Impls>>,
     impl_headers: Cache<DefId, Result<Rc<impls::Header>, Cause>>,
     traits_with: Cache<(CrateId, String), Rc<[DefId]>>,
+    /// How often a similar name has been looked for.
+    suggestions: Cell<usize>,
     selections: Cache<TraitRef, solve::Choice>,
     instances: Cache<Callee, Result<Instance, Cause>>,
     hooks: Cache<(Ty, adt::HookPlace), Result<Arc<Body>, Cause>>,
@@ -78,6 +80,7 @@ impl Program {
             impls: RefCell::default(),
             impl_headers: RefCell::default(),
             traits_with: RefCell::default(),
+            suggestions: Cell::default(),
             selections: RefCell::default(),
             instances: RefCell::default(),
             hooks: RefCell::default(),

@@ -242,6 +242,11 @@ impl Program {
     }
 
     fn similar_type(&self, name: &str, module: ModId) -> Option<String> {
+        /// Each goes through all of a module, and so many faults are no slips of the pen.
+        const MOST_SUGGESTIONS: usize = 50;
+        if self.suggestions.replace(self.suggestions.get() + 1) >= MOST_SUGGESTIONS {
+            return None;
+        }
         let items = self.names.items_of(module);
         let defined = items
             .iter()

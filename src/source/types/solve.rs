@@ -83,14 +83,16 @@ impl Table<'_> {
             }
         }
 
-        let (mut guessed, mut unread, mut seen) = (Vec::new(), None, Vec::new());
-        for impls in self.program.impls_for(goal) {
-            unread = unread.or_else(|| impls.unread.clone());
-            for header in &impls.headers {
-                if seen.contains(&header.item) {
-                    continue;
+        let (mut guessed, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let mut candidates = self.program.impls_for(goal);
+        let unread = candidates.iter().find_map(|impls| impls.unread.clone());
+        // Of the types in `Sum: From<Part>`, the one with the fewest impls leads to it soonest.
+        candidates.sort_by_key(|impls| if is_concrete { impls.headers.len() } else { 0 });
+        for impls in candidates {
+            for header in impls.headers.iter().filter(|header| seen.insert(header.item)) {
+                if certain.len() > 1 {
+                    return Choice::Undecided;
                 }
-                seen.push(header.item);
                 match self.fit(header, goal) {
                     // Impls do not overlap, so one that fits types without variables is the one.
                     Fit::Certain if is_concrete => return Choice::Impl(Rc::clone(header)),

@@ -1,5 +1,7 @@
 //! Changes in the CEL rules of one schema.
 
+use std::collections::{HashMap, HashSet};
+
 use super::Risk::{self, Breaking, Safe};
 use super::keywords::quoted;
 use super::schema::Around;
@@ -69,10 +71,12 @@ pub(super) fn changes(
         format!("the rule {} {what}", quoted(&rule.expression().into()))
     };
     let is_implied = implication(old, new, around);
+    let earlier = HashMap::<_, _>::from_iter(were.iter().rev().map(|(meant, rule)| (meant, rule)));
+    let later = HashSet::<_>::from_iter(are.iter().map(|(meant, _)| meant));
 
     let added = are.iter().enumerate().filter_map(|(index, (meant, rule))| {
-        let (risk, what) = match were.iter().find(|(earlier, _)| earlier == meant) {
-            Some((_, earlier)) if earlier == rule => return None,
+        let (risk, what) = match earlier.get(meant) {
+            Some(earlier) if *earlier == rule => return None,
             Some(_) => (Safe, "has other words"),
             None if is_implied(*rule) => (Safe, "is new, and holds for all that was valid"),
             None => (Breaking, "is new"),
@@ -87,7 +91,7 @@ pub(super) fn changes(
     let removed = were
         .iter()
         .enumerate()
-        .filter(|(_, (meant, _))| are.iter().all(|(later, _)| later != meant));
+        .filter(|(_, (meant, _))| !later.contains(meant));
     let removed = removed.map(|(index, (_, rule))| RuleChange::Removed {
         index,
         message: about(*rule, "was removed"),

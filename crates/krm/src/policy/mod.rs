@@ -9,6 +9,8 @@ mod read;
 mod select;
 mod workload;
 
+use std::collections::{BTreeSet, HashMap};
+
 use clusters::{Cluster, Clusters};
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::{Error, ErrorExt};
@@ -163,6 +165,7 @@ impl Overrides {
             self.policies.iter().flat_map(|policy| &policy.rules).flat_map(|(_, rule)| rule);
         let mut warnings: Vec<Diagnostic> =
             operations.flat_map(Operation::invalid_labels).collect();
+        let by_name = self.by_name();
         for document in documents {
             let is_function_input = document.root().str_at("/kind") == Some("ResourceList");
             let objects: Vec<String> = document
@@ -174,7 +177,7 @@ impl Overrides {
             let outcome = document.edit(|root| {
                 for pointer in &objects {
                     let object = root.node(pointer)?;
-                    let operations = self.operations(&object, &mut used)?;
+                    let operations = self.operations(&object, &by_name, &mut used)?;
                     warnings.extend(
                         operations
                             .iter()
@@ -203,18 +206,34 @@ impl Overrides {
                     ),
             );
         }
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         warnings.retain(|warning| seen.insert(warning.identity()));
         Ok(warnings)
     }
 
+    /// The places of the policies, by each name that they select. Under the empty one, any may match.
+    fn by_name(&self) -> HashMap<&str, Vec<usize>> {
+        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (place, policy) in self.policies.iter().enumerate() {
+            policy.names().for_each(|name| by_name.entry(name).or_default().push(place));
+        }
+        by_name
+    }
+
     /// Karmada's order: cluster-wide policies first; then the less specific selector; then by name.
-    fn operations(&self, object: &Node<'_>, used: &mut [bool]) -> Result<Vec<&Operation>, Error> {
+    fn operations(
+        &self,
+        object: &Node<'_>,
+        by_name: &HashMap<&str, Vec<usize>>,
+        used: &mut [bool],
+    ) -> Result<Vec<&Operation>, Error> {
+        let names = ["", object.str_at("/metadata/name").unwrap_or_default()];
+        let places = BTreeSet::from_iter(names.iter().filter_map(|name| by_name.get(name)).flatten());
         let mut chosen = Vec::new();
-        for (policy, is_used) in self.policies.iter().zip(used) {
-            if let Some(priority) = policy.priority(object) {
-                *is_used = true;
-                chosen.push((priority, policy));
+        for place in places {
+            if let Some(priority) = self.policies[*place].priority(object) {
+                used[*place] = true;
+                chosen.push((priority, &self.policies[*place]));
             }
         }
         chosen.sort_by_key(|(priority, policy)| {

@@ -26,6 +26,12 @@ pub(super) enum Priority {
 }
 
 impl Policy {
+    /// Those of the objects that it may select. An empty one stands for any.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        let stated = self.selectors.iter().map(|selector| selector.name.as_str());
+        stated.chain(self.selectors.is_empty().then_some(""))
+    }
+
     /// How narrowly it selects an object, if it does.
     pub(super) fn priority(&self, object: &Node<'_>) -> Option<Priority> {
         match &self.scope {

@@ -8,6 +8,7 @@ mod term;
 
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::collections::{BTreeSet, HashMap};
 
 use claim::{Claim, Claims, Quantified, Values};
 pub(crate) use term::Schemas;
@@ -18,6 +19,9 @@ use crate::schema::{Bounds, JsonType, StructuralSchema, ValidationRule};
 
 /// The steps of one attempt. Real rules take some hundreds, and a split into cases can double them.
 const STEPS: usize = 20_000;
+
+/// The attempts for one rule, so that their number grows no faster than that of the rules.
+const MOST_PREMISES: usize = 50;
 
 struct Fuel(Cell<usize>);
 
@@ -32,6 +36,8 @@ impl Fuel {
 pub(crate) struct OldRules<'a> {
     schemas: Schemas<'a>,
     premises: Vec<(Claim, Runs)>,
+    /// Their places, by each field that they name. Those that name none are under the empty name.
+    by_field: HashMap<&'a str, Vec<usize>>,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -42,8 +48,24 @@ enum Runs {
 
 impl<'a> OldRules<'a> {
     pub fn new(schemas: Schemas<'a>) -> Self {
-        let premises = schemas.old.rules().filter_map(|rule| claim_of(rule, schemas));
-        Self { schemas, premises: premises.collect() }
+        let (mut premises, mut by_field) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        for rule in schemas.old.rules() {
+            let Some(premise) = claim_of(rule, schemas) else { continue };
+            let mut fields = BTreeSet::from_iter(fields_in(rule));
+            fields.extend(fields.is_empty().then_some(""));
+            fields.into_iter().for_each(|it| by_field.entry(it).or_default().push(premises.len()));
+            premises.push(premise);
+        }
+        Self { schemas, premises, by_field }
+    }
+
+    /// Those that speak of the whole value, and those that share the rarest fields with a rule.
+    fn related_to(&self, rule: ValidationRule<'_>) -> Vec<&(Claim, Runs)> {
+        let fields = BTreeSet::from_iter(fields_in(rule).chain([""]));
+        let mut sharing = Vec::from_iter(fields.into_iter().filter_map(|it| self.by_field.get(it)));
+        sharing.sort_by_key(|places| places.len());
+        let places = BTreeSet::from_iter(sharing.into_iter().flatten().take(MOST_PREMISES));
+        places.into_iter().map(|place| &self.premises[*place]).collect()
     }
 
     pub fn imply(&self, rule: ValidationRule<'_>) -> bool {
@@ -53,12 +75,19 @@ impl<'a> OldRules<'a> {
             Prover(Claims { schemas: self.schemas, fuel: &fuel }).proves(premises, goal)
         };
         // One old rule at a time, for the cases of unrelated ones would multiply.
-        let usable = self.premises.iter().filter(|(_, premise_runs)| *premise_runs >= runs);
+        let related = self.related_to(rule);
+        let usable = related.iter().filter(|(_, premise_runs)| *premise_runs >= runs);
         conjuncts(&[&goal]).into_iter().all(|part| {
             follows_from(&[], part)
                 || usable.clone().any(|(premise, _)| follows_from(&[premise], part))
         })
     }
+}
+
+/// The word after each dot. A method among them only makes more rules count as related.
+fn fields_in(rule: ValidationRule<'_>) -> impl Iterator<Item = &str> {
+    let after_dots = rule.expression().split('.').skip(1).map(|it| it.trim_start_matches('?'));
+    after_dots.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next())
 }
 
 fn claim_of(rule: ValidationRule<'_>, schemas: Schemas<'_>) -> Option<(Claim, Runs)> {

@@ -1,13 +1,16 @@
-//! The files of a git revision, in a temporary folder. The repository and its index stay as they are.
+//! Asks git, and keeps it from running what a checkout names. The repository and its index stay as
+//! they are.
 
-use std::ffi::OsString;
+mod checkout;
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::paths::canonical;
-use tempfile::TempDir;
+
+pub(super) use self::checkout::Checkout;
 
 /// git sets these for hooks, so that they tie each call to the hook's repository and folder.
 const HOOK_VARIABLES: [&str; 5] =
@@ -31,29 +34,12 @@ const FETCH_PROGRAMS: [&str; 7] = [
     ".alternaterefscommand",
     ".vcs",
 ];
-const SUBMODULE_MODE: &str = "160000";
-
-pub(super) struct Checkout {
-    /// Those of the paths that the revision has, under the names that they had there.
-    pub paths: Vec<PathBuf>,
-    pub notes: Vec<Diagnostic>,
-    pub root: PathBuf,
-    revision: String,
-    scratch: TempDir,
-}
 
 struct Repository {
     git_dir: PathBuf,
     work_tree: PathBuf,
     /// The variables that turn off the programs which its configuration names.
     guards: Vec<(String, String)>,
-}
-
-/// One line of an index.
-struct Entry<'a> {
-    mode: &'a str,
-    object: &'a str,
-    name: &'a [u8],
 }
 
 fn git(folder: &Path) -> Command {
@@ -143,20 +129,18 @@ impl Repository {
     }
 
     fn containing(folder: &Path) -> Result<Self, Diagnostic> {
-        let ask = |question: &str| {
-            let mut command = git(folder);
-            // A repository that lies apart from its files can be found only by these.
-            if let (Some(git_dir), Some(work_tree)) =
-                (std::env::var_os("GIT_DIR"), std::env::var_os("GIT_WORK_TREE"))
-            {
-                command
-                    .env("GIT_DIR", canonical(git_dir.as_ref()))
-                    .env("GIT_WORK_TREE", canonical(work_tree.as_ref()));
-            }
-            line(command.args(["rev-parse", question])).map(|path| canonical(path.as_ref()))
-        };
-        let work_tree = ask("--show-toplevel")?;
-        Ok(Self::new(ask("--absolute-git-dir")?, work_tree))
+        let mut command = git(folder);
+        // A repository that lies apart from its files can be found only by these.
+        if let (Some(git_dir), Some(work_tree)) =
+            (std::env::var_os("GIT_DIR"), std::env::var_os("GIT_WORK_TREE"))
+        {
+            command
+                .env("GIT_DIR", canonical(git_dir.as_ref()))
+                .env("GIT_WORK_TREE", canonical(work_tree.as_ref()));
+        }
+        let folders = line(command.args(["rev-parse", "--show-toplevel", "--absolute-git-dir"]))?;
+        let (work_tree, git_dir) = folders.split_once('\n').unwrap_or_default();
+        Ok(Self::new(canonical(git_dir.as_ref()), canonical(work_tree.as_ref())))
     }
 
     fn git(&self) -> Command {
@@ -243,150 +227,5 @@ impl Repository {
         }
         git_dirs.retain(|git_dir| git_dir.is_dir());
         git_dirs.into_iter().map(|git_dir| Self::new(git_dir, work_tree.clone())).collect()
-    }
-}
-
-impl Checkout {
-    pub fn of(revision: &str, paths: &[PathBuf]) -> Result<Self, Diagnostic> {
-        let here = [crate::source::project_around(Path::new("."))];
-        let paths: Vec<PathBuf> = if paths.is_empty() { &here[..] } else { paths }
-            .iter()
-            .map(|path| canonical(path))
-            .collect();
-        let repository = Repository::containing(
-            paths[0].ancestors().find(|path| path.is_dir()).unwrap_or(&paths[0]),
-        )?;
-        let top = &repository.work_tree;
-        let inside = |path: &PathBuf| {
-            path.strip_prefix(top).map(Path::to_owned).map_err(|_| {
-                Diagnostic::new(
-                    Code::Usage,
-                    format!("`{}` is not in the repository", shown(path).display()),
-                )
-                .with_help("name paths of one repository")
-            })
-        };
-        let wanted: Vec<PathBuf> = paths.iter().map(inside).collect::<Result<_, _>>()?;
-        let commit = repository.resolve(revision)?;
-
-        let scratch = tempfile::tempdir().map_err(|error| {
-            Diagnostic::io("write", &std::env::temp_dir(), &error).with_help("set `TMPDIR`")
-        })?;
-        let root = canonical(scratch.path()).join("tree");
-        let mut checkout = Self {
-            paths: Vec::new(),
-            notes: Vec::new(),
-            root: root.clone(),
-            revision: revision.to_owned(),
-            scratch,
-        };
-
-        // Rust source may reach any file of the repository, and so may a link.
-        let is_source = |path: &PathBuf| {
-            let mut folders = path.ancestors().take_while(|folder| folder.starts_with(top));
-            crate::source::is_rust_file(path)
-                || folders.any(|folder| folder.join("Cargo.toml").is_file())
-        };
-        let only = if paths.iter().any(is_source) { None } else { Some(&wanted[..]) };
-        checkout.extract(&repository, &commit, &root, only)?;
-
-        for path in &wanted {
-            let mut then = vec![path.clone()];
-            if !root.join(path).exists() {
-                then = repository.former_paths(&commit, path)?;
-                if only.is_some() {
-                    checkout.extract(&repository, &commit, &root, Some(&then))?;
-                }
-            }
-            if then.is_empty() {
-                let message =
-                    format!("`{revision}` has no `{}`, so its kinds count as new", path.display());
-                checkout.notes.push(
-                    Diagnostic::new(Code::NewPath, message)
-                        .with_help("if it was moved, `git add` the move"),
-                );
-            }
-            for old in then {
-                // A lock file that is not committed still says which releases are in use.
-                for (now, before) in
-                    path.ancestors().zip(old.ancestors()).chain([("".as_ref(), "".as_ref())])
-                {
-                    let lock = root.join(before).join("Cargo.lock");
-                    if lock.symlink_metadata().is_err() && canonical(&lock).starts_with(&root) {
-                        std::fs::copy(top.join(now).join("Cargo.lock"), lock).ok();
-                    }
-                }
-                checkout.paths.push(root.join(old));
-            }
-        }
-        Ok(checkout)
-    }
-
-    /// Writes a commit's files under `folder`, with those of its submodules. `only` limits them to some paths.
-    fn extract(
-        &mut self,
-        repository: &Repository,
-        commit: &str,
-        folder: &Path,
-        only: Option<&[PathBuf]>,
-    ) -> Result<(), Diagnostic> {
-        let index = self.scratch.path().join("index");
-        let git = || {
-            let mut command = repository.git();
-            command.env("GIT_INDEX_FILE", &index);
-            command
-        };
-        output(git().args(["read-tree", "--end-of-options", commit]), &[])?;
-        let listed = output(git().args(["ls-files", "--stage", "-z"]), &[])?;
-        let is_needed = |entry: &Entry<'_>| {
-            let name = path_of(entry.name);
-            let is_related = |path: &PathBuf| name.starts_with(path) || path.starts_with(&name);
-            only.is_none_or(|paths| entry.name == b".gitmodules" || paths.iter().any(is_related))
-        };
-        let entries = listed.split(|byte| *byte == 0).filter_map(Entry::parse).filter(is_needed);
-        let (submodules, files): (Vec<_>, Vec<_>) =
-            entries.partition(|entry| entry.mode == SUBMODULE_MODE);
-
-        let names: Vec<u8> =
-            files.iter().flat_map(|entry| entry.name.iter().chain(b"\0")).copied().collect();
-        let mut prefix = OsString::from("--prefix=");
-        prefix.extend([folder.as_os_str(), "/".as_ref()]);
-        output(git().args(["checkout-index", "--force", "-z", "--stdin"]).arg(prefix), &names)?;
-
-        for entry in submodules {
-            let path = path_of(entry.name);
-            let candidates = repository.submodule(&path, folder);
-            let is_read = candidates
-                .iter()
-                .any(|inner| self.extract(inner, entry.object, &folder.join(&path), None).is_ok());
-            // One that was never checked out is missing from both sides alike.
-            if !is_read && !candidates.is_empty() {
-                let message = format!(
-                    "the submodule `{}` lacks the commit {} that `{}` records",
-                    path.display(),
-                    entry.object,
-                    self.revision
-                );
-                self.notes.push(
-                    Diagnostic::new(Code::SkippedFile, message)
-                        .with_help("run `git fetch` in the submodule"),
-                );
-            }
-        }
-        Ok(())
-    }
-
-    /// A file of the checkout, as git would name it.
-    pub fn name(&self, path: &Path) -> Option<PathBuf> {
-        Some(format!("{}:{}", self.revision, path.strip_prefix(&self.root).ok()?.display()).into())
-    }
-}
-
-impl<'a> Entry<'a> {
-    /// `MODE OBJECT STAGE`, a tab, and the name.
-    fn parse(line: &'a [u8]) -> Option<Self> {
-        let tab = line.iter().position(|byte| *byte == b'\t')?;
-        let mut words = str::from_utf8(&line[..tab]).ok()?.split(' ');
-        Some(Self { mode: words.next()?, object: words.next()?, name: &line[tab + 1..] })
     }
 }
