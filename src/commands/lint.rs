@@ -30,10 +30,13 @@ pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
 
     let stored = inputs.stored_crds(request, &files, &report)?;
     let mut names = NameClaims::default();
-    let findings = map_in_order(stored.iter(), |StoredCrd { object, origins, settings, .. }| {
-        let of_text = origins.0.misread_scalars().into_iter().chain(origins.0.unparsable());
-        Vec::from_iter(settings.checks().run(object, origins, &passed).into_iter().chain(of_text))
-    });
+    let findings =
+        map_in_order(stored.iter(), |StoredCrd { object, origins, settings, .. }| {
+            let of_text = origins.0.misread_scalars().into_iter().chain(origins.0.unparsable());
+            Vec::from_iter(
+                settings.checks().run(object, origins, &passed).into_iter().chain(of_text),
+            )
+        });
     for (StoredCrd { object, origins, settings, .. }, findings) in stored.iter().zip(findings) {
         report.extend_under(names.add(object, origins).into_iter().chain(findings), settings);
     }

@@ -58,11 +58,16 @@ impl Inputs {
         // In a folder of CRDs, those are meant, and not the project above them.
         let here = PathBuf::from(".");
         let may_mean_here = request.paths.is_empty() && request.build_script.is_none();
-        let in_path = |path: &Path| if is_source(path) { Vec::new() } else { read(path, request, files) };
+        let in_path =
+            |path: &Path| if is_source(path) { Vec::new() } else { read(path, request, files) };
         let found_here = if may_mean_here { in_path(&here) } else { Vec::new() };
         let mut found_in = vec![(here, found_here)];
         if found_in[0].1.is_empty() {
-            found_in = request.paths_or_default().into_iter().map(|it| (it.clone(), in_path(&it))).collect();
+            found_in = request
+                .paths_or_default()
+                .into_iter()
+                .map(|it| (it.clone(), in_path(&it)))
+                .collect();
         }
         for (path, mut found) in found_in {
             let holds_rust = || {

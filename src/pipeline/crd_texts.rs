@@ -87,7 +87,8 @@ fn split(path: &Path, text: String) -> Vec<Arc<SourceFile>> {
 /// An object of a kind that has no CRD is judged by the other kinds of its group.
 fn parse_needed(pieces: &mut [Piece], needed: &[GroupKind]) {
     parse_those(pieces, |text| needed.iter().any(|it| states(text, "kind", &it.kind)));
-    let found = Vec::from_iter(pieces.iter().flat_map(Piece::crds).map(|it| GroupKind::of_crd(&it.value)));
+    let found =
+        Vec::from_iter(pieces.iter().flat_map(Piece::crds).map(|it| GroupKind::of_crd(&it.value)));
     let lacking = Vec::from_iter(needed.iter().filter(|kind| !found.contains(kind)));
     parse_those(pieces, |text| lacking.iter().any(|it| may_have_group(text, &it.group)));
 }

@@ -18,7 +18,8 @@ const OTHER_KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immuta
 pub fn secret_lines(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     // Most CRDs speak of Secrets, and have none.
-    let follows_kind = |(at, _)| text[..at].trim_end_matches(['"', '\'', ' ', '\t', ':']).ends_with("kind");
+    let follows_kind =
+        |(at, _)| text[..at].trim_end_matches(['"', '\'', ' ', '\t', ':']).ends_with("kind");
     if !text.match_indices("Secret").any(follows_kind) {
         return found;
     }

@@ -117,7 +117,11 @@ impl StreamExt for Stream {
         // Only the last document can change by what follows it.
         let mut text = self.documents.last().map(Document::to_string).unwrap_or_default();
         let has_crlf = |document: &Document| document.tree.text.contains("\r\n");
-        let newline = if self.documents.first().is_some_and(has_crlf) || text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = if self.documents.first().is_some_and(has_crlf) || text.contains("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
         if !text.is_empty() && !text.ends_with('\n') {
             text += newline;
         }
@@ -130,8 +134,7 @@ impl StreamExt for Stream {
             text.extend(["---", newline]);
         }
         let joined = Self::named(&self.path, &(text + &document.replace('\n', newline)))?;
-        if let Some((old, new)) =
-            self.documents.last().zip(joined.documents.first())
+        if let Some((old, new)) = self.documents.last().zip(joined.documents.first())
             && !is_bare(old)
             && (old.tree.looks_like_json() || old.tree.data(ROOT).ok() != new.tree.data(ROOT).ok())
         {

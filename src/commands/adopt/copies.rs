@@ -65,7 +65,9 @@ pub(super) fn lacks_descriptions(file: &CommittedFile) -> bool {
     fn has_description(value: &Value) -> bool {
         match value {
             Value::Array(items) => items.iter().any(has_description),
-            Value::Object(entries) => value["description"].is_string() || entries.values().any(has_description),
+            Value::Object(entries) => {
+                value["description"].is_string() || entries.values().any(has_description)
+            }
             _ => false,
         }
     }

@@ -18,10 +18,10 @@ use crate::commands::verify::Findings;
 use crate::commands::verify::trial::trial;
 use crate::output::GroupKind;
 use crate::output::committed::{self, CommittedFile};
-use crate::pipeline::{beside, configure};
 use crate::pipeline::loading::Loading;
 use crate::pipeline::select::Verdict;
 use crate::pipeline::select::domain;
+use crate::pipeline::{beside, configure};
 use crate::settings::Settings;
 use crate::source::{CargoToml, Files};
 use crate::{Artifact, Generator};
@@ -45,7 +45,8 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     let settings = settings_of_outputs(&generator)?;
     let configured = configured_outputs(&settings);
 
-    let (committed, plain) = beside(|| committed_files(&dir), || settings_file.trial(&Draft::default()))?;
+    let (committed, plain) =
+        beside(|| committed_files(&dir), || settings_file.trial(&Draft::default()))?;
     let mut tuning = Tuning::new(&settings_file, &committed, plain?);
     let is_covered = |copy: &CommittedCopy<'_>| {
         configured.iter().any(|output| copy.file.path.starts_with(output))

@@ -55,27 +55,27 @@ pub(super) fn generated_kinds(trial: &Loading) -> BTreeSet<GroupKind> {
         .collect()
 }
 
-    fn score(committed: &[CommittedFile], trial: &Loading) -> Score {
-        let mut nearest: BTreeMap<GroupKind, Option<Distance>> = BTreeMap::new();
-        for copy in copies::find(committed, trial) {
-            let distance = copy.generated.map(|_| copy.distance());
-            nearest
-                .entry(copy.kind)
-                .and_modify(|least| *least = distance.min(*least))
-                .or_insert(distance);
-        }
-        let is_unseen = |crd: &&Value| {
-            is_derived(crd) && !trial.seen.iter().any(|seen| seen.kind_version.is_defined_by(crd))
-        };
-        Score {
-            unseen: committed.iter().flat_map(|file| &file.crds).filter(is_unseen).count(),
-            failed: nearest.values().filter(|distance| distance.is_none()).count(),
-            distance: nearest
-                .values()
-                .flatten()
-                .fold((0, 0), |sum, distance| (sum.0 + distance.0, sum.1 + distance.1)),
-        }
+fn score(committed: &[CommittedFile], trial: &Loading) -> Score {
+    let mut nearest: BTreeMap<GroupKind, Option<Distance>> = BTreeMap::new();
+    for copy in copies::find(committed, trial) {
+        let distance = copy.generated.map(|_| copy.distance());
+        nearest
+            .entry(copy.kind)
+            .and_modify(|least| *least = distance.min(*least))
+            .or_insert(distance);
     }
+    let is_unseen = |crd: &&Value| {
+        is_derived(crd) && !trial.seen.iter().any(|seen| seen.kind_version.is_defined_by(crd))
+    };
+    Score {
+        unseen: committed.iter().flat_map(|file| &file.crds).filter(is_unseen).count(),
+        failed: nearest.values().filter(|distance| distance.is_none()).count(),
+        distance: nearest
+            .values()
+            .flatten()
+            .fold((0, 0), |sum, distance| (sum.0 + distance.0, sum.1 + distance.1)),
+    }
+}
 
 fn has_separator(value: &Value) -> bool {
     match value {
@@ -88,8 +88,18 @@ fn has_separator(value: &Value) -> bool {
 
 impl<'a> Tuning<'a> {
     /// `trial` is that of an empty draft.
-    pub fn new(settings_file: &'a SettingsFile<'a>, committed: &'a [CommittedFile], trial: Loading) -> Self {
-        Self { settings_file, committed, score: score(committed, &trial), trial, draft: Draft::default() }
+    pub fn new(
+        settings_file: &'a SettingsFile<'a>,
+        committed: &'a [CommittedFile],
+        trial: Loading,
+    ) -> Self {
+        Self {
+            settings_file,
+            committed,
+            score: score(committed, &trial),
+            trial,
+            draft: Draft::default(),
+        }
     }
 
     pub fn tune(&mut self) -> Result<(), Error> {

@@ -74,7 +74,8 @@ impl Checkout {
         let folder = paths[0].ancestors().find(|path| path.is_dir()).unwrap_or(&paths[0]);
         let repository = Repository::containing(folder)?;
         let top = repository.work_tree.clone();
-        let wanted: Vec<&Path> = paths.iter().map(|path| inside(path, &top)).collect::<Result<_, _>>()?;
+        let wanted: Vec<&Path> =
+            paths.iter().map(|path| inside(path, &top)).collect::<Result<_, _>>()?;
         let commit = repository.resolve(&self.revision)?;
 
         let mut notes = Vec::new();
@@ -89,7 +90,8 @@ impl Checkout {
             found.extend(then.into_iter().map(|old| (path, old)));
         }
 
-        let old_paths = Vec::from_iter(found.iter().map(|(_, old)| canonical(&self.root.join(old))));
+        let old_paths =
+            Vec::from_iter(found.iter().map(|(_, old)| canonical(&self.root.join(old))));
         self.write_searched(&self.searched(&old_paths))?;
         for (now, before) in &found {
             self.copy_lock_files(&top, now, before);
@@ -128,11 +130,14 @@ impl Checkout {
         output(index.git().args(["read-tree", "--end-of-options", commit]), &[])?;
         let listed = output(index.git().args(["ls-files", "--stage", "-z"]), &[])?;
         let entries = listed.split(|byte| *byte == 0).filter_map(Entry::parse);
-        let (submodules, files): (Vec<_>, Vec<_>) = entries.partition(|it| it.mode == SUBMODULE_MODE);
+        let (submodules, files): (Vec<_>, Vec<_>) =
+            entries.partition(|it| it.mode == SUBMODULE_MODE);
 
         let leads_on = |entry: &&Entry<'_>| entry.mode == LINK_MODE || entry.name == b".gitmodules";
         index.write(files.iter().filter(leads_on).map(|entry| entry.name))?;
-        let noted = |it: &Entry<'_>| (index.folder.join(path_of(it.name)), (Arc::clone(&index), it.name.into()));
+        let noted = |it: &Entry<'_>| {
+            (index.folder.join(path_of(it.name)), (Arc::clone(&index), it.name.into()))
+        };
         locked(&self.unwritten).extend(files.iter().map(noted));
 
         for entry in submodules {
@@ -140,7 +145,8 @@ impl Checkout {
             let candidates = index.repository.submodule(&path, &index.folder);
             // One that was never checked out is missing from both sides alike.
             let is_known = !candidates.is_empty();
-            let mut is_read = |it| self.list(it, entry.object, index.folder.join(&path), notes).is_ok();
+            let mut is_read =
+                |it| self.list(it, entry.object, index.folder.join(&path), notes).is_ok();
             if is_known && !candidates.into_iter().any(&mut is_read) {
                 let message = format!(
                     "the submodule `{}` lacks the commit {} that `{}` records",
@@ -148,7 +154,10 @@ impl Checkout {
                     entry.object,
                     self.revision
                 );
-                notes.push(Diagnostic::new(Code::SkippedFile, message).with_help("run `git fetch` in the submodule"));
+                notes.push(
+                    Diagnostic::new(Code::SkippedFile, message)
+                        .with_help("run `git fetch` in the submodule"),
+                );
             }
         }
         Ok(index)
@@ -164,7 +173,8 @@ impl Checkout {
         let unwritten = locked(&self.unwritten);
         let is_crate = |folder: &Path| unwritten.contains_key(&folder.join("Cargo.toml"));
         let has_source = |path: &PathBuf| {
-            path.ancestors().any(is_crate) || unwritten.keys().any(|it| it.starts_with(path) && is_rust_file(it))
+            path.ancestors().any(is_crate)
+                || unwritten.keys().any(|it| it.starts_with(path) && is_rust_file(it))
         };
         Searched {
             has_source: paths.iter().any(has_source),
@@ -179,7 +189,8 @@ impl Checkout {
                 file == path || (file.starts_with(path) && Format::of_path(file).is_some())
             };
             let name = file.file_name().unwrap_or_default();
-            let is_kustomization = name.to_string_lossy().to_lowercase().starts_with("kustomization");
+            let is_kustomization =
+                name.to_string_lossy().to_lowercase().starts_with("kustomization");
             is_cargos
                 || (searched.has_source && is_rust_file(file))
                 || (is_kustomization && !searched.manifests.is_empty())
@@ -187,7 +198,8 @@ impl Checkout {
         };
         let mut unwritten = locked(&self.unwritten);
         // A link may lead to a manifest from anywhere.
-        let in_searched = |file: &&PathBuf| searched.manifests.iter().any(|it| file.starts_with(it));
+        let in_searched =
+            |file: &&PathBuf| searched.manifests.iter().any(|it| file.starts_with(it));
         let links = unwritten.keys().filter(in_searched).filter(|file| file.is_symlink());
         let targets = Vec::from_iter(links.map(|link| canonical(link)));
 
@@ -224,7 +236,8 @@ impl FileSystem for Checkout {
 
     fn is_file(&self, path: &Path) -> bool {
         let may_be_unwritten = path.starts_with(&self.root) && !is_rust_file(path);
-        Disk.is_file(path) || (may_be_unwritten && locked(&self.unwritten).contains_key(&canonical(path)))
+        Disk.is_file(path)
+            || (may_be_unwritten && locked(&self.unwritten).contains_key(&canonical(path)))
     }
 }
 
@@ -250,7 +263,8 @@ impl Index {
         let mut prefix = OsString::from("--prefix=");
         prefix.extend([self.folder.as_os_str(), "/".as_ref()]);
         let mut git = self.git();
-        output(git.args(["checkout-index", "--force", "-z", "--stdin"]).arg(prefix), &names).map(drop)
+        output(git.args(["checkout-index", "--force", "-z", "--stdin"]).arg(prefix), &names)
+            .map(drop)
     }
 }
 

@@ -84,7 +84,8 @@ impl Config {
             let stated = file.get(&["resolver", "lockfile-path"]).and_then(Value::as_str);
             config.lock_file = config.lock_file.take().or(stated.map(|path| base.join(path)));
             config.overrides.extend(strings(file.get(&["paths"])).map(|path| base.join(path)));
-            let is_local = |source: &Value| source.get("directory").or(source.get("local-registry")).is_some();
+            let is_local =
+                |source: &Value| source.get("directory").or(source.get("local-registry")).is_some();
             config.has_local_source |= entries(file.get(&["source"])).any(|(_, it)| is_local(it));
             let sources = entries(file.get(&["source"]));
             config.vendored.extend(

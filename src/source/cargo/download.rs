@@ -156,7 +156,10 @@ impl Packages {
         // Not by their paths, so that the two sides of a diff ask once.
         let lock = self.lock().path.as_ref().and_then(|path| self.files.read_cargo_file(path).ok());
         let settings = (&self.config().inert_settings, self.offline);
-        let key = format!("{question:?} {settings:?}{dependencies}{}", lock.as_ref().map_or("", |it| &it.text));
+        let key = format!(
+            "{question:?} {settings:?}{dependencies}{}",
+            lock.as_ref().map_or("", |it| &it.text)
+        );
         self.files.answer(key, || self.run_on_scratch(question, dependencies))
     }
 

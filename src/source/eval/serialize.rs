@@ -44,7 +44,11 @@ impl Interpreter<'_> {
         // A schema of schemars 0.8 is mostly options, which would each cost a call of the stub.
         if def == program.std("Option") {
             let is_none = slot.variant()? == variant::NONE;
-            return if is_none { Ok(Json::Null) } else { self.to_json(&slot.field(0)?, &ty.args()[0]) };
+            return if is_none {
+                Ok(Json::Null)
+            } else {
+                self.to_json(&slot.field(0)?, &ty.args()[0])
+            };
         }
         let goal = program.serialize_goal(ty);
         if let Implementation::Structural = program.required_implementation(&goal)? {
@@ -222,16 +226,19 @@ impl Interpreter<'_> {
             Style::Tuple | Style::Named => {}
         }
         // Its structs skip each `None`.
-        let is_of_schemars = ty.adt().and_then(|def| self.program.names.built_in_of(def)) == Some(BuiltIn::Schemars08);
+        let is_of_schemars = ty.adt().and_then(|def| self.program.names.built_in_of(def))
+            == Some(BuiltIn::Schemars08);
         let (mut items, mut object) = (Vec::new(), Map::new());
         for (index, field) in variant.fields.iter().enumerate() {
             let Some(name) = &field.written_name else { continue };
             let (part, part_type) = &parts[index];
-            let is_skipped = if is_of_schemars && part_type.adt() == Some(self.program.std("Option")) {
-                part.variant()? == variant::NONE
-            } else {
-                hook(index, Hook::SkipIf)?.map_or(Ok(false), |test| self.is_skipped_by(&test, part))?
-            };
+            let is_skipped =
+                if is_of_schemars && part_type.adt() == Some(self.program.std("Option")) {
+                    part.variant()? == variant::NONE
+                } else {
+                    hook(index, Hook::SkipIf)?
+                        .map_or(Ok(false), |test| self.is_skipped_by(&test, part))?
+                };
             if is_skipped {
                 continue;
             }

@@ -97,8 +97,13 @@ impl TreeCache {
 
     pub(super) fn canonical_file(&self, path: &Path) -> PathBuf {
         let parts = path.parent().zip(path.file_name()).filter(|_| path.is_absolute());
-        let Some((folder, name)) = parts.filter(|_| !path.is_symlink()) else { return canonical(path) };
-        locked(&self.folders).entry(folder.to_owned()).or_insert_with(|| canonical(folder)).join(name)
+        let Some((folder, name)) = parts.filter(|_| !path.is_symlink()) else {
+            return canonical(path);
+        };
+        locked(&self.folders)
+            .entry(folder.to_owned())
+            .or_insert_with(|| canonical(folder))
+            .join(name)
     }
 
     fn read(&self, path: &Path) -> Result<Arc<RustFile>, Diagnostic> {

@@ -88,10 +88,7 @@ pub(super) fn changes(
             fingerprint: fingerprint(meant),
         })
     });
-    let removed = were
-        .iter()
-        .enumerate()
-        .filter(|(_, (meant, _))| !later.contains(meant));
+    let removed = were.iter().enumerate().filter(|(_, (meant, _))| !later.contains(meant));
     let removed = removed.map(|(index, (_, rule))| RuleChange::Removed {
         index,
         message: about(*rule, "was removed"),

@@ -220,7 +220,8 @@ impl<'a> StructuralSchema<'a> {
     pub fn requires(self, name: &str) -> bool {
         // Most lists are sorted, and a long one is asked of each of its names.
         let listed = crate::json::list(self.get(Keyword::Required));
-        listed.binary_search_by_key(&Some(name), Value::as_str).is_ok() || self.required().any(|required| required == name)
+        listed.binary_search_by_key(&Some(name), Value::as_str).is_ok()
+            || self.required().any(|required| required == name)
     }
 
     /// `None` for a name that the server does not know.

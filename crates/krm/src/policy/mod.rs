@@ -228,7 +228,8 @@ impl Overrides {
         used: &mut [bool],
     ) -> Result<Vec<&Operation>, Error> {
         let names = ["", object.str_at("/metadata/name").unwrap_or_default()];
-        let places = BTreeSet::from_iter(names.iter().filter_map(|name| by_name.get(name)).flatten());
+        let places =
+            BTreeSet::from_iter(names.iter().filter_map(|name| by_name.get(name)).flatten());
         let mut chosen = Vec::new();
         for place in places {
             if let Some(priority) = self.policies[*place].priority(object) {
