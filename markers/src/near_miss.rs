@@ -1,5 +1,7 @@
 //! Lines that are almost markers, and that would otherwise pass as prose or as another tool's.
 
+use std::sync::LazyLock;
+
 use crate::definition::{Definition, Shape, VALIDATION};
 use crate::marker::{parse, parse_standalone, split_name};
 use crate::registry::{definitions, lookup};
@@ -40,10 +42,7 @@ pub fn near_miss(line: &str) -> Option<String> {
         None => (body, String::new()),
     };
     let is_bullet = line.starts_with("+ ");
-    let meant = match definitions()
-        .iter()
-        .find_map(|definition| respell(definition, head, !value.is_empty()))
-    {
+    let meant = match respell(head, !value.is_empty()) {
         Some(name) => format!("+{name}{value}"),
         None => with_equals_sign(body)?,
     };
@@ -73,13 +72,18 @@ fn lacks_only_plus(body: &str) -> bool {
 }
 
 /// Letters and digits, in lower case.
-fn letters(text: &str) -> impl Iterator<Item = char> + Clone {
-    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
 }
 
-/// The definition's spelling of `head`, if they differ only in punctuation, case or a lost prefix.
-fn respell(definition: &Definition, head: &str, has_value: bool) -> Option<String> {
-    let is_complete = has_value || !matches!(definition.shape, Shape::Value(_));
+/// A way to start a marker: its name, perhaps for a list's items or with a first argument.
+struct Head {
+    name: String,
+    letters: String,
+    needs_value: bool,
+}
+
+fn heads(definition: &Definition) -> impl Iterator<Item = Head> {
     let mut names = vec![definition.name.to_owned()];
     names.extend(definition.items_name());
     if let Shape::Named(arguments) = definition.shape {
@@ -88,14 +92,24 @@ fn respell(definition: &Definition, head: &str, has_value: bool) -> Option<Strin
             arguments.iter().map(move |argument| format!("{stem}:{}", argument.name))
         }));
     }
-    names.into_iter().filter(|_| is_complete).find(|name| {
+    let needs_value = matches!(definition.shape, Shape::Value(_));
+    names.into_iter().map(move |name| Head { letters: letters(&name), name, needs_value })
+}
+
+/// The right spelling of `written`, if they differ only in punctuation, case or a lost prefix.
+fn respell(written: &str, has_value: bool) -> Option<&'static str> {
+    static HEADS: LazyLock<Vec<Head>> =
+        LazyLock::new(|| definitions().iter().flat_map(heads).collect());
+
+    let written_letters = letters(written);
+    let is_meant = |head: &&Head| {
         // Other tools have bare words too, so a name that lost its prefix must be exact.
-        let lost_prefix = [
-            name.strip_prefix("kubebuilder:").filter(|rest| rest.contains(':')),
-            name.strip_prefix(VALIDATION),
-        ];
-        letters(name).eq(letters(head)) || lost_prefix.contains(&Some(head))
-    })
+        let prefix = head.name.strip_suffix(written);
+        let has_lost_prefix =
+            prefix == Some(VALIDATION) || (prefix == Some("kubebuilder:") && written.contains(':'));
+        (has_value || !head.needs_value) && (head.letters == written_letters || has_lost_prefix)
+    };
+    HEADS.iter().find(is_meant).map(|head| head.name.as_str())
 }
 
 /// `+listType:map`.

@@ -1,5 +1,7 @@
 //! Did-you-mean, and the line between a misspelt marker and another tool's.
 
+use std::sync::LazyLock;
+
 use crate::registry::{OTHER_GENERATORS, definitions};
 
 /// The edits that turn one word into the other.
@@ -7,19 +9,36 @@ pub fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&a.to_ascii_lowercase(), &b.to_ascii_lowercase())
 }
 
+/// The nearest candidate that `limit` edits reach, and the first of equally near ones.
+fn nearest<'a>(
+    word: &str,
+    limit: usize,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    // One edit adds one letter and removes one at most. That rules out most words at little cost.
+    let letters = |word: &str| word.chars().fold(0_u32, |set, c| set | 1 << (u32::from(c) % 32));
+    let own = letters(word);
+    let may_be_near = |candidate: &&str| {
+        candidate.len().abs_diff(word.len()) <= limit
+            && (letters(candidate) ^ own).count_ones() as usize <= 2 * limit
+    };
+    let scored = candidates.into_iter().filter(may_be_near).map(|it| (distance(word, it), it));
+    scored.filter(|(edits, _)| *edits <= limit).min_by_key(|(edits, _)| *edits).map(|(_, it)| it)
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // The distance takes time by the square of the length, and nobody misspells so long a word.
     let limit = Some((word.len() / 3).max(1)).filter(|limit| *limit < 100)?;
-    let scored = candidates
-        .into_iter()
-        .filter(|c| c.len().abs_diff(word.len()) <= limit)
-        .map(|c| (distance(word, c), c));
-    scored.filter(|(d, _)| *d <= limit).min_by_key(|(d, _)| *d).map(|(_, c)| c)
+    nearest(word, limit, candidates)
 }
 
-fn all_names() -> impl Iterator<Item = String> {
-    definitions().iter().flat_map(|d| [Some(d.name.to_owned()), d.items_name()]).flatten()
+fn all_names() -> impl Iterator<Item = &'static str> {
+    static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let names = definitions().iter().flat_map(|it| [Some(it.name.to_owned()), it.items_name()]);
+        names.flatten().collect()
+    });
+    NAMES.iter().map(String::as_str)
 }
 
 fn last_segment(name: &str) -> &str {
@@ -32,24 +51,19 @@ fn last_segment(name: &str) -> &str {
 /// assert_eq!(crdgen_markers::closest_marker("optinal").as_deref(), Some("optional"));
 /// ```
 pub fn closest_marker(name: &str) -> Option<String> {
-    let names: Vec<String> = all_names().collect();
     // The name may have swallowed the marker's first argument.
-    let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)];
-    let whole = stems.iter().flatten().find_map(|stem| {
-        let scored = names
-            .iter()
-            .filter(|n| n.len().abs_diff(stem.len()) <= 3)
-            .map(|n| (distance(stem, n), n));
-        scored.filter(|(d, _)| *d <= 3.min(stem.len() / 3)).min_by_key(|(d, _)| *d)
-    });
-    if let Some((_, found)) = whole {
-        return Some(found.clone());
-    }
+    let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)].into_iter().flatten();
+    let whole = |stem: &str| nearest(stem, 3.min(stem.len() / 3), all_names());
     // A right word under a wrong prefix, such as `kubebuilder:validation:default`.
-    stems.iter().flatten().find_map(|stem| {
-        let word = closest(last_segment(stem), names.iter().map(|n| last_segment(n)))?;
-        names.iter().find(|n| last_segment(n) == word).cloned()
-    })
+    let by_last_word = |stem: &str| {
+        let word = closest(last_segment(stem), all_names().map(last_segment))?;
+        all_names().find(|name| last_segment(name) == word)
+    };
+    stems
+        .clone()
+        .find_map(whole)
+        .or_else(|| stems.clone().find_map(by_last_word))
+        .map(str::to_owned)
 }
 
 /// The name in a misspelt marker, and what is certain to be meant: the only name that differs
@@ -59,12 +73,12 @@ pub(crate) fn only_near_name(name: &str) -> Option<(&str, String)> {
     let stems = [Some(name), name.rsplit_once(':').map(|(stem, _)| stem)];
     let mut near = Vec::new();
     for stem in stems.into_iter().flatten() {
-        let is_near = |known: &String| {
+        let is_near = |known: &&str| {
             known.len().abs_diff(stem.len()) <= 2
                 && prefix(known) == prefix(stem)
                 && distance(known, stem) <= 2
         };
-        near.extend(all_names().filter(is_near).map(|known| (stem, known)));
+        near.extend(all_names().filter(is_near).map(|known| (stem, known.to_owned())));
     }
     near.pop().filter(|_| near.is_empty())
 }

@@ -49,7 +49,9 @@ struct Arguments {
     reporting: report::Reporting,
 }
 
+// To describe the flags of all commands would take a tenth of a small run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Add the settings that reproduce a project's committed CRDs to its Cargo.toml
     #[command(after_help = "Examples:\n  crdgen init --dry-run\n  crdgen init crates/api")]

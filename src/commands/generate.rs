@@ -1,44 +1,41 @@
 //! `generate`: the CRDs, and each other file that the settings ask for.
 
-use std::rc::Rc;
-
 use crdgen_base::Error;
 
 use crate::output::{Layout, Output};
 use crate::pipeline::select::{NoKinds, Selection, report_selections};
 use crate::pipeline::{
-    Config, MarkedKinds, PackageConfig, Reader, Report, Request, apply_overrides, build,
+    Config, MarkedKinds, PackageConfig, Reader, Readings, Report, Request, apply_overrides, build,
     check_and_render, configure, lay_out, manifests, plan, select,
 };
 use crate::settings::Artifact;
-use crate::source::Files;
 
-pub(crate) fn generate(request: &Request, files: &Rc<Files>) -> Result<Output, Error> {
-    let (config, report) = (configure(request, files)?, Report::default());
-    let layouts = make_files(&config, files, &report)?;
-    plan(layouts, request, files, config.settings(), report)
+pub(crate) fn generate(request: &Request, readings: &Readings) -> Result<Output, Error> {
+    let (config, report) = (configure(request, &readings.files)?, Report::default());
+    let layouts = make_files(&config, readings, &report)?;
+    plan(layouts, request, &readings.files, config.settings(), report)
 }
 
 /// Several runs whose files are written by one plan, or not at all.
 #[cfg(feature = "cli")]
 pub(crate) fn generate_together(requests: &[&Request]) -> Result<Output, Error> {
-    let (files, report) = (Rc::default(), Report::default());
-    let configs = requests.iter().map(|request| configure(request, &files));
+    let (readings, report) = (Readings::default(), Report::default());
+    let configs = requests.iter().map(|request| configure(request, &readings.files));
     let configs = configs.collect::<Result<Vec<_>, _>>()?;
     let mut layouts = Vec::new();
     for config in &configs {
-        layouts.extend(make_files(config, &files, &report)?);
+        layouts.extend(make_files(config, &readings, &report)?);
     }
-    plan(layouts, requests[0], &files, configs[0].settings(), report)
+    plan(layouts, requests[0], &readings.files, configs[0].settings(), report)
 }
 
 fn make_files<'r>(
     config: &Config<'r>,
-    files: &'r Rc<Files>,
+    readings: &'r Readings,
     report: &Report,
 ) -> Result<Vec<Layout<'r>>, Error> {
     config.require_features_of_outputs()?;
-    let reader = Reader::new(config, files);
+    let (reader, files) = (Reader::new(config, readings), &readings.files);
     let mut manifests = manifests(&reader, report);
     let no_kinds = NoKinds::beside(&manifests, config);
     let selections = select_for_outputs(&reader, &Artifact::SHIPPED, report);

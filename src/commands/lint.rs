@@ -1,7 +1,5 @@
 //! `lint`: the checks of `generate`, on Rust source or on CRD files.
 
-use std::rc::Rc;
-
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic};
 use crdgen_check::{NameClaims, PassedSchemas};
@@ -10,25 +8,27 @@ use super::generate::select_for_outputs;
 use crate::pipeline::api::{Inputs, StoredCrd, require_some};
 use crate::pipeline::select::{NoKinds, Selection, report_selections};
 use crate::pipeline::{
-    Crd, MarkedKinds, PackageConfig, Reader, Report, Request, Shared, apply_overrides, build,
-    check, configure, manifests,
+    Crd, MarkedKinds, PackageConfig, Reader, Readings, Report, Request, Shared, apply_overrides,
+    build, check, configure, manifests,
 };
 use crate::pool::map_in_order;
 use crate::settings::Artifact;
 
 pub(super) fn lint(request: &Request) -> Result<Vec<Diagnostic>, Error> {
-    let (files, passed, report) = (Rc::default(), PassedSchemas::default(), Report::default());
-    let inputs = Inputs::of(request, &files)?;
+    let (readings, passed, report) =
+        (Readings::default(), PassedSchemas::default(), Report::default());
+    let files = &readings.files;
+    let inputs = Inputs::of(request, files)?;
     let mut of_source = 0;
     if let Some(source) = &inputs.source {
-        let config = configure(source, &files)?;
+        let config = configure(source, files)?;
         config.require_features_of_outputs()?;
-        let reader = Reader::new(&config, &files);
+        let reader = Reader::new(&config, &readings);
         let selections = select_for_outputs(&reader, &Artifact::SHIPPED, &report);
         of_source = lint_source(&reader, &selections, &passed, &report).len();
     }
 
-    let stored = inputs.stored_crds(request, &files, &report)?;
+    let stored = inputs.stored_crds(request, files, &report)?;
     let mut names = NameClaims::default();
     let findings =
         map_in_order(stored.iter(), |StoredCrd { object, origins, settings, .. }| {

@@ -28,6 +28,7 @@ use crdgen_base::diagnostic::DiagnosticExt;
 use crdgen_base::{Error, ErrorExt};
 use serde::Serialize;
 
+use crate::pipeline::Readings;
 use crate::pipeline::on_large_stack;
 use crate::{Generator, Output};
 
@@ -40,7 +41,7 @@ impl Generator {
     /// # Ok::<(), crdgen::Error>(())
     /// ```
     pub fn generate(&self) -> Result<Output, Error> {
-        let output = on_large_stack(|| generate::generate(&self.request, &Rc::default()))?;
+        let output = on_large_stack(|| generate::generate(&self.request, &Readings::default()))?;
         if self.request.build_script.is_some() {
             output.tell_cargo();
         }

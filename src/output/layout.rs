@@ -542,9 +542,9 @@ impl ManifestFile {
         let body = match (manifest, self.style.format) {
             (CrdContent::Object(object), Format::Json) => Body::Json(object),
             (CrdContent::Object(object), Format::Yaml) => {
-                Body::Yaml(self.style.document(&text::yaml(&object)?))
+                Body::Yaml(self.style.document(text::yaml(&object)?))
             }
-            (CrdContent::Yaml(yaml), _) => Body::Yaml(self.style.document(&yaml)),
+            (CrdContent::Yaml(yaml), _) => Body::Yaml(self.style.document(yaml)),
         };
         self.documents.push(Document { id, body });
         Ok(())

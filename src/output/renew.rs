@@ -72,8 +72,12 @@ impl ManifestFile {
     pub fn fresh_text(&self) -> Result<String, Diagnostic> {
         match self.style.format {
             Format::Json => json_file(self.json_objects().collect()),
-            Format::Yaml => Ok(self.style.preamble(&self.crates)
-                + &String::from_iter(self.documents.iter().map(Document::yaml))),
+            Format::Yaml => {
+                let preamble = self.style.preamble(&self.crates);
+                let parts =
+                    [&*preamble].into_iter().chain(self.documents.iter().map(Document::yaml));
+                Ok(Vec::from_iter(parts).concat())
+            }
         }
     }
 

@@ -72,7 +72,7 @@ impl StoredDocument<'_> {
         };
         let object: Value = parse::document(&yaml)?;
         object.get("apiVersion")?;
-        (style.document(&text::yaml(&object).ok()?) == stored).then_some(object)
+        (style.document(text::yaml(&object).ok()?) == stored).then_some(object)
     }
 
     /// Whether it has only comments, blank lines and `---`.

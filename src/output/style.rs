@@ -67,10 +67,13 @@ impl Style {
     }
 
     /// One object's YAML as it stands in a file, with its `---`.
-    pub fn document(&self, yaml: &str) -> String {
+    pub fn document(&self, mut yaml: String) -> String {
         match &self.chart {
-            Some(chart) => chart.wrap(yaml),
-            None => format!("---\n{yaml}"),
+            Some(chart) => chart.wrap(&yaml),
+            None => {
+                yaml.insert_str(0, "---\n");
+                yaml
+            }
         }
     }
 }

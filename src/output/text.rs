@@ -12,6 +12,9 @@ impl Serialize for Canonical<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
         match self.0 {
+            Value::Object(entries) if entries.keys().is_sorted() => {
+                serializer.collect_map(entries.iter().map(|(key, value)| (key, Canonical(value))))
+            }
             Value::Object(entries) => {
                 let mut entries: Vec<_> =
                     entries.iter().map(|(key, value)| (key, Canonical(value))).collect();

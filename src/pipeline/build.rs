@@ -7,6 +7,7 @@ use super::crd::{Crd, Shared, Use};
 use super::merged::Merged;
 use super::origins::SourceOrigins;
 use super::reader::Reader;
+use super::readings::Root;
 use super::report::Report;
 use super::select::{SelectedKind, SelectedVersion, Selection, is_named};
 use crate::manifest::{self, Version};
@@ -115,9 +116,15 @@ impl<'a> CrdBuilder<'a> {
                 return version;
             }
         };
-        let (mut kind_version, mut errors) = (kind.kind_version.clone(), kind.faults.clone());
-        let (schema, origins) =
-            self.builder_for(kind, package).root(kind, &mut kind_version, &mut errors);
+        let reading = self.reader.reading(package);
+        let Root { mut kind_version, schema, origins, faults } =
+            reading.root(kind, (self.options_of)(package), || {
+                let (mut kind_version, mut faults) = (kind.kind_version.clone(), Vec::new());
+                let (schema, origins) =
+                    self.builder_for(kind, package).root(kind, &mut kind_version, &mut faults);
+                Root { kind_version, schema, origins, faults }
+            });
+        let errors = [kind.faults.clone(), faults].concat();
         if let Some(columns) = kind_version.entries.get_mut("additionalPrinterColumns") {
             (self.options_of)(package).replacements.in_columns(columns);
         }

@@ -101,9 +101,7 @@ impl Config<'_> {
     pub fn keep_to_derive(&mut self, releases: Option<crate::settings::Releases>) {
         for package in &mut self.packages {
             package.settings.keep_to_derive(releases);
-            let options = &mut self.builds[package.build].options;
-            options.follows_lock = package.settings.follows_lock();
-            options.ignores_markers = true;
+            self.builds[package.build].options.ignores_markers = true;
         }
     }
 }

@@ -178,7 +178,6 @@ fn assign_builds(
             kubernetes_version: settings.kubernetes_version.map(|version| version.0),
             cfg: settings.cfg.clone(),
             stated: settings.types.keys().cloned().collect(),
-            follows_lock: settings.follows_lock(),
             ignores_markers: false,
         };
         let known = (first..builds.len()).find(|place| builds[*place].options == options);

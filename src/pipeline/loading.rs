@@ -1,6 +1,5 @@
 //! The CRDs of Rust source, built and not written.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use crdgen_check::Origins;
@@ -12,12 +11,12 @@ use super::coverage::coverage;
 use super::crd::{Crd, Shared};
 use super::overrides::apply_overrides;
 use super::reader::Reader;
+use super::readings::Readings;
 use super::report::Report;
 use super::select::{FoundKind, NoKinds, report_selections, select};
 use crate::output::Coverage;
 use crate::schema::{Options, RepairedField};
 use crate::settings::{Artifact, Settings};
-use crate::source::Files;
 
 /// Its CRDs are not checked, for an old release may well break today's rules.
 pub(crate) struct Loading {
@@ -64,10 +63,10 @@ impl Loaded {
 /// The CRDs of the whole API, wherever the outputs send them.
 pub(crate) fn load_source(
     config: &Config<'_>,
-    files: &Rc<Files>,
+    readings: &Readings,
     options_of: fn(&PackageConfig) -> Options,
 ) -> Loading {
-    let (reader, report) = (Reader::new(config, files), Report::that_only_warns_of_losses());
+    let (reader, report) = (Reader::new(config, readings), Report::that_only_warns_of_losses());
     let selections = [select(&reader, config.packages.iter().collect(), &report)];
     let crds = build(&reader, &selections, options_of, &report);
     let crds = apply_overrides(crds, &mut [], &reader, &report);

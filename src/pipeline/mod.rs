@@ -41,6 +41,7 @@ mod overrides;
 #[cfg(feature = "yaml")]
 mod policies;
 mod reader;
+mod readings;
 mod report;
 mod request;
 mod roles;
@@ -65,6 +66,7 @@ pub(crate) use needs::needs;
 pub(crate) use origins::SourceOrigins;
 pub(crate) use overrides::apply_overrides;
 pub(crate) use reader::Reader;
+pub(crate) use readings::Readings;
 pub(crate) use report::Report;
 pub(crate) use request::Request;
 pub(crate) use select::select;

@@ -24,7 +24,7 @@ pub(crate) fn needs(
         all.calls.extend(calls);
         all.unknown.extend(unknown);
         all.markers.extend(markers);
-        all.faults.extend(faults.into_iter().chain(sources.take_notes()));
+        all.faults.extend(faults.into_iter().chain(reader.reading(packages[0]).new_notes()));
     }
     Ok(all)
 }

@@ -4,16 +4,17 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use super::config::{Config, PackageConfig};
+use super::readings::{Reading, Readings};
 use crate::model::Kind;
 use crate::output::committed::{self, UnparsedFile};
 use crate::schema::{Builder, Options};
-use crate::source::{CrdCall, Files, Found, Outside, Sources};
+use crate::source::{CrdCall, Files, Follows, Found, Outside, Sources};
 
 pub(crate) struct Reader<'a> {
     pub config: &'a Config<'a>,
     pub files: &'a Files,
     /// By build.
-    sources: Vec<Sources>,
+    readings: Vec<Rc<Reading>>,
     /// By package.
     answers: Vec<Answers>,
     committed: OnceCell<Vec<UnparsedFile>>,
@@ -27,7 +28,8 @@ struct Answers {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(config: &'a Config<'a>, files: &'a Rc<Files>) -> Self {
+    pub fn new(config: &'a Config<'a>, readings: &'a Readings) -> Self {
+        let files = &readings.files;
         if config.packages.len() > 1 && config.reads_source() {
             let targets = config.packages.iter().map(|package| &package.target);
             let whole = targets.filter(|target| target.part.is_none());
@@ -35,20 +37,21 @@ impl<'a> Reader<'a> {
                 whole.filter_map(|target| Some(target.package.as_ref()?.dir.as_path())),
             );
         }
-        let builds = config.builds.iter();
-        let sources =
-            builds.map(|it| Sources::new(files, it.workspace.clone(), it.options.clone()));
         Self {
             config,
             files,
-            sources: sources.collect(),
+            readings: config.builds.iter().map(|build| readings.of(build)).collect(),
             answers: config.packages.iter().map(|_| Answers::default()).collect(),
             committed: OnceCell::new(),
         }
     }
 
     pub fn sources(&self, package: &PackageConfig) -> &Sources {
-        &self.sources[package.build]
+        &self.reading(package).sources
+    }
+
+    pub(super) fn reading(&self, package: &PackageConfig) -> &Reading {
+        &self.readings[package.build]
     }
 
     pub fn builder(&self, kind: &Kind, package: &PackageConfig, options: Options) -> Builder<'_> {
@@ -63,13 +66,13 @@ impl<'a> Reader<'a> {
     pub fn found(&self, package: &PackageConfig) -> &Found {
         self.answers[package.number]
             .found
-            .get_or_init(|| self.sources(package).find_kinds(&package.target))
+            .get_or_init(|| self.sources(package).find_kinds(&package.target, follows(package)))
     }
 
     pub fn outside(&self, package: &PackageConfig) -> &[Outside] {
         self.answers[package.number]
             .outside
-            .get_or_init(|| self.sources(package).kinds_outside(&package.target))
+            .get_or_init(|| self.sources(package).kinds_outside(&package.target, follows(package)))
     }
 
     /// The packages that have been searched for kinds, with what was found.
@@ -105,8 +108,12 @@ impl<'a> Reader<'a> {
     }
 }
 
+fn follows(package: &PackageConfig) -> Follows {
+    if package.settings.follows_lock() { Follows::Lock } else { Follows::Newest }
+}
+
 impl Drop for Reader<'_> {
     fn drop(&mut self) {
-        self.config.request.discard(std::mem::take(&mut self.sources));
+        self.config.request.discard(std::mem::take(&mut self.readings));
     }
 }

@@ -46,10 +46,16 @@ pub(crate) struct Options {
     pub cfg: Vec<String>,
     /// The paths of the types whose schemas the user states.
     pub stated: Vec<String>,
-    /// Whether kinds follow the releases of kube and schemars that the lock file names.
-    pub follows_lock: bool,
     /// Whether comments are read as kube's derive reads them, with markers as mere text.
     pub ignores_markers: bool,
+}
+
+/// The releases of kube and schemars that a kind follows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Follows {
+    Newest,
+    /// Those that the lock file names.
+    Lock,
 }
 
 pub(crate) fn is_rust_file(path: &std::path::Path) -> bool {

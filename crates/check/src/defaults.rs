@@ -1,7 +1,6 @@
 //! Defaults, each against its own schema.
 
 use crdgen_base::diagnostic::Code;
-use serde_json::Value;
 
 use super::Check;
 use super::cursor::JsonCursor;
@@ -9,7 +8,7 @@ use super::shared::Pass;
 use crate::object::{
     Ground, Node, Place, Refusal, Scope, Segment, Subject, ValueCheck, decode, metadata,
 };
-use crate::schema::{Keyword, OBJECT_FIELDS};
+use crate::schema::{Keyword, OBJECT_FIELDS, StructuralSchema};
 
 const CODE: Code = Code::InvalidDefault;
 
@@ -59,14 +58,21 @@ impl Check<'_> {
     fn default(&mut self, schema: &JsonCursor<'_>, is_metadata: bool) {
         let default = schema.key(Keyword::Default);
         let is_root = schema.field().is_empty();
-        let node = self.compiler.compile(schema, Scope::for_value(default.value, is_root));
-        for refusal in self.refusals_of_default(default.value, &node, is_metadata) {
+        let node =
+            Node::compile(schema.view(), Scope::for_value(default.value, is_root), self.version);
+        for refusal in self.refusals_of_default(schema.view(), &node, is_metadata) {
             self.report_default(&default, &refusal);
         }
     }
 
     /// Those of the first step that finds any.
-    fn refusals_of_default(&self, value: &Value, node: &Node, is_metadata: bool) -> Vec<Refusal> {
+    fn refusals_of_default(
+        &self,
+        schema: StructuralSchema<'_>,
+        node: &Node,
+        is_metadata: bool,
+    ) -> Vec<Refusal> {
+        let value = schema.get(Keyword::Default);
         let (mut check, root) =
             (ValueCheck::new(&self.release, Subject::Default), Place::default());
         if !is_metadata {
@@ -83,7 +89,7 @@ impl Check<'_> {
         #[cfg(feature = "cel")]
         for old in [Some(value), None] {
             if check.refusals.is_empty() {
-                check.rules(value, old, node);
+                check.rules(value, old, node, schema);
             }
         }
         // A rule or a pattern that does not compile has a report of its own.

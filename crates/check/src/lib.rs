@@ -97,6 +97,12 @@ pub struct TypeInfo {
     pub variants: Vec<(String, String)>,
 }
 
+/// Has the calling thread do the work that the first CEL rule of a run would else wait for.
+pub fn prepare_for_rules() {
+    #[cfg(feature = "cel")]
+    cel::warm_up_parser();
+}
+
 /// For a value that is in no file.
 pub struct Nowhere;
 
@@ -113,7 +119,7 @@ impl Origins for Nowhere {
 struct Check<'a> {
     origins: &'a dyn Origins,
     release: Release,
-    compiler: object::Compiler,
+    version: KubernetesVersion,
     subschemas: Subschemas,
     passed: Option<&'a PassedSchemas>,
     #[cfg_attr(not(feature = "cel"), expect(dead_code))]
@@ -166,9 +172,9 @@ pub fn client_faults(client: &Value) -> Vec<Diagnostic> {
 
 impl<'a> Check<'a> {
     fn new(origins: &'a dyn Origins, version: KubernetesVersion) -> Self {
-        let (release, compiler) = (Release::new(version), object::Compiler::new(version));
+        let release = Release::new(version);
         let (subschemas, passed, found) = Default::default();
-        Self { origins, release, compiler, subschemas, passed, gives_advice: false, found }
+        Self { origins, release, version, subschemas, passed, gives_advice: false, found }
     }
 
     fn crd(mut self, crd: &Value) -> Self {

@@ -59,7 +59,12 @@ impl SizeCache {
                 "[]".len() + commas + items.iter().map(|item| self.size(item)).sum::<usize>()
             }
             Value::Object(entries) => self.object_size(entries),
-            other => other.to_string().len(),
+            Value::Null | Value::Bool(true) => 4,
+            Value::Bool(false) => 5,
+            Value::Number(number) => match number.as_u64() {
+                Some(whole) => whole.checked_ilog10().map_or(1, |power| power as usize + 1),
+                None => number.to_string().len(),
+            },
         }
     }
 

@@ -12,6 +12,7 @@ mod data;
 mod document;
 mod editor;
 mod embedded;
+mod events;
 mod fault;
 mod function;
 mod json_stream;

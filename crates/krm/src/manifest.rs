@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 
 use super::fault::{Fault, syntax_help};
 use super::lines::Lines;
-use super::plain::plain;
+use super::plain::{is_surely_string, plain};
 use super::tree::{Id, Kind, ROOT, Tree};
 use super::{parse, unparsable};
 
@@ -194,6 +194,10 @@ impl FileDocument {
         let map = Some(self.tree.resolve(map)).filter(|map| self.tree[*map].is_map())?;
         let has_key = |entry: &Id| self.json_key(*entry).is_some_and(|name| name == key);
         let spelt_so = self.tree.child(map, key).filter(|_| self.tree.duplicate.is_none());
+        // Only a key such as `true` or `8` has other spellings.
+        if self.tree.duplicate.is_none() && plain(key).is_some_and(|read| read.is_string()) {
+            return spelt_so;
+        }
         spelt_so.or_else(|| self.tree.entries_by_strength(map).into_iter().find(has_key))
     }
 
@@ -250,7 +254,11 @@ impl FileDocument {
     ) -> Result<Map<String, Value>, Diagnostic> {
         self.spend(room, 1, map)?;
         let mut fields = Map::new();
-        for entry in self.tree.entries_by_strength(map).into_iter().rev() {
+        let mut weakest_first = Cow::from(self.tree[map].children());
+        if self.tree.has_merges {
+            weakest_first = self.tree.entries_by_strength(map).into_iter().rev().collect();
+        }
+        for &entry in weakest_first.iter() {
             if self.tree.is_merge(entry) {
                 let sources = self.tree.merge_sources(entry);
                 self.spend(room, sources.len(), entry)?;
@@ -303,9 +311,9 @@ impl FileDocument {
             .with_help("quote it")
         };
         let not_text = |id: Id| {
-            self.tree
-                .scalar(self.tree.resolve(id))
-                .filter(|read| read.is_boolean() || read.is_number())
+            let id = Some(self.tree.resolve(id));
+            let id = id.filter(|id| !is_surely_string(self.tree.characters(*id)))?;
+            self.tree.scalar(id).filter(|read| read.is_boolean() || read.is_number())
         };
         for member in self.tree.members(id) {
             if let Some(key) = self.tree[member].key()

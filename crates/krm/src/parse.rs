@@ -7,8 +7,9 @@ use std::ops::Range;
 
 use crdgen_base::diagnostic::Code;
 use crdgen_base::limits;
-use granit_parser::{Event, Parser, ScalarStyle, Span, StrInput, StructureStyle, Tag};
+use granit_parser::{Event, ScalarStyle, Span, StructureStyle, Tag};
 
+use super::events::{Events, with_events};
 use super::fault::{Fault, syntax_help};
 use super::json_stream::JsonStream;
 use super::lines::{BOM, Lines};
@@ -16,8 +17,8 @@ use super::tree::{Id, Kind, Node, Place, Properties, ROOT, SMALL_MAP, Style, Tre
 
 type Next<'a> = (Event<'a>, Span);
 
-struct Reader<'a> {
-    parser: Parser<'a, StrInput<'a>>,
+struct Reader<'e, 'a> {
+    events: Events<'e, 'a>,
     whole: &'a str,
     /// The text from the start of this document on. The cursor and all places count from there.
     text: &'a str,
@@ -85,11 +86,12 @@ fn json_document(whole: &str, json: &JsonStream<'_>, part: Range<usize>) -> Resu
 }
 
 fn yaml_documents(whole: &str) -> Result<Vec<Tree>, Fault> {
-    let options =
-        granit_parser::options! { emit_comments: false, block_scalar_eof_without_line_feed: true };
-    let parser = Parser::new_from_str_with_options(whole, options);
+    with_events(whole, |events| trees_of(whole, events))
+}
+
+fn trees_of<'a>(whole: &'a str, events: Events<'_, 'a>) -> Result<Vec<Tree>, Fault> {
     let mut reader = Reader {
-        parser,
+        events,
         whole,
         text: whole,
         at: 0,
@@ -150,7 +152,7 @@ fn yaml_documents(whole: &str) -> Result<Vec<Tree>, Fault> {
     Ok(trees)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Reader<'_, 'a> {
     fn fault(&self, cause: &str, at: usize) -> Fault {
         let at = self.whole.floor_char_boundary(at);
         let help = syntax_help(
@@ -165,7 +167,7 @@ impl<'a> Reader<'a> {
     }
 
     fn next(&mut self) -> Result<Next<'a>, Fault> {
-        match self.parser.next() {
+        match self.events.next() {
             Some(Ok(next)) => Ok(next),
             Some(Err(error)) => {
                 Err(self.fault(&error.info(), error.marker().byte_offset().unwrap_or(0)))

@@ -2,9 +2,20 @@
 
 use serde_json::{Number, Value};
 
+/// Most words are strings by their start or their length alone.
+pub(crate) fn is_surely_string(text: &str) -> bool {
+    match text.as_bytes().first() {
+        Some(b'n' | b'N' | b'y' | b'Y' | b'o' | b'O' | b't' | b'T' | b'f' | b'F') => {
+            text.len() > "false".len()
+        }
+        first => first.is_some_and(u8::is_ascii_alphabetic),
+    }
+}
+
 /// `None` for infinity and not-a-number, which JSON lacks.
 pub(crate) fn plain(text: &str) -> Option<Value> {
     Some(match text {
+        _ if is_surely_string(text) => text.into(),
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
             true.into()
@@ -23,6 +34,9 @@ pub(crate) fn plain(text: &str) -> Option<Value> {
 fn number(text: &str) -> Option<Number> {
     if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
         return None;
+    }
+    if let Some(decimal) = text.parse::<u64>().ok().filter(|_| !text.starts_with(['0', '+'])) {
+        return Some(decimal.into());
     }
     if text.starts_with('.') {
         return from_float(crdgen_base::go::float(text)?);

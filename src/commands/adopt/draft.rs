@@ -15,6 +15,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::Generator;
 use crate::commands::verify::trial::trial;
+use crate::pipeline::Readings;
 use crate::pipeline::loading::Loading;
 use crate::pool::locked;
 use crate::source::{CargoToml, Disk, FileSystem, Files, TreeCache};
@@ -40,7 +41,7 @@ pub(super) struct SettingsFile<'a> {
     text: String,
     edited: Arc<Edited>,
     /// A draft changes no Rust file, so all trials share these.
-    trees: Arc<TreeCache>,
+    readings: Readings,
 }
 
 impl Draft {
@@ -157,7 +158,7 @@ impl<'a> SettingsFile<'a> {
         let edited = Arc::new(Edited { path: manifest.file.path.clone(), text: Mutex::default() });
         Ok(Self {
             generator,
-            trees: TreeCache::new(edited.clone()),
+            readings: Readings::for_many_runs(Rc::new(Files::on(TreeCache::new(edited.clone())))),
             edited,
             text: input::read_for_editing(&manifest.file.path)?,
             manifest,
@@ -206,15 +207,16 @@ impl<'a> SettingsFile<'a> {
         Ok(bom.to_owned() + &document.to_string().replace('\n', newline))
     }
 
-    /// The project's files, as they would be with a draft. They serve until the next call.
-    pub fn files_with(&self, draft: &Draft) -> Result<Rc<Files>, Diagnostic> {
+    /// The project, as it would be with a draft, until the next call.
+    pub fn with(&self, draft: &Draft) -> Result<&Readings, Diagnostic> {
         *locked(&self.edited.text) = self.text_with(draft)?;
-        Ok(Rc::new(Files::on(Arc::clone(&self.trees))))
+        self.readings.files.forget_cargo_file(&self.edited.path);
+        Ok(&self.readings)
     }
 
     /// The CRDs that a draft gives.
     pub fn trial(&self, draft: &Draft) -> Result<Loading, Error> {
-        trial(self.generator, &self.files_with(draft)?)
+        trial(self.generator, self.with(draft)?)
     }
 
     pub fn write(&self, draft: &Draft) -> Result<(), Diagnostic> {

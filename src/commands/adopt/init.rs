@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, printable_lines, shown};
@@ -21,7 +20,7 @@ use crate::output::committed::{self, CommittedFile};
 use crate::pipeline::loading::Loading;
 use crate::pipeline::select::Verdict;
 use crate::pipeline::select::domain;
-use crate::pipeline::{beside, configure};
+use crate::pipeline::{Readings, beside, configure};
 use crate::settings::Settings;
 use crate::source::{CargoToml, Files};
 use crate::{Artifact, Generator};
@@ -45,8 +44,16 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     let settings = settings_of_outputs(&generator)?;
     let configured = configured_outputs(&settings);
 
-    let (committed, plain) =
-        beside(|| committed_files(&dir), || settings_file.trial(&Draft::default()))?;
+    let has_roles = settings.iter().any(|settings| settings.makes(Artifact::Rbac));
+    let table = format!("{}.metadata.crdgen", settings_file.section);
+    let read_repository = || {
+        let ignored = HashSet::from_iter(git::ignored_paths(committed::repository_of(&dir)));
+        let on_roles =
+            if has_roles { String::new() } else { roles::advice(&dir, &table, &ignored) };
+        (committed_files(&dir, &ignored), on_roles)
+    };
+    let ((committed, on_roles), plain) =
+        beside(read_repository, || settings_file.trial(&Draft::default()))?;
     let mut tuning = Tuning::new(&settings_file, &committed, plain?);
     let is_covered = |copy: &CommittedCopy<'_>| {
         configured.iter().any(|output| copy.file.path.starts_with(output))
@@ -116,9 +123,9 @@ pub(crate) fn init(generator: &Generator, path: &Path, mode: InitMode) -> Result
     let mut text =
         summary(&settings_file, &draft, mode, diagnostics.iter().any(Diagnostic::is_error));
     text += &proof::tests(&trial.seen, &selected);
-    if !settings.iter().any(|settings| settings.makes(Artifact::Rbac)) {
-        text += &roles::advice(&dir, &format!("{}.metadata.crdgen", settings_file.section));
-    }
+    text += &on_roles;
+    generator.request.discard(trial);
+    generator.request.discard(settings_file);
     Ok(Findings { diagnostics, text: printable_lines(&text) })
 }
 
@@ -131,8 +138,8 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
     if dir.join("Cargo.toml").is_file() {
         return Ok(dir);
     }
-    let files = Rc::new(Files::default());
-    let found = trial(&generator.clone().path(path), &files)?;
+    let readings = Readings::default();
+    let (found, files) = (trial(&generator.clone().path(path), &readings)?, &readings.files);
     let mut roots = BTreeSet::new();
     for span in found
         .seen
@@ -142,7 +149,7 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
     {
         let file = span.visible_file().path.clone();
         if let Some(package) = file.ancestors().find(|above| above.join("Cargo.toml").is_file()) {
-            roots.insert(CargoToml::workspace_of(&files.manifest(package)?, &files)?.dir.clone());
+            roots.insert(CargoToml::workspace_of(&files.manifest(package)?, files)?.dir.clone());
         }
     }
     let help = match Vec::from_iter(&roots)[..] {
@@ -158,10 +165,8 @@ fn manifest_folder(generator: &Generator, path: &Path) -> Result<PathBuf, Error>
 }
 
 /// What git ignores is some build's output, and so no concern of the settings.
-fn committed_files(dir: &Path) -> Vec<CommittedFile> {
-    let root = committed::repository_of(dir);
-    let mut files = committed::find(root);
-    let ignored = HashSet::<PathBuf>::from_iter(git::ignored_paths(root));
+fn committed_files(dir: &Path, ignored: &HashSet<PathBuf>) -> Vec<CommittedFile> {
+    let mut files = committed::find(committed::repository_of(dir));
     files.retain(|file| !file.path.ancestors().any(|path| ignored.contains(path)));
     files
 }

@@ -192,15 +192,13 @@ pub(super) fn rehearse(
         found.is_error()
             || matches!(found.code(), Code::ForeignKinds | Code::SkippedKind | Code::OldRelease)
     };
-    let output = match generate::generate(
-        &settings_file.generator.request,
-        &settings_file.files_with(draft)?,
-    ) {
-        Ok(output) => output,
-        Err(error) => {
-            return Ok(error.diagnostics().iter().filter(is_worth_saying).cloned().collect());
-        }
-    };
+    let output =
+        match generate::generate(&settings_file.generator.request, settings_file.with(draft)?) {
+            Ok(output) => output,
+            Err(error) => {
+                return Ok(error.diagnostics().iter().filter(is_worth_saying).cloned().collect());
+            }
+        };
     let mut found: Vec<Diagnostic> =
         output.warnings().iter().filter(is_worth_saying).cloned().collect();
     for (path, new) in output.files() {

@@ -1,13 +1,12 @@
 //! What `init` proposes for the roles that a project keeps by hand.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::shown;
 use crdgen_check::json::{list, text};
 use serde_json::Value;
 
-use crate::commands::git;
 use crate::manifest::{DEFAULT_NAMESPACE, RULE_PARTS, WHEN};
 use crate::output::committed;
 
@@ -29,9 +28,9 @@ struct StoredRole {
 
 /// Text for the user. It is empty if the repository has no role. The settings are in `table` of the
 /// manifest in `dir`.
-pub(super) fn advice(dir: &Path, table: &str) -> String {
+pub(super) fn advice(dir: &Path, table: &str, ignored: &HashSet<PathBuf>) -> String {
     let mut by_chart: BTreeMap<Option<PathBuf>, Vec<StoredRole>> = BTreeMap::new();
-    for role in stored_roles(committed::repository_of(dir)) {
+    for role in stored_roles(committed::repository_of(dir), ignored) {
         by_chart.entry(role.chart.clone()).or_default().push(role);
     }
     let mut text = String::from(if by_chart.is_empty() { "" } else { INTRODUCTION });
@@ -45,12 +44,11 @@ pub(super) fn advice(dir: &Path, table: &str) -> String {
     text
 }
 
-fn stored_roles(repository: &Path) -> Vec<StoredRole> {
-    let ignored = git::ignored_paths(repository);
+fn stored_roles(repository: &Path, ignored: &HashSet<PathBuf>) -> Vec<StoredRole> {
     let is_own = |path: &Path| {
         let mut folders = path.strip_prefix(repository).unwrap_or(path).iter();
         !folders.any(|folder| ELSEWHERE.iter().any(|name| folder == *name))
-            && !ignored.iter().any(|ignored| path.starts_with(ignored))
+            && !path.ancestors().any(|path| ignored.contains(path))
     };
     let mut roles = Vec::new();
     for file in committed::manifest_paths(repository).filter(|path| is_own(path)) {

@@ -241,7 +241,7 @@ impl<'a> Tuning<'a> {
         }
         let names = open.iter().map(|kind| format!("{}.{}", kind.kind, kind.group));
         let asking = names.fold(self.settings_file.generator.clone(), Generator::kind);
-        let probe = trial(&asking, &self.settings_file.files_with(&self.draft)?)?;
+        let probe = trial(&asking, self.settings_file.with(&self.draft)?)?;
 
         let mut kinds = generated_kinds(&self.trial);
         let (before, has_none) = (kinds.len(), kinds.is_empty());

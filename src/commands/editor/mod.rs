@@ -22,6 +22,7 @@ use super::lint::lint_source;
 use super::validate;
 use crate::model::KindVersion;
 use crate::output::GroupKind;
+use crate::pipeline::Readings;
 use crate::pipeline::{
     Crd, PackageConfig, Reader, Report, Request, SourceOrigins, configure, on_large_stack,
 };
@@ -165,7 +166,8 @@ impl Workspace {
         let outcome = guarded(|| {
             let files = Rc::new(Files::on(Arc::clone(&self.trees)));
             let (config, report) = (configure(request, &files)?, Report::default());
-            let reader = Reader::new(&config, &files);
+            let readings = Readings::for_one_run(Rc::clone(&files));
+            let reader = Reader::new(&config, &readings);
             let mut selections = select_for_outputs(&reader, &Artifact::SHIPPED, &report);
             match unchanged {
                 Some(unchanged) => selections

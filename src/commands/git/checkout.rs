@@ -13,7 +13,7 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::paths::canonical;
 use tempfile::TempDir;
 
-use super::{Repository, output, path_of};
+use super::repository::{Repository, output, path_of};
 use crate::pool::locked;
 use crate::settings::Format;
 use crate::source::{Disk, FileSystem, is_rust_file, project_around};

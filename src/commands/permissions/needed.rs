@@ -9,6 +9,7 @@ use crdgen_markers::Role;
 
 use crate::manifest::Grant;
 use crate::model::{self, Needs, UnknownCall};
+use crate::pipeline::Readings;
 use crate::pipeline::{Reader, Report, Request, configure, needs};
 use crate::settings::Settings;
 use crate::source::Files;
@@ -41,7 +42,8 @@ pub(in crate::commands) fn permissions(
 ) -> Result<Permissions, Error> {
     let config = configure(request, files)?;
     let binary = request.settings.inference().and_then(|inference| inference.binary());
-    let found = needs(&Reader::new(&config, files), &Vec::from_iter(&config.packages), binary)?;
+    let readings = Readings::for_one_run(Rc::clone(files));
+    let found = needs(&Reader::new(&config, &readings), &Vec::from_iter(&config.packages), binary)?;
     Permissions::new(found, config.settings())
 }
 

@@ -161,7 +161,9 @@ impl Validator {
             let nowhere = |_: &[Step<'_>], _: Blame| None;
             let findings = match self.lookup(&object) {
                 Lookup::Found(kind) => {
-                    kind.admit(&mut object, (Way::Request, request), &nowhere, None)
+                    let findings = kind.admit(&mut object, (Way::Request, request), &nowhere, None);
+                    kind.definition.store(&mut object);
+                    findings
                 }
                 // It cannot be allowed here, for there would be no object to give back.
                 _ => return Err(self.unknown_kind(&object, None).into()),

@@ -26,9 +26,8 @@ use crate::manifest::Supplied;
 use crate::output::{GroupKind, spelling};
 use crate::pipeline::loading::{Loaded, Loading, load_source};
 use crate::pipeline::select::Verdict;
-use crate::pipeline::{PackageConfig, configure};
+use crate::pipeline::{PackageConfig, Readings, configure};
 use crate::settings::Releases;
-use crate::source::Files;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
@@ -53,8 +52,8 @@ impl Cause {
     }
 }
 
-/// The source, read in three ways.
-struct Readings {
+/// The CRDs of the source, built in three ways.
+struct Builds {
     configured: Loading,
     /// With no markers and no settings but `conventions`.
     bare: Vec<Loaded>,
@@ -64,7 +63,7 @@ struct Readings {
 
 pub(crate) fn verify(generator: &Generator, printed: Vec<Supplied>) -> Result<Findings, Error> {
     let printed = by_kind(printed);
-    let Readings { configured, bare, as_compiled } = read(generator)?;
+    let Builds { configured, bare, as_compiled } = read(generator)?;
     let mut diagnostics = configured.report.into_warnings()?;
     // `lint` is the place for the rest.
     diagnostics.retain(|found| {
@@ -141,9 +140,9 @@ fn by_kind(printed: Vec<Supplied>) -> BTreeMap<GroupKind, Supplied> {
     kinds
 }
 
-fn read(generator: &Generator) -> Result<Readings, Error> {
-    let files = Rc::new(Files::default());
-    let configured = trial(generator, &files)?;
+fn read(generator: &Generator) -> Result<Builds, Error> {
+    let readings = Readings::for_many_runs(Rc::default());
+    let configured = trial(generator, &readings)?;
     let bare = |conventions| {
         let mut bare = generator.request.clone();
         // A marker may be what names the storage version.
@@ -156,13 +155,13 @@ fn read(generator: &Generator) -> Result<Readings, Error> {
                     .map(|version| (format!("{kind}.{group}"), text(&version["name"]).to_owned())),
             );
         }
-        let mut config = configure(&bare, &files)?;
+        let mut config = configure(&bare, &readings.files)?;
         config.keep_to_derive(conventions);
-        Ok::<_, Error>(load_source(&config, &files, PackageConfig::schema_options).crds)
+        Ok::<_, Error>(load_source(&config, &readings, PackageConfig::schema_options).crds)
     };
     // With no lock file, `locked` gives no CRDs.
     let locked = Some(bare(Some(Releases::Locked))?).filter(|crds| !crds.is_empty());
-    Ok(Readings {
+    Ok(Builds {
         bare: bare(None)?,
         as_compiled: locked.map_or_else(|| bare(None), Ok)?,
         configured,

@@ -1,19 +1,16 @@
 //! A run that only builds the CRDs, to compare them with others.
 
-use std::rc::Rc;
-
 use crdgen_base::Error;
 
 use crate::Generator;
 use crate::pipeline::loading::{Loading, load_source};
-use crate::pipeline::{PackageConfig, configure};
-use crate::source::Files;
+use crate::pipeline::{PackageConfig, Readings, configure};
 
 /// The CRDs that the source gives under a generator's settings.
 pub(in crate::commands) fn trial(
     generator: &Generator,
-    files: &Rc<Files>,
+    readings: &Readings,
 ) -> Result<Loading, Error> {
-    let config = configure(&generator.request, files)?;
-    Ok(load_source(&config, files, PackageConfig::schema_options))
+    let config = configure(&generator.request, &readings.files)?;
+    Ok(load_source(&config, readings, PackageConfig::schema_options))
 }

@@ -79,7 +79,7 @@ impl Review<'_> {
                 found.unrelated_faults.iter().filter(|fault| matters(fault)).cloned(),
                 package,
             );
-            report.extend(sources.take_notes(), package);
+            report.extend(self.reader.reading(package).new_notes(), package);
         }
     }
 

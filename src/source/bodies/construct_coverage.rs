@@ -1,10 +1,8 @@
 //! Proves that the example of each proven construct uses that construct, and runs.
 
-use std::rc::Rc;
-
 use crate::Generator;
 use crate::commands::generate::generate;
-use crate::pipeline::on_large_stack;
+use crate::pipeline::{Readings, on_large_stack};
 use crate::source::syntax::proven::{USED, rows};
 
 #[test]
@@ -27,8 +25,9 @@ fn each_example_runs_and_uses_its_construct() {
         .unwrap();
 
         let generator = Generator::new().path(project.path()).output("-").deny_warnings(true);
-        let used =
-            on_large_stack(|| generate(&generator.request, &Rc::default()).map(|_| USED.take()));
+        let used = on_large_stack(|| {
+            generate(&generator.request, &Readings::default()).map(|_| USED.take())
+        });
         assert!(used.unwrap().iter().any(|used| used == construct), "{construct}");
     }
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::config::cargo_home;
 use super::lock::Locked;
 use super::package::DependencyKind;
+use super::package::plain_url;
 use super::{Dependency, Package, Packages};
 use crate::source::files::Files;
 
@@ -131,13 +132,26 @@ impl Packages {
         })
     }
 
-    /// Whether a package of a registry is surely not on this machine, not even as an archive.
+    /// Whether a package is surely not on this machine, not even as an archive or in a bare clone.
     pub(super) fn needs_download(&self, locked: &Locked) -> bool {
-        let archive = format!("{}-{}.crate", locked.name, locked.version);
-        let caches = cargo_home().map(|home| self.files.list(&home.join("registry/cache")));
-        locked.source.as_ref().is_some_and(|source| !source.starts_with("git+"))
-            && !self.config().has_local_source
-            && caches.iter().flatten().all(|cache| !self.files.is_file(&cache.join(&archive)))
+        let (Some(home), Some(_)) = (cargo_home(), &locked.source) else { return false };
+        let is_cached = match locked.git_source() {
+            // Cargo names a clone by the last part of its address, and a hash.
+            Some(source) => {
+                let url = plain_url(&source[0].1);
+                let name = url.rsplit('/').next().unwrap_or_default();
+                let clones = self.files.list(&home.join("git/db"));
+                let mut names = clones.iter().filter_map(|it| it.file_name()?.to_str());
+                // One on this machine needs no network.
+                url.starts_with("file:") || names.any(|it| it.to_lowercase().starts_with(name))
+            }
+            None => {
+                let archive = format!("{}-{}.crate", locked.name, locked.version);
+                let caches = self.files.list(&home.join("registry/cache"));
+                caches.iter().any(|cache| self.files.is_file(&cache.join(&archive)))
+            }
+        };
+        !is_cached && !self.config().has_local_source
     }
 
     fn vendored(&self, locked: &Locked) -> Option<PathBuf> {

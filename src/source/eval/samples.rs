@@ -43,7 +43,17 @@ impl Interpreter<'_> {
         };
         let record = |variant: usize| -> Outcome {
             let types = self.part_types(ty, variant, 0)?;
-            Ok(Value::record_of(variant, types.iter().map(|ty| part(ty, 0))))
+            // Kubernetes' types write what their schemas say, so there is nothing to learn deep in one.
+            let is_of_kubernetes = ty.adt().is_some_and(|def| {
+                program.names.crate_of(program.names.item(def).module).is_k8s_openapi()
+            });
+            let field = |ty: &Ty| match ty.adt() {
+                Some(def) if is_of_kubernetes && def == program.std("Option") => {
+                    Value::option(None)
+                }
+                _ => part(ty, 0),
+            };
+            Ok(Value::record_of(variant, types.iter().map(field)))
         };
 
         match ty.head() {

@@ -19,7 +19,7 @@ use super::syntax::type_item::TypeItem;
 /// A struct or an enum as its derives see it.
 pub(super) fn expanded_type(names: &Names, item: &Item) -> Result<Arc<TypeItem>, Diagnostic> {
     let macros = AttributeMacros::on(item, names);
-    if macros.is_empty() && !item.may_have_conditions() {
+    if macros.is_empty() && !item.may_have_conditional_shape() {
         return item.unexpanded_type().cloned();
     }
     let input = expanded_input(names, item, &macros)?;

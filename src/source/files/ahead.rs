@@ -57,6 +57,9 @@ impl ReadAhead {
         match role {
             FileRole::Local { children } => {
                 let has_markers = file.file.text.contains("+kubebuilder:");
+                if ["XValidation", "x_kube"].iter().any(|it| file.file.text.contains(it)) {
+                    in_background(crdgen_check::prepare_for_rules);
+                }
                 self.follow_module(tree, children, has_markers, 0);
             }
             FileRole::Kubernetes => self.read(types_in_schema(tree, &file.file.path)),
@@ -114,7 +117,7 @@ impl ReadAhead {
 
 fn parse_types(types: &[Arc<ItemSyntax>]) {
     // One with conditions is parsed again once they are decided.
-    for item in types.iter().filter(|item| !item.may_have_conditions()) {
+    for item in types.iter().filter(|item| !item.may_have_conditional_shape()) {
         item.unexpanded_type().ok();
     }
     // proc-macro2 keeps all the text that a thread has lexed. No span of this thread's is left.

@@ -189,6 +189,13 @@ impl Files {
         Ok(parsed)
     }
 
+    /// Has it read again. `path` is canonical.
+    #[cfg(feature = "cli")]
+    pub fn forget_cargo_file(&self, path: &Path) {
+        self.texts.borrow_mut().remove(path);
+        self.tomls.borrow_mut().retain(|_, parsed| parsed.file.path != path);
+    }
+
     /// The `Cargo.toml` in `dir`.
     pub fn manifest(&self, dir: &Path) -> Result<Rc<CargoToml>, Diagnostic> {
         self.toml(&dir.join("Cargo.toml"))

@@ -7,6 +7,7 @@ use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
 use crate::model::{Conventions, Kind, KindVersion, Quirk, RustPath, SpannedMarker};
+use crate::source::Follows;
 use crate::source::Target;
 use crate::source::kube::{KubeAttributes, SchemaMode};
 use crate::source::lookup::Lookup;
@@ -58,21 +59,21 @@ impl Sources {
         })
     }
 
-    pub fn find_kinds(&self, target: &Target) -> Found {
+    pub fn find_kinds(&self, target: &Target, follows: Follows) -> Found {
         let mut found = match self.target_modules(target) {
-            Ok(modules) => self.kinds_in(&modules),
+            Ok(modules) => self.kinds_in(&modules, follows),
             Err(fault) => Found { faults: vec![fault], ..Found::default() },
         };
         found.faults.extend(target.warnings.iter().cloned());
         found
     }
 
-    pub(super) fn kinds_in(&self, modules: &[ModId]) -> Found {
+    pub(super) fn kinds_in(&self, modules: &[ModId], follows: Follows) -> Found {
         let mut found = Found::default();
         for &module in modules {
             let items = self.names().items_of(module);
             for item in items.iter().filter(|item| item.derived_from.get().is_none()) {
-                self.inspect_if_on(item, &mut found);
+                self.inspect_if_on(item, follows, &mut found);
             }
             found.faults.extend(
                 self.names()
@@ -96,11 +97,11 @@ impl Sources {
     }
 
     /// An unknown `cfg` may hide a kind, or a module of them, and so delete a CRD.
-    fn inspect_if_on(&self, item: &Rc<Item>, found: &mut Found) {
+    fn inspect_if_on(&self, item: &Rc<Item>, follows: Follows, found: &mut Found) {
         let (names, before) = (self.names(), found.kinds.len());
         let inspected = names.assumptions.collect(|| match item.raw.kind {
             ItemKind::Mod => drop(names.is_enabled(item)),
-            _ => self.inspect(item, found),
+            _ => self.inspect(item, follows, found),
         });
         if inspected.warnings.is_empty() {
             return;
@@ -144,7 +145,7 @@ impl Sources {
             || (item.raw.kind == ItemKind::Mod && in_files())
     }
 
-    fn inspect(&self, item: &Rc<Item>, found: &mut Found) {
+    fn inspect(&self, item: &Rc<Item>, follows: Follows, found: &mut Found) {
         found.hand_written.extend(self.hand_written_kind(item));
         found.faults.extend(self.swallowed_kind(item));
         if !item.is_type() || !may_be_of_interest(item) || !self.names().is_enabled(item) {
@@ -168,7 +169,7 @@ impl Sources {
         let kind = if is_derived {
             let attributes =
                 KubeAttributes::read(&self.names().attrs_of(item), &self.names().parser);
-            self.derived_kind(item, attributes, is_root)
+            self.derived_kind(item, attributes, is_root, follows)
         } else if self.is_list_of_a_kind(item) {
             return;
         } else {
@@ -251,6 +252,7 @@ impl Sources {
         spec: &Item,
         attributes: KubeAttributes,
         has_root_marker: bool,
+        follows: Follows,
     ) -> Result<Kind, Vec<Diagnostic>> {
         let span = spec.name_span();
         let errors = attributes.errors.iter().cloned();
@@ -305,7 +307,7 @@ impl Sources {
         };
         faults.extend(self.shadowed_crd(&root));
         let ty = self.program.instantiate(&root, Vec::new());
-        let conventions = self.kube_conventions(spec, &mut faults);
+        let conventions = self.kube_conventions(spec, follows, &mut faults);
         let title = match attributes.schema {
             SchemaMode::Manual => self
                 .schema_name(&ty, spec.module)

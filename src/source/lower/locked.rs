@@ -5,6 +5,7 @@ use semver::Version;
 
 use super::Sources;
 use crate::model::{Conventions, NEWEST_KUBE_MAJOR, OLDEST_KUBE, Quirks};
+use crate::source::Follows;
 use crate::source::names::Item;
 
 impl Sources {
@@ -12,10 +13,11 @@ impl Sources {
     pub(super) fn kube_conventions(
         &self,
         spec: &Item,
+        follows: Follows,
         faults: &mut Vec<Diagnostic>,
     ) -> Conventions {
         let names = self.names();
-        if !names.options.follows_lock {
+        if follows == Follows::Newest {
             return Conventions::kube();
         }
         let package = names.crate_of(spec.module).package.clone();

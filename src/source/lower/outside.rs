@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::Sources;
 use crate::model::Kind;
+use crate::source::Follows;
 use crate::source::Target;
 use crate::source::cargo::Package;
 use crate::source::names::ModId;
@@ -28,7 +29,7 @@ pub(crate) enum Home {
 }
 
 impl Sources {
-    pub fn kinds_outside(&self, target: &Target) -> Vec<Outside> {
+    pub fn kinds_outside(&self, target: &Target, follows: Follows) -> Vec<Outside> {
         let mut places: Vec<(Home, Vec<ModId>)> = Vec::new();
         for (root, modules) in self.example_modules(target, "") {
             places.push((Home::Example(root), modules));
@@ -48,7 +49,7 @@ impl Sources {
         }
         let search = |(home, modules): (Home, Vec<ModId>)| Outside {
             home,
-            kinds: self.kinds_in(&modules).kinds,
+            kinds: self.kinds_in(&modules, follows).kinds,
         };
         places.into_iter().map(search).filter(|outside| !outside.kinds.is_empty()).collect()
     }

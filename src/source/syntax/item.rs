@@ -74,6 +74,10 @@ pub(crate) struct TraitHeader {
     pub supertraits: Vec<PathRef>,
 }
 
+fn has_condition(text: &str) -> bool {
+    has_word(text, "cfg") || has_word(text, "cfg_attr")
+}
+
 impl ItemTree {
     pub fn of_file(file: &Arc<SourceFile>) -> Result<Self, Diagnostic> {
         let has_shebang = file.text.starts_with("#!/");
@@ -160,7 +164,23 @@ impl ItemSyntax {
 
     /// Whether a `cfg` or a `cfg_attr` may stand anywhere in it.
     pub fn may_have_conditions(&self) -> bool {
-        has_word(self.text(), "cfg") || has_word(self.text(), "cfg_attr")
+        has_condition(self.text())
+    }
+
+    /// Whether one may change what [`Self::unexpanded_type`] gives. Those that only choose derives,
+    /// as most do, cannot.
+    pub fn may_have_conditional_shape(&self) -> bool {
+        let has_options = |attr: &Attr| {
+            let span = attr.span();
+            let names_attribute = |name| {
+                let mut after = span.text().split(name).skip(1);
+                after.any(|rest| !rest.starts_with([':', '"']))
+            };
+            names_attribute("serde") || names_attribute("schemars")
+        };
+        self.may_have_conditions()
+            && (has_condition(self.code())
+                || self.attrs().iter().any(|attr| attr.is("cfg_attr") && has_options(attr)))
     }
 
     /// What is inside a module, an impl or a trait. `None` for a module that has a file.

@@ -1,7 +1,9 @@
 //! CEL expressions, with the macros that Kubernetes adds expanded as the server expands them.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use cel::common::ast::{self as parsed, EntryExpr, IdedExpr, LiteralValue, SourceInfo};
 use crdgen_base::diagnostic::Code;
@@ -87,7 +89,33 @@ impl Expr {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Expr, Fault> {
+/// Many fields share a type, and with it its rules. So do the versions of a kind, and the two sides
+/// of a diff.
+pub(super) fn parse(text: &str) -> Result<Arc<Expr>, Fault> {
+    /// An editor's rules change without end.
+    const MOST_KEPT: usize = 4096;
+    static PARSED: Mutex<BTreeMap<String, Arc<Expr>>> = Mutex::new(BTreeMap::new());
+
+    let parsed = || PARSED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(known) = parsed().get(text) {
+        return Ok(Arc::clone(known));
+    }
+    let expr = Arc::new(parse_anew(text)?);
+    let mut kept = parsed();
+    if kept.len() >= MOST_KEPT {
+        kept.clear();
+    }
+    kept.insert(text.to_owned(), Arc::clone(&expr));
+    Ok(expr)
+}
+
+/// The parser builds its tables as it meets each form, which takes a fifth of a small run. An idle
+/// thread can do that ahead.
+pub fn warm_up_parser() {
+    parse("!has(self.a) || self.b.all(c, c.d() <= 1 && c == 'e')").ok();
+}
+
+fn parse_anew(text: &str) -> Result<Expr, Fault> {
     // The server's own parser stops at as many characters.
     if text.chars().count() > crdgen_base::limits::RULE_CHARACTERS {
         let message =

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crdgen_base::diagnostic::Code;
 
@@ -35,7 +35,7 @@ pub(super) const TYPE_NAMES: &[&str] = &[
 ];
 
 pub(super) struct Checked<'a> {
-    pub expr: Rc<Expr>,
+    pub expr: Arc<Expr>,
     types: HashMap<usize, Type<'a>>,
     /// For each call, the overloads that its arguments may fit.
     pub overloads: HashMap<usize, Vec<Overload>>,
@@ -57,14 +57,14 @@ struct Checker<'a> {
 }
 
 pub(super) fn check<'a>(
-    expr: Rc<Expr>,
+    expr: Arc<Expr>,
     decl: &Decl<'a>,
     is_old_optional: bool,
     version: KubernetesVersion,
 ) -> Result<Checked<'a>, Fault> {
     let old = if is_old_optional { Type::Optional(decl.ty().into()) } else { decl.ty() };
     let checked = Checked {
-        expr: Rc::clone(&expr),
+        expr: Arc::clone(&expr),
         types: HashMap::new(),
         overloads: HashMap::new(),
         old_self: None,

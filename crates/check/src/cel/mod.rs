@@ -16,10 +16,11 @@ mod types;
 
 use std::ops::Range;
 
+pub use ast::warm_up_parser;
 use budget::CompiledRule;
 pub use budget::RuleCost;
 use checker::Checked;
-pub(crate) use compile::{Parsed, Rule};
+pub(crate) use compile::Rule;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use decl::Decl;
 use types::Type;
@@ -143,7 +144,7 @@ impl Check<'_> {
         wanted: &Type<'a>,
     ) -> Option<Checked<'a>> {
         let text = Some(at.text()).filter(|text| !text.trim().is_empty())?;
-        let checked = self.compiler.expression(text, decl, rule.sets("optionalOldSelf"), wanted);
+        let checked = compile::expression(text, rule, decl, wanted, self.version);
         checked.map_err(|fault| self.add(at, Some(fault.part), fault.finding)).ok()
     }
 

@@ -10,6 +10,10 @@ use super::{Finding, gaps, is_same, is_unset, keys, list, text, versions};
 pub(super) fn changes<'a>(old: Option<&'a Value>, new: Option<&'a Value>) -> Vec<Finding<'a>> {
     let at_name = Some(vec![Key("metadata"), Key("name")]);
     match (old, new) {
+        // Most kinds are as they were, and the gaps between their versions with them.
+        (Some(old), Some(new)) if old["spec"] == new["spec"] && old["status"] == new["status"] => {
+            Vec::new()
+        }
         (Some(old), Some(new)) => {
             let mut found = spec_changes(&old["spec"], &new["spec"]);
             found.extend(versions::changes(old, new));

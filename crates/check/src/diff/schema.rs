@@ -128,10 +128,11 @@ impl<'a> Walk<'a> {
         self.properties(old, new);
         let has_moved_enum = self.moved_enum(old, new);
         for key in keys(old.0, new.0) {
-            if is_same(&old.0[key], &new.0[key]) {
+            let keyword = Keyword::from_name(key);
+            if keyword == Some(Keyword::Properties) || is_same(&old.0[key], &new.0[key]) {
                 continue;
             }
-            match Keyword::from_name(key) {
+            match keyword {
                 Some(Keyword::Enum | Keyword::AllOf) if has_moved_enum => {}
                 Some(keyword @ (Keyword::Items | Keyword::AdditionalProperties)) => {
                     self.element(keyword, old, new)

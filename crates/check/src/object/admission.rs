@@ -9,18 +9,16 @@ use serde_json::Value;
 use super::decode::Nulls;
 use super::gaps::{Gaps, IsGap};
 use super::metadata::{self, Naming, split_api_version};
-use super::node::{Compiler, Node, Scope};
+use super::node::{Node, Scope};
 use super::pairing::Ratchet;
 use super::refusal::{Place, Refusal};
 use super::report::{Locate, Reporter};
 use super::values::{Subject, ValueCheck};
 use super::{decode, lists, scale};
-use crate::cursor::JsonCursor;
 use crate::json::{list, text};
 use crate::releases::{Feature, Release};
 use crate::schema::StructuralSchema;
 use crate::size::json_bytes;
-use crate::versions::schema_of;
 use crate::{KubernetesVersion, Origins};
 
 /// What etcd stores by default.
@@ -65,7 +63,12 @@ pub(super) struct Version<'a> {
     pub schema: &'a Node,
 }
 
-impl Version<'_> {
+impl<'a> Version<'a> {
+    /// Its schema, as the CRD has it.
+    pub(super) fn written(self) -> StructuralSchema<'a> {
+        StructuralSchema::of_version(self.entry)
+    }
+
     pub(super) fn has_status(self) -> bool {
         self.entry["subresources"]["status"].is_object()
     }
@@ -132,13 +135,12 @@ impl Definition {
         let index = entries.iter().position(is_wanted)?;
         let entry = &entries[index];
         let schema = self.schemas[index].get_or_init(|| {
-            let at = schema_of(&JsonCursor::root(entry));
-            Compiler::new(self.kubernetes).compile(&at, Scope::WHOLE_OBJECT)
+            Node::compile(StructuralSchema::of_version(entry), Scope::WHOLE_OBJECT, self.kubernetes)
         });
         Some(Version { index, entry, schema })
     }
 
-    /// Turns `object` into what the server would store, and gives its faults and warnings.
+    /// Prunes `object` and fills in its defaults, and gives its faults and warnings.
     pub fn admit(
         &self,
         object: &mut Value,
@@ -171,7 +173,7 @@ impl Definition {
             Err(refusal) => return vec![reporter.diagnose(refusal)],
         };
         let has_generated_name = self.prepare(object, request, old.as_ref(), version);
-        let schema = StructuralSchema::of_version(version.entry);
+        let schema = version.written();
         let gaps =
             as_sent.as_ref().zip(is_gap).map(|(object, is_gap)| Gaps { object, schema, is_gap });
         withdraw(&mut refusals, gaps.as_ref());
@@ -191,8 +193,15 @@ impl Definition {
         if let Some(metadata) = object["metadata"].as_object_mut().filter(|_| has_generated_name) {
             metadata.remove("name");
         }
-        self.read_back(object, version);
         findings
+    }
+
+    /// Turns an object that was admitted into what a read of it gives.
+    pub fn store(&self, object: &mut Value) {
+        let name = version_name(object);
+        if let Some(version) = self.version(|entry| entry["name"] == name) {
+            self.read_back(object, version);
+        }
     }
 
     fn not_served(&self, name: &str) -> Refusal {
@@ -360,7 +369,7 @@ impl Write<'_> {
         }
         withdraw(&mut check.refusals, self.gaps.as_ref());
         if self.may_run_rules && !check.refusals.iter().any(Refusal::blocks_rules) {
-            check.rules(object, old, schema);
+            check.rules(object, old, schema, version.written());
             withdraw(&mut check.refusals, self.gaps.as_ref());
         }
         if json_bytes(object) > STORED_BYTES {

@@ -48,8 +48,7 @@ fn prune_within(
             if schema.is_some() || is_open {
                 prune(field, schema, &at.key(name), refusals);
             } else if !is_preserved {
-                let known =
-                    node.into_iter().flat_map(|node| node.properties.keys().map(String::as_str));
+                let known = node.into_iter().flat_map(Node::property_names);
                 refusals.push(unknown_field(&at.key(name), name, known));
                 return false;
             }
@@ -101,6 +100,7 @@ pub(super) fn tidy(
 /// Parents come first, so a default gets the defaults of its own fields.
 pub(crate) fn fill_defaults(value: &mut Value, node: &Node) {
     match (value, node.items()) {
+        _ if !node.has_defaults => {}
         (Value::Array(items), Some(schema)) => {
             items.iter_mut().for_each(|item| fill_part(item, schema))
         }

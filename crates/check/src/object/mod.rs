@@ -30,7 +30,7 @@ mod sending;
 mod stored;
 mod values;
 
-pub(crate) use node::{Compiler, Node, Scope};
+pub(crate) use node::{Node, Scope};
 pub(crate) use refusal::{Ground, Place, Refusal, Segment};
 use serde_json::Value;
 pub(crate) use values::{Subject, ValueCheck};

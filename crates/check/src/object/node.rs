@@ -1,19 +1,21 @@
 //! A schema that is read once, to judge many values.
 
-use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use serde_json::Value;
 
 use crate::KubernetesVersion;
-use crate::cursor::JsonCursor;
 use crate::format::StringFormat;
+use crate::json::{list, text};
 use crate::pattern::{self, Matcher};
-use crate::schema::{Bounds, JsonType, Keyword, ListType, OBJECT_FIELDS};
+use crate::schema::{JsonType, Keyword, ListType, OBJECT_FIELDS, StructuralSchema};
+
+/// Among so few fields, a name is found sooner by its length than by its order.
+const FEW_FIELDS: usize = 24;
 
 #[derive(Default)]
 pub(crate) struct Node {
-    /// The release for which its rules were compiled.
+    /// The release for which its rules are compiled.
     pub version: KubernetesVersion,
     pub json_type: Option<JsonType>,
     pub is_int_or_string: bool,
@@ -24,7 +26,8 @@ pub(crate) struct Node {
     pub format: String,
     pub(super) string_format: Option<StringFormat>,
     pub(super) default: Option<Value>,
-    pub(super) properties: BTreeMap<String, Node>,
+    /// By name.
+    pub(super) properties: Vec<(String, Node)>,
     pub(super) other_fields: OtherFields,
     pub(super) items: Option<Box<Node>>,
     pub list_type: ListType,
@@ -35,10 +38,13 @@ pub(crate) struct Node {
     pub(super) pattern: Option<Pattern>,
     /// `not` counts as a junctor of one branch.
     pub(super) junctors: Vec<(Keyword, Vec<Node>)>,
+    /// Compiled when a value first reaches them, for an object sets few of a large API's fields.
     #[cfg(feature = "cel")]
-    pub(super) rules: Vec<crate::cel::Rule>,
+    pub(super) rules: OnceLock<Vec<crate::cel::Rule>>,
     /// Whether it or a part of it has rules.
     pub(super) has_rules: bool,
+    /// Whether a part of it has a default.
+    pub(super) has_defaults: bool,
 }
 
 /// What `additionalProperties` says.
@@ -71,12 +77,6 @@ impl Pattern {
     }
 }
 
-pub(crate) struct Compiler {
-    pub version: KubernetesVersion,
-    #[cfg(feature = "cel")]
-    pub parsed: crate::cel::Parsed,
-}
-
 /// How much of a schema is wanted.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope {
@@ -103,93 +103,115 @@ fn depth(value: &Value) -> usize {
     below.map_or(0, |depth| depth + 1)
 }
 
-impl Compiler {
-    pub fn new(version: KubernetesVersion) -> Self {
-        Self {
-            version,
-            #[cfg(feature = "cel")]
-            parsed: crate::cel::Parsed::default(),
-        }
-    }
-
-    pub fn compile(&mut self, at: &JsonCursor<'_>, mut scope: Scope) -> Node {
-        let schema = at.view();
-        scope.is_resource |= schema.is_embedded_resource();
-        // The server runs no rule at or below a part that rules cannot see.
-        scope.runs_rules &= schema.json_type().is_some() || schema.is_int_or_string();
-        let mut node = Node {
-            version: self.version,
-            json_type: schema.json_type(),
-            is_int_or_string: schema.is_int_or_string(),
-            is_nullable: schema.is_nullable(),
-            preserves_unknown_fields: schema.preserves_unknown_fields(),
-            is_resource: scope.is_resource,
-            format: schema.format().to_owned(),
-            string_format: StringFormat::named(schema.format()),
-            default: at.has(Keyword::Default).then(|| schema.get(Keyword::Default).clone()),
-            list_type: schema.list_type().unwrap_or_default(),
-            map_keys: schema
-                .list_map_keys()
-                .iter()
-                .filter_map(Value::as_str)
-                .map(str::to_owned)
-                .collect(),
-            required: schema.required().map(str::to_owned).collect(),
-            enum_values: schema.enum_values().to_vec(),
-            bounds: bounds(at),
-            pattern: schema
-                .pattern()
-                .map(|text| Pattern { text: text.to_owned(), matcher: OnceLock::new() }),
-            ..Node::default()
-        };
-        let in_branch = Scope { is_resource: false, runs_rules: false, ..scope };
-        for junctor in [Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf, Keyword::Not] {
-            let branches = at.list(junctor).into_iter().chain(at.object(junctor));
-            let branches = Vec::from_iter(branches.map(|branch| self.compile(&branch, in_branch)));
-            if !branches.is_empty() {
-                node.junctors.push((junctor, branches));
+impl Node {
+    pub fn compile(
+        schema: StructuralSchema<'_>,
+        mut scope: Scope,
+        version: KubernetesVersion,
+    ) -> Self {
+        let mut node = Self { version, is_resource: scope.is_resource, ..Self::default() };
+        // A schema has few of the many keywords.
+        let entries = schema.0.as_object().into_iter().flatten();
+        for (key, value) in entries.filter(|(_, value)| !value.is_null()) {
+            if let Some(keyword) = Keyword::from_name(key) {
+                node.add_keyword(keyword, value, schema, scope);
             }
         }
-        #[cfg(feature = "cel")]
-        if scope.runs_rules {
-            node.rules = self.rules(at, scope.is_resource);
-            node.has_rules = !node.rules.is_empty();
-        }
+        node.bounds.sort_by_key(|bound| rank(bound.keyword));
+        node.junctors.sort_by_key(|(junctor, _)| rank(*junctor));
+
+        // The server runs no rule at or below a part that rules cannot see.
+        scope.runs_rules &= node.json_type.is_some() || node.is_int_or_string;
+        node.has_rules &= scope.runs_rules;
         if let Some(depth) = scope.depth.checked_sub(1) {
-            self.add_parts(&mut node, at, Scope { depth, is_resource: false, ..scope });
+            node.add_parts(schema, Scope { depth, is_resource: false, ..scope });
         }
         node
     }
 
-    fn add_parts(&mut self, node: &mut Node, at: &JsonCursor<'_>, scope: Scope) {
-        let mut part = |at: JsonCursor<'_>| {
-            let part = self.compile(&at, scope);
-            node.has_rules |= part.has_rules;
+    fn add_keyword(
+        &mut self,
+        keyword: Keyword,
+        value: &Value,
+        schema: StructuralSchema<'_>,
+        scope: Scope,
+    ) {
+        let names = || list(value).iter().filter_map(Value::as_str).map(str::to_owned).collect();
+        match keyword {
+            Keyword::Type => self.json_type = schema.json_type(),
+            Keyword::IntOrString => self.is_int_or_string = *value == true,
+            Keyword::Nullable => self.is_nullable = *value == true,
+            Keyword::PreserveUnknownFields => self.preserves_unknown_fields = *value == true,
+            Keyword::EmbeddedResource => self.is_resource |= *value == true,
+            Keyword::Format => {
+                self.format = text(value).to_owned();
+                self.string_format = StringFormat::named(text(value));
+            }
+            Keyword::Default => self.default = Some(value.clone()),
+            Keyword::ListType => self.list_type = schema.list_type().unwrap_or_default(),
+            Keyword::ListMapKeys => self.map_keys = names(),
+            Keyword::Required => self.required = names(),
+            Keyword::Enum => self.enum_values = list(value).to_vec(),
+            Keyword::Validations => self.has_rules = !list(value).is_empty(),
+            Keyword::Pattern if let Some(text) = value.as_str() => {
+                self.pattern = Some(Pattern { text: text.to_owned(), matcher: OnceLock::new() });
+            }
+            _ if BOUNDS.contains(&keyword) => {
+                let is_exclusive = schema.is_exclusive(keyword);
+                self.bounds.extend(value.as_f64().map(|limit| Bound {
+                    keyword,
+                    limit,
+                    is_exclusive,
+                }));
+            }
+            _ if JUNCTORS.contains(&keyword) => {
+                let scope = Scope { is_resource: false, runs_rules: false, ..scope };
+                let branches = list(value).iter().chain(Some(value).filter(|it| it.is_object()));
+                let compile = |branch| Self::compile(StructuralSchema(branch), scope, self.version);
+                let branches = Vec::from_iter(branches.map(compile));
+                if !branches.is_empty() {
+                    self.junctors.push((keyword, branches));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn add_parts(&mut self, schema: StructuralSchema<'_>, scope: Scope) {
+        let mut part = |schema: StructuralSchema<'_>| {
+            let part = Self::compile(schema, scope, self.version);
+            self.has_rules |= part.has_rules;
+            self.has_defaults |= part.has_defaults || part.default.is_some();
             part
         };
-        for (name, property) in at.entries(Keyword::Properties) {
-            node.properties.insert(name.to_owned(), part(property));
-        }
-        node.items = at.object(Keyword::Items).map(|items| Box::new(part(items)));
-        node.other_fields = match at.view().get(Keyword::AdditionalProperties) {
-            Value::Bool(true) => OtherFields::Allowed,
-            Value::Bool(false) => OtherFields::Refused,
-            Value::Object(_) => {
-                OtherFields::Of(Box::new(part(at.key(Keyword::AdditionalProperties))))
-            }
+        let properties = schema.properties().into_iter();
+        self.properties = properties.map(|(name, it)| (name.to_owned(), part(it))).collect();
+        self.items = Some(schema.items()).filter(|it| it.exists()).map(|it| Box::new(part(it)));
+        self.other_fields = match schema.map_values() {
+            StructuralSchema(Value::Bool(true)) => OtherFields::Allowed,
+            StructuralSchema(Value::Bool(false)) => OtherFields::Refused,
+            values if values.exists() => OtherFields::Of(Box::new(part(values))),
             _ => OtherFields::Unstated,
         };
     }
 }
 
-fn bounds(at: &JsonCursor<'_>) -> Vec<Bound> {
-    let pairs = [Bounds::VALUE, Bounds::LENGTH, Bounds::ITEMS, Bounds::PROPERTIES];
-    let keywords = pairs.into_iter().flat_map(|pair| [pair.lower, pair.upper]);
-    let bound = |keyword| {
-        let limit = at.view().number(keyword)?;
-        Some(Bound { keyword, limit, is_exclusive: at.view().is_exclusive(keyword) })
-    };
-    keywords.chain([Keyword::MultipleOf]).filter_map(bound).collect()
+/// Each list is in the order in which a value's faults are reported.
+const JUNCTORS: [Keyword; 4] = [Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf, Keyword::Not];
+const BOUNDS: [Keyword; 9] = [
+    Keyword::Minimum,
+    Keyword::Maximum,
+    Keyword::MinLength,
+    Keyword::MaxLength,
+    Keyword::MinItems,
+    Keyword::MaxItems,
+    Keyword::MinProperties,
+    Keyword::MaxProperties,
+    Keyword::MultipleOf,
+];
+
+fn rank(keyword: Keyword) -> Option<usize> {
+    JUNCTORS.iter().chain(&BOUNDS).position(|known| *known == keyword)
 }
 
 /// All that rules see of a whole object's own fields, unless its schema declares all of these.
@@ -200,7 +222,7 @@ static OBJECT_IN_RULES: LazyLock<Node> = LazyLock::new(|| {
         properties: properties.into_iter().map(|(name, node)| (name.to_owned(), node)).collect(),
         ..Node::default()
     };
-    let metadata = object(vec![("name", text()), ("generateName", text())]);
+    let metadata = object(vec![("generateName", text()), ("name", text())]);
     object(vec![("apiVersion", text()), ("kind", text()), ("metadata", metadata)])
 });
 
@@ -209,9 +231,22 @@ impl Node {
         self.items.as_deref()
     }
 
+    fn property(&self, name: &str) -> Option<&Self> {
+        let all = &self.properties;
+        let index = match all.len() {
+            ..=FEW_FIELDS => all.iter().position(|(known, _)| known == name),
+            _ => all.binary_search_by_key(&name, |(known, _)| known).ok(),
+        };
+        Some(&all[index?].1)
+    }
+
+    pub(super) fn property_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.properties.iter().map(|(name, _)| name.as_str())
+    }
+
     /// The schema of a field: its property, or else that of a map's values.
     pub fn field(&self, name: &str) -> Option<&Self> {
-        match (self.properties.get(name), &self.other_fields) {
+        match (self.property(name), &self.other_fields) {
             (None, OtherFields::Of(values)) => Some(values),
             (property, _) => property,
         }
@@ -230,7 +265,7 @@ impl Node {
 
     fn declares(&self, other: &Self) -> bool {
         other.properties.iter().all(|(name, wanted)| {
-            let found = self.properties.get(name);
+            let found = self.property(name);
             found.is_some_and(|found| found.json_type == wanted.json_type && found.declares(wanted))
         })
     }

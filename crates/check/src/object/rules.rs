@@ -11,6 +11,7 @@ use super::refusal::{Ground, Place, Refusal, Segment};
 use super::values::ValueCheck;
 use crate::cel::Rule;
 use crate::cel::run::{COST_LIMIT, Old, Stop};
+use crate::schema::StructuralSchema;
 
 /// What all rules together may cost for one object.
 const OBJECT_BUDGET: u64 = 10_000_000;
@@ -22,6 +23,8 @@ struct Part<'a> {
     value: &'a Value,
     old: Option<&'a Value>,
     node: &'a Node,
+    /// What the node was compiled from.
+    schema: StructuralSchema<'a>,
 }
 
 struct Walk<'w, 'c> {
@@ -32,10 +35,16 @@ struct Walk<'w, 'c> {
 }
 
 impl ValueCheck<'_> {
-    pub fn rules(&mut self, value: &Value, old: Option<&Value>, node: &Node) {
+    pub fn rules(
+        &mut self,
+        value: &Value,
+        old: Option<&Value>,
+        node: &Node,
+        schema: StructuralSchema<'_>,
+    ) {
         let forgives = self.subject == super::Subject::Object;
         let mut walk = Walk { check: self, spent: 0, forgives };
-        let _ = walk.visit(Part { value, old, node }, None, &Place::default());
+        let _ = walk.visit(Part { value, old, node, schema }, None, &Place::default());
     }
 }
 
@@ -47,12 +56,13 @@ impl Walk<'_, '_> {
         paired: Option<Part<'a>>,
         at: &Place<'_>,
     ) -> ControlFlow<()> {
-        let Part { value, old, node } = part;
+        let Part { value, old, node, schema } = part;
         if !node.has_rules || value.is_null() {
             return Continue(());
         }
         let paired = if old.is_some() { Some(part) } else { paired };
-        for (index, rule) in node.rules.iter().enumerate() {
+        let rules = node.rules.get_or_init(|| Rule::all_of(schema, node.is_resource, node.version));
+        for (index, rule) in rules.iter().enumerate() {
             self.run(rule, index, part, paired, at)?;
         }
         match (value, node.items()) {
@@ -60,7 +70,7 @@ impl Walk<'_, '_> {
                 let partners = OldItems::new(old, part.node);
                 for (index, value) in items.iter().enumerate() {
                     self.visit(
-                        Part { value, old: partners.partner(value), node },
+                        Part { value, old: partners.partner(value), node, schema: schema.items() },
                         paired,
                         &at.index(index),
                     )?;
@@ -68,9 +78,13 @@ impl Walk<'_, '_> {
             }
             (Value::Object(entries), _) => {
                 for (name, value) in entries {
-                    let Some(node) = node.field(name) else { continue };
+                    let Some(node) = node.field(name).filter(|it| it.has_rules) else { continue };
                     let old = old.and_then(|old| old.get(name));
-                    self.visit(Part { value, old, node }, paired, &at.key(name))?;
+                    self.visit(
+                        Part { value, old, node, schema: schema.field(name) },
+                        paired,
+                        &at.key(name),
+                    )?;
                 }
             }
             _ => {}
@@ -148,7 +162,7 @@ impl Walk<'_, '_> {
     }
 
     fn is_forgiven(&mut self, paired: Option<Part<'_>>) -> bool {
-        let Some(Part { value, old: Some(old), node }) = paired else { return false };
+        let Some(Part { value, old: Some(old), node, .. }) = paired else { return false };
         self.forgives && self.check.ratchet.is_unchanged(value, old, node)
     }
 

@@ -14,7 +14,7 @@ use super::node::Node;
 use super::refusal::{Place, Refusal};
 use super::report::Locate;
 use crate::json::list;
-use crate::schema::{JsonType, Keyword, ListType, StructuralSchema};
+use crate::schema::{JsonType, Keyword, ListType};
 use crate::size::json_bytes;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -55,7 +55,7 @@ impl Definition {
         };
         refusals.extend(taken_for_a_list(object).filter(|_| way != Way::Request));
         if let Some(is_gap) = is_gap {
-            let gaps = Gaps { object, schema: StructuralSchema::of_version(version.entry), is_gap };
+            let gaps = Gaps { object, schema: version.written(), is_gap };
             refusals.retain(|refusal| !gaps.may_cause(refusal));
         }
         let reporter = self.reporter(Some(version.index), locate);

@@ -160,7 +160,7 @@ impl Definition {
             return faults;
         }
 
-        check.rules(object, None, version.schema);
+        check.rules(object, None, version.schema, version.written());
         check.refusals.extend(lists::duplicates(object, version.schema));
         let of_rules =
             check.refusals.into_iter().map(|refusal| version.damage(harm_of(&refusal), refusal));
@@ -183,7 +183,7 @@ impl Definition {
         let mut check = ValueCheck::new(&release, Subject::Object);
         check.ratchet = Ratchet::for_object(&update);
         check.check(&update, Some(stored), version.schema, &Place::default());
-        check.rules(&update, Some(stored), version.schema);
+        check.rules(&update, Some(stored), version.schema, version.written());
         let refusals = check.refusals.into_iter().filter(|refusal| refusal.code != Code::UnrunRule);
         refusals.map(move |refusal| version.damage(Harm::Frozen, refusal))
     }

@@ -226,11 +226,7 @@ impl<'c> ValueCheck<'c> {
                     self.check(field, old.and_then(|old| old.get(name)), schema, &at.key(name))
                 }
                 (None, OtherFields::Refused) => {
-                    self.refusals.push(unknown_field(
-                        &at.key(name),
-                        name,
-                        node.properties.keys().map(String::as_str),
-                    ));
+                    self.refusals.push(unknown_field(&at.key(name), name, node.property_names()));
                 }
                 (None, _) => {}
             }

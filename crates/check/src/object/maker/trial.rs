@@ -7,9 +7,8 @@ use crdgen_base::diagnostic::Code;
 use serde_json::Value;
 
 use crate::KubernetesVersion;
-use crate::cursor::JsonCursor;
 use crate::object::decode::{self, fill_defaults};
-use crate::object::{Compiler, Node, Place, Scope, Subject, ValueCheck, lists, metadata};
+use crate::object::{Node, Place, Scope, Subject, ValueCheck, lists, metadata};
 use crate::releases::Release;
 use crate::schema::StructuralSchema;
 
@@ -25,7 +24,7 @@ enum Tried {
 }
 
 pub(super) struct Trials<'a> {
-    compiler: Compiler,
+    kubernetes: KubernetesVersion,
     /// By the schema's address, which is its own while it is borrowed, and by the scope.
     compiled: HashMap<(*const Value, usize, bool), Node>,
     schemas: PhantomData<&'a Value>,
@@ -33,7 +32,7 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(kubernetes: KubernetesVersion) -> Self {
-        Self { compiler: Compiler::new(kubernetes), compiled: HashMap::new(), schemas: PhantomData }
+        Self { kubernetes, compiled: HashMap::new(), schemas: PhantomData }
     }
 
     /// `false` only if a create would surely refuse the value, once defaults are filled in.
@@ -53,13 +52,13 @@ impl<'a> Trials<'a> {
 
     fn passes(&mut self, schema: StructuralSchema<'a>, value: &Value, tried: Tried) -> bool {
         let is_resource = tried == Tried::Object;
-        let (mut value, release) = (value.clone(), Release::new(self.compiler.version));
+        let (mut value, release) = (value.clone(), Release::new(self.kubernetes));
         // Defaults make the value deeper, and may then call for more of the schema.
         let key = loop {
             let mut scope = Scope::for_value(&value, is_resource);
             scope.depth = if scope.depth < SHALLOW { scope.depth + 1 } else { usize::MAX };
             let key = (std::ptr::from_ref(schema.0), scope.depth, is_resource);
-            let compile = || self.compiler.compile(&JsonCursor::root(schema.0), scope);
+            let compile = || Node::compile(schema, scope, self.kubernetes);
             fill_defaults(&mut value, self.compiled.entry(key).or_insert_with(compile));
             if Scope::for_value(&value, is_resource).depth < scope.depth {
                 break key;
@@ -76,7 +75,7 @@ impl<'a> Trials<'a> {
         check.check(&value, None, node, &root);
         check.refusals.extend(lists::duplicates(&value, node));
         if check.refusals.is_empty() {
-            check.rules(&value, None, node);
+            check.rules(&value, None, node, schema);
         }
         check.refusals.iter().all(|refusal| refusal.code == Code::UnrunRule)
     }
