@@ -20,16 +20,19 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         "evaluator" => show(reading("api.rs", text).generate()),
         "editor" => editor(text),
         "cel" => cel(text),
+        "rules" => rules(text),
         "objects" => objects(text),
+        "calls" => calls(text),
         "shipping" => shipping(text),
         "kubernetes" => kubernetes(text),
         other => panic!("there is no target `{other}`"),
     }
 });
 
+static DIR: LazyLock<tempfile::TempDir> =
+    LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
+
 fn reading(name: &str, text: &str) -> Generator {
-    static DIR: LazyLock<tempfile::TempDir> =
-        LazyLock::new(|| tempfile::tempdir().expect("a temporary folder"));
     std::fs::write(DIR.path().join(name), text).expect("a writable folder");
     Generator::new().path(DIR.path().join(name)).offline(true)
 }
@@ -125,14 +128,29 @@ fn editor(text: &str) {
 }
 
 fn cel(text: &str) {
+    show(reading("crd.json", &crd_with(text)).lint());
+}
+
+/// Two lines, as the old and the new rule and pattern of a diff. The new ones also go into a sample
+/// and a JSON Schema.
+fn rules(text: &str) {
+    let (old, new) = text.split_once('\n').unwrap_or(("true", text));
+    let generator = reading("new.json", &crd_with(new));
+    show(generator.diff(&reading("old.json", &crd_with(old))));
+    show(generator.samples());
+    show(generator.output_of(crdgen::Artifact::Schema, DIR.path().join("schemas")).json_schemas());
+}
+
+/// A CRD that has the text as a rule, a message, a field's path and a pattern.
+fn crd_with(text: &str) -> String {
     let string = json!({ "type": "string", "maxLength": 9 });
     let fields = json!({
         "name": string, "count": { "type": "integer" }, "ratio": { "type": "number" }, "at": { "type": "string", "format": "date-time" },
         "port": { "x-kubernetes-int-or-string": true }, "list": { "type": "array", "items": string }, "map": { "type": "object", "additionalProperties": string },
-        "matched": { "type": "string", "pattern": text, "default": "a" },
+        "matched": { "type": "string", "pattern": text, "default": "a" }, "wanted": { "type": "string", "pattern": text },
     });
     let spec = json!({
-        "type": "object", "properties": fields, "default": { "name": "é a", "count": 2, "ratio": 0.5, "list": ["a", "b"], "map": { "a": "b" } },
+        "type": "object", "properties": fields, "required": ["wanted"], "default": { "wanted": "a", "name": "é a", "count": 2, "ratio": 0.5, "list": ["a", "b"], "map": { "a": "b" } },
         "x-kubernetes-validations": [{ "rule": text }, { "rule": "true", "messageExpression": text, "fieldPath": text }],
     });
     let version = json!({ "name": "v1", "served": true, "storage": true, "schema": { "openAPIV3Schema": { "type": "object", "properties": { "spec": spec } } } });
@@ -140,7 +158,7 @@ fn cel(text: &str) {
         "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": { "name": "as.example.com" },
         "spec": { "group": "example.com", "scope": "Cluster", "names": { "kind": "A", "plural": "as" }, "versions": [version] },
     });
-    show(reading("crd.json", &crd.to_string()).lint());
+    crd.to_string()
 }
 
 /// The text as a file of each sort, and as the value of every string that a format or a rule parses.
@@ -153,6 +171,7 @@ fn objects(text: &str) {
     let files = ["a.md", "a.yaml"].map(|name| dir.path().join(name));
     files.iter().for_each(|file| std::fs::write(file, text).expect("a writable folder"));
     show(VALIDATOR.files(&files, &files[1..]));
+    show(VALIDATOR.stored(&files[1..]));
     let kinds = [
         (
             "Form",
@@ -167,6 +186,19 @@ fn objects(text: &str) {
         let object = json!({ "apiVersion": "objects.example.com/v1", "kind": kind, "metadata": { "generateName": text }, "spec": spec });
         show(VALIDATOR.create(&object));
     }
+}
+
+/// The text as a program that calls kube, and as the role that it is held to.
+fn calls(text: &str) {
+    let dir = DIR.path().join("operator");
+    std::fs::create_dir_all(dir.join("src")).expect("a writable folder");
+    let manifest = "[package]\nname = 'operator'\nedition = '2024'\n[dependencies]\nkube = '5'\nk8s-openapi = '0.29'";
+    let (program, role) = text.split_once("\n---\n").unwrap_or((text, ""));
+    for (name, text) in [("Cargo.toml", manifest), ("src/main.rs", program), ("role.yaml", role)] {
+        std::fs::write(dir.join(name), text).expect("a writable folder");
+    }
+    let permissions = Generator::new().path(&dir).offline(true).permissions();
+    show(permissions.and_then(|it| it.check_against([dir.join("role.yaml")])));
 }
 
 /// The text as a policy, an image, a webhook's patch, a path of `+crdgen:at`, and a chart's old file.

@@ -18,6 +18,7 @@ use super::request::Request;
 use super::select::is_named;
 use crate::model::KindVersion;
 use crate::output::CRD;
+use crate::pool::in_background;
 use crate::settings::{Artifact, Format, Settings};
 use crate::source::{self, Files};
 
@@ -164,6 +165,7 @@ fn is_source(path: &Path) -> bool {
 /// A file, standard input, or each file of a folder that names a CRD or cannot be read.
 fn read(path: &Path, request: &Request, files: &Files) -> Vec<CrdFile> {
     let needed = request.needed.as_deref();
+    in_background(crdgen_check::prepare_for_rules);
     if !path.is_dir() {
         files.note_read(path);
         return crd_texts::parse(vec![(path.to_owned(), input::read_manifest(path))], needed);

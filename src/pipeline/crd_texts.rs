@@ -10,7 +10,7 @@ use crdgen_krm::manifest::{self, LocatedObject};
 use memchr::memmem;
 
 use crate::output::{CRD, GroupKind};
-use crate::pool::{in_background, map_in_order};
+use crate::pool::map_in_order;
 
 /// A smaller file is not worth splitting.
 const LARGE_BYTES: usize = 256 << 10;
@@ -42,7 +42,6 @@ pub(super) fn parse(
         files.push(CrdFile { path, crds: Vec::new(), fault });
     }
     if let Some(needed) = needed {
-        in_background(crdgen_check::prepare_for_rules);
         parse_needed(&mut pieces, needed);
     }
     // With no CRD at all, the API would count as empty.

@@ -29,5 +29,6 @@ impl Artifact {
     /// Those that hold the CRDs as they go to a cluster.
     pub(crate) const SHIPPED: [Self; 2] = [Self::Crd, Self::Rust];
     /// Those that describe the CRDs.
+    #[cfg(any(feature = "docs", feature = "validate"))]
     pub(crate) const DESCRIBING: [Self; 3] = [Self::Docs, Self::Schema, Self::Samples];
 }

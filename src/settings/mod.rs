@@ -257,6 +257,7 @@ impl Settings {
         Some(if is_file { output.to_owned() } else { output.join("crds.rs") })
     }
 
+    #[cfg(feature = "yaml")]
     pub fn ships_crds(&self) -> bool {
         Artifact::SHIPPED.into_iter().any(|artifact| self.makes(artifact))
     }

@@ -27,9 +27,11 @@ use std::path::PathBuf;
 
 pub(crate) use cargo::FeatureChoice;
 pub(crate) use declarations::Declarations;
-pub(crate) use files::{CargoToml, Files};
 #[cfg(feature = "cli")]
-pub(crate) use files::{Disk, FileSystem, Stamp, TreeCache};
+pub(crate) use files::Stamp;
+pub(crate) use files::{CargoToml, Files};
+#[cfg(feature = "yaml")]
+pub(crate) use files::{Disk, FileSystem, TreeCache};
 pub(crate) use lower::{Callee, CrdCall, Found, Home, Outside, Sources, Start};
 pub(crate) use project::{Project, Target, project_around};
 

@@ -596,3 +596,26 @@ fn no_rule_or_pattern_causes_a_panic() {
     );
     assert!(!run.says(1, &["error[cel-syntax]", "error[cel-type]"]).err.contains("panicked"));
 }
+
+#[test]
+fn faults_of_a_large_file_are_at_their_lines() {
+    let document = |name: &str, tail: &str| {
+        let field =
+            |number| format!("          f{number}: {{type: string, description: Some words.}}\n");
+        format!(
+            "---\napiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n\
+             metadata: {{name: {name}s.example.com}}\nspec:\n  group: example.com\n  scope: Cluster\n  \
+             names: {{kind: {}, plural: {name}s}}\n  versions:\n  - name: v1\n    served: true\n    \
+             storage: true\n    schema:\n      openAPIV3Schema:\n        type: object\n        \
+             properties:\n{}          last: {tail}\n",
+            name.to_uppercase(),
+            String::from_iter((0..3000).map(field)),
+        )
+    };
+    // The file is split into documents, and each is large enough for a parser's thread.
+    for (tail, code) in [("{type: strung}", "error["), ("{type: string}}", "error[parse]")] {
+        let text = document("oven", "{type: string}") + &document("kiln", tail);
+        let place = format!("all.yaml:{}:", text.lines().count());
+        Project::new(&[("all.yaml", &text)]).run("lint all.yaml").says(1, &[code, &place]);
+    }
+}

@@ -118,3 +118,18 @@ fn hook_of_a_linked_worktree_gets_the_same_answer() {
         "spec.retries",
     );
 }
+
+#[test]
+fn file_that_the_source_does_not_name_need_not_be_in_the_clone() {
+    let project = repository();
+    project.write("api/notes.txt", "Old words.");
+    project.write("tour.mp4", "frames");
+    project.replace("api/src/lib.rs", "name:", "#[doc = include_str!(\"../notes.txt\")]\nname:");
+    let lose_video = "commit; rm -f .git/objects/$(git rev-parse HEAD:tour.mp4 | sed 's|..|&/|')";
+    git(&project, lose_video).quiet();
+    assert_eq!(project.run("diff --base HEAD api").quiet().out, "No changes.\n");
+
+    project.write("api/notes.txt", "New words.");
+    let changes = project.run("diff --base HEAD api").quiet().out;
+    assert!(changes.contains("spec.name") && changes.contains("description"), "{changes}");
+}

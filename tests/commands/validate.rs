@@ -366,3 +366,20 @@ fn the_fences_of_mkdocs_and_mdx_count() {
     let found = faults(project.run("validate docs --message-format json"));
     assert_eq!(found, ["docs/a.md:8", "docs/b.mdx:7"]);
 }
+
+#[test]
+fn few_objects_get_the_verdict_that_many_do() {
+    let project = project(&[]);
+    project.append("src/lib.rs", &kube("Pier", "length: u32,"));
+    project.run("generate -o crds").ok();
+    let objects = [ferry("seats: 401"), ferry("seats: 1").replace("Ferry", "Peir")].join("---\n");
+    project.write("few.yaml", &objects);
+    // Past this size, all CRDs are parsed whatever the objects are.
+    project.write("many.yaml", &(objects + &"# padding\n".repeat(20_000)));
+
+    let [few, many] = ["few", "many"].map(|name| {
+        let run = project.run(&format!("validate {name}.yaml --api crds"));
+        run.says(1, &["400", "did you mean `Pier`?"]).err.replace(name, "")
+    });
+    assert_eq!(few, many);
+}

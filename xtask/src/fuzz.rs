@@ -29,6 +29,55 @@ https://user@example.com:8443/a?b=c#d
 const OBJECT: &str = "```yaml\napiVersion: objects.example.com/v1\nkind: Fleet\nmetadata: {name: a}\n\
     spec: {replicas: 1, zone: north, tags: [a], disks: [{name: d, size: 1}]}\n```\n";
 
+const HERE_DOCUMENT: &str = "```sh\ncat <<-'EOF' | kubectl apply -f -\napiVersion: objects.example.com/v1\n\
+    kind: Fleet\nmetadata: &m {name: $NAME}\nspec:\n  ...\nEOF\n```\n";
+
+const DUMPS: [&str; 2] = [
+    "apiVersion: v1\nitems:\n- apiVersion: objects.example.com/v1\n  kind: Fleet\n  metadata: {name: a}\n  \
+     spec:\n    zone: |\n      north\n    gone: 1\n- kind: Fleet\nkind: List\n",
+    r#"{"kind": "FleetList", "apiVersion": "objects.example.com/v1", "items": [{"metadata": {"name": "a\""}, "spec": {"replicas": "x"}}]}"#,
+];
+
+const PATTERNS: &str = r"^(?i)[[:alpha:]\p{Greek}]{2,5}\b(?P<a>\d+|\x{41}\Qa.\E)*?\z
+^[^\s\]-]+(?s:.)\S?(/[a-z0-9]([-a-z0-9]*[a-z0-9])?){1,3}$";
+
+const PROGRAM: &str = r#"use k8s_openapi::api::core::v1::{Pod, Secret};
+use kube::{Api, Client, api::{ApiResource, DynamicObject, GroupVersionKind}, runtime::Controller};
+macro_rules! each { ($($kind:ty),*) => { $(read::<$kind>(client()).await;)* } }
+trait Store { type Kind; async fn api(&self) -> Api<Self::Kind>; }
+struct Context { pods: Api<Pod> }
+async fn read<K: kube::Resource>(client: Client) -> Option<K> { Api::<K>::all(client).get("a").await.ok() }
+// +crdgen:rbac:when=extras
+// +kubebuilder:rbac:groups=a,resources=b,verbs=get
+async fn main() {
+    let client = Client::try_default().await?;
+    let Context { pods } = Context { pods: Api::namespaced(client.clone(), "a") };
+    let kind = ApiResource::from_gvk(&GroupVersionKind::gvk("a.b", "v1", "C"));
+    for name in ["a"] { match Api::<DynamicObject>::all_with(client, &kind).delete(name).await { Ok(_) => {}, _ => break } }
+    each!(Pod, Secret);
+    tokio::select! { _ = Controller::new(pods, config).run(|pod, context| async move { context.pods.list(p).await }) => {} }
+}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: a}
+rules: [{apiGroups: ["", "*"], resources: [pods, "*/status"], verbs: [get], resourceNames: [a]}]
+"#;
+
+const VERSIONED: &str = r#"#[stackable_versioned::versioned(version(name = "v1alpha1"), version(name = "v1"))]
+pub mod versioned {
+    #[versioned(crd(group = "example.com", namespaced))]
+    #[derive(kube::CustomResource, serde::Serialize, schemars::JsonSchema)]
+    struct KilnSpec {
+        #[versioned(added(since = "v1"))] heat: Option<HeatFragment>,
+        #[versioned(changed(since = "v1", from_name = "size", from_type = "u8"))] room: u16,
+    }
+}
+#[derive(stackable_operator::config::fragment::Fragment)]
+#[fragment_attrs(derive(serde::Serialize, schemars::JsonSchema), serde(rename_all = "camelCase"))]
+struct Heat { #[fragment_attrs(serde(default))] top_speed: u8 }
+fn print() { Kiln::merged_crd(KilnVersion::V1); }"#;
+
 const SHIPPING: &str = r#"a.example:5000/b/c:1@sha256:00112233445566778899aabbccddeeff
 "all[*].name" +crdgen:column:name=A,priority=1
 one.name +kubebuilder:validation:Enum={a:b,c}
@@ -81,6 +130,7 @@ fn seeds(target: &str) -> Result<Vec<String>> {
             texts("golden/agree", "rs"),
             texts("golden/shapes", "rs"),
             texts("tests/check/faulty", "rs"),
+            vec![VERSIONED.to_owned()],
         ]
         .concat(),
         "editor" => texts("tests/pipeline/override_cases", "yaml")
@@ -88,7 +138,17 @@ fn seeds(target: &str) -> Result<Vec<String>> {
             .chain(texts("crates/krm/tests/krm/edits.rs", "rs").iter().flat_map(literals))
             .collect(),
         "cel" => RULES.lines().map(str::to_owned).collect(),
-        "objects" => VALUES.lines().map(str::to_owned).chain([OBJECT.to_owned()]).collect(),
+        "rules" => {
+            let lines = RULES.lines().chain(PATTERNS.lines());
+            lines.map(|line| format!("{line}\n{}", line.replace('2', "1"))).collect()
+        }
+        "objects" => {
+            let files = [OBJECT, HERE_DOCUMENT].into_iter().chain(DUMPS);
+            VALUES.lines().chain(files).map(str::to_owned).collect()
+        }
+        "calls" => {
+            texts("golden/calls/src", "rs").into_iter().chain([PROGRAM.to_owned()]).collect()
+        }
         "kubernetes" => {
             KUBERNETES.lines().map(|body| body.replace('@', "crate::schemars::schema::")).collect()
         }

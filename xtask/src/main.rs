@@ -19,13 +19,14 @@ const USAGE: &str = "usage: cargo xtask TASK
   gen-crds [--check]       generate the example operator's CRDs
   bless [--check]          renew the goldens and the generated docs
   conformance [PART...]    prove the goldens against controller-gen, kube and a real API server
-  fuzz TARGET SECONDS      fuzz markers, descriptions, evaluator, editor, cel, objects, shipping or kubernetes
+  fuzz TARGET SECONDS      fuzz markers, descriptions, evaluator, editor, cel, rules, objects, calls,
+                           shipping or kubernetes
   kubernetes-table         renew the list and map types of Kubernetes' own types
   bench [PART...]          time crdgen against controller-gen, kube's derive and the bare parsers
   bench twin RUST GO PATTERN...
                            time it on a crate against controller-gen on the same API in Go
-  bench versus CRDGEN PROJECT...
-                           time it on projects against another build of crdgen";
+  bench versus CRDGEN FOLDER...
+                           time it on projects and on folders of CRDs against another build of crdgen";
 
 fn main() -> ExitCode {
     run().map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {

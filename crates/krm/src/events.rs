@@ -7,7 +7,7 @@ use granit_parser::{Event, Parser, ScanError, Span};
 pub(super) type Events<'e, 'a> = &'e mut dyn Iterator<Item = Result<(Event<'a>, Span), ScanError>>;
 
 /// A smaller text is parsed in the time that it takes to start a thread and to wait for it.
-const LARGE_BYTES: usize = 256 << 10;
+const LARGE_BYTES: usize = 128 << 10;
 const BATCH: usize = 256;
 const WAITING_BATCHES: usize = 8;
 

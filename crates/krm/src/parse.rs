@@ -99,6 +99,8 @@ fn trees_of<'a>(whole: &'a str, events: Events<'_, 'a>) -> Result<Vec<Tree>, Fau
         anchors: HashMap::new(),
         earlier: 0,
     };
+    // Most texts are one document. Room that stays unused costs nothing, and each move of it does.
+    reader.tree.nodes.reserve((whole.len() / 8).min(1 << 16));
     let (mut trees, mut starts, mut ended) = (Vec::new(), Vec::new(), Some(0));
     loop {
         match reader.next()? {

@@ -26,9 +26,11 @@ pub(in crate::commands) struct Checkout {
     pub revision: String,
     /// Until it is removed.
     scratch: Mutex<Option<TempDir>>,
-    /// The files that are yet to be written, each with its name in its index.
-    unwritten: Mutex<HashMap<PathBuf, (Arc<Index>, Vec<u8>)>>,
+    unwritten: Mutex<HashMap<PathBuf, Unwritten>>,
 }
+
+/// A file that is yet to be written: its index, and its name there.
+type Unwritten = (Arc<Index>, Vec<u8>);
 
 /// A commit of the repository or of a submodule, and the folder that its files go to.
 struct Index {

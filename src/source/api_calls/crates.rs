@@ -44,8 +44,11 @@ pub(super) struct Crates<'a> {
     /// Those with a dependency that may link kube, and that is not followed.
     in_doubt: FxHashSet<ModId>,
     standings: RefCell<FxHashMap<(CrateId, String), Standing>>,
-    meanings: RefCell<FxHashMap<ModId, [FxHashMap<Vec<String>, Meaning>; 2]>>,
+    meanings: RefCell<FxHashMap<ModId, Meanings>>,
 }
+
+/// Those of the paths in one module, for each of the two namespaces.
+type Meanings = [FxHashMap<Vec<String>, Meaning>; 2];
 
 #[derive(Clone)]
 pub(super) enum Meaning {

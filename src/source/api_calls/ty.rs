@@ -229,11 +229,12 @@ impl Table {
             | (Ty::Of(Head::Many, item), Ty::Of(Head::Map, pair)) => {
                 self.unify_to(&item[0], &Ty::Of(Head::Tuple, pair), depth - 1);
             }
-            (Ty::Of(first, these), Ty::Of(second, those)) if first == second => {
-                if these.len() == those.len() || matches!(first, Head::Foreign(_)) {
-                    for (this, that) in these.iter().zip(those.iter()) {
-                        self.unify_to(this, that, depth - 1);
-                    }
+            (Ty::Of(first, these), Ty::Of(second, those))
+                if first == second
+                    && (these.len() == those.len() || matches!(first, Head::Foreign(_))) =>
+            {
+                for (this, that) in these.iter().zip(those.iter()) {
+                    self.unify_to(this, that, depth - 1);
                 }
             }
             _ => {}

@@ -140,10 +140,18 @@ impl Packages {
             Some(source) => {
                 let url = plain_url(&source[0].1);
                 let name = url.rsplit('/').next().unwrap_or_default();
-                let clones = self.files.list(&home.join("git/db"));
-                let mut names = clones.iter().filter_map(|it| it.file_name()?.to_str());
+                let may_have_it = |clone: &PathBuf| {
+                    let folder = clone.file_name().unwrap_or_default().to_string_lossy();
+                    // A fetch that fails leaves one whose folders of objects are all empty.
+                    let has_objects = || {
+                        let folders = self.files.list(&clone.join("objects"));
+                        folders.iter().any(|folder| !self.files.list(folder).is_empty())
+                    };
+                    folder.to_lowercase().starts_with(name) && has_objects()
+                };
                 // One on this machine needs no network.
-                url.starts_with("file:") || names.any(|it| it.to_lowercase().starts_with(name))
+                url.starts_with("file:")
+                    || self.files.list(&home.join("git/db")).iter().any(may_have_it)
             }
             None => {
                 let archive = format!("{}-{}.crate", locked.name, locked.version);

@@ -4,11 +4,13 @@
 //! A name that it lacks is unknown, not absent.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
-use crdgen_base::diagnostic::SourceFile;
+use crdgen_base::diagnostic::{Diagnostic, SourceFile};
 
 use super::resolve::defines;
 use super::{DefId, ModId, Names, Namespace, Res};
+use crate::source::syntax::item::ItemTree;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::source) enum BuiltIn {
@@ -21,7 +23,7 @@ pub(in crate::source) enum BuiltIn {
     Kube,
     /// Only Kubernetes' scalars and `ObjectMeta`. The rest is read from its source.
     Kubernetes,
-    /// Small crates, a module each.
+    /// Small crates, a module each. It is the last.
     Others,
 }
 
@@ -103,6 +105,18 @@ impl BuiltIn {
         }
     }
 
+    /// They never change, so all the runs of a process share them.
+    pub(super) fn trees(self) -> &'static [Result<ItemTree, Diagnostic>] {
+        const COUNT: usize = BuiltIn::Others as usize + 1;
+        static TREES: [OnceLock<Vec<Result<ItemTree, Diagnostic>>>; COUNT] =
+            [const { OnceLock::new() }; COUNT];
+        let tree = |text: &&str| {
+            let name = format!("<{}>", self.name());
+            ItemTree::of_file(&SourceFile::new(name.into(), (*text).to_owned()))
+        };
+        TREES[self as usize].get_or_init(|| self.sources().iter().map(tree).collect())
+    }
+
     fn sources(self) -> &'static [&'static str] {
         const GENERATOR: &str = include_str!("../builtin_crates/schemars.rs");
         match self {
@@ -133,9 +147,8 @@ impl Names {
         let root = self.new_crate(krate.name(), None, Some(krate), Path::new(""));
         self.built_in.borrow_mut().insert(krate, root);
         self.module(root).is_expanded.set(true);
-        for text in krate.sources() {
-            let file = SourceFile::new(format!("<{}>", krate.name()).into(), (*text).to_owned());
-            self.add_items(root, &file, 0..text.len(), None);
+        for tree in krate.trees() {
+            self.add_tree(root, tree.as_ref(), None);
         }
         root
     }

@@ -72,6 +72,8 @@ pub(super) struct Names {
 
 impl Names {
     pub fn new(files: &Rc<Files>, workspace: Option<Rc<CargoToml>>, mut options: Options) -> Self {
+        // Every kind needs it.
+        crate::pool::in_background(|| _ = BuiltIn::Std.trees());
         let mut packages = Packages::new(Rc::clone(files), workspace);
         packages.offline = options.offline;
         packages.lock_file = options.lock_file.take();

@@ -267,7 +267,7 @@ impl Names {
         self.add_tree(id, ItemTree::of(file, range).as_ref(), made_at)
     }
 
-    fn add_tree(
+    pub(super) fn add_tree(
         &self,
         id: ModId,
         tree: Result<&ItemTree, &Diagnostic>,

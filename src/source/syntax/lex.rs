@@ -286,7 +286,14 @@ pub(crate) fn outer_tokens(text: &str, range: Range<usize>) -> impl Iterator<Ite
 
 /// Whether `word` stands as a token of its own in the code of `text`.
 pub(crate) fn has_word(text: &str, word: &str) -> bool {
-    text.contains(word) && code_words(text, 0..text.len()).any(|found| found == word)
+    // Most texts that have it at all have it as a part of longer names, and need no lexing.
+    let is_of_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let stands_alone = |at: usize| {
+        !text[..at].ends_with(is_of_name) && !text[at + word.len()..].starts_with(is_of_name)
+    };
+    text.contains(word)
+        && memchr::memmem::find_iter(text.as_bytes(), word).any(stands_alone)
+        && code_words(text, 0..text.len()).any(|found| found == word)
 }
 
 /// The first place where `text` nests more than `limit` deep. syn recurses once a level.

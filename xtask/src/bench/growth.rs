@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::measure::side_by_side;
+use super::measure::{Done, side_by_side_until};
 use super::{Bench, row};
 
 /// The files of one size.
@@ -49,7 +49,11 @@ const AXES: &[Axis] = &[
         vec![("api.rs", times(count, &kind("K#x", "", "on: bool,"))), ("all.yaml", all)]
     }),
     ("diagnostics on one line", 200, "lint all.json --message-format json", crds),
-    ("kinds of a diff", 250, "diff all.json all.json", crds),
+    ("kinds of a diff", 250, "diff all.json new.json", |count| {
+        let old = crds(count);
+        let new = ("new.json", old[0].1.replace("motto", "slogan"));
+        [old, vec![new]].concat()
+    }),
     ("keys that edits add", 2500, "override -f policy.yaml app.yaml", |count| {
         let policy =
             format!("plaintext:\n{}", times(count, "- {path: /k#, operator: add, value: 1}\n"));
@@ -58,6 +62,25 @@ const AXES: &[Axis] = &[
     ("documents of a stream", 2000, "override -f policy.yaml app.yaml", |count| {
         let policy = "plaintext: [{path: /size, operator: replace, value: 0}]".into();
         vec![("policy.yaml", policy), ("app.yaml", times(count, "---\nsize: #\n"))]
+    }),
+    ("policies for single objects", 300, "override -f policy.yaml app.yaml", |count| {
+        let policy = "---\napiVersion: policy.karmada.io/v1alpha1\nkind: OverridePolicy\nmetadata: {name: p#}\n\
+            spec:\n  resourceSelectors: [{apiVersion: v1, kind: ConfigMap, name: a#}]\n  \
+            overrideRules: [{overriders: {plaintext: [{path: /size, operator: replace, value: 0}]}}]\n";
+        let object = "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a#}\nsize: 1\n";
+        vec![("policy.yaml", times(count, policy)), ("app.yaml", times(count, object))]
+    }),
+    ("CRDs appended in place", 110, "generate api.rs --in-place -o all.yaml", |count| {
+        let source = times(count, &kind("K#x", "", "on: bool,"));
+        vec![("api.rs", source), ("all.yaml", format!("---\n{}\n", crd(0)))]
+    }),
+    ("unresolved types", 300, "generate api.rs", |count| {
+        api(kind("Fleet", "", &times(count, "f#: Missing#,\n")))
+    }),
+    ("rules of a diff", 300, "diff api.rs new.rs", |count| {
+        let old = ruled(count);
+        let new = ("new.rs", old[0].1.replace("> 0", "> 1"));
+        [old, vec![new]].concat()
     }),
 ];
 
@@ -111,7 +134,7 @@ impl Bench {
                 command.args(arguments.split(' ')).current_dir(dir);
                 command
             });
-            let [large, small] = side_by_side(3, commands, || {
+            let [large, small] = side_by_side_until(Done::WithAnyVerdict, 3, commands, || {
                 for (dir, files) in &inputs {
                     std::fs::create_dir_all(dir)?;
                     files

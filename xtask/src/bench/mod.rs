@@ -1,5 +1,6 @@
 //! `cargo xtask bench`. Each figure is a ratio of whole processes that ran in turns.
 
+mod commands;
 mod growth;
 mod keystrokes;
 mod measure;
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use measure::{Cost, seconds, side_by_side};
+use measure::{Cost, Done, seconds, side_by_side};
 pub use projects::versus;
 use workload::{HUNDRED, MEDIUM, PODS, SMALL, THOUSAND};
 
@@ -31,6 +32,8 @@ const PARTS: &[(&str, Part)] = &[
     ("lsp", Bench::keystrokes),
     ("editor", Bench::editor),
     ("validate", Bench::validate),
+    ("one-object", Bench::one_object),
+    ("commands", Bench::commands),
     ("derive", Bench::derive),
     ("build", Bench::cold_build),
 ];
@@ -78,7 +81,9 @@ impl Bench {
     fn generate(&self, dir: &Path) -> Command {
         let mut command = Command::new(&self.crdgen);
         command
-            .args(["generate", "--allow=unknown-marker", "--allow=misplaced-marker", "-o"])
+            .args(["generate", "--allow=unknown-marker", "--allow=misplaced-marker"])
+            // A twin's conversion webhook is in a patch.
+            .args(["--allow=lossy-versions", "-o"])
             .arg(self.path("out"))
             .current_dir(dir);
         command
@@ -277,6 +282,7 @@ impl Bench {
                     .env("CARGO_INCREMENTAL", "0")
                     .env_remove("CARGO_PROFILE_DEV_DEBUG")
                     .current_dir(&dir),
+                Done::WithNoFault,
             )
         };
         let (ours, theirs) = (

@@ -5,6 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::measure::side_by_side;
+use super::workload::PODS;
 use super::{Bench, ROUNDS, row};
 use crate::conformance::kubeconform;
 use crate::{repository, tools};
@@ -26,6 +27,32 @@ fn fleet(number: usize) -> String {
 }
 
 impl Bench {
+    /// As a commit hook runs it: one object, and a folder with megabytes of CRDs.
+    pub(super) fn one_object(&self) -> Result<()> {
+        let (dir, crds, schemas) = (self.path("pods"), self.path("out"), self.path("pod-schemas"));
+        PODS.write(&dir)?;
+        self.clear()?;
+        tools::output(&mut self.generate(&dir))?;
+        tools::output(Command::new(&self.crdgen).arg("schema").arg(&crds).arg("-o").arg(&schemas))?;
+        let samples =
+            tools::output(Command::new(&self.crdgen).args(["sample", "--api"]).arg(&crds))?;
+        let (object, last) = (self.path("one.yaml"), samples.rsplit("\n---\n").next());
+        std::fs::write(&object, last.unwrap_or_default())?;
+
+        let mut ours = Command::new(&self.crdgen);
+        ours.arg("validate").arg(&object).arg("--api").arg(&crds);
+        let mut theirs = kubeconform::command(&schemas)?;
+        theirs.arg(&object);
+        let [ours, theirs] = side_by_side(3 * ROUNDS, [ours, theirs], || Ok(()))?;
+        row(
+            "one object and 10 large CRDs, against kubeconform",
+            ours,
+            theirs,
+            ours.against(theirs),
+        );
+        Ok(())
+    }
+
     pub(super) fn validate(&self) -> Result<()> {
         let (api, schemas) = (repository("golden/objects"), self.path("schemas"));
         tools::output(Command::new(&self.crdgen).arg("schema").arg(&api).arg("-o").arg(&schemas))?;

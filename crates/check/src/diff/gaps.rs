@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::Risk::{Breaking, Safe};
 use super::crd::has_webhook;
 use super::rollout::Rollout;
+use super::schema::Subject;
 use super::versions::Version;
 use super::{Finding, schema};
 
@@ -96,7 +97,7 @@ impl<'a> Finding<'a> {
 impl<'a> Release<'a, '_> {
     /// How two versions differed in the old CRD. Nothing, if it converted in the other way or
     /// did not use them, for then no diff has reported it.
-    fn old_gaps(&self, from: Version<'a>, to: Version<'a>) -> Vec<Finding<'a>> {
+    fn old_gaps(&self, from: Version<'a>, to: Version<'a>, subject: Subject) -> Vec<Finding<'a>> {
         let converts_alike = has_webhook(&self.old["spec"]) == has_webhook(&self.new["spec"]);
         match (from.namesake(self.old), to.namesake(self.old)) {
             (Some(from), Some(to))
@@ -104,7 +105,7 @@ impl<'a> Release<'a, '_> {
                     && to.is_used()
                     && (from.is_used() || from.is_stored_under(self.old)) =>
             {
-                schema::changes(from, to)
+                schema::changes(from, to, subject)
             }
             _ => Vec::new(),
         }
@@ -117,7 +118,8 @@ impl<'a> Release<'a, '_> {
     fn gaps(&self, from: Version<'a>, to: Version<'a>) -> Vec<Finding<'a>> {
         let old_storage =
             Version::storage_of(self.old).filter(|was| to.is_storage() && was.name() != to.name());
-        let old_gaps = self.old_gaps(from, to);
+        let subject = if age(from) < age(to) { Subject::All } else { Subject::Data };
+        let old_gaps = self.old_gaps(from, to, subject);
         // Such an older version is one that the project has given up on, or that a patch gives a webhook.
         let was_lossy = !to.is_storage() && old_gaps.iter().any(Finding::prunes);
         let matters = |gap: &Finding<'_>| match age(from) < age(to) {
@@ -126,9 +128,9 @@ impl<'a> Release<'a, '_> {
             false if old_storage.is_some() => gap.harms_objects(),
             false => gap.prunes() && !was_lossy,
         };
-        let harms_before = old_storage.map(|was| self.old_gaps(from, was));
+        let harms_before = old_storage.map(|was| self.old_gaps(from, was, Subject::Data));
 
-        let mut gaps = schema::changes(from, to);
+        let mut gaps = schema::changes(from, to, subject);
         gaps.retain(matters);
         gaps.retain(|gap| match &harms_before {
             // When storage moves, an old gap becomes a new harm.
@@ -171,8 +173,8 @@ impl<'a> Release<'a, '_> {
     fn conversions(&self, other: Version<'a>, storage: Version<'a>) -> Vec<Finding<'a>> {
         let mut found = Vec::new();
         for (from, to) in [(other, storage), (storage, other)] {
-            let old_gaps = self.old_gaps(from, to);
-            for mut gap in schema::changes(from, to) {
+            let old_gaps = self.old_gaps(from, to, Subject::Data);
+            for mut gap in schema::changes(from, to, Subject::Data) {
                 let (source, target) = (from.name(), to.name());
                 let message = match gap.code {
                     _ if gap.risk != Breaking || old_gaps.iter().any(|old| old.says_same(&gap)) => {

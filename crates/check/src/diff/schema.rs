@@ -23,7 +23,16 @@ struct Walk<'a> {
     /// From the version to the two schemas in hand.
     path: Vec<Step<'a>>,
     around: Around,
+    subject: Subject,
     found: Vec<Finding<'a>>,
+}
+
+/// What a comparison is about.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    All,
+    /// Rules are left out. They lose no data, and to compare them takes most of the time.
+    Data,
 }
 
 /// What a schema's place says of its values.
@@ -41,10 +50,14 @@ const TYPED_FORMATS: [&str; 4] = ["byte", "date", "date-time", "duration"];
 
 const ROOT_PATH: [Step<'static>; 2] = [Key("schema"), Key("openAPIV3Schema")];
 
-pub(super) fn changes<'a>(old: Version<'a>, new: Version<'a>) -> Vec<Finding<'a>> {
+pub(super) fn changes<'a>(
+    old: Version<'a>,
+    new: Version<'a>,
+    subject: Subject,
+) -> Vec<Finding<'a>> {
     let around = Around { is_resource: true, ..Around::default() };
     let mut walk =
-        Walk { versions: [old, new], path: ROOT_PATH.to_vec(), around, found: Vec::new() };
+        Walk { versions: [old, new], path: ROOT_PATH.to_vec(), around, subject, found: Vec::new() };
     walk.schema(StructuralSchema::of_version(old.entry), StructuralSchema::of_version(new.entry));
     walk.found
 }
@@ -147,6 +160,7 @@ impl<'a> Walk<'a> {
                     );
                     self.add(&[Key(key)], Code::ChangedType, Breaking, message);
                 }
+                Some(Keyword::Validations) if self.subject == Subject::Data => {}
                 Some(Keyword::Validations) => self.rules(old, new),
                 _ => {
                     if let Some(Difference { code, risk, message }) =

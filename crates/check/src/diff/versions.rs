@@ -74,7 +74,7 @@ pub(super) fn changes<'a>(old: &'a Value, new: &'a Value) -> Vec<Finding<'a>> {
                 changes.into_iter().map(|change| change.of_version(Some(was), Some(now), key)),
             );
         }
-        found.extend(schema::changes(was, now));
+        found.extend(schema::changes(was, now, schema::Subject::All));
     }
     for now in Version::all(new).filter(|now| now.namesake(old).is_none()) {
         let addition = Finding::new(Code::OtherChange, Safe, "the version is new");

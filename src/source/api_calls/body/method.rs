@@ -169,7 +169,7 @@ impl Inference<'_> {
             // `Deref` may give any part of the value.
             arguments[0].term = TermId::ANY;
             let inner = Goal::Call(Box::new(Call { self_ty: target, arguments, ..call.clone() }));
-            if self.descend(|this| Some(this.want(inner))).is_some() {
+            if self.deeper(|this| this.want(inner)) {
                 return;
             }
         }

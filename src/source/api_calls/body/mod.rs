@@ -358,6 +358,15 @@ impl<'a> Inference<'a> {
         result
     }
 
+    /// As `descend`, for a step that gives nothing. `false` if it was not run.
+    fn deeper(&mut self, step: impl FnOnce(&mut Self)) -> bool {
+        let run = |this: &mut Self| {
+            step(this);
+            Some(())
+        };
+        self.descend(run).is_some()
+    }
+
     fn unknown(&mut self) -> Value {
         Value { ty: self.table.fresh(), term: TermId::ANY }
     }

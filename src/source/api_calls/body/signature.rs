@@ -90,7 +90,7 @@ impl Inference<'_> {
         let (mut scope, types, written) = self.self_of_impl(block, header);
         self_ty.inspect(|given| self.table.unify(&written, given));
         scope.parameters.push(("Self".into(), written));
-        self.descend(|this| Some(this.add_written_bounds(&header.generics, &scope)));
+        self.deeper(|this| this.add_written_bounds(&header.generics, &scope));
         Some((scope, types))
     }
 
