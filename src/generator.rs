@@ -22,7 +22,7 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// A generator for the current folder, until [`path`](Self::path) names another.
+    /// A generator for the project around the current folder, until [`path`](Self::path) names another.
     pub fn new() -> Self {
         Self::default()
     }
@@ -152,7 +152,7 @@ impl Generator {
         self.in_place(true)
     }
 
-    /// Adds a file of override policies, which are applied to the generated CRDs.
+    /// Adds a file of override policies, which are applied to the generated objects.
     pub fn overrides(mut self, path: impl Into<PathBuf>) -> Self {
         self.request.settings.overrides.push(path.into());
         self

@@ -63,7 +63,7 @@ pub fn short(diagnostic: &Diagnostic) -> String {
 /// One that lies outside stays whole.
 fn in_repository(path: &Path) -> PathBuf {
     let (here, path) = (canonical(Path::new(".")), canonical(path));
-    let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+    let root = crdgen_base::boundary::repository_of(&here).unwrap_or(&here);
     path.strip_prefix(root).map_or_else(|_| path.clone(), Path::to_owned)
 }
 

@@ -31,7 +31,7 @@ impl Sample {
         let generator = (self.build.configure(reporting.generator()))
             .with(self.api, Generator::path)
             .with(self.kinds, Generator::kind)
-            .full_samples(self.full)
+            .with(self.full.then_some(true), Generator::full_samples)
             .output_of(Artifact::Samples, self.output);
         reporting.deliver(&generator.samples()?, false)
     }

@@ -12,6 +12,7 @@ use super::git::Checkout;
 use crate::Changes;
 use crate::pipeline::api::{load, require_distinct, require_some};
 use crate::pipeline::loading::{Loaded, Loading};
+use crate::pipeline::meant_paths;
 use crate::pipeline::{PackageConfig, Report, Request, beside};
 use crate::source::{Disk, Files, TreeCache};
 
@@ -49,7 +50,7 @@ fn load_revision(
     new: &Request,
     trees: &Arc<TreeCache>,
 ) -> Result<(Vec<Loaded>, Vec<Diagnostic>), Error> {
-    let (paths, mut notes) = checkout.fill(&new.paths)?;
+    let (paths, mut notes) = checkout.fill(&meant_paths(new))?;
     if paths.is_empty() {
         return Ok((Vec::new(), notes));
     }

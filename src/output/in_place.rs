@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::losses::Replacement;
 use super::object::{GroupKind, ObjectId};
-use super::ownership::Coverage;
+use super::ownership::{Coverage, KindStatus};
 use super::target::Target;
 use super::template::Template;
 use super::{conditional_rules, joined, text};
@@ -252,8 +252,8 @@ impl Existing {
         Ok(true)
     }
 
-    /// A note for each CRD of the project's groups that no kind gives, in a file that is an output
-    /// by itself. The files of an output folder are judged as leftovers.
+    /// Names each CRD of the project's groups that no kind gives under that name, in a file that is
+    /// an output by itself. The files of an output folder are judged as leftovers.
     pub fn gone_kinds(&self, coverage: &Coverage) -> Vec<Diagnostic> {
         let mut notes = Vec::new();
         if !coverage.covers_workspace {
@@ -266,14 +266,21 @@ impl Existing {
             }
             let roots = Vec::from_iter(editable.stream.documents().iter().map(|it| it.root()));
             for id in roots.iter().flat_map(Node::objects).filter_map(|object| crd_id(&object)) {
-                let is_gone =
-                    id.defines.as_ref().is_some_and(|it| !coverage.kinds.contains_key(it));
-                if is_gone && coverage.knows_family(&id) {
-                    let path = shown(&file.target).display();
-                    let message = format!("`{path}` still holds {id}, which no kind gives");
-                    let help = "`in-place` deletes nothing; if it should go, delete it yourself";
-                    notes.push(Diagnostic::new(Code::Kept, message).with_help(help));
-                }
+                let (code, cause) = match id.defines.as_ref().and_then(|it| coverage.kinds.get(it))
+                {
+                    None if coverage.knows_family(&id) => {
+                        (Code::Kept, "which no kind gives".into())
+                    }
+                    // The server would serve only one of the two.
+                    Some(KindStatus::Generated(name)) if *name != id.name => {
+                        (Code::Overwrite, format!("and the CRD of its kind is now named `{name}`"))
+                    }
+                    _ => continue,
+                };
+                let message =
+                    format!("`{}` still holds {id}, {cause}", shown(&file.target).display());
+                let help = "`in-place` deletes nothing; if it should go, delete it yourself";
+                notes.push(Diagnostic::new(code, message).with_help(help));
             }
         }
         notes

@@ -438,7 +438,8 @@ impl<'a> Layout<'a> {
                 continue;
             };
             self.sources.boundary().require_writable(&path)?;
-            let stamped = plan::read(&path)?.and_then(|old| crates_of_page(&old));
+            let old = plan::read(&path)?.unwrap_or_default();
+            let stamped = crates_of_page(&old);
             if module.crds.is_empty() && stamped.is_none() {
                 continue;
             }
@@ -446,6 +447,9 @@ impl<'a> Layout<'a> {
             let has_unread =
                 stamped.is_some_and(|it| self.coverage.unread_part(Some(&it)).is_some());
             let is_partial = has_unread && !self.coverage.covers_workspace && !module.is_redirected;
+            if old != text {
+                self.notes.extend(module.losses(&path, &old, &self.coverage));
+            }
             self.pages.push(Target::Page { path, text, is_partial });
         }
         Ok(())

@@ -135,6 +135,13 @@ pub(super) fn foreign_text(path: &Path) -> Diagnostic {
         .with_help("name another output; if the text should go, delete the file")
 }
 
+/// The fault of writing a page, a sample or a template of rules over generated manifests.
+pub(super) fn manifests_under_page(path: &Path) -> Diagnostic {
+    let message = format!("`{}` holds manifests, which would be lost", shown(path).display());
+    Diagnostic::new(Code::Overwrite, message)
+        .with_help("name another output; if they should go, delete the file")
+}
+
 pub(super) fn version_names(crd: &Value) -> Vec<&str> {
     list(&crd["spec"]["versions"]).iter().map(|version| text(&version["name"])).collect()
 }

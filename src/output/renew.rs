@@ -225,7 +225,9 @@ impl Renewal<'_> {
             self.kept.add(id, verdict);
         }
         sorted.sort_by(|(a, _), (b, _)| rank(a).cmp(&rank(b)));
-        Ok(interleave(file.style.preamble(&crates), &sorted, &added))
+        // With no `header-file`, a comment above the stamp is a person's, or a licence tool's.
+        let own_header = if file.style.header.is_empty() { stored.header() } else { "" };
+        Ok(interleave(own_header.to_owned() + &file.style.preamble(&crates), &sorted, &added))
     }
 
     fn json(&mut self, old: &str) -> Result<String, Diagnostic> {
@@ -301,12 +303,17 @@ impl Renewal<'_> {
                 continue;
             }
             let replacement = Replacement { path: &file.path, id };
-            if stored.crates.is_some() && id.defines.is_some() {
-                let [old, new] = [old.text, new].map(generated_versions);
-                faults.extend(replacement.live_versions(&old, &new, self.coverage));
-                continue;
+            let is_stamped_crd = stored.crates.is_some() && id.defines.is_some();
+            if is_stamped_crd {
+                let [had, has] = [old.text, new].map(generated_versions);
+                let keeps_all = !had.is_empty() && had.iter().all(|version| has.contains(version));
+                if keeps_all || old.as_generated(&file.style).is_some() {
+                    faults.extend(replacement.live_versions(&had, &has, self.coverage));
+                    continue;
+                }
             }
             if stored.crates.is_some()
+                && !is_stamped_crd
                 && self.coverage.unread_part(stored.crates.as_ref()).is_none()
             {
                 continue;
@@ -318,7 +325,10 @@ impl Renewal<'_> {
             };
             let old_object = objects_of(old.text).into_iter().find(is_it).unwrap_or_default();
             let new_object = document.object(&file.style).unwrap_or_default();
-            if stored.crates.is_some() {
+            if is_stamped_crd {
+                // A person has added or changed it, so the source may never have had its versions.
+                faults.extend(replacement.used_versions(&old_object, &new_object));
+            } else if stored.crates.is_some() {
                 faults.extend(replacement.partial_run(&old_object, &new_object, self.coverage));
             } else {
                 let body = &old.text[old.leading_comments().len()..];

@@ -3,12 +3,16 @@
 //! It has no inner attribute, so that `include!` takes it as `mod` does. Each item is closed to
 //! rustfmt, whose settings differ from project to project.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_check::json::text;
 use serde_json::Value;
 
+use super::losses::{Replacement, version_names};
+use super::object::{GroupKind, ObjectId};
+use super::ownership::Coverage;
 use super::style::{crates_of_page, stamp};
 
 /// serde_json reads no deeper.
@@ -68,6 +72,21 @@ impl RustModule {
             out += &format!("    parse({})\n}}\n", raw_string(&super::text::json(crd)?));
         }
         Ok(out)
+    }
+
+    /// The faults of taking the place of the module that is at `path`.
+    pub fn losses(&self, path: &Path, old: &str, coverage: &Coverage) -> Vec<Diagnostic> {
+        let new =
+            HashMap::<_, _>::from_iter(self.crds.iter().map(|it| (GroupKind::of_crd(it), it)));
+        let literals = old.split("parse(r#\"").skip(1).filter_map(|rest| rest.split("\"#").next());
+        let mut faults = Vec::new();
+        for old in literals.filter_map(|json| serde_json::from_str::<Value>(json).ok()) {
+            if let (Some(id), Some(new)) = (ObjectId::of(&old), new.get(&GroupKind::of_crd(&old))) {
+                let [old, new] = [&old, new].map(version_names);
+                faults.extend(Replacement { path, id: &id }.live_versions(&old, &new, coverage));
+            }
+        }
+        faults
     }
 
     /// The kind in snake case, with its group where two share one.

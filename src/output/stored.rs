@@ -58,6 +58,11 @@ impl<'a> StoredFile<'a> {
             documents: documents.collect(),
         }
     }
+
+    /// The comments above the stamp.
+    pub fn header(&self) -> &'a str {
+        &self.preamble[..self.preamble.trim_end().rfind('\n').map_or(0, |end| end + 1)]
+    }
 }
 
 impl StoredDocument<'_> {
@@ -167,8 +172,9 @@ fn identify(document: &str) -> Vec<ObjectId> {
 
 /// The items of a list, or else the value itself.
 pub(super) fn objects_in(mut value: Value) -> Vec<Value> {
+    let is_list = value["kind"].as_str().is_some_and(|kind| kind.ends_with("List"));
     match value.get_mut("items") {
-        Some(Value::Array(items)) => std::mem::take(items),
+        Some(Value::Array(items)) if is_list => std::mem::take(items),
         _ => vec![value],
     }
 }

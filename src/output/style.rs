@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span, shown};
+use crdgen_base::input::split_bom;
 use serde_json::{Value, json};
 
 use super::helm::{self, Chart, ChartFolder};
@@ -91,7 +92,7 @@ pub(crate) fn page_stamp(crates: &BTreeSet<String>) -> String {
 
 /// The crates that the stamp of a page, a sample or a module names, in any sort of comment.
 pub(super) fn crates_of_page(page: &str) -> Option<BTreeSet<String>> {
-    page.lines().find_map(|line| match (line.strip_prefix("//"), line.strip_prefix("[//]: # (")) {
+    head(page).find_map(|line| match (line.strip_prefix("//"), line.strip_prefix("[//]: # (")) {
         (Some(comment), _) => stamped_crates(&format!("#{comment}")),
         (_, Some(title)) => stamped_crates(&format!("# {}", title.trim_end().strip_suffix(')')?)),
         _ => stamped_crates(line),
@@ -131,5 +132,17 @@ fn read_header(path: &Path, files: &Files) -> Result<String, Diagnostic> {
 }
 
 pub(crate) fn is_stamped(page: &str) -> bool {
-    page.contains(PAGE_STAMP) || crates_of_page(page).is_some()
+    let is_of_schema =
+        |line: &str| line.starts_with("  \"$comment\": ") && line.contains(PAGE_STAMP);
+    head(page).any(|line| line.contains(PAGE_STAMP))
+        || crates_of_page(page).is_some()
+        || (page.starts_with('{') && page.lines().any(is_of_schema))
+}
+
+/// The title and the comments at the top. Further down, a stamp is only quoted.
+fn head(page: &str) -> impl Iterator<Item = &str> {
+    let is_in_head = |line: &&str| {
+        line.is_empty() || ["#", "//", "[//]:", "<!--"].iter().any(|sign| line.starts_with(sign))
+    };
+    split_bom(page).1.lines().map(str::trim).take_while(is_in_head)
 }

@@ -6,8 +6,10 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::{changed_meanwhile, is_same};
 
 use super::losses;
+use super::object::ObjectId;
 use super::ownership::Coverage;
 use super::renew::ManifestFile;
+use super::stored::objects_of;
 use super::style::is_stamped;
 
 #[derive(Debug)]
@@ -48,10 +50,11 @@ impl Target {
     ) -> Result<String, Diagnostic> {
         match (self, old) {
             (Self::Manifests(file), _) => file.renew(old, coverage, notes),
-            (Self::Page { path, text, .. }, Some(old))
-                if !old.trim().is_empty() && !is_stamped(old) =>
-            {
+            (Self::Page { path, .. }, Some(old)) if !old.trim().is_empty() && !is_stamped(old) => {
                 Err(losses::foreign_text(path))
+            }
+            (Self::Page { path, .. }, Some(old)) if has_manifests(old) => {
+                Err(losses::manifests_under_page(path))
             }
             (Self::Page { path, text, is_partial: true }, Some(old)) if loses_a_kind(old, text) => {
                 notes.push(held_back(path, "this run did not read all of the project"));
@@ -62,6 +65,11 @@ impl Target {
             {
                 Err(changed_meanwhile(path))
             }
+            (Self::Edited { path, original: None, text }, Some(old))
+                if !old.trim().is_empty() && !shares_an_object(old, text) =>
+            {
+                Err(losses::foreign_text(path))
+            }
             (Self::Page { text, .. } | Self::Edited { text, .. }, _) => Ok(text.clone()),
         }
     }
@@ -71,6 +79,23 @@ impl Target {
 pub(super) fn held_back(path: &Path, reason: &str) -> Diagnostic {
     Diagnostic::new(Code::Kept, format!("`{}` is left as it is: {reason}", shown(path).display()))
         .with_help("run crdgen on the whole project to renew it")
+}
+
+/// Whether some object in a text is a CRD, a role or a webhook configuration.
+fn has_manifests(text: &str) -> bool {
+    let groups = ["apiextensions", "rbac.authorization", "admissionregistration"]
+        .map(|group| format!("{group}.k8s.io/v1"));
+    let mut versions = text.lines().filter_map(|line| line.strip_prefix("apiVersion:"));
+    versions.any(|version| groups.iter().any(|group| version.contains(group)))
+}
+
+/// Whether one text may be an earlier copy of the other.
+fn shares_an_object(old: &str, new: &str) -> bool {
+    let ids = |text: &str| Vec::from_iter(objects_of(text).iter().filter_map(ObjectId::of));
+    is_same(old, new) || {
+        let earlier = ids(old);
+        ids(new).iter().any(|id| earlier.contains(id))
+    }
 }
 
 /// A page that sums up kinds has a link to each at the start of a line, a sample has its `kind`, and

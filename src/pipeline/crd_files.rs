@@ -56,21 +56,8 @@ impl Inputs {
         files.boundary().extend(request.boundary());
 
         let (mut paths, mut crd_files) = (Vec::new(), Vec::new());
-        // In a folder of CRDs, those are meant, and not the project above them.
-        let here = PathBuf::from(".");
-        let may_mean_here = request.paths.is_empty() && request.build_script.is_none();
-        let in_path =
-            |path: &Path| if is_source(path) { Vec::new() } else { read(path, request, files) };
-        let found_here = if may_mean_here { in_path(&here) } else { Vec::new() };
-        let mut found_in = vec![(here, found_here)];
-        if found_in[0].1.is_empty() {
-            found_in = request
-                .paths_or_default()
-                .into_iter()
-                .map(|it| (it.clone(), in_path(&it)))
-                .collect();
-        }
-        for (path, mut found) in found_in {
+        for path in meant_paths(request) {
+            let mut found = if is_source(&path) { Vec::new() } else { read(&path, request, files) };
             let holds_rust = || {
                 path.is_dir()
                     && input::files_under(&path, source::is_rust_file).iter().any(Result::is_ok)
@@ -154,6 +141,28 @@ impl CrdFile {
     }
 }
 
+/// With no path, a run in a folder of CRDs means those, and not the project above them.
+pub(crate) fn meant_paths(request: &Request) -> Vec<PathBuf> {
+    let here = Path::new(".");
+    let may_mean_here = request.paths.is_empty() && request.build_script.is_none();
+    if may_mean_here && !is_source(here) && manifests_naming(here, CRD).next().is_some() {
+        return vec![here.to_owned()];
+    }
+    request.paths_or_default()
+}
+
+/// The text of each manifest under a folder that has this word, or why it cannot be read.
+pub(crate) fn manifests_naming(
+    folder: &Path,
+    word: &str,
+) -> impl Iterator<Item = (PathBuf, Result<String, Diagnostic>)> {
+    let entries = input::files_under(folder, |file| Format::of_path(file).is_some());
+    entries.into_iter().filter_map(move |entry| match entry {
+        Ok(file) => input::read_if_it_names(&file, &[word]).transpose().map(|text| (file, text)),
+        Err(fault) => Some((folder.to_owned(), Err(fault))),
+    })
+}
+
 /// Whether a path stands for Rust source alone. In a folder that is no crate, manifests count too.
 fn is_source(path: &Path) -> bool {
     match path.is_dir() {
@@ -170,16 +179,9 @@ fn read(path: &Path, request: &Request, files: &Files) -> Vec<CrdFile> {
         files.note_read(path);
         return crd_texts::parse(vec![(path.to_owned(), input::read_manifest(path))], needed);
     }
-    let text_of = |entry: Result<PathBuf, Diagnostic>| match entry {
-        Ok(file) => {
-            let text = input::read_if_it_names(&file, &[CRD]).transpose()?;
-            files.note_read(&file);
-            Some((file, text))
-        }
-        Err(fault) => Some((path.to_owned(), Err(fault))),
-    };
-    let entries = input::files_under(path, |file| Format::of_path(file).is_some());
-    let mut found = crd_texts::parse(entries.into_iter().filter_map(text_of).collect(), needed);
+    let texts = Vec::from_iter(manifests_naming(path, CRD));
+    texts.iter().filter(|(file, _)| file != path).for_each(|(file, _)| files.note_read(file));
+    let mut found = crd_texts::parse(texts, needed);
     drop_patches(&mut found);
     found
 }

@@ -4,9 +4,9 @@
 //! |---|---|---|
 //! | [`configure`] | what the caller asked, and each `Cargo.toml` | the final settings of each package and output |
 //! | [`Reader`] | Rust source | kinds and markers, each read on first use |
+//! | [`manifests`] | RBAC and webhook markers, and the [`needs`] of calls | roles and webhook configurations |
 //! | [`select`] | those kinds | the ones that an output gets |
 //! | [`build`] | selections | each distinct CRD, once |
-//! | [`manifests`] | RBAC and webhook markers, and the [`needs`] of calls | roles and webhook configurations |
 //! | [`apply_overrides`] | those objects | the same, edited by policies |
 //! | [`check`] | CRDs | what the API server would refuse |
 //! | [`lay_out`] | objects | the file that each goes in |
@@ -93,3 +93,5 @@ pub(crate) fn beside<T: Send, Own>(
         Ok((thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), own))
     })
 }
+#[cfg(feature = "yaml")]
+pub(crate) use self::crd_files::{manifests_naming, meant_paths};

@@ -1,6 +1,6 @@
 //! What the user asked for: `[workspace.metadata.crdgen]`, then `[package.metadata.crdgen]`, then flags.
 //!
-//! A later layer replaces a single value and adds to a list. Paths are made whole as they are read.
+//! [`Settings::merge`] lays one over another. Paths are made whole as they are read.
 
 mod artifact;
 mod cargo_toml;

@@ -538,3 +538,12 @@ fn the_library_verifies_compiled_crds() {
     compiled[0].pointer_mut(fields).unwrap()["berths"]["default"] = true.into();
     assert!(error_of(&compiled).contains("`default` of `spec.berths`"));
 }
+
+#[test]
+fn verify_refuses_two_schemas_for_one_version() {
+    let project = Project::with_settings("", &kube("Thing", "a: bool,"));
+    let printed = project.run("generate -o -").out;
+    project.pipe(&printed.repeat(2), "verify --from -").quiet();
+    let both = printed.clone() + &printed.replace("boolean", "string");
+    project.pipe(&both, "verify --from -").says(1, &["two schemas for the version v1 of `Thing`"]);
+}

@@ -133,3 +133,13 @@ fn file_that_the_source_does_not_name_need_not_be_in_the_clone() {
     let changes = project.run("diff --base HEAD api").quiet().out;
     assert!(changes.contains("spec.name") && changes.contains("description"), "{changes}");
 }
+
+#[test]
+fn in_a_folder_of_crds_both_sides_are_those() {
+    let project = repository();
+    project.run("generate api -o api/crds").ok();
+    project.replace("api/src/lib.rs", "retries: Option<u8>,", "");
+    git(&project, "commit").quiet();
+    let mut in_folder = project.command("diff --base HEAD");
+    assert_eq!(run(in_folder.current_dir(project.path("api/crds"))).quiet().out, "No changes.\n");
+}

@@ -383,3 +383,11 @@ fn few_objects_get_the_verdict_that_many_do() {
     });
     assert_eq!(few, many);
 }
+
+#[test]
+fn an_empty_kind_is_a_fault() {
+    let project =
+        project(&[("a.yaml", "apiVersion: example.com/v1\nkind: \"\"\nmetadata: {name: a}\n")]);
+    project.run("generate -o crds").ok();
+    project.run("validate --api crds a.yaml").says(1, &["a.yaml"]);
+}

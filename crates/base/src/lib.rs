@@ -1,7 +1,7 @@
 //! What every part of [crdgen](https://docs.rs/crdgen) stands on: diagnostics, limits on input,
 //! and the only code that reads and writes users' files.
 //!
-//! Nothing here knows Rust source or YAML. Depend on `crdgen`, which exports what is stable.
+//! Nothing here parses Rust source or YAML. Depend on `crdgen`, which exports what is stable.
 
 #[doc(hidden)]
 pub mod boundary;

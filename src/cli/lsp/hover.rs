@@ -1,6 +1,7 @@
 //! What is shown over a marker, a field or a type.
 
 use crate::commands::editor::Part;
+use crdgen_base::markdown::fenced;
 use crdgen_markers::lookup;
 use serde_json::Value;
 
@@ -8,13 +9,6 @@ use super::position::Cursor;
 
 /// More of a long `enum` would fill the screen.
 const MOST_LINES: usize = 60;
-
-/// A block that no text in it can close.
-fn code_block(language: &str, text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n", text.trim_end())
-}
 
 /// For an editor that shows no Markdown.
 pub fn as_plain(markdown: &str) -> String {
@@ -26,7 +20,7 @@ pub fn marker(cursor: &Cursor<'_>) -> Option<String> {
     let name = text.split(['=', ' ']).next()?.trim_end_matches(':');
     // The last part may name an argument.
     let (definition, _) = lookup(name).or_else(|| lookup(name.rsplit_once(':')?.0))?;
-    Some(format!("{}\n{}\n", code_block("text", &definition.usage()), definition.help))
+    Some(format!("{}\n{}\n", fenced("text", &definition.usage()), definition.help))
 }
 
 pub fn schema(part: &Part<'_>) -> Option<String> {
@@ -34,7 +28,7 @@ pub fn schema(part: &Part<'_>) -> Option<String> {
     let mut lines = Vec::from_iter(yaml.lines().take(MOST_LINES));
     lines.extend(yaml.lines().nth(MOST_LINES).map(|_| "..."));
     let field = if part.field.is_empty() { "the whole object" } else { &part.field };
-    Some(code_block("yaml", &format!("# {field}\n{}", lines.join("\n"))) + &costs(part))
+    Some(fenced("yaml", &format!("# {field}\n{}", lines.join("\n"))) + &costs(part))
 }
 
 pub fn costs(part: &Part<'_>) -> String {
@@ -45,7 +39,7 @@ pub fn costs(part: &Part<'_>) -> String {
             "\nThe CEL cost is {} of {} for\n{}",
             rule.cost,
             rule.budget,
-            code_block("text", &rule.rule)
+            fenced("text", &rule.rule)
         )
     };
     all.iter().map(line).collect()

@@ -71,9 +71,8 @@ fn parts(file: &Arc<SourceFile>) -> Vec<Arc<SourceFile>> {
         offset += line.len();
     }
     let ends = starts.iter().skip(1).map(|(start, _)| *start).chain([offset]);
-    // Blank lines stand in for those above, so that faults keep their line numbers.
     let part = |(&(start, lines_above), end): (&(usize, usize), usize)| {
-        SourceFile::new(file.path.clone(), "\n".repeat(lines_above) + &file.text[start..end])
+        SourceFile::excerpt(file.path.clone(), file.text[start..end].to_owned(), lines_above)
     };
     starts.iter().zip(ends).map(part).collect()
 }

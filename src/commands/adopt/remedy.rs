@@ -117,7 +117,7 @@ fn for_each_missing(difference: &Difference, wanted: &Value, marker: &str) -> Ve
 }
 
 fn field_markers(difference: &Difference, wanted: &Value) -> Vec<String> {
-    // A marker on a list reaches its items through `items:`. Nothing reaches a map's values.
+    // A marker on a list reaches its items through `items:`. None is proposed for what lies deeper.
     let above =
         difference.path.iter().rev().skip(1).take_while(|part| !matches!(part, Part::Field(_)));
     let steps = above.filter(

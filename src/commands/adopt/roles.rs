@@ -107,10 +107,7 @@ fn for_chart(
         );
     }
 
-    let up = dir.ancestors().take_while(|folder| !chart.starts_with(folder));
-    let common = dir.ancestors().nth(up.clone().count()).unwrap_or(dir);
-    let below = chart.strip_prefix(common).unwrap_or(chart).join("templates/_rules.tpl");
-    let path = String::from_iter(up.map(|_| "../")) + &below.to_string_lossy().replace('\\', "/");
+    let path = super::places::relative(&chart.join("templates/_rules.tpl"), dir);
     text += "\n  This output writes those rules for the chart:\n";
     text += &format!(
         "  [[{table}.outputs]]\n  path = {}\n  helm.define = \"{name}\"\n",

@@ -48,7 +48,7 @@ fn forbidden(
 ) -> Vec<Diagnostic> {
     let settings = &packages[0].settings;
     let audit = || {
-        let rules = rules_in(roles)?;
+        let rules = rules_in(roles, &mut Vec::new())?;
         let mut found = needs(reader, packages, settings.inference().and_then(|it| it.binary()))?;
         // Half-typed code is the compiler's to report.
         found.faults.clear();

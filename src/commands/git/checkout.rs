@@ -16,7 +16,7 @@ use tempfile::TempDir;
 use super::repository::{Repository, output, path_of};
 use crate::pool::locked;
 use crate::settings::Format;
-use crate::source::{Disk, FileSystem, is_rust_file, project_around};
+use crate::source::{Disk, FileSystem, is_rust_file};
 
 const SUBMODULE_MODE: &str = "160000";
 const LINK_MODE: &str = "120000";
@@ -70,8 +70,6 @@ impl Checkout {
     /// Gives those of the paths that the revision has, under the names that they had there, and
     /// some notes.
     pub fn fill(&self, paths: &[PathBuf]) -> Result<(Vec<PathBuf>, Vec<Diagnostic>), Diagnostic> {
-        let here = [project_around(Path::new("."))];
-        let paths = if paths.is_empty() { &here[..] } else { paths };
         let paths = Vec::from_iter(paths.iter().map(|path| canonical(path)));
         let folder = paths[0].ancestors().find(|path| path.is_dir()).unwrap_or(&paths[0]);
         let repository = Repository::containing(folder)?;

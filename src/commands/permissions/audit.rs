@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::needed::Permissions;
 use crate::model::Permission;
 use crate::output::Template;
-use crate::settings::Format;
+use crate::pipeline::manifests_naming;
 
 /// Of one rule, in a message.
 const MOST_NAMED: usize = 6;
@@ -33,8 +33,10 @@ impl Permissions {
         &self,
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Vec<Diagnostic>, Error> {
-        let rules = rules_in(paths)?;
+        let mut skipped = Vec::new();
+        let rules = rules_in(paths, &mut skipped)?;
         let report = self.report();
+        report.extend_under(skipped, &self.settings);
         report.extend_under(self.missing(&rules), &self.settings);
         report.extend_under(rules.iter().filter_map(|rule| self.unused(rule)), &self.settings);
         report.into_warnings()
@@ -122,17 +124,18 @@ fn described(permissions: &[&Permission]) -> String {
 
 pub(in crate::commands) fn rules_in(
     paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    skipped: &mut Vec<Diagnostic>,
 ) -> Result<Vec<StoredRule>, Diagnostic> {
     let mut roles = Vec::new();
     for path in paths {
         let (path, before) = (path.as_ref(), roles.len());
         if path.is_dir() {
-            for file in input::files_under(path, |file| Format::of_path(file).is_some()) {
-                let file = file?;
-                let text = input::read_if_it_names(&file, &["Role"])?;
-                roles.extend(
-                    text.map(|text| roles_in(&file, text)).transpose()?.into_iter().flatten(),
-                );
+            for (file, text) in manifests_naming(path, "Role") {
+                match text {
+                    Ok(text) => roles.extend(roles_in(&file, text)?),
+                    Err(fault) if fault.is_error() => return Err(fault),
+                    Err(warning) => skipped.push(warning),
+                }
             }
         } else {
             roles.extend(roles_in(path, input::read_manifest(path)?)?);

@@ -33,6 +33,6 @@ pub(in crate::commands) fn kinds_in<'a>(
 
 fn kind_of(LocatedObject { value, .. }: &LocatedObject) -> Option<GroupKind> {
     let group = text(&value["apiVersion"]).split('/').next().filter(|group| !group.is_empty())?;
-    let kind = value["kind"].as_str().filter(|kind| !kind.ends_with("List"))?;
+    let kind = value["kind"].as_str().filter(|kind| !kind.is_empty() && !kind.ends_with("List"))?;
     Some(GroupKind { group: group.to_owned(), kind: kind.to_owned() })
 }

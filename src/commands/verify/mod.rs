@@ -12,7 +12,7 @@ pub(super) mod trial;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, printable};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span, printable};
 use crdgen_base::{Error, Step};
 use crdgen_check::json::{list, text};
 use serde_json::Value;
@@ -62,7 +62,7 @@ struct Builds {
 }
 
 pub(crate) fn verify(generator: &Generator, printed: Vec<Supplied>) -> Result<Findings, Error> {
-    let printed = by_kind(printed);
+    let printed = by_kind(printed)?;
     let Builds { configured, bare, as_compiled } = read(generator)?;
     let mut diagnostics = configured.report.into_warnings()?;
     // `lint` is the place for the rest.
@@ -103,10 +103,7 @@ pub(crate) fn verify(generator: &Generator, printed: Vec<Supplied>) -> Result<Fi
             .map(|seen| seen.verdict);
         let is_asked = generator.request.settings.kinds.is_none();
         if is_asked && !verdict.is_some_and(Verdict::is_generated) {
-            let span = theirs
-                .locator
-                .as_ref()
-                .map(|locator| locator.0(&["spec", "names", "kind"].map(Step::Key)));
+            let span = place_of_kind(theirs);
             let help = match verdict {
                 Some(_) => "the source has it, so select it in the settings",
                 None => "point crdgen at the crate that has it, or use `crdgen generate --from`",
@@ -122,7 +119,7 @@ pub(crate) fn verify(generator: &Generator, printed: Vec<Supplied>) -> Result<Fi
 }
 
 /// A binary may print the versions of a kind one by one.
-fn by_kind(printed: Vec<Supplied>) -> BTreeMap<GroupKind, Supplied> {
+fn by_kind(printed: Vec<Supplied>) -> Result<BTreeMap<GroupKind, Supplied>, Diagnostic> {
     let mut kinds: BTreeMap<GroupKind, Supplied> = BTreeMap::new();
     for supplied in printed {
         let known = &mut kinds
@@ -131,13 +128,28 @@ fn by_kind(printed: Vec<Supplied>) -> BTreeMap<GroupKind, Supplied> {
             .crd;
         if let Some(Value::Array(versions)) = known.pointer_mut("/spec/versions") {
             for version in list(&supplied.crd["spec"]["versions"]) {
-                if versions.iter().all(|known| known["name"] != version["name"]) {
-                    versions.push(version.clone());
+                match versions.iter().find(|known| known["name"] == version["name"]) {
+                    None => versions.push(version.clone()),
+                    Some(known) if known["schema"] == version["schema"] => {}
+                    Some(_) => return Err(two_schemas(&supplied, text(&version["name"]))),
                 }
             }
         }
     }
-    kinds
+    Ok(kinds)
+}
+
+fn two_schemas(second: &Supplied, version: &str) -> Diagnostic {
+    let kind = GroupKind::of_crd(&second.crd).kind;
+    let message =
+        format!("the printed CRDs have two schemas for the version {version} of `{kind}`");
+    Diagnostic::new(Code::DuplicateKind, message)
+        .or_at(place_of_kind(second).as_ref())
+        .with_help("give only the one that you ship")
+}
+
+fn place_of_kind(printed: &Supplied) -> Option<Span> {
+    printed.locator.as_ref().map(|locator| locator.0(&["spec", "names", "kind"].map(Step::Key)))
 }
 
 fn read(generator: &Generator) -> Result<Builds, Error> {

@@ -58,7 +58,7 @@ pub(crate) fn domain(group: &str) -> &str {
 /// What shows that a kind is the project's own, weakest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sign {
-    /// crdgen has written its CRD, which an older release did on a guess too.
+    /// Its CRD is in a file with crdgen's stamp.
     Written,
     /// It has the root marker. That says nothing of other kinds.
     Marked,

@@ -1,4 +1,4 @@
-//! The example objects of the API reference, against the real server.
+//! The samples of the API reference, against the real server.
 
 use anyhow::{Context, Result, ensure};
 use crdgen::Generator;
@@ -8,7 +8,7 @@ use super::{generated, require_none};
 use crate::repository;
 use crate::server::{Server, collection, text};
 
-const PASSING: &str = "A minimal object:\n\n```yaml\n";
+const PASSING: &str = "\n\n```yaml\napiVersion: ";
 
 pub fn examples_pass(server: &Server) -> Result<String> {
     let goldens = Generator::new().path(repository("golden"));
@@ -26,8 +26,8 @@ pub fn examples_pass(server: &Server) -> Result<String> {
     let output = goldens.docs()?;
     let (page, mut faults, mut count) = (output.text().unwrap_or_default(), Vec::new(), 0);
     for example in page.split(PASSING).skip(1) {
-        let mut object: Value =
-            serde_yaml::from_str(example.split("\n```").next().unwrap_or_default())?;
+        let rest = example.split("\n```").next().unwrap_or_default();
+        let mut object: Value = serde_yaml::from_str(&format!("apiVersion: {rest}"))?;
         object["apiVersion"] = regrouped(text(&object["apiVersion"])).into();
         let (group, version) =
             text(&object["apiVersion"]).split_once('/').context("an example has no group")?;
@@ -49,12 +49,12 @@ pub fn examples_pass(server: &Server) -> Result<String> {
         count += 1;
     }
     require_none(&faults)?;
-    let outlines = page.matches("The outline of an object").count();
+    let outlines = page.matches("An outline, which needs values").count();
     ensure!(
         count > 10 * outlines,
-        "only {count} examples were found, and {outlines} kinds have none"
+        "only {count} samples were found, and {outlines} kinds have none"
     );
     Ok(format!(
-        "the server accepts all {count} example objects; for {outlines} versions the page says that it found none"
+        "the server accepts all {count} samples; for {outlines} versions the page says that it found none"
     ))
 }
