@@ -62,15 +62,17 @@ fn load_revision(
 
     let note = format!("this is at the revision `{}`", checkout.revision);
     let in_old = |error: Error| error.map(|fault| fault.with_note(&note));
-    let Loading { crds, report, .. } = load_side(&old, trees).map_err(in_old)?;
+    let loaded = load_side(&old, trees);
+    checkout.require_all_taken()?;
+    let Loading { crds, report, .. } = loaded.map_err(in_old)?;
     report.retain(|fault| bears_on_diff(fault) && fault.code() != Code::NoKinds);
     notes.extend(report.into_warnings().map_err(in_old)?);
     Ok((crds, notes))
 }
 
-/// The two sides share what they read of their dependencies.
+/// The two sides share what they read of their dependencies, but not what they may read.
 fn load_side(request: &Request, trees: &Arc<TreeCache>) -> Result<Loading, Error> {
-    load(request, &Rc::new(Files::on(Arc::clone(trees))), PackageConfig::schema_options)
+    load(request, &Rc::new(Files::on(trees.with_own_boundary())), PackageConfig::schema_options)
 }
 
 /// An old release's warnings are past fixing, but a file that was not read may hide a break.

@@ -176,7 +176,10 @@ impl Generator {
         mut self,
         files: impl Iterator<Item = &'a std::path::PathBuf> + Send,
     ) -> Result<crate::Validator, Error> {
-        self.request.needed = on_large_stack(move || Ok(validate::needed::kinds_in(files)))?;
+        // A kind that is asked for must be found, whether or not an object is of it.
+        if self.request.settings.kinds.is_none() {
+            self.request.needed = on_large_stack(move || Ok(validate::needed::kinds_in(files)))?;
+        }
         self.validator()
     }
 }

@@ -59,6 +59,7 @@ fn has_scalar(text: &str, word: &str) -> bool {
 }
 
 /// The root of the git repository that a folder is in, or else the folder.
+#[cfg(feature = "cli")]
 pub(crate) fn repository_of(dir: &Path) -> &Path {
     crdgen_base::boundary::repository_of(dir).unwrap_or(dir)
 }

@@ -279,7 +279,8 @@ impl Existing {
                 };
                 let message =
                     format!("`{}` still holds {id}, {cause}", shown(&file.target).display());
-                let help = "`in-place` deletes nothing; if it should go, delete it yourself";
+                let help =
+                    "`in-place` takes no object out of a file; if it should go, delete it yourself";
                 notes.push(Diagnostic::new(code, message).with_help(help));
             }
         }

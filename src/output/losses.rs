@@ -177,7 +177,7 @@ pub(super) fn lost_parts(old: &Value, new: &Value) -> Vec<String> {
 }
 
 pub(super) fn lost_conversion(old: &Value, new: &Value) -> Option<String> {
-    let has_webhook = |crd: &Value| crd["spec"]["conversion"]["strategy"] == "Webhook";
+    let has_webhook = |crd: &Value| crdgen_check::has_webhook(&crd["spec"]);
     (has_webhook(old) && !has_webhook(new)).then(|| "its conversion webhook".to_owned())
 }
 

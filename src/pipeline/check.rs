@@ -126,5 +126,5 @@ fn keeps_webhook(crd: &Crd, package: &PackageConfig, request: &Request) -> bool 
     let stored = files.iter().filter_map(|file| file.parsed_for(&crd.names));
     let stored = stored.flat_map(|file| &file.crds);
     let copies = Vec::from_iter(stored.filter(|stored| crd.names.is_defined_by(stored)));
-    !copies.is_empty() && copies.iter().all(|it| it["spec"]["conversion"]["strategy"] == "Webhook")
+    !copies.is_empty() && copies.iter().all(|it| crdgen_check::has_webhook(&it["spec"]))
 }

@@ -70,8 +70,11 @@ fn split(path: &Path, text: String) -> Vec<Arc<SourceFile>> {
     let bytes = whole.text.as_bytes();
     let has_several = || memmem::find_iter(bytes, "\n---").any(|at| at > LARGE_BYTES / 64);
     // The limit on what aliases add is for the whole file.
-    let starts_name = |at: usize| bytes.get(at + 1).is_some_and(u8::is_ascii_alphanumeric);
-    let has_anchor = || memchr::memchr_iter(b'&', bytes).any(starts_name);
+    let starts_name = |at: usize| {
+        bytes.get(at + 1).is_some_and(|next| *next != b'&' && !next.is_ascii_whitespace())
+    };
+    let is_first = |at: &usize| !bytes[..*at].ends_with(b"&");
+    let has_anchor = || memchr::memchr_iter(b'&', bytes).filter(is_first).any(starts_name);
     if bytes.len() < LARGE_BYTES || !has_several() || has_anchor() {
         return vec![whole];
     }
@@ -87,10 +90,21 @@ fn split(path: &Path, text: String) -> Vec<Arc<SourceFile>> {
 /// An object of a kind that has no CRD is judged by the other kinds of its group.
 fn parse_needed(pieces: &mut [Piece], needed: &[GroupKind]) {
     parse_those(pieces, |text| needed.iter().any(|it| states(text, "kind", &it.kind)));
-    let found =
-        Vec::from_iter(pieces.iter().flat_map(Piece::crds).map(|it| GroupKind::of_crd(&it.value)));
+    let mut crds = Vec::from_iter(pieces.iter().flat_map(Piece::crds).map(|it| &it.value));
+    crds.retain(|crd| needed.contains(&GroupKind::of_crd(crd)));
+    let found = Vec::from_iter(crds.iter().map(|crd| GroupKind::of_crd(crd)));
     let lacking = Vec::from_iter(needed.iter().filter(|kind| !found.contains(kind)));
-    parse_those(pieces, |text| lacking.iter().any(|it| may_have_group(text, &it.group)));
+    // A second CRD of the same name would take the first one's place.
+    let names = Vec::from_iter(
+        crds.iter()
+            .filter_map(|crd| crd["metadata"]["name"].as_str())
+            .filter(|name| !name.is_empty())
+            .map(str::to_owned),
+    );
+    parse_those(pieces, |text| {
+        lacking.iter().any(|it| may_have_group(text, &it.group))
+            || names.iter().any(|name| states(text, "name", name))
+    });
 }
 
 /// Whether some key of this name has this value, in YAML or in JSON.
@@ -103,7 +117,7 @@ fn states(text: &str, key: &str, value: &str) -> bool {
 
 /// A CRD's group has a dot, and those of Kubernetes' oldest kinds have none.
 fn may_have_group(text: &str, group: &str) -> bool {
-    group.contains('.') && text.contains(group)
+    group.contains('.') && text.contains(&group.to_lowercase())
 }
 
 fn parse_those(pieces: &mut [Piece], is_wanted: impl Fn(&str) -> bool) {

@@ -101,9 +101,8 @@ impl<'a> Reader<'a> {
     pub fn committed(&self) -> &[UnparsedFile] {
         self.committed.get_or_init(|| {
             let workspace = self.config.builds.iter().find_map(|build| build.workspace.as_ref());
-            workspace
-                .map(|root| committed::unparsed(committed::repository_of(&root.dir)).collect())
-                .unwrap_or_default()
+            let root = workspace.map(|it| self.files.repository_to_search(&it.dir));
+            root.map(|root| committed::unparsed(&root).collect()).unwrap_or_default()
         })
     }
 }

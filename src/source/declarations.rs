@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 
 use crdgen_base::diagnostic::shown;
 use crdgen_base::limits;
+use crdgen_base::names::has_word;
 
 use super::files::{Disk, FileSystem, rust_files};
 use super::syntax::lex;
@@ -172,10 +173,4 @@ impl Search<'_> {
         let is_left_out = self.version.is_some() && above.contains("kubebuilder:skipversion");
         (is_derived || is_marked) && !is_left_out
     }
-}
-
-/// In code or in a string alike.
-fn has_word(text: &str, word: &str) -> bool {
-    text.contains(word)
-        && text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|part| part == word)
 }

@@ -525,3 +525,55 @@ fn markdown_reads_as_release_notes() {
         3. Keep the old version in the CRD: objects stay stored in it until they are migrated.
     "#]].assert_eq(&run.out);
 }
+
+#[test]
+fn a_newer_version_may_take_nothing_that_the_stored_one_cannot_read() {
+    let with = |newer| two_versions(["{enum: [a]}", newer], "v1alpha1");
+    assert_eq!(
+        between(&with("{enum: [a]}"), &with("{enum: [a, b]}"), ""),
+        "changed-enum spec, safe"
+    );
+}
+
+#[test]
+fn a_rule_is_compared_by_its_meaning_whatever_its_dots_and_quotes() {
+    let with = |of_type: &str, rule: &str| {
+        crd(&json!({ "type": of_type, "x-kubernetes-validations": [{ "rule": rule }] }).to_string())
+    };
+    for (of_type, old, new, is_safe) in [
+        ("number", "self <= 1.5", "self <= 2.0", true),
+        ("string", "self.size() <= 5", "size(self) <= 10", true),
+        ("string", "self == 'a.io'", "self != ''", true),
+        ("string", "// it's fixed\nself == 'a b'", "// it's fixed\nself == 'ab'", false),
+        ("string", "self == '''it's a b'''", "self == '''it's ab'''", false),
+    ] {
+        let verdict = between(&with(of_type, old), &with(of_type, new), "");
+        assert_eq!(verdict == "safe", is_safe, "{new}: {verdict}");
+    }
+}
+
+#[test]
+fn a_new_default_breaks_under_a_junctor_further_up() {
+    let with = |fields: &str| {
+        crd(&format!(
+            "{{not: {{properties: {{a: {{required: [z]}}}}}}, properties: {{a: {{properties: {{{fields}}}}}}}}}"
+        ))
+    };
+    assert_eq!(between(&with(""), &with("z: {default: 1}"), ""), "changed-default spec.a.z");
+}
+
+#[test]
+fn lint_refuses_a_served_version_that_takes_more_forms_than_the_stored_one() {
+    for (stored, served) in [
+        ("{type: integer}", "{x-kubernetes-int-or-string: true}"),
+        (
+            "{type: object, additionalProperties: {type: object}}",
+            "{type: object, x-kubernetes-preserve-unknown-fields: true}",
+        ),
+    ] {
+        let both = two_versions([stored, served], "v1alpha1").to_string();
+        Project::new(&[("crd.json", &both)])
+            .run("lint crd.json")
+            .says(1, &["error[lossy-versions]"]);
+    }
+}

@@ -143,3 +143,42 @@ fn in_a_folder_of_crds_both_sides_are_those() {
     let mut in_folder = project.command("diff --base HEAD");
     assert_eq!(run(in_folder.current_dir(project.path("api/crds"))).quiet().out, "No changes.\n");
 }
+
+#[test]
+fn the_old_side_knows_its_own_kinds_by_its_committed_crds() {
+    let project = repository();
+    let crd = project.run("generate api -o -").crds().remove(0);
+    project.write("deploy/crd.json", &crd.to_string());
+    project.append("api/src/lib.rs", &kube("Stub", "").replace("example.com", "other.io"));
+    git(&project, "commit").quiet();
+    assert_eq!(project.run("diff --base HEAD api").ok().out, "No changes.\n");
+    project.replace("api/src/lib.rs", "retries: Option<u8>,", "");
+    project.write(
+        "deploy/crd.json",
+        &project.run("generate api --kind Backup -o -").crds()[0].to_string(),
+    );
+    assert_breaks(project.run("diff --base HEAD api"), "spec.retries");
+}
+
+#[test]
+fn a_folder_that_had_no_crd_has_only_new_kinds() {
+    let project = repository();
+    project.write("crds/.gitkeep", "");
+    git(&project, "commit").quiet();
+    project.run("generate api -o crds").ok();
+    assert!(project.run("diff --base HEAD crds").ok().out.contains("the kind is new"));
+}
+
+#[test]
+fn source_behind_a_link_is_taken_and_a_file_that_git_lacks_is_a_fault() {
+    let project = repository();
+    project.write("api/notes.txt", "Old words.");
+    project.replace("api/src/lib.rs", "name:", "#[doc = include_str!(\"../notes.txt\")]\nname:");
+    git(&project, "mv api/src/lib.rs api/src/lib.in; ln -s lib.in api/src/lib.rs; commit").quiet();
+    project.replace("api/src/lib.in", "retries: Option<u8>,", "");
+    assert_breaks(project.run("diff --base HEAD api"), "spec.retries");
+
+    git(&project, "rm -f .git/objects/$(git rev-parse HEAD:api/notes.txt | sed 's|..|&/|')")
+        .quiet();
+    project.run("diff --base HEAD api").says(2, &["git failed", "partial clone"]);
+}

@@ -277,3 +277,13 @@ fn a_round_trip_takes_an_annotation_as_carrier_and_shows_a_small_object_without_
         (Code::PrunedData, Some("spec.cones"))
     );
 }
+
+#[test]
+fn an_object_that_a_new_scale_endpoint_refuses_is_frozen() {
+    let mut api =
+        crd(&[version("v1", "{type: object, properties: {count: {type: integer}}}", true)]);
+    api["spec"]["versions"][0]["subresources"]["scale"] =
+        json!({ "specReplicasPath": ".spec.count", "statusReplicasPath": ".status.count" });
+    judge(&api, &yaml(&dump([json!({ "count": 1 })])), "short").ok();
+    judge(&api, &yaml(&dump([json!({ "count": -1 })])), "short").says(1, &["error[frozen-object]"]);
+}

@@ -253,7 +253,7 @@ fn a_gone_kind_in_a_file_that_people_edit_is_named() {
         expect![[r#"
         note[kept]: `all.yaml` still holds the CRD `others.example.com`, which no kind gives
          |
-         = help: `in-place` deletes nothing; if it should go, delete it yourself
+         = help: `in-place` takes no object out of a file; if it should go, delete it yourself
 
     "#]],
     );

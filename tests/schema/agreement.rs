@@ -226,6 +226,15 @@ fn a_serializer_is_refused_only_where_it_contradicts_the_schema() {
 }
 
 #[test]
+fn an_optional_enum_that_writes_other_values_is_refused() {
+    let mode = "#[derive(JsonSchema)] pub enum Mode { Fast }\n\
+        impl serde::Serialize for Mode {\n\
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> { to.serialize_str(\"fast\") }\n\
+        }";
+    generate(&(kube("Thing", "mode: Option<Mode>,") + mode)).says(1, &["is written as `\"fast\"`"]);
+}
+
+#[test]
 fn a_stated_schema_may_offer_only_some_of_a_types_values() {
     let source = kube(
         "Thing",

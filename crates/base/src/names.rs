@@ -85,3 +85,19 @@ pub fn version_priority(name: &str) -> impl Ord + use<> {
     };
     std::cmp::Reverse(parts())
 }
+
+/// For paths such as `spec.ports[*].name`. The empty one is the whole object.
+pub fn is_at_or_below(field: &str, ancestor: &str) -> bool {
+    let rest = field.strip_prefix(ancestor);
+    ancestor.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// Whether a text has a word, and not only longer names that it is a part of.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let is_part_of_name = |c: char| c.is_alphanumeric() || c == '_';
+    text.contains(word)
+        && text.match_indices(word).any(|(at, _)| {
+            !text[..at].ends_with(is_part_of_name)
+                && !text[at + word.len()..].starts_with(is_part_of_name)
+        })
+}

@@ -132,3 +132,8 @@ impl Check<'_> {
         }
     }
 }
+
+/// Whether a webhook converts the objects of the CRD that has this `spec`.
+pub fn has_webhook(spec: &serde_json::Value) -> bool {
+    spec["conversion"]["strategy"] == "Webhook"
+}

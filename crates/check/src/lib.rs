@@ -46,6 +46,7 @@ use std::ops::Range;
 #[cfg(feature = "cel")]
 pub use cel::{RuleCost, rule_costs};
 pub use cel_name::cel_name;
+pub use conversion::has_webhook;
 use crdgen_base::Step;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use cursor::JsonCursor;

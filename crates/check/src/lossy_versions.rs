@@ -30,7 +30,12 @@ fn find_pruned<'a>(
             pruned.push(property);
         }
     }
-    if source.view().keeps_unlisted_fields() && !target.keeps_unlisted_fields() {
+    let values = target.map_values();
+    let prunes_values =
+        values.json_type() == Some(JsonType::Object) && !values.keeps_unlisted_fields();
+    if (source.view().keeps_unlisted_fields() && !target.keeps_unlisted_fields())
+        || (source.view().preserves_unknown_fields() && prunes_values)
+    {
         pruned.push(source.clone());
     }
     for keyword in [Keyword::Items, Keyword::AdditionalProperties] {
@@ -47,11 +52,14 @@ fn first_retyped<'a>(
     source: &JsonCursor<'a>,
     target: StructuralSchema<'_>,
 ) -> Option<JsonCursor<'a>> {
-    let types = (source.view().json_type(), target.json_type());
-    if let (Some(held), Some(taken)) = types
-        && held != taken
-        && (held, taken) != (JsonType::Integer, JsonType::Number)
-    {
+    let is_retyped = match (source.view().json_type(), target.json_type()) {
+        (Some(JsonType::Integer), Some(JsonType::Number)) | (_, None) => false,
+        (Some(held), Some(taken)) => held != taken,
+        (None, Some(_)) => {
+            source.view().is_int_or_string() || source.view().preserves_unknown_fields()
+        }
+    };
+    if is_retyped {
         return Some(source.clone());
     }
 
@@ -78,7 +86,7 @@ pub fn pruned_fields(source: &serde_json::Value, target: &serde_json::Value) -> 
 
 impl Check<'_> {
     pub(super) fn lossy_versions(&mut self, spec: &JsonCursor<'_>) {
-        if spec.value["conversion"]["strategy"] == "Webhook" {
+        if crate::has_webhook(spec.value) {
             return;
         }
         let mut versions = spec.list("versions");

@@ -210,11 +210,14 @@ impl<'a> Tuning<'a> {
             let declared =
                 member.get(&["features"]).and_then(toml::Value::as_table).into_iter().flatten();
             // An optional dependency is a feature too, unless one names it with `dep:`.
-            let dependencies = member.get(&["dependencies"]).and_then(toml::Value::as_table);
-            let optional = dependencies.into_iter().flatten().filter(|(name, entry)| {
-                entry.get("optional").and_then(toml::Value::as_bool) == Some(true)
-                    && !member.file.text.contains(&format!("dep:{name}"))
-            });
+            let targets = member.get(&["target"]).and_then(toml::Value::as_table);
+            let of_targets = targets.into_iter().flatten().map(|(_, it)| it.get("dependencies"));
+            let tables = of_targets.chain([member.get(&["dependencies"])]).flatten();
+            let optional =
+                tables.filter_map(toml::Value::as_table).flatten().filter(|(name, entry)| {
+                    entry.get("optional").and_then(toml::Value::as_bool) == Some(true)
+                        && !member.file.text.contains(&format!("dep:{name}\""))
+                });
             features.extend(declared.chain(optional).map(|(name, _)| format!("{prefix}{name}")));
         }
         features

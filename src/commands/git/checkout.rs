@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::paths::canonical;
@@ -20,6 +20,9 @@ use crate::source::{Disk, FileSystem, is_rust_file};
 
 const SUBMODULE_MODE: &str = "160000";
 const LINK_MODE: &str = "120000";
+/// With those that mark a vendored crate and a build folder.
+const CARGOS_FILES: [&str; 4] =
+    ["Cargo.toml", "Cargo.lock", ".cargo-checksum.json", "CACHEDIR.TAG"];
 
 pub(in crate::commands) struct Checkout {
     pub root: PathBuf,
@@ -27,6 +30,8 @@ pub(in crate::commands) struct Checkout {
     /// Until it is removed.
     scratch: Mutex<Option<TempDir>>,
     unwritten: Mutex<HashMap<PathBuf, Unwritten>>,
+    /// Why git could not give a file that the run wanted.
+    failure: OnceLock<Diagnostic>,
 }
 
 /// A file that is yet to be written: its index, and its name there.
@@ -64,6 +69,7 @@ impl Checkout {
             revision: revision.to_owned(),
             scratch: Some(scratch).into(),
             unwritten: Mutex::default(),
+            failure: OnceLock::new(),
         })
     }
 
@@ -93,6 +99,10 @@ impl Checkout {
         let old_paths =
             Vec::from_iter(found.iter().map(|(_, old)| canonical(&self.root.join(old))));
         self.write_searched(&self.searched(&old_paths))?;
+        // A folder may have had no file that is searched for.
+        for folder in old_paths.iter().filter(|it| it.starts_with(&self.root) && !it.exists()) {
+            std::fs::create_dir_all(folder).map_err(|it| Diagnostic::io("write", folder, &it))?;
+        }
         for (now, before) in &found {
             self.copy_lock_files(&top, now, before);
         }
@@ -184,7 +194,7 @@ impl Checkout {
 
     fn write_searched(&self, searched: &Searched) -> Result<(), Diagnostic> {
         let is_searched = |file: &Path| {
-            let is_cargos = file.ends_with("Cargo.toml") || file.ends_with("Cargo.lock");
+            let is_cargos = CARGOS_FILES.iter().any(|name| file.ends_with(name));
             let is_manifest = |path: &PathBuf| {
                 file == path || (file.starts_with(path) && Format::of_path(file).is_some())
             };
@@ -197,10 +207,8 @@ impl Checkout {
                 || searched.manifests.iter().any(is_manifest)
         };
         let mut unwritten = locked(&self.unwritten);
-        // A link may lead to a manifest from anywhere.
-        let in_searched =
-            |file: &&PathBuf| searched.manifests.iter().any(|it| file.starts_with(it));
-        let links = unwritten.keys().filter(in_searched).filter(|file| file.is_symlink());
+        // A link may lead to a file of any name, anywhere.
+        let links = unwritten.keys().filter(|file| is_searched(file) && file.is_symlink());
         let targets = Vec::from_iter(links.map(|link| canonical(link)));
 
         let chosen = unwritten.extract_if(|file, _| is_searched(file) || targets.contains(file));
@@ -209,6 +217,11 @@ impl Checkout {
         chosen
             .chunk_by(|(a, _), (b, _)| a.file == b.file)
             .try_for_each(|of_one| of_one[0].0.write(of_one.iter().map(|(_, name)| &name[..])))
+    }
+
+    /// A reader may pass over a file that it cannot have, and the old side would then be wrong.
+    pub fn require_all_taken(&self) -> Result<(), Diagnostic> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     /// A file of the checkout, as git would name it.
@@ -228,7 +241,8 @@ impl FileSystem for Checkout {
     fn read(&self, path: &Path) -> Result<String, Diagnostic> {
         let mut unwritten = locked(&self.unwritten);
         if let Some((index, name)) = unwritten.remove(path) {
-            index.write([&name[..]].into_iter())?;
+            let written = index.write([&name[..]].into_iter());
+            written.map_err(|fault| self.failure.get_or_init(|| fault).clone())?;
         }
         drop(unwritten);
         Disk.read(path)
@@ -238,6 +252,17 @@ impl FileSystem for Checkout {
         let may_be_unwritten = path.starts_with(&self.root) && !is_rust_file(path);
         Disk.is_file(path)
             || (may_be_unwritten && locked(&self.unwritten).contains_key(&canonical(path)))
+    }
+
+    fn repository_to_search(&self, dir: &Path) -> PathBuf {
+        if !dir.starts_with(&self.root) {
+            return Disk.repository_to_search(dir);
+        }
+        let all = Searched { has_source: false, manifests: vec![self.root.clone()] };
+        if let Err(fault) = self.write_searched(&all) {
+            self.failure.get_or_init(|| fault);
+        }
+        self.root.clone()
     }
 }
 
@@ -265,6 +290,9 @@ impl Index {
         let mut git = self.git();
         output(git.args(["checkout-index", "--force", "-z", "--stdin"]).arg(prefix), &names)
             .map(drop)
+            .map_err(|fault| {
+                fault.with_help("if this is a partial clone, fetch the revision's files first")
+            })
     }
 }
 

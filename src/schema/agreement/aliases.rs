@@ -4,6 +4,7 @@
 //! an object that has both names, so the server must neither take one nor make one by a default.
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::names::has_word;
 use crdgen_check::cel_name;
 use crdgen_markers::{Marker, Role};
 
@@ -111,14 +112,6 @@ pub(super) fn undeclared(alias: &str, name: &str, obstacle: &str) -> Diagnostic 
         .with_help(format!(
             "make `{alias}` an optional field of its own; if no stored object needs it, remove the alias or allow `pruned-name`"
         ))
-}
-
-pub(super) fn has_word(text: &str, word: &str) -> bool {
-    let is_part_of_name = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(is_part_of_name)
-            && !text[at + word.len()..].starts_with(is_part_of_name)
-    })
 }
 
 fn requiring<'a>(names: impl IntoIterator<Item = &'a String>) -> Node {

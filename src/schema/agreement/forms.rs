@@ -119,7 +119,9 @@ fn keeps(node: &Node, sample: &Value, enums: Enums) -> bool {
         Value::String(text)
             if enums == Enums::Checked && !text.to_lowercase().contains(SAMPLE_TEXT) =>
         {
-            node.enum_values().is_none_or(|values| values.contains(sample))
+            // That of an `Option` has moved into `allOf`.
+            let mut lists = node.all_of.iter().chain([node]).filter_map(Node::enum_values);
+            lists.all(|values| values.contains(sample))
         }
         Value::Array(items) => node
             .items

@@ -1,11 +1,11 @@
 //! Repairs what a schema says of one value: its nulls and its bounds.
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
+use crdgen_base::names::has_word;
 use crdgen_check::cel_name;
 use crdgen_check::schema::Keyword;
 use serde_json::Value;
 
-use super::aliases::has_word;
 use super::{Nulls, Repair};
 use crate::model::Conventions;
 use crate::schema::node::{Node, RULES};

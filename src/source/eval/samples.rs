@@ -12,12 +12,19 @@ const DEEPEST: usize = 6;
 /// Of one enum.
 const MOST_VARIANTS: usize = 64;
 
+/// How many types are around a value.
+#[derive(Clone, Copy, Default)]
+struct Depth {
+    all: usize,
+    of_kubernetes: usize,
+}
+
 impl Interpreter<'_> {
-    /// One value for each variant of an enum, or else just one. An `Option` is always `Some`.
+    /// One value for each variant of an enum, or else just one. An `Option` is `Some`, but deep in a type of Kubernetes'.
     pub fn samples(&self, ty: &Ty) -> Vec<Slot> {
         let mut samples = Vec::new();
         for variant in 0..self.variant_count(ty).min(MOST_VARIANTS) {
-            samples.extend(self.sample(ty, variant, 0).map(Slot::new));
+            samples.extend(self.sample(ty, variant, Depth::default()).map(Slot::new));
         }
         samples
     }
@@ -32,23 +39,26 @@ impl Interpreter<'_> {
         }
     }
 
-    fn sample(&self, ty: &Ty, variant: usize, depth: usize) -> Outcome {
-        if depth > DEEPEST {
+    fn sample(&self, ty: &Ty, variant: usize, depth: Depth) -> Outcome {
+        if depth.all > DEEPEST {
             return Err(Cause::new("it is nested too deep"));
         }
         let program = self.program;
+        let is_of_kubernetes = ty.adt().is_some_and(|def| {
+            program.names.crate_of(program.names.item(def).module).is_k8s_openapi()
+        });
+        let below = Depth {
+            all: depth.all + 1,
+            of_kubernetes: depth.of_kubernetes + usize::from(is_of_kubernetes),
+        };
         let part = |ty: &Ty, variant: usize| {
-            self.sample(ty, variant, depth + 1)
-                .unwrap_or_else(|cause| Value::Unknown(Rc::new(cause)))
+            self.sample(ty, variant, below).unwrap_or_else(|cause| Value::Unknown(Rc::new(cause)))
         };
         let record = |variant: usize| -> Outcome {
             let types = self.part_types(ty, variant, 0)?;
-            // Kubernetes' types write what their schemas say, so there is nothing to learn deep in one.
-            let is_of_kubernetes = ty.adt().is_some_and(|def| {
-                program.names.crate_of(program.names.item(def).module).is_k8s_openapi()
-            });
+            // A serializer may look into a type of Kubernetes'. Those in it write what their schemas say.
             let field = |ty: &Ty| match ty.adt() {
-                Some(def) if is_of_kubernetes && def == program.std("Option") => {
+                Some(def) if below.of_kubernetes > 1 && def == program.std("Option") => {
                     Value::option(None)
                 }
                 _ => part(ty, 0),

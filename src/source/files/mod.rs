@@ -32,6 +32,11 @@ pub(crate) trait FileSystem: Send + Sync {
     fn read(&self, path: &Path) -> Result<String, Diagnostic>;
     fn is_file(&self, path: &Path) -> bool;
 
+    /// The repository around a folder, with all its manifests on disk.
+    fn repository_to_search(&self, dir: &Path) -> PathBuf {
+        crdgen_base::boundary::repository_of(dir).unwrap_or(dir).to_owned()
+    }
+
     /// Only whoever keeps trees from one run to the next needs to tell that a file has changed.
     fn stamp(&self, _: &Path) -> Option<Stamp> {
         None
@@ -97,6 +102,10 @@ impl Files {
             Vec::from_iter(folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()));
         paths.sort();
         paths
+    }
+
+    pub fn repository_to_search(&self, dir: &Path) -> PathBuf {
+        self.trees.system.repository_to_search(dir)
     }
 
     pub fn canonical(&self, path: &Path) -> PathBuf {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use crdgen_base::boundary::Boundary;
-use crdgen_base::diagnostic::{Code, Diagnostic, SourceFile};
+use crdgen_base::diagnostic::{Diagnostic, SourceFile};
 use crdgen_base::paths::canonical;
 use rustc_hash::FxHashMap;
 
@@ -20,17 +20,19 @@ pub(crate) struct TreeCache {
     pub(super) system: Arc<dyn FileSystem>,
     boundary: Mutex<Boundary>,
     /// By the paths as `mod` lines give them.
-    slots: Mutex<FxHashMap<PathBuf, Arc<Slot>>>,
+    slots: Arc<Mutex<FxHashMap<PathBuf, Arc<Slot>>>>,
     /// The canonical paths of the modules that crdgen writes. They are read as empty.
     pub(super) generated: Mutex<Vec<PathBuf>>,
     /// The canonical path of each folder, which takes a system call for each of its parts.
     folders: Mutex<FxHashMap<PathBuf, PathBuf>>,
-    pub(super) answers: Mutex<FxHashMap<String, Arc<OnceLock<Answer>>>>,
+    pub(super) answers: Arc<Mutex<FxHashMap<String, SharedAnswer>>>,
     pub(super) kubernetes_schemas: KubernetesSchemas,
 }
 
 /// What another program gives, or why it fails.
 pub(super) type Answer = Result<String, String>;
+
+type SharedAnswer = Arc<OnceLock<Answer>>;
 
 pub(in crate::source) struct RustFile {
     pub file: Arc<SourceFile>,
@@ -58,6 +60,21 @@ impl TreeCache {
         Arc::new(Self { system, boundary, slots, generated, folders, answers, kubernetes_schemas })
     }
 
+    /// One that shares the trees, for a run of another project.
+    #[cfg(feature = "yaml")]
+    pub fn with_own_boundary(&self) -> Arc<Self> {
+        let (boundary, generated, folders) = Default::default();
+        Arc::new(Self {
+            system: Arc::clone(&self.system),
+            slots: Arc::clone(&self.slots),
+            answers: Arc::clone(&self.answers),
+            kubernetes_schemas: self.kubernetes_schemas.clone(),
+            boundary,
+            generated,
+            folders,
+        })
+    }
+
     pub(super) fn boundary(&self) -> MutexGuard<'_, Boundary> {
         locked(&self.boundary)
     }
@@ -66,10 +83,12 @@ impl TreeCache {
     pub(super) fn get(&self, path: &Path) -> Result<(Arc<RustFile>, Visit), Diagnostic> {
         let (slot, visit) = self.claim(path);
         match slot.read.get_or_init(|| self.read(path)) {
-            Ok(file) => Ok((Arc::clone(file), visit)),
-            // It may have been tried before its package was known to be a dependency.
-            Err(error) if error.code() == Code::Outside => Ok((self.read(path)?, visit)),
-            Err(error) => Err(error.clone()),
+            Ok(read) => {
+                self.boundary().require_readable(&read.file.path)?;
+                Ok((Arc::clone(read), visit))
+            }
+            // It may have been tried under another boundary, or before its package was known.
+            Err(_) => Ok((self.read(path)?, visit)),
         }
     }
 

@@ -88,10 +88,10 @@ impl Lowering<'_> {
 
     /// The type's own default, if `test` skips it. It is computed only where it bears on the schema.
     fn skipped_value(&self, test: &Snippet, field: &FieldItem, reads: Reads) -> Option<Json> {
-        if test.segments_from_end().next() == Some("is_none") {
+        let (is_option, mut path) = (field.ty.is_spelt_as_option(), test.segments_from_end());
+        if path.next() == Some("is_none") && (is_option || path.next() == Some("Option")) {
             return Some(Json::Null);
         }
-        let is_option = field.ty.is_spelt_as_option();
         if reads != Reads::Always && !is_option {
             return None;
         }

@@ -20,8 +20,7 @@ impl Allow {
 
     pub fn covers(&self, diagnostic: &Diagnostic) -> bool {
         let is_below = |path: &str| {
-            let rest = diagnostic.field().and_then(|field| field.strip_prefix(path));
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+            diagnostic.field().is_some_and(|field| crate::names::is_at_or_below(field, path))
                 || diagnostic.0.subject.as_deref() == Some(path)
         };
         // One who lets misspelt markers pass means the near misses too.

@@ -33,6 +33,8 @@ enum Class {
     Fatal,
     /// An error, but the CRD is sound without the part at fault, or only the server can be sure.
     Allowable,
+    /// An error that only `diff` gives.
+    Break,
     /// An error, for data would be lost in a cluster. A run that ships nothing only warns of it.
     Loss,
     Warning,
@@ -69,15 +71,15 @@ codes! {
     CelFunction "cel-function" Allowable "A CEL expression uses a function that the oldest cluster lacks."
     CelSyntax "cel-syntax" Allowable "A CEL expression does not parse."
     CelType "cel-type" Allowable "A CEL expression names a field that is not there, or its types do not fit."
-    ChangedDefault "changed-default" Allowable "In a diff: a default is added, changed or removed."
-    ChangedEndpoint "changed-endpoint" Allowable "In a diff: a subresource, a selectable field or a conversion webhook no longer serves clients as it did."
-    ChangedEnum "changed-enum" Allowable "In a diff: an enum is new, or has lost a value."
-    ChangedListType "changed-list-type" Allowable "In a diff: a list or a map is merged in another way."
-    ChangedName "changed-name" Allowable "In a diff: a name by which clients ask for a kind is gone."
-    ChangedNullable "changed-nullable" Allowable "In a diff: a field can no longer be null."
-    ChangedPattern "changed-pattern" Allowable "In a diff: a pattern is new or changed."
-    ChangedScope "changed-scope" Allowable "In a diff: a kind moves between namespaces and the cluster."
-    ChangedType "changed-type" Allowable "In a diff: a field has another type or format."
+    ChangedDefault "changed-default" Break "In a diff: a default is added, changed or removed."
+    ChangedEndpoint "changed-endpoint" Break "In a diff: a subresource, a selectable field or a conversion webhook no longer serves clients as it did."
+    ChangedEnum "changed-enum" Break "In a diff: an enum is new, or has lost a value."
+    ChangedListType "changed-list-type" Break "In a diff: a list or a map is merged in another way."
+    ChangedName "changed-name" Break "In a diff: a name by which clients ask for a kind is gone."
+    ChangedNullable "changed-nullable" Break "In a diff: a field can no longer be null."
+    ChangedPattern "changed-pattern" Break "In a diff: a pattern is new or changed."
+    ChangedScope "changed-scope" Break "In a diff: a kind moves between namespaces and the cluster."
+    ChangedType "changed-type" Break "In a diff: a field has another type or format."
     DerivedCrd "derived-crd" Allowable "The program installs `Kind::crd()`, which lacks all that the kind's markers say."
     DroppedCrd "dropped-crd" Allowable "A file would lose a CRD or a version that may still be in use."
     FailedRule "failed-rule" Allowable "An object fails a CEL rule, causes an error in one, or makes one cost too much."
@@ -90,23 +92,23 @@ codes! {
     InvalidRule "invalid-rule" Allowable "A CEL rule's message, reason or field path is wrong, or it has `oldSelf` where that has no value."
     InvalidSchema "invalid-schema" Allowable "A schema is not structural, or has a keyword that the server does not take."
     InvalidValue "invalid-value" Allowable "The server would refuse a value or the metadata of an object."
-    LostUnknownFields "lost-unknown-fields" Allowable "In a diff: fields that were kept without a schema are now pruned or checked."
+    LostUnknownFields "lost-unknown-fields" Break "In a diff: fields that were kept without a schema are now pruned or checked."
     MacroKind "macro-kind" Allowable "A macro that cannot be expanded seems to define a kind. If allowed, the kind is left out."
     MisplacedMarker "misplaced-marker" Allowable "A marker stands where it has no meaning. If allowed, it is ignored."
     MissingPermission "missing-permission" Allowable "A role forbids a call that the program makes. It is a warning if only some runs need the permission."
     NameClash "name-clash" Allowable "Two kinds of one group share a name, so the server never serves the second. Within one kind it is a warning."
-    NewRequired "new-required" Allowable "In a diff: a field is now required."
-    NewRule "new-rule" Allowable "In a diff: a CEL rule is new or changed."
+    NewRequired "new-required" Break "In a diff: a field is now required."
+    NewRule "new-rule" Break "In a diff: a CEL rule is new or changed."
     NoSample "no-sample" Allowable "No valid sample of a kind was found. It is a warning if there are other files or samples to give."
     NoObjects "no-objects" Allowable "`validate` found no object to validate."
-    OtherChange "other-change" Allowable "In a diff: a change of no other class. It is breaking unless it is known to be safe."
+    OtherChange "other-change" Break "In a diff: a change of no other class. It is breaking unless it is known to be safe."
     Overwrite "overwrite" Allowable "A write would destroy what a person or another tool put in a file, or leave a stale object beside the new one."
     PrunedData "pruned-data" Allowable "The server prunes a field of a stored object, or of a converted one."
-    RemovedField "removed-field" Allowable "In a diff: a field is gone, so the server prunes it."
-    RemovedKind "removed-kind" Allowable "In a diff: a CRD is gone."
-    RemovedVersion "removed-version" Allowable "In a diff: a version that was served or stored is gone, or is no longer served."
+    RemovedField "removed-field" Break "In a diff: a field is gone, so the server prunes it."
+    RemovedKind "removed-kind" Break "In a diff: a CRD is gone."
+    RemovedVersion "removed-version" Break "In a diff: a version that was served or stored is gone, or is no longer served."
     RoundTrip "round-trip" Allowable "An object does not come back equal from a conversion to another version and back."
-    TighterBound "tighter-bound" Allowable "In a diff: a bound on a number, a length or a count is new or tighter."
+    TighterBound "tighter-bound" Break "In a diff: a bound on a number, a length or a count is new or tighter."
     UnknownField "unknown-field" Allowable "An object has a field that its schema lacks."
     UnknownKind "unknown-kind" Allowable "An object is in one of the API's groups, but of a kind or a version that is not served."
     UnknownMarker "unknown-marker" Allowable "A marker is misspelt. If allowed, it is ignored."
@@ -185,7 +187,7 @@ impl Code {
     /// Whether only `diff` gives it.
     #[doc(hidden)]
     pub fn is_of_diff(self) -> bool {
-        self.entry().1 == Class::Allowable && self.entry().2.starts_with("In a diff")
+        self.entry().1 == Class::Break
     }
 
     /// The name that reports show and `--allow` takes.
@@ -211,7 +213,7 @@ impl Code {
     /// How grave it is, unless a setting or the kind of root says otherwise.
     pub fn severity(self) -> Severity {
         match self.entry().1 {
-            Class::Fatal | Class::Allowable | Class::Loss => Severity::Error,
+            Class::Fatal | Class::Allowable | Class::Break | Class::Loss => Severity::Error,
             Class::Warning => Severity::Warning,
             Class::Note => Severity::Note,
         }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Risk::{Breaking, Safe};
 use super::{Finding, gaps, is_same, is_unset, keys, list, text, versions};
+use crate::has_webhook;
 
 pub(super) fn changes<'a>(old: Option<&'a Value>, new: Option<&'a Value>) -> Vec<Finding<'a>> {
     let at_name = Some(vec![Key("metadata"), Key("name")]);
@@ -31,10 +32,6 @@ pub(super) fn changes<'a>(old: Option<&'a Value>, new: Option<&'a Value>) -> Vec
             ..Finding::new(Code::OtherChange, Safe, "the kind is new")
         }],
     }
-}
-
-pub(super) fn has_webhook(spec: &Value) -> bool {
-    spec["conversion"]["strategy"] == "Webhook"
 }
 
 fn spec_changes<'a>(old: &'a Value, new: &'a Value) -> Vec<Finding<'a>> {

@@ -7,14 +7,16 @@ use std::collections::HashSet;
 
 use crdgen_base::Step;
 use crdgen_base::diagnostic::Code;
+use crdgen_base::names::is_at_or_below;
 use serde_json::Value;
 
 use super::Risk::{Breaking, Safe};
-use super::crd::has_webhook;
 use super::rollout::Rollout;
 use super::schema::Subject;
 use super::versions::Version;
 use super::{Finding, schema};
+use crate::has_webhook;
+use crate::schema::Keyword;
 
 struct Release<'a, 'r> {
     old: &'a Value,
@@ -56,11 +58,6 @@ fn age(version: Version<'_>) -> (u64, u8, u64, usize) {
         Some(((major, minor), rank)) => (number(major), rank, number(minor), version.index),
         None => (number(rest), 2, 0, version.index),
     }
-}
-
-fn is_at_or_below(field: &str, ancestor: &str) -> bool {
-    let rest = field.strip_prefix(ancestor);
-    ancestor.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 impl<'a> Finding<'a> {
@@ -126,6 +123,10 @@ impl<'a> Release<'a, '_> {
             true => gap.risk != Safe,
             // An older version may well take less than a newer one, as long as it loses nothing.
             false if old_storage.is_some() => gap.harms_objects(),
+            // Another type is reported the other way round.
+            false if to.is_storage() => {
+                gap.harms_objects() && gap.keyword() != Some(&Step::Key(Keyword::Type.name()))
+            }
             false => gap.prunes() && !was_lossy,
         };
         let harms_before = old_storage.map(|was| self.old_gaps(from, was, Subject::Data));

@@ -16,8 +16,17 @@ pub(super) enum RuleChange {
 /// A rule without the spaces between its tokens, and with what else decides whether it holds.
 fn meaning(rule: ValidationRule<'_>) -> (String, bool) {
     let (mut out, mut quote, mut is_escaped) = (String::new(), None, false);
-    for c in rule.expression().chars() {
+    for (at, c) in rule.expression().char_indices() {
+        let rest = &rule.expression()[at..];
         match quote {
+            // Quotes work otherwise in a comment, a long string and a raw one, so the rest stays as it is.
+            None if ["//", "'''", "\"\"\"", "r'", "r\"", "R'", "R\""]
+                .iter()
+                .any(|it| rest.starts_with(it)) =>
+            {
+                out += rest.trim_end();
+                break;
+            }
             None if c.is_whitespace() => continue,
             None if c == '"' || c == '\'' => quote = Some(c),
             Some(opener) if c == opener && !is_escaped => quote = None,

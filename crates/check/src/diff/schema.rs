@@ -43,6 +43,8 @@ pub(super) struct Around {
     /// Their unlisted fields were kept, as those of metadata are, or of the items of a list that preserves them.
     pub is_preserved: bool,
     has_rules: bool,
+    /// A junctor further up looks into them.
+    is_under_junctor: bool,
 }
 
 /// Rules see a string of one of these formats as another type.
@@ -70,18 +72,36 @@ fn type_of(schema: StructuralSchema<'_>) -> &str {
     }
 }
 
-/// Whether an object may become invalid by gaining this field.
-fn limits_presence(schema: StructuralSchema<'_>, name: &str) -> bool {
+/// The branches of a schema's junctors, and of theirs.
+fn all_branches(schema: StructuralSchema<'_>) -> Vec<StructuralSchema<'_>> {
     let junctors =
         [Keyword::AllOf, Keyword::AnyOf, Keyword::OneOf].map(|junctor| schema.branches(junctor));
     let negated = Some(schema.subschema(Keyword::Not)).filter(|branch| branch.exists());
-    let mut branches = junctors.into_iter().flatten().chain(negated);
-    schema.has(Keyword::MaxProperties)
-        || branches.any(|branch| {
-            branch.requires(name)
-                || branch.property(name).is_some()
-                || limits_presence(branch, name)
-        })
+    let own = junctors.into_iter().flatten().chain(negated);
+    own.flat_map(|branch| [branch].into_iter().chain(all_branches(branch))).collect()
+}
+
+/// Whether an object may become invalid by gaining this field.
+fn limits_presence(schema: StructuralSchema<'_>, name: &str) -> bool {
+    let is_limit = |branch: &StructuralSchema<'_>| {
+        branch.requires(name)
+            || branch.property(name).is_some()
+            || branch.has(Keyword::MaxProperties)
+    };
+    schema.has(Keyword::MaxProperties) || all_branches(schema).iter().any(is_limit)
+}
+
+/// Whether a junctor has more to say of a schema's fields or items than of their own values.
+fn looks_deep(schema: StructuralSchema<'_>) -> bool {
+    let is_of_parts = |part: StructuralSchema<'_>| {
+        let keywords =
+            [Keyword::Required, Keyword::Properties, Keyword::Items, Keyword::MaxProperties];
+        keywords.into_iter().any(|keyword| part.has(keyword)) || !all_branches(part).is_empty()
+    };
+    all_branches(schema).into_iter().any(|branch| {
+        let fields = branch.get(Keyword::Properties).as_object().into_iter().flatten();
+        fields.map(|(_, field)| StructuralSchema(field)).chain([branch.items()]).any(is_of_parts)
+    })
 }
 
 impl<'a> Walk<'a> {
@@ -138,7 +158,9 @@ impl<'a> Walk<'a> {
             return;
         }
         self.around.has_rules |= new.has(Keyword::Validations);
-        self.properties(old, new);
+        let is_under_junctor = self.around.is_under_junctor;
+        self.around.is_under_junctor |= looks_deep(new);
+        self.properties(old, new, is_under_junctor);
         let has_moved_enum = self.moved_enum(old, new);
         for key in keys(old.0, new.0) {
             let keyword = Keyword::from_name(key);
@@ -233,7 +255,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn properties(&mut self, old: StructuralSchema<'a>, new: StructuralSchema<'a>) {
+    fn properties(
+        &mut self,
+        old: StructuralSchema<'a>,
+        new: StructuralSchema<'a>,
+        is_under_junctor: bool,
+    ) {
         let was_required: BTreeSet<&str> = old.required().collect();
         let is_required: BTreeSet<&str> = new.required().collect();
         let mut names = keys(old.get(Keyword::Properties), new.get(Keyword::Properties));
@@ -266,7 +293,8 @@ impl<'a> Walk<'a> {
                     self.add(&at, Code::LostUnknownFields, Breaking, message.into()).old = None;
                 }
                 (None, Some(field))
-                    if field.has(Keyword::Default) && limits_presence(new, name) =>
+                    if field.has(Keyword::Default)
+                        && (is_under_junctor || limits_presence(new, name)) =>
                 {
                     let message = "the field is new, and its default may make a valid object fail a limit on which fields are set";
                     self.add(&at, Code::ChangedDefault, Breaking, message.into()).old = None;

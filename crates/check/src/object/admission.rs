@@ -220,7 +220,7 @@ impl Definition {
     }
 
     pub(super) fn has_webhook(&self) -> bool {
-        self.crd["spec"]["conversion"]["strategy"] == "Webhook"
+        crate::has_webhook(&self.crd["spec"])
     }
 
     /// The stored object, as the server reads it for a request in this version.
@@ -344,7 +344,7 @@ impl Write<'_> {
             check.ratchet = Ratchet::for_object(object);
         }
         self.metadata(&mut check.refusals);
-        let mut scale_paths = &["specReplicasPath", "statusReplicasPath", "labelSelectorPath"][..];
+        let mut scale_paths = &scale::PATHS[..];
         if let Request::StatusUpdate(_) = self.request {
             if let Some((status, schema)) = object.get("status").zip(schema.field("status")) {
                 let old = old

@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::refusal::{Path, Place, Refusal, Segment, quoted};
 use crate::json::text;
 
+pub(super) const PATHS: [&str; 3] = ["specReplicasPath", "statusReplicasPath", "labelSelectorPath"];
+
 /// `scale` is the subresource's entry in the CRD.
 pub(super) fn check(object: &Value, scale: &Value, keys: &[&str], refusals: &mut Vec<Refusal>) {
     for key in keys.iter().filter(|key| scale[key].is_string()) {

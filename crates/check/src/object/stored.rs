@@ -15,7 +15,7 @@ use super::pairing::Ratchet;
 use super::refusal::{Ground, Place, Refusal, Segment};
 use super::report::Locate;
 use super::values::{Subject, ValueCheck};
-use super::{decode, lists};
+use super::{decode, lists, metadata, scale};
 use crate::json::text;
 use crate::releases::Release;
 use crate::schema::{Keyword, StructuralSchema};
@@ -183,6 +183,9 @@ impl Definition {
         let mut check = ValueCheck::new(&release, Subject::Object);
         check.ratchet = Ratchet::for_object(&update);
         check.check(&update, Some(stored), version.schema, &Place::default());
+        metadata::check_embedded(&update, version.schema, &Place::default(), &mut check.refusals);
+        let subresource = &version.entry["subresources"]["scale"];
+        scale::check(&update, subresource, &scale::PATHS, &mut check.refusals);
         check.rules(&update, Some(stored), version.schema, version.written());
         let refusals = check.refusals.into_iter().filter(|refusal| refusal.code != Code::UnrunRule);
         refusals.map(move |refusal| version.damage(Harm::Frozen, refusal))

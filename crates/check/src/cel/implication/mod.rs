@@ -59,8 +59,11 @@ impl<'a> OldRules<'a> {
         Self { schemas, premises, by_field }
     }
 
-    /// Those that speak of the whole value, and those that share the rarest fields with a rule.
+    /// All, if they are few. Else those that name no field, and those that share the rarest fields with a rule.
     fn related_to(&self, rule: ValidationRule<'_>) -> Vec<&(Claim, Runs)> {
+        if self.premises.len() <= MOST_PREMISES {
+            return self.premises.iter().collect();
+        }
         let fields = BTreeSet::from_iter(fields_in(rule).chain([""]));
         let mut sharing = Vec::from_iter(fields.into_iter().filter_map(|it| self.by_field.get(it)));
         sharing.sort_by_key(|places| places.len());
@@ -84,7 +87,7 @@ impl<'a> OldRules<'a> {
     }
 }
 
-/// The word after each dot. A method among them only makes more rules count as related.
+/// The word after each dot. A wrong guess can only make a proof fail.
 fn fields_in(rule: ValidationRule<'_>) -> impl Iterator<Item = &str> {
     let after_dots = rule.expression().split('.').skip(1).map(|it| it.trim_start_matches('?'));
     after_dots.filter_map(|rest| rest.split(|c: char| !c.is_alphanumeric() && c != '_').next())
