@@ -3,6 +3,7 @@
 mod commands;
 mod growth;
 mod keystrokes;
+mod library;
 mod measure;
 mod objects;
 mod operator;
@@ -34,6 +35,7 @@ const PARTS: &[(&str, Part)] = &[
     ("validate", Bench::validate),
     ("one-object", Bench::one_object),
     ("commands", Bench::commands),
+    ("xtask", Bench::xtask),
     ("derive", Bench::derive),
     ("build", Bench::cold_build),
 ];
