@@ -29,11 +29,6 @@ pub(crate) struct Config<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Extent {
     Whole,
-    Partial(Reason),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reason {
     /// The caller named kinds, generators or an output.
     Asked,
     /// The CRDs are those that a program printed, and it may print only some.
@@ -75,7 +70,7 @@ pub(crate) struct PackageConfig {
 
 impl Config<'_> {
     pub fn reads_source(&self) -> bool {
-        self.kinds != Extent::Partial(Reason::Printed)
+        self.kinds != Extent::Printed
     }
 
     /// Those for what concerns no one package, such as a file that several share.

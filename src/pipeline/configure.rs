@@ -8,7 +8,7 @@ use crdgen_base::Error;
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use crdgen_base::paths::canonical;
 
-use super::config::{CargoBuild, Config, Extent, OutputConfig, PackageConfig, Reason};
+use super::config::{CargoBuild, Config, Extent, OutputConfig, PackageConfig};
 use super::request::Request;
 use crate::output::is_generated_module;
 use crate::settings::{Artifact, OutputSettings, Settings};
@@ -42,14 +42,14 @@ pub(crate) fn configure<'a>(request: &'a Request, files: &Files) -> Result<Confi
     }
 
     let kinds = if !request.printed.is_empty() {
-        Extent::Partial(Reason::Printed)
+        Extent::Printed
     } else if asked.kinds.is_some() {
-        Extent::Partial(Reason::Asked)
+        Extent::Asked
     } else {
         Extent::Whole
     };
     let names_files = asked.generators.is_some() || asked.output.is_some();
-    let files = if names_files { Extent::Partial(Reason::Asked) } else { kinds };
+    let files = if names_files { Extent::Asked } else { kinds };
     Ok(Config { request, outputs: outputs(&packages, asked), packages, builds, kinds, files })
 }
 

@@ -393,7 +393,15 @@ impl<'a> Reader<'_, 'a> {
         if !is_plain_key {
             self.take(b'?');
         }
+        let start = first.1.byte_range().unwrap_or_default().start;
         let key = self.node(first, slot)?;
+        if let Kind::Alias(target) = self.tree[key].kind {
+            // A collection that is still open has no place yet.
+            let target = &self.tree[target];
+            if target.place.is_none() || target.is_map() || target.is_list() {
+                return Err(self.fault("a key cannot stand for a list or a map", start));
+            }
+        }
         // After `? key` with no value, a colon further left belongs to another entry.
         let colon = self.text.next_token(self.at);
         let is_own = slot.in_flow

@@ -185,6 +185,15 @@ fn failed_edit_names_its_line_and_changes_nothing() {
 }
 
 #[test]
+fn a_key_that_stands_for_a_collection_is_refused() {
+    for text in ["a: &x\n- 1\n- ? *x\n", "a: &x [1]\n*x : 2\n"] {
+        let error = Stream::parse(text).err().unwrap().to_string();
+        assert!(error.contains("a key cannot stand for a list or a map"), "{error}");
+    }
+    assert!(Stream::parse("a: &x b\n*x : 2\n").is_ok());
+}
+
+#[test]
 fn aliases_that_multiply_or_loop_are_refused_when_read() {
     let levels: String = (1..40).map(|n| format!("l{n}: &l{n} [*l{0}, *l{0}]\n", n - 1)).collect();
     for text in [format!("l0: &l0 a\n{levels}"), "l0: &a [*a]\n".into()] {
