@@ -102,7 +102,7 @@ fn no_sample(crd: &Loaded, nearest: Option<Value>) -> Diagnostic {
     let subject = subject(crd);
     let fault =
         Diagnostic::new(Code::NoSample, format!("found no valid object of `{}`", subject.kind()));
-    let kind_place = crd.origins.spans(&[]).into_iter().next();
+    let kind_place = crd.origins.first_span(&[]);
     let Some(mut nearest) = nearest else {
         return fault.or_at(kind_place.as_ref()).with_help("serve one of its versions");
     };

@@ -11,8 +11,9 @@ use crate::manifest::VersionOrigins;
 #[derive(Clone)]
 pub(crate) struct SourceOrigins(pub Vec<VersionOrigins>);
 
-impl Origins for SourceOrigins {
-    fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
+impl SourceOrigins {
+    /// `most` spares the others: a struct may have a marker for each of thousands of rules.
+    fn some_spans(&self, path: &[Step<'_>], most: usize) -> Vec<Span> {
         let [Key("spec"), Key("versions"), Index(index), rest @ ..] = path else {
             return self.0.iter().filter_map(|version| version.kind.clone()).collect();
         };
@@ -21,11 +22,23 @@ impl Origins for SourceOrigins {
             return vec![locator.0(rest)];
         }
         let mut spans = match rest {
-            [Key("schema"), Key("openAPIV3Schema"), inside @ ..] => version.schema.spans(inside),
+            [Key("schema"), Key("openAPIV3Schema"), inside @ ..] => {
+                version.schema.spans(inside).take(most).cloned().collect()
+            }
             _ => Vec::new(),
         };
         spans.extend(version.kind.clone());
         spans
+    }
+}
+
+impl Origins for SourceOrigins {
+    fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
+        self.some_spans(path, usize::MAX)
+    }
+
+    fn first_span(&self, path: &[Step<'_>]) -> Option<Span> {
+        self.some_spans(path, 1).into_iter().next()
     }
 
     fn is_approximate(&self) -> bool {

@@ -90,7 +90,7 @@ impl SchemaOrigins {
     }
 
     /// The source behind a path from the schema's root: markers first, then fields and types, innermost first.
-    pub fn spans(&self, path: &[Step<'_>]) -> Vec<Span> {
+    pub fn spans<'a>(&'a self, path: &'a [Step<'a>]) -> impl Iterator<Item = &'a Span> {
         let (nodes, path) = self.follow(path);
         let keyword = match path.first() {
             Some(Step::Key(keyword)) => *keyword,
@@ -98,13 +98,16 @@ impl SchemaOrigins {
         };
         // What is missing or wrong here may be so only for the list type that a marker chose.
         let is_topology = keyword.contains("-list-") || keyword.ends_with("-map-type");
-        let near = nodes.iter().rev().take(if is_topology { 2 } else { 0 });
-        let markers = (nodes.last().into_iter().flat_map(|node| markers_of(node, keyword)))
-            .chain(near.flat_map(|node| markers_of(node, "x-kubernetes-list-type")));
-        let places = nodes.iter().rev().flat_map(|node| {
+        let near =
+            Vec::from_iter(nodes.iter().rev().take(if is_topology { 2 } else { 0 }).copied());
+        let markers =
+            (nodes.last().copied().into_iter().flat_map(|node| markers_of(node, keyword))).chain(
+                near.into_iter().flat_map(|node| markers_of(node, "x-kubernetes-list-type")),
+            );
+        let places = nodes.into_iter().rev().flat_map(|node| {
             node.provenance.origin.iter().chain(node.provenance.inner_origins.iter().rev())
         });
-        markers.chain(places).cloned().collect()
+        markers.chain(places)
     }
 }
 

@@ -66,6 +66,10 @@ pub trait Origins {
     /// The source that may have given the value at `path`, likeliest first.
     fn spans(&self, path: &[Step<'_>]) -> Vec<Span>;
 
+    fn first_span(&self, path: &[Step<'_>]) -> Option<Span> {
+        self.spans(path).into_iter().next()
+    }
+
     /// Whether a string may stand anywhere near its spans, as an attribute does above a field.
     fn is_approximate(&self) -> bool;
 

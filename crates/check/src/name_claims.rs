@@ -60,7 +60,7 @@ impl NameClaims {
             let new = || Claim {
                 plural: plural.to_owned(),
                 kind: kind.to_owned(),
-                place: origins.spans(&at.path()).into_iter().next(),
+                place: origins.first_span(&at.path()),
             };
             let first =
                 self.claims.entry((group.to_owned(), space, name.clone())).or_insert_with(new);

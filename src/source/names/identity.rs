@@ -286,8 +286,11 @@ impl Names {
     fn macro_by_name(&self, name: &str, module: ModId) -> Lookup<MacroIdentity> {
         let root = self.crate_of(module).root;
         let mut foreign = None;
-        for item in
-            self.index.imports(root).iter().filter(|item| self.has_active_attr(item, "macro_use"))
+        for item in self
+            .index
+            .macro_imports(root)
+            .iter()
+            .filter(|item| self.has_active_attr(item, "macro_use"))
         {
             let Some(Res::Extern(krate)) =
                 self.imports(item).first().map(|import| self.extern_crate(&import.path[0], root))

@@ -14,6 +14,8 @@ pub(super) struct Index {
     named: RefCell<FxHashMap<ModId, ByWord>>,
     /// `use` and `extern crate` items.
     imports: RefCell<FxHashMap<ModId, Rc<Vec<Rc<Item>>>>>,
+    /// Those of them that may have `#[macro_use]`.
+    macro_imports: RefCell<FxHashMap<ModId, Rc<Vec<Rc<Item>>>>>,
     modules: RefCell<FxHashMap<ModId, Rc<Vec<Rc<Item>>>>>,
     crates: RefCell<FxHashMap<CrateId, CrateIndex>>,
 }
@@ -78,6 +80,9 @@ impl Index {
                         krate.renamed.insert(triple[2].into());
                     }
                 }
+                if item.attributes_span().text().contains("macro_use") {
+                    push(&self.macro_imports);
+                }
                 return push(&self.imports);
             }
             ItemKind::Impl => {
@@ -119,6 +124,10 @@ impl Index {
 
     pub fn imports(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
         Rc::clone(self.imports.borrow_mut().entry(module).or_default())
+    }
+
+    pub fn macro_imports(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {
+        Rc::clone(self.macro_imports.borrow_mut().entry(module).or_default())
     }
 
     pub fn modules(&self, module: ModId) -> Rc<Vec<Rc<Item>>> {

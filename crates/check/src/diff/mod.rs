@@ -39,7 +39,7 @@ impl<'a> Side<'a> {
     }
 
     pub fn span(&self, path: &[Step<'_>]) -> Option<Span> {
-        self.origins.spans(path).into_iter().next()
+        self.origins.first_span(path)
     }
 }
 
