@@ -1,7 +1,6 @@
 //! The storage version that a project's own code names, in calls of `merge_crds` or `merged_crd`.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 
@@ -37,7 +36,7 @@ impl Merged {
                                 && version
                                     .span
                                     .as_ref()
-                                    .is_some_and(|spec| Arc::ptr_eq(&spec.file, &name.file))
+                                    .is_some_and(|spec| is_of_one_macro_call(spec, name))
                         }
                         Callee::Dependency(_) | Callee::Unknown => call.type_name() == version.kind,
                     },
@@ -76,4 +75,9 @@ impl Merged {
             },
         )
     }
+}
+
+/// A library and a binary may both have a module, and each expands its macros for itself.
+fn is_of_one_macro_call(first: &Span, second: &Span) -> bool {
+    first.file.expanded_from.is_some() && first.file.expanded_from == second.file.expanded_from
 }

@@ -89,6 +89,22 @@ fn the_call_of_merged_crd_names_the_stored_version() {
 }
 
 #[test]
+fn a_binary_may_name_the_stored_version_of_a_module_that_the_library_has_too() {
+    let source = module(VERSIONS, "", "", "");
+    let (types, print) = source.split_once("fn print").unwrap();
+    let project = Project::with_settings("", "pub mod crd;");
+    project.write("src/crd.rs", types);
+    project.write(
+        "src/main.rs",
+        &format!("mod crd;\nuse crd::{{Kiln, KilnVersion}};\nfn main{print}"),
+    );
+    let crd = project.run("generate").quiet().crds().remove(0);
+    let stored =
+        crd["spec"]["versions"].as_array().unwrap().iter().find(|it| it["storage"] == true);
+    assert_eq!(stored.unwrap()["name"], "v1");
+}
+
+#[test]
 fn a_fault_points_at_the_users_line_once() {
     let source =
         module(VERSIONS, "", "/// +kubebuilder:validation:MaxLenght=3\n        name: String,", "");
