@@ -197,3 +197,31 @@ fn selectors_read_the_named_cluster() {
     "#]],
     );
 }
+
+#[test]
+fn each_named_place_changes_though_one_is_an_alias_of_another() {
+    let tag = "imageOverrider: [{component: Tag, operator: replace, value: '2'}]";
+    for containers in [
+        "[{image: &same app:1}, {image: *same}]",
+        "[&first {image: app:1}, *first]",
+        "[&first {image: app:1}, {<<: *first, name: second}]",
+    ] {
+        let input = format!("kind: Pod\nspec:\n  containers: {containers}\n");
+        let pod = yaml(&apply(tag, &input).quiet().out);
+        for index in [0, 1] {
+            assert_eq!(pod["spec"]["containers"][index]["image"], "app:2", "{containers}");
+        }
+    }
+}
+
+#[test]
+fn an_alias_within_the_replaced_value_gets_its_part_of_it() {
+    let input = "kind: A\nsize:\n  least: &size {cpu: 1}\n  most: *size\nother: *size\n";
+    for (most, written) in [(2, "most: *size"), (1, "most:\n    cpu: 1")] {
+        let value = format!("{{least: {{cpu: 2}}, most: {{cpu: {most}}}}}");
+        let policy = format!("plaintext: [{{path: /size, operator: replace, value: {value}}}]");
+        let expected =
+            format!("kind: A\nsize:\n  least: &size {{cpu: 2}}\n  {written}\nother:\n  cpu: 1\n");
+        assert_eq!(apply(&policy, input).quiet().out, expected);
+    }
+}

@@ -33,33 +33,6 @@ impl Tree {
         Ok(())
     }
 
-    /// Makes a change that reaches no alias: one whose anchor it changes becomes a copy of the old value.
-    pub fn change_alone(
-        &mut self,
-        change: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
-        if !self.has_aliases {
-            return change(self);
-        }
-        let is_alias = |tree: &Self, id: Id| matches!(tree[id].kind, Kind::Alias(_));
-        // The limit on what aliases add holds for all of them together.
-        self.data(ROOT)?;
-        let mut before = Vec::new();
-        for alias in (0..self.nodes.len()).filter(|id| is_alias(self, *id)) {
-            before.push((alias, self.data(alias)?));
-        }
-
-        change(self)?;
-
-        // In the order of the text, so that an alias inside another's anchor is settled first.
-        for (alias, old) in before {
-            if is_alias(self, alias) && self.data(alias)? != old {
-                self.replace(alias, &old);
-            }
-        }
-        Ok(())
-    }
-
     /// `child`, or a copy in `map` if it is only merged into it.
     pub fn adopt(&mut self, map: Id, child: Id) -> Result<Id, Fault> {
         if self[child].parent() == map {

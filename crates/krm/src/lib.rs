@@ -5,6 +5,7 @@
 //!
 //! This is a part of [crdgen](https://docs.rs/crdgen). Use it as `crdgen::krm`, which is stable.
 
+mod aliases;
 mod change;
 mod comments;
 mod commit;

@@ -259,7 +259,7 @@ impl<'a> Reader<'_, 'a> {
                     .get(&anchor_id)
                     .ok_or_else(|| self.fault("no anchor has this name", range.start))?;
                 node.kind = Kind::Alias(*target);
-                self.tree.has_aliases = true;
+                self.tree.aliases.entry(*target).or_default().push(id);
                 (lead, body, style, self.at) = (mark, start, Style::Plain, end);
             }
             Event::SequenceStart { style: written, anchor_id, ref tag, .. }

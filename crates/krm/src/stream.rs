@@ -10,7 +10,7 @@ use crdgen_base::{Error, input};
 use serde::Serialize;
 
 use super::document::Origin;
-use super::tree::{ROOT, Style};
+use super::tree::{Place, ROOT, Style};
 use super::{Document, parse};
 
 /// The documents of one YAML or JSON text. `Display` gives that text, with the edits made.
@@ -125,11 +125,6 @@ impl StreamExt for Stream {
         if !text.is_empty() && !text.ends_with('\n') {
             text += newline;
         }
-        let is_bare = |only: &Document| {
-            only.tree[ROOT]
-                .place
-                .is_some_and(|place| place.style == Style::Plain && place.body() == place.end())
-        };
         if !self.documents.last().is_none_or(is_bare) {
             text.extend(["---", newline]);
         }
@@ -152,6 +147,14 @@ impl StreamExt for Stream {
         }
         Ok(())
     }
+}
+
+/// Whether a document is empty and still open, so that what is appended becomes its value.
+fn is_bare(Document { tree, .. }: &Document) -> bool {
+    let is_empty = |place: Place| place.style == Style::Plain && place.body() == place.end();
+    tree[ROOT].place.is_some_and(is_empty)
+        && tree[ROOT].properties.is_none()
+        && !tree.text.lines().any(|line| line.starts_with("..."))
 }
 
 impl fmt::Display for Stream {

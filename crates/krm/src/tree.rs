@@ -23,7 +23,10 @@ pub(super) const SMALL_MAP: usize = 12;
 pub(super) struct Tree {
     pub text: String,
     pub nodes: Vec<Node>,
-    pub has_aliases: bool,
+    /// The aliases in the text, in its order, by their anchors.
+    pub aliases: HashMap<Id, Vec<Id>>,
+    /// Whether all that they add has been held to its limit.
+    pub has_weighed_aliases: bool,
     pub has_merges: bool,
     /// The first key that its map has twice.
     pub duplicate: Option<Id>,
@@ -330,7 +333,7 @@ impl Tree {
     fn expand(&self, id: Id, depth: usize, room: &mut usize) -> Option<Data> {
         let id = self.resolve(id);
         let is_scalar = !self[id].is_map() && !self[id].is_list();
-        let weight = if is_scalar && self.has_aliases {
+        let weight = if is_scalar && self.has_aliases() {
             self.characters(id).len() / limits::BYTES_PER_NODE
         } else {
             0

@@ -43,8 +43,8 @@ pub(super) fn read_back(meant: &Tree, text: &str, is_json: bool) -> Option<Tree>
 /// Each alias must still follow its anchor.
 pub(super) fn require_anchors(tree: &Tree) -> Result<(), Fault> {
     let (mut defined, mut pending) =
-        (vec![false; if tree.has_aliases { tree.nodes.len() } else { 0 }], vec![ROOT]);
-    while let Some(id) = pending.pop().filter(|_| tree.has_aliases) {
+        (vec![false; if tree.has_aliases() { tree.nodes.len() } else { 0 }], vec![ROOT]);
+    while let Some(id) = pending.pop().filter(|_| tree.has_aliases()) {
         defined[id] = true;
         if let Kind::Alias(target) = tree[id].kind
             && !defined[target]

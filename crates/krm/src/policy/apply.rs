@@ -22,20 +22,19 @@ pub(super) fn all(object: &mut Editor<'_>, operations: &[&Operation]) -> Result<
             Target::Embedded { field, .. } => field,
             _ => &operation.path,
         };
-        object
-            .apply(path, |tree, steps, _| {
-                tree.change_alone(|tree| operation.apply(tree, steps, &mut open))
-            })
-            .map_err(|error| {
-                error.map(|fault| fault.also(&operation.span, "for this operation"))
-            })?;
+        object.apply(path, |tree, steps, _| operation.apply(tree, steps, &mut open)).map_err(
+            |error| error.map(|fault| fault.also(&operation.span, "for this operation")),
+        )?;
     }
-    object.apply("", |tree, _, _| tree.change_alone(|tree| open.close(tree)))
+    object.apply("", |tree, _, _| open.close(tree))
 }
 
 impl Open {
     fn close(&mut self, outer: &mut Tree) -> Result<(), Fault> {
-        std::mem::take(&mut self.0).into_values().try_for_each(|embedded| embedded.close(outer))
+        for (path, embedded) in std::mem::take(&mut self.0) {
+            outer.change_alone(&path, |outer| embedded.close(outer))?;
+        }
+        Ok(())
     }
 
     fn get(
@@ -45,7 +44,7 @@ impl Open {
         is_json: bool,
     ) -> Result<&mut Embedded, Fault> {
         // With aliases, two paths may lead to one string.
-        if self.0.get(path).map_or(outer.has_aliases, |open| open.is_json != is_json) {
+        if self.0.get(path).map_or(outer.has_aliases(), |open| open.is_json != is_json) {
             self.close(outer)?;
         }
         Ok(match self.0.entry(path.to_vec()) {
@@ -62,24 +61,27 @@ impl Operation {
         if let Target::Embedded { is_json, .. } = self.target {
             let embedded = open.get(tree, path, is_json)?;
             let steps = pointer::steps(&self.path)?;
-            return (embedded.tree.change_alone(|inner| self.patch(inner, &steps)))
+            return self
+                .patch(&mut embedded.tree, &steps)
                 .map_err(|fault| embedded.place(tree, fault));
         }
         open.close(tree)?;
         match (&self.target, self.operator) {
             (Target::Image(component), _) => self.change_images(tree, path, *component),
             (Target::Words { container, key }, _) => self.change_words(tree, path, container, key),
-            (Target::Metadata, Operator::Add) => tree.set(path, &self.value, &[]),
+            (Target::Metadata, Operator::Add) => {
+                tree.change_alone(path, |tree| tree.set(path, &self.value, &[]))
+            }
             (Target::Metadata, _) if tree.find(path).is_err() => Ok(()),
             _ => self.patch(tree, path),
         }
     }
 
     fn patch(&self, tree: &mut Tree, path: &[String]) -> Result<(), Fault> {
-        match self.operator {
+        tree.change_alone(path, |tree| match self.operator {
             Operator::Add => tree.add(path, &self.value, &[]),
             Operator::Remove => tree.remove(path),
             Operator::Replace => tree.assign(path, &self.value, &[]),
-        }
+        })
     }
 }

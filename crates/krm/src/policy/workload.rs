@@ -66,9 +66,10 @@ impl Operation {
                 image::change(&old, component, self.operator, value.as_str().unwrap_or_default());
             changes.push((new.map_err(refuse)?, image));
         }
-        changes
-            .into_iter()
-            .try_for_each(|(new, image)| tree.assign(&image, &Data::scalar(new), &[]))
+        for (new, image) in changes {
+            tree.change_alone(&image, |tree| tree.assign(&image, &Data::scalar(new), &[]))?;
+        }
+        Ok(())
     }
 
     /// Edits `command` or `args` of the containers of one name.
@@ -79,29 +80,33 @@ impl Operation {
         container: &str,
         key: &str,
     ) -> Result<(), Fault> {
-        let Data::List(words) = &self.value else { return Ok(()) };
         for found in tree.containers(object) {
-            if tree.string_at(&below(&found, &["name"])).as_deref() != Some(container) {
-                continue;
-            }
-            let list = below(&found, &[key]);
-            let is_absent =
-                tree.find(&list).and_then(|id| tree.data(id)).ok().is_none_or(|old| old.is_null());
-            match self.operator {
-                Operator::Add if is_absent => tree.add(&list, &self.value, &[])?,
-                Operator::Add => {
-                    words.iter().try_for_each(|word| tree.add(&below(&list, &["-"]), word, &[]))?;
-                }
-                _ if is_absent => tree.add(&list, &Data::List(Vec::new()), &[])?,
-                _ => {
-                    for item in tree.item_paths(&list).iter().rev() {
-                        if words.contains(&tree.data(tree.find(item)?)?) {
-                            tree.remove(item)?;
-                        }
-                    }
-                }
+            if tree.string_at(&below(&found, &["name"])).as_deref() == Some(container) {
+                let list = below(&found, &[key]);
+                tree.change_alone(&list, |tree| self.change_list(tree, &list))?;
             }
         }
         Ok(())
+    }
+
+    fn change_list(&self, tree: &mut Tree, list: &[String]) -> Result<(), Fault> {
+        let Data::List(words) = &self.value else { return Ok(()) };
+        let is_absent =
+            tree.find(list).and_then(|id| tree.data(id)).ok().is_none_or(|old| old.is_null());
+        match self.operator {
+            Operator::Add if is_absent => tree.add(list, &self.value, &[]),
+            Operator::Add => {
+                words.iter().try_for_each(|word| tree.add(&below(list, &["-"]), word, &[]))
+            }
+            _ if is_absent => tree.add(list, &Data::List(Vec::new()), &[]),
+            _ => {
+                for item in tree.item_paths(list).iter().rev() {
+                    if words.contains(&tree.data(tree.find(item)?)?) {
+                        tree.remove(item)?;
+                    }
+                }
+                Ok(())
+            }
+        }
     }
 }

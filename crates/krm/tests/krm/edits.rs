@@ -347,6 +347,17 @@ fn documents_are_edited_one_by_one() {
 }
 
 #[test]
+fn a_document_follows_an_empty_one_that_is_closed() {
+    for (text, separator) in
+        [("a: 1\n---\n", ""), ("a: 1\n---\n...\n", "---\n"), ("a: 1\n--- !!null\n", "---\n")]
+    {
+        let mut stream = Stream::parse(text).unwrap();
+        stream.push(&json!({ "b": 2 })).unwrap();
+        assert_eq!(stream.to_string(), format!("{text}{separator}b: 2\n"));
+    }
+}
+
+#[test]
 fn function_reports_results() {
     let mut list = ResourceList::new(
         Stream::parse("kind: ResourceList\nitems:\n- {kind: Pod, metadata: {name: a}}\n").unwrap(),
