@@ -180,8 +180,9 @@ impl Predicate {
 
 /// Whether a key of cargo's `[target]` tables is for the platform, given the `--cfg` flags.
 pub(super) fn is_for_platform(key: &str, flags: &[CfgOption]) -> bool {
-    let option =
-        |option: &CfgOption| (flags.contains(option) || option.on_platform() == Some(true)).into();
+    // Cargo asks rustc with no profile, so here `debug_assertions` holds in a release build too.
+    let is_set = |it: &CfgOption| it.on_platform() == Some(true) || it.name == "debug_assertions";
+    let option = |option: &CfgOption| (flags.contains(option) || is_set(option)).into();
     key == TARGET
         || (key.starts_with("cfg")
             && Predicate::parse(key).is_some_and(|all| matches!(all.evaluate(&option), Cfg::On)))

@@ -180,3 +180,25 @@ fn a_call_of_merge_crds_names_the_stored_version() {
     with("merge_crds(vec![v1::Kiln::crd()], \"v1\"); merge_crds(vec![v2::Kiln::crd()], \"v2\")")
         .says(1, &["error[storage-version]"]);
 }
+
+#[test]
+fn a_build_script_may_replace_the_packages_version() {
+    let source = kube("Thing", "#[serde(default = \"a\")] a: String")
+        + "fn a() -> String { env!(\"CARGO_PKG_VERSION\").into() }";
+    let project = Project::with_settings("", &source);
+    project.write(
+        "build.rs",
+        "fn main() { println!(\"cargo::rustc-env=CARGO_PKG_VERSION={}\", tag()); }",
+    );
+    project.run("generate").says(0, &["warning[unknown-default]", "which the build script sets"]);
+}
+
+#[test]
+fn a_listed_binary_takes_the_place_of_its_namesake() {
+    let project = Project::new(&[
+        ("Cargo.toml", &manifest("api", "[[bin]]\nname = \"api\"\npath = \"src/new.rs\"")),
+        ("src/main.rs", &kube("Old", "")),
+        ("src/new.rs", &kube("New", "")),
+    ]);
+    assert_eq!(project.run("generate").ok().kinds(), ["New"]);
+}

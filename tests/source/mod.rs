@@ -3,6 +3,7 @@
 pub mod api_calls;
 mod cargo_files;
 mod cargo_graph;
+mod cargo_sources;
 mod dead_code;
 mod errors;
 mod evaluation;

@@ -17,12 +17,13 @@ pub(super) const LOCK_VARIABLE: &str = "CARGO_RESOLVER_LOCKFILE_PATH";
 pub(super) struct Config {
     /// The entries of `[patch]`, strongest first. Each comes with the source that it patches.
     pub patches: Vec<(String, Dependency)>,
-    /// The entries of `[replace]`, each with its `name:version`.
+    /// The entries of `[replace]`, each with the version that it replaces.
     pub replacements: Vec<(String, Dependency)>,
     /// The folders of `paths`, which stand in for packages of their names.
     pub overrides: Vec<PathBuf>,
-    pub vendored: Vec<PathBuf>,
-    /// Only the project's own files set these, so that every machine gives the same CRDs.
+    /// Each source that a folder replaces, in the keys that a dependency would name it by.
+    pub vendored: Vec<(Dependency, PathBuf)>,
+    /// Not those of cargo's home, which say how one person builds everything.
     pub cfg_flags: Vec<CfgOption>,
     /// What cargo may see of the files in and above the project, as `KEY=VALUE`, weakest first.
     pub inert_settings: Vec<String>,
@@ -61,25 +62,24 @@ impl Config {
             .ancestors()
             .map(|dir| dir.join(".cargo"))
             .filter(|folder| Some(folder) != home.as_ref());
-        let of_project: Vec<CargoToml> = above.flat_map(in_folder).collect();
+        let nearby: Vec<CargoToml> = above.flat_map(in_folder).collect();
         let mut config = Self {
-            cfg_flags: cfg_flags(&of_project),
-            inert_settings: of_project.iter().rev().flat_map(inert_settings).collect(),
-            variables: of_project.iter().rev().flat_map(|file| variables(file, files)).collect(),
-            release_profiles: (of_project.iter().chain([root]))
+            cfg_flags: cfg_flags(&nearby),
+            inert_settings: nearby.iter().rev().flat_map(inert_settings).collect(),
+            variables: nearby.iter().rev().flat_map(|file| variables(file, files)).collect(),
+            release_profiles: (nearby.iter().chain([root]))
                 .filter_map(|file| file.get(&["profile", "release"]).cloned())
                 .collect(),
             ..Self::default()
         };
-        let all =
-            Vec::from_iter(of_project.into_iter().chain(home.into_iter().flat_map(in_folder)));
+        let all = Vec::from_iter(nearby.into_iter().chain(home.into_iter().flat_map(in_folder)));
         config.is_offline =
             all.iter().find_map(|file| file.get(&["net", "offline"])?.as_bool()) == Some(true);
         config.lock_file =
             std::env::var_os(LOCK_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
+        config.vendored = vendored(&all);
         for file in all {
-            // Paths start from the folder that holds `.cargo`.
-            let base = file.dir.parent().unwrap_or(&file.dir);
+            let base = base_of(&file);
             config.add_patches(&file, base);
             let stated = file.get(&["resolver", "lockfile-path"]).and_then(Value::as_str);
             config.lock_file = config.lock_file.take().or(stated.map(|path| base.join(path)));
@@ -87,19 +87,19 @@ impl Config {
             let is_local =
                 |source: &Value| source.get("directory").or(source.get("local-registry")).is_some();
             config.has_local_source |= entries(file.get(&["source"])).any(|(_, it)| is_local(it));
-            let sources = entries(file.get(&["source"]));
-            config.vendored.extend(
-                sources
-                    .filter_map(|(_, source)| Some(base.join(source.get("directory")?.as_str()?))),
-            );
         }
         config.add_patches(root, &root.dir);
         for (spec, entry) in entries(root.get(&["replace"])) {
+            let (name, version) = name_and_version(spec);
             config
                 .replacements
-                .push((spec.replace('@', ":"), Dependency::read(spec, entry, &root.dir)));
+                .push((version.to_owned(), Dependency::read(name, entry, &root.dir)));
         }
         config
+    }
+
+    pub fn stand_ins(&self) -> impl Iterator<Item = &Dependency> {
+        self.patches.iter().chain(&self.replacements).map(|(_, patch)| patch)
     }
 
     fn add_patches(&mut self, file: &CargoToml, base: &Path) {
@@ -110,6 +110,33 @@ impl Config {
             );
         }
     }
+}
+
+/// The paths in a file start from the folder that holds `.cargo`.
+fn base_of(file: &CargoToml) -> &Path {
+    file.dir.parent().unwrap_or(&file.dir)
+}
+
+/// Of `name:1.0.0` or `name@1.0.0`, alone or after `URL#`, and of `URL/name#1.0.0`.
+fn name_and_version(spec: &str) -> (&str, &str) {
+    let (before, version) = spec.rsplit_once([':', '@', '#']).unwrap_or((spec, ""));
+    (before.rsplit(['#', '/']).next().unwrap_or(before), version)
+}
+
+/// A vendored copy of any other source is left over, and cargo does not read it.
+fn vendored(files: &[CargoToml]) -> Vec<(Dependency, PathBuf)> {
+    let stated = |source: &str, key: &str| {
+        files.iter().find_map(|file| Some((file, file.string(&["source", source, key])?)))
+    };
+    let sources = Vec::from_iter(files.iter().flat_map(|file| entries(file.get(&["source"]))));
+    let with_folder = |(name, entry): &(&String, &Value)| {
+        let replacement = |source: &&str| Some(stated(source, "replace-with")?.1);
+        // Replacements may go round in a circle.
+        let chain = std::iter::successors(replacement(&name.as_str()), replacement);
+        let (file, folder) = stated(chain.take(sources.len()).last()?, "directory")?;
+        Some((Dependency::read(name, entry, base_of(file)), base_of(file).join(folder)))
+    };
+    sources.iter().filter_map(with_folder).collect()
 }
 
 /// Adds a file and then all that it includes, strongest first.
@@ -143,7 +170,7 @@ fn variables(file: &CargoToml, files: &Files) -> Vec<(String, Variable)> {
 fn inert_settings(file: &CargoToml) -> Vec<String> {
     const OF_SOURCE: [&str; 6] = ["replace-with", "registry", "git", "branch", "tag", "rev"];
     const FOLDERS: [&str; 2] = ["directory", "local-registry"];
-    let base = file.dir.parent().unwrap_or(&file.dir);
+    let base = base_of(file);
 
     // JSON's strings and booleans are TOML's too.
     let mut settings = Vec::new();

@@ -13,18 +13,27 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::lock::{Lock, Locked};
+use super::origin::Origin;
 use super::{Dependency, Package, Packages};
 
 #[derive(Deserialize)]
 pub(super) struct Resolved {
     name: String,
     version: String,
+    source: Origin,
     manifest_path: PathBuf,
 }
 
 impl Resolved {
-    fn is(&self, dependency: &Dependency) -> bool {
-        self.name == dependency.package && dependency.accepts(&self.version)
+    fn is(&self, dependency: &Dependency, locked: Option<&Locked>) -> bool {
+        // Two tags of one repository may have the same version.
+        let is_release = match locked {
+            Some(locked) => {
+                self.version == locked.version && self.source.git_keys() == locked.source.git_keys()
+            }
+            None => dependency.accepts(&self.version) && self.source.is_that_of(dependency),
+        };
+        self.name == dependency.package && is_release
     }
 }
 
@@ -48,10 +57,7 @@ impl Packages {
     ) -> Result<PathBuf, String> {
         let known = || {
             let resolved = self.resolved.borrow();
-            let found = resolved.iter().find(|package| {
-                package.is(dependency)
-                    && locked.is_none_or(|locked| locked.version == package.version)
-            })?;
+            let found = resolved.iter().find(|package| package.is(dependency, locked))?;
             Some(found.manifest_path.parent()?.to_owned())
         };
         if let Some(dir) = known() {
@@ -99,11 +105,12 @@ impl Packages {
                 Some(Resolved {
                     name: entry.name.clone(),
                     version: entry.version.clone(),
+                    source: entry.source.clone(),
                     manifest_path,
                 })
             };
             let packages = Vec::from_iter(chosen.entries().filter_map(at_hand));
-            if packages.iter().any(|package| package.is(dependency)) {
+            if packages.iter().any(|package| package.is(dependency, None)) {
                 return Ok(packages);
             }
         }
@@ -143,7 +150,22 @@ impl Packages {
             )
         };
         let tables: String = by_source.values().enumerate().map(table).collect();
-        self.lock_for(&tables)
+        self.lock_for(&(tables + &self.patch_tables()))
+    }
+
+    fn patch_tables(&self) -> String {
+        // Of two entries for one key, the stronger comes first, and so is inserted last.
+        let patches = self.config().patches.iter().rev();
+        let by_key =
+            BTreeMap::from_iter(patches.map(|(source, patch)| ((source, &patch.key), patch)));
+        let table = |((source, key), patch): (_, &Dependency)| {
+            let mut keys = patch.source.clone();
+            keys.push(("package".to_owned(), patch.package.clone()));
+            keys.extend(patch.requirement.clone().map(|version| ("version".to_owned(), version)));
+            keys.extend(patch.path.iter().map(|it| ("path".to_owned(), it.display().to_string())));
+            format!("[patch.{}.{}]\n{}", json!(source), json!(key), toml_lines(&keys))
+        };
+        by_key.into_iter().map(table).collect()
     }
 
     fn lock_for(&self, dependencies: &str) -> Result<Lock, String> {
@@ -218,18 +240,17 @@ fn dependency_table(
 ) -> String {
     let mut keys = dependency.source.clone();
     // A `[patch]` may have moved it, so the lock's address counts. With that the copied lock pins the commit.
-    if let Some(git) = locked.and_then(Locked::git_source) {
+    if let Some(git) = locked.and_then(|locked| locked.source.git_keys()) {
         keys = git;
     }
     let version =
         locked.map(|locked| format!("={}", locked.version)).or(dependency.requirement.clone());
     keys.extend(version.map(|version| ("version".to_owned(), version)));
-    // A JSON string is a TOML string too.
-    let keys: String =
-        keys.iter().map(|(key, value)| format!("{key} = {}\n", json!(value))).collect();
-    format!(
-        "[dependencies.{}]\npackage = {}\n{more}\n{keys}",
-        json!(key),
-        json!(dependency.package)
-    )
+    let (key, package) = (json!(key), json!(dependency.package));
+    format!("[dependencies.{key}]\npackage = {package}\n{more}\n{}", toml_lines(&keys))
+}
+
+/// A JSON string is a TOML string too.
+fn toml_lines(keys: &[(String, String)]) -> String {
+    keys.iter().map(|(key, value)| format!("{key} = {}\n", json!(value))).collect()
 }

@@ -79,7 +79,7 @@ impl Packages {
 
     fn extents(&self, package: &Package) -> Vec<Extent> {
         // No downloaded package depends on a local one, short of a patch.
-        if package.is_local && !self.is_patched(&package.name) {
+        if package.is_local && !self.is_behind_patch(package) {
             return vec![Extent::Local];
         }
         vec![Extent::Direct(package.name.clone()), Extent::Whole(package.name.clone())]
@@ -118,8 +118,9 @@ impl Packages {
                 }
                 // From resolver 2 on, what runs at build time has features of its own.
                 DependencyKind::Build => is_resolver_one,
+                // Cargo takes a macro's crate that it is asked to build as any other too.
                 DependencyKind::Normal => {
-                    is_resolver_one || (!from.is_proc_macro() && is_on_platform())
+                    is_resolver_one || ((!from.is_proc_macro() || is_root()) && is_on_platform())
                 }
             }
         };
@@ -141,7 +142,8 @@ impl Packages {
                 let is_on =
                     !dependency.optional || enabled.contains(&format!("dep:{}", dependency.key));
                 let is_wanted = wanted.contains(&dependency.package)
-                    || (package.is_local && dependency.path.is_some());
+                    || (package.is_local && dependency.path.is_some())
+                    || self.has_local_stand_in(&dependency.package);
                 if !is_on || !is_wanted {
                     continue;
                 }

@@ -13,56 +13,28 @@ use crate::source::files::Files;
 impl Packages {
     /// The package that `from` links as `dependency`, or why it cannot be had.
     pub fn locate(&self, from: &Package, dependency: &Dependency) -> Result<Rc<Package>, String> {
-        let load =
-            |dir: &Path, is_local| self.load(dir, is_local).map_err(|f| f.message().to_owned());
         if let Some(dir) = &dependency.path {
-            return load(dir, from.is_local);
+            return self.open(dir, from.is_local);
         }
         let locked = self.lock().dependency(from, dependency);
-        let config = self.config();
-        for folder in &config.overrides {
-            if let Some(package) =
-                load(folder, true).ok().filter(|package| package.name == dependency.package)
-            {
-                return Ok(package);
-            }
+        match self.stand_in(dependency, locked)? {
+            Some(stand_in) => Ok(stand_in),
+            None => self.downloaded(dependency, locked),
         }
-        let spec = locked.map(|locked| format!("{}:{}", locked.name, locked.version));
-        let replacement = config
-            .replacements
-            .iter()
-            .find(|(replaced, _)| spec.as_ref().is_some_and(|spec| replaced.ends_with(spec)));
-        let mut remote_patch = None;
-        for (_, patch) in config
-            .patches
-            .iter()
-            .filter(|(source, patch)| dependency.is_patched_by(source, patch))
-            .chain(replacement)
-        {
-            let Some(folder) = &patch.path else {
-                remote_patch = remote_patch.or(Some(patch));
-                continue;
-            };
-            let patched = load(folder, true)?;
-            // A lock that is older than the patch does not hold against it.
-            let is_in_force = match locked {
-                Some(locked) if locked.source.is_none() => locked.version == patched.version,
-                Some(_) => !self.lock().ignores_patch(&patched),
-                None => true,
-            };
-            if is_in_force && dependency.accepts(&patched.version) {
-                return Ok(patched);
-            }
-        }
-        let is_from_git = |locked: &&Locked| {
-            locked.source.as_ref().is_some_and(|source| source.starts_with("git+"))
-        };
-        let locked = locked.filter(|locked| {
-            remote_patch.is_none_or(|patch| patch.git().is_none()) || is_from_git(locked)
-        });
+    }
+
+    pub(super) fn open(&self, dir: &Path, is_local: bool) -> Result<Rc<Package>, String> {
+        self.load(dir, is_local).map_err(|fault| fault.message().to_owned())
+    }
+
+    pub(super) fn downloaded(
+        &self,
+        dependency: &Dependency,
+        locked: Option<&Locked>,
+    ) -> Result<Rc<Package>, String> {
         match locked.and_then(|locked| self.on_disk(locked)) {
-            Some(dir) => load(&dir, false),
-            None => load(&self.ask_cargo(remote_patch.unwrap_or(dependency), locked)?, false),
+            Some(dir) => self.open(&dir, false),
+            None => self.open(&self.ask_cargo(dependency, locked)?, false),
         }
     }
 
@@ -97,13 +69,6 @@ impl Packages {
         self.kube_users.get_or_init(|| self.lock().kube_users()).get(&dependency.package).copied()
     }
 
-    pub fn is_patched(&self, name: &str) -> bool {
-        let config = self.config();
-        config.patches.iter().any(|(_, patch)| patch.package == name)
-            || !config.replacements.is_empty()
-            || !config.overrides.is_empty()
-    }
-
     /// The version that `from` links, without opening its source.
     pub fn locked_version(
         &self,
@@ -125,7 +90,7 @@ impl Packages {
     }
 
     pub(super) fn on_disk(&self, locked: &Locked) -> Option<PathBuf> {
-        let source = locked.source.as_deref()?;
+        let source = locked.source.id()?;
         self.vendored(locked).or_else(|| match source.strip_prefix("git+") {
             Some(url) => self.checked_out(locked, url.rsplit_once('#')?.1),
             None => unpacked(locked, source, &self.files),
@@ -134,8 +99,8 @@ impl Packages {
 
     /// Whether a package is surely not on this machine, not even as an archive or in a bare clone.
     pub(super) fn needs_download(&self, locked: &Locked) -> bool {
-        let (Some(home), Some(_)) = (cargo_home(), &locked.source) else { return false };
-        let is_cached = match locked.git_source() {
+        let (Some(home), Some(_)) = (cargo_home(), locked.source.id()) else { return false };
+        let is_cached = match locked.source.git_keys() {
             // Cargo names a clone by the last part of its address, and a hash.
             Some(source) => {
                 let url = plain_url(&source[0].1);
@@ -164,11 +129,10 @@ impl Packages {
 
     fn vendored(&self, locked: &Locked) -> Option<PathBuf> {
         let names = [format!("{}-{}", locked.name, locked.version), locked.name.clone()];
-        let mut candidates = self
-            .config()
-            .vendored
-            .iter()
-            .flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        let replaced = self.config().vendored.iter();
+        let mut candidates = replaced
+            .filter(|(source, _)| locked.source.is_that_of(source))
+            .flat_map(|(_, folder)| names.iter().map(|name| folder.join(name)));
         candidates.find(|candidate| self.holds(candidate, locked))
     }
 

@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Diagnostic, DiagnosticExt};
-use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::package::plain_url;
+use super::origin::Origin;
 use super::{Dependency, Package};
 use crate::source::files::{Files, parse_toml};
 
@@ -35,8 +34,8 @@ struct Patches {
 pub(super) struct Locked {
     pub name: String,
     pub version: String,
-    /// `registry+URL` or `git+URL#COMMIT`; none for a path.
-    pub source: Option<String>,
+    #[serde(default)]
+    pub source: Origin,
     #[serde(default)]
     dependencies: Vec<String>,
 }
@@ -55,7 +54,7 @@ impl Lock {
             .iter()
             .filter(|entry| entry.name == dependency.package && dependency.accepts(&entry.version))
             .filter(|entry| {
-                entry.is_from_source_of(dependency) || self.patched.contains(&entry.name)
+                entry.source.is_that_of(dependency) || self.patched.contains(&entry.name)
             })
             .collect();
         let linked: Vec<&Locked> = match self.entry_of(from) {
@@ -67,10 +66,8 @@ impl Lock {
         // If the lock predates the dependency, cargo prefers a release that is locked already.
         let choices = if linked.is_empty() { candidates } else { linked };
         // With a `[patch]`, a lock may have one name both from git and from a registry.
-        let is_from_git =
-            |entry: &Locked| entry.source.as_ref().is_some_and(|source| source.starts_with("git+"));
         let of_same_source =
-            choices.iter().rfind(|entry| is_from_git(entry) == dependency.git().is_some());
+            choices.iter().rfind(|entry| entry.source.is_git() == dependency.git().is_some());
         of_same_source.or(choices.last()).copied()
     }
 
@@ -110,6 +107,16 @@ impl Lock {
             .any(|entry| entry.name == patch.name && entry.version == patch.version)
     }
 
+    /// The entry of a patch from git that is in use.
+    pub fn fork(&self, patch: &Dependency) -> Option<&Locked> {
+        self.package.iter().find(|entry| entry.is_fork(patch))
+    }
+
+    /// Whether the lock was written with this patch from git, whatever cargo made of it.
+    pub fn has_seen(&self, patch: &Dependency) -> bool {
+        self.package.iter().chain(&self.patch.unused).any(|entry| entry.is_fork(patch))
+    }
+
     /// A package's name, and the names of all that have a path to it.
     pub fn with_dependents(&self, name: &str) -> BTreeSet<String> {
         let mut dependents: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
@@ -134,28 +141,8 @@ impl Lock {
 }
 
 impl Locked {
-    /// `git`, and then `branch`, `tag` or `rev`, as a manifest would have them.
-    pub fn git_source(&self) -> Option<Vec<(String, String)>> {
-        let address = self.source.as_ref()?.strip_prefix("git+")?.split('#').next()?;
-        let (url, query) = address.split_once('?').unwrap_or((address, ""));
-        let reference = query.split_once('=').map(|(key, name)| {
-            (key.to_owned(), percent_decode_str(name).decode_utf8_lossy().into_owned())
-        });
-        Some([("git".to_owned(), url.to_owned())].into_iter().chain(reference).collect())
-    }
-
-    /// It is not if the manifest has moved to another repository or tag since the lock was written.
-    fn is_from_source_of(&self, dependency: &Dependency) -> bool {
-        let Some(locked) = self.git_source() else { return dependency.git().is_none() };
-        // The oldest locks leave out a branch that is called `master`.
-        let references = |source: &[(String, String)]| {
-            let is_stated = |(key, name): &&(String, String)| {
-                key != "git" && (key != "branch" || name != "master")
-            };
-            source.iter().find(is_stated).cloned()
-        };
-        dependency.git().is_some_and(|url| plain_url(url) == plain_url(&locked[0].1))
-            && references(&locked) == references(&dependency.source)
+    fn is_fork(&self, patch: &Dependency) -> bool {
+        self.name == patch.package && self.source.is_git() && self.source.is_that_of(patch)
     }
 
     pub fn depends_on_name(&self, name: &str) -> bool {
@@ -167,10 +154,7 @@ impl Locked {
         self.dependencies.iter().any(|entry| {
             let mut words = entry.split(' ');
             let same_source = |source: &str| {
-                other
-                    .source
-                    .as_ref()
-                    .is_some_and(|s| s.starts_with(source.trim_matches(['(', ')'])))
+                other.source.id().is_some_and(|s| s.starts_with(source.trim_matches(['(', ')'])))
             };
             words.next() == Some(&other.name)
                 && words.next().is_none_or(|version| version == other.version)

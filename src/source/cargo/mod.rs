@@ -7,7 +7,9 @@ mod features;
 mod locate;
 mod lock;
 mod manifest;
+mod origin;
 mod package;
+mod patches;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
@@ -39,6 +41,7 @@ pub(crate) struct Packages {
     renewed_lock: OnceCell<Result<Lock, String>>,
     kube_users: OnceCell<rustc_hash::FxHashMap<String, bool>>,
     config: OnceCell<Config>,
+    overrides: OnceCell<Vec<Rc<Package>>>,
     by_dir: RefCell<HashMap<PathBuf, Rc<Package>>>,
     /// What cargo found when it was asked.
     resolved: RefCell<Vec<download::Resolved>>,
@@ -57,6 +60,7 @@ impl Packages {
             renewed_lock: OnceCell::new(),
             kube_users: OnceCell::new(),
             config: OnceCell::new(),
+            overrides: OnceCell::new(),
             lock: OnceCell::new(),
             by_dir: RefCell::default(),
             resolved: RefCell::default(),
@@ -187,14 +191,7 @@ impl Packages {
             let read = path.map(|path| Lock::read(&self.files, &path)).transpose();
             let read = read.map_err(|fault| self.notes.borrow_mut().push(fault));
             let mut lock = read.ok().flatten().unwrap_or_default();
-            let Config { patches, replacements, .. } = self.config();
-            lock.patched = patches
-                .iter()
-                .chain(replacements)
-                .map(|(_, patch)| {
-                    patch.package.split([':', '@']).next().unwrap_or_default().to_owned()
-                })
-                .collect();
+            lock.patched = self.config().stand_ins().map(|patch| patch.package.clone()).collect();
             lock
         })
     }

@@ -8,8 +8,9 @@ use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use toml::Value;
 
 use super::manifest::{entries, strings};
-use crate::source::cfg::is_for_platform;
+use crate::source::cfg::{CfgOption, is_for_platform};
 use crate::source::files::{CargoToml, Files};
+use crate::source::is_rust_file;
 
 pub(crate) struct Package {
     pub name: String,
@@ -129,6 +130,13 @@ impl Package {
             && !files.read(&self.dir().join("build.rs")).is_ok_and(|script| is_plain(&script.text))
     }
 
+    /// So a script may replace even a variable of cargo's own, as some do with the version.
+    pub fn sets_variable(&self, name: &str, files: &Files) -> bool {
+        let sets_it = |text: &str| text.contains(&format!("rustc-env={name}="));
+        self.has_build_script(files)
+            && files.read(&self.dir().join("build.rs")).is_ok_and(|script| sets_it(&script.text))
+    }
+
     pub fn dir(&self) -> &Path {
         &self.manifest.dir
     }
@@ -173,7 +181,9 @@ impl Package {
                 let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
                 found.extend([(name.clone(), path.join("main.rs")), (name, path)]);
             }
-            found.retain(|(_, root)| all.iter().all(|known| known.root != *root));
+            found.retain(|(name, root)| {
+                all.iter().all(|known| known.root != *root && known.name != *name)
+            });
             all.extend(found.into_iter().map(|(name, root)| Binary {
                 name,
                 root,
@@ -203,7 +213,7 @@ impl Package {
 
     /// The dependency that code calls `name`. The library's own come first, since only a file
     /// outside it can mean another.
-    pub fn dependency(&self, name: &str) -> Option<&Dependency> {
+    pub fn dependency(&self, name: &str, flags: &[CfgOption]) -> Option<&Dependency> {
         let is_named = |dependency: &&Dependency| {
             dependency
                 .key
@@ -212,7 +222,7 @@ impl Package {
                 .eq(name.bytes())
         };
         let is_elsewhere = |dependency: &Dependency| {
-            dependency.target.as_ref().is_some_and(|key| !is_for_platform(key, &[]))
+            dependency.target.as_ref().is_some_and(|key| !is_for_platform(key, flags))
         };
         self.dependencies
             .iter()
@@ -222,7 +232,7 @@ impl Package {
 }
 
 fn is_source_file(path: &Path, files: &Files) -> bool {
-    path.extension().is_some_and(|extension| extension == "rs") && files.is_file(path)
+    is_rust_file(path) && files.is_file(path)
 }
 
 /// Those of `paths` that are Rust files, each once.
@@ -258,6 +268,10 @@ pub(super) fn dependencies(manifest: &CargoToml, workspace: &CargoToml) -> Vec<D
     found
 }
 
+fn wants_default_features(spec: &Value) -> Option<bool> {
+    spec.get("default-features").or(spec.get("default_features"))?.as_bool()
+}
+
 /// As cargo compares two addresses.
 pub(super) fn plain_url(url: &str) -> String {
     url.trim_end_matches('/').trim_end_matches(".git").to_lowercase()
@@ -275,7 +289,7 @@ impl Dependency {
             path: string("path").map(|path| dir.join(path)),
             source: source.filter_map(|name| Some((name.to_owned(), string(name)?))).collect(),
             features: strings(spec.get("features")).map(str::to_owned).collect(),
-            default_features: flag("default-features").or(flag("default_features")).unwrap_or(true),
+            default_features: wants_default_features(spec).unwrap_or(true),
             optional: flag("optional").unwrap_or(false),
             kind: DependencyKind::Normal,
             target: None,
@@ -292,7 +306,7 @@ impl Dependency {
         // Before edition 2024, a member can only turn them on.
         let may_turn_off =
             manifest.package_key("edition", workspace).is_some_and(|edition| edition >= "2024");
-        let stated = spec.get("default-features").and_then(Value::as_bool);
+        let stated = wants_default_features(spec);
         merged.default_features =
             stated.filter(|is_on| *is_on || may_turn_off).unwrap_or(merged.default_features);
         merged

@@ -166,7 +166,7 @@ impl Names {
         let is_primitive = matches!(name, "bool" | "char" | "str")
             || (name.starts_with(['i', 'u', 'f']) && name[1..].parse::<u8>().is_ok());
         package
-            .dependency(name)
+            .dependency(name, self.packages.cfg_flags())
             .or_else(|| (!is_primitive).then(by_library_name).flatten())
             .cloned()
     }

@@ -510,6 +510,9 @@ impl Names {
             version.split(['.', '-', '+']).nth(index).unwrap_or_default().to_owned()
         };
         match (name, &self.crate_of(module).package) {
+            (_, Some(package)) if package.sets_variable(name, &self.files) => {
+                Err(Cause::new(format!("it reads `{name}`, which the build script sets")))
+            }
             ("CARGO_PKG_NAME", Some(package)) => Ok(package.name.clone()),
             ("CARGO_PKG_VERSION", Some(package)) => Ok(package.version.clone()),
             ("CARGO_PKG_VERSION_MAJOR", Some(package)) => Ok(part(&package.version, 0)),

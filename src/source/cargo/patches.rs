@@ -1,0 +1,91 @@
+//! What stands in for a dependency, by `paths`, `[patch]` or `[replace]`.
+
+use std::rc::Rc;
+
+use super::lock::Locked;
+use super::{Dependency, Package, Packages};
+
+impl Packages {
+    /// The package that cargo links in the place of `dependency`, if any.
+    pub(super) fn stand_in(
+        &self,
+        dependency: &Dependency,
+        locked: Option<&Locked>,
+    ) -> Result<Option<Rc<Package>>, String> {
+        if let Some(found) = self.overrides().iter().find(|it| it.name == dependency.package) {
+            return Ok(Some(Rc::clone(found)));
+        }
+        let config = self.config();
+        for (source, patch) in &config.patches {
+            if dependency.is_patched_by(source, patch)
+                && let Some(patched) = self.patched(patch, locked)?
+                && dependency.accepts(&patched.version)
+            {
+                return Ok(Some(patched));
+            }
+        }
+        let is_replaced = |(version, replacement): &&(String, Dependency)| {
+            replacement.package == dependency.package
+                && locked.map_or(dependency.accepts(version), |locked| locked.version == *version)
+        };
+        let replaced = |(_, replacement): &(String, Dependency)| match &replacement.path {
+            Some(folder) => self.open(folder, true),
+            None => self.downloaded(replacement, self.lock().fork(replacement)),
+        };
+        config.replacements.iter().find(is_replaced).map(replaced).transpose()
+    }
+
+    /// The package of a patch, unless cargo has seen it and has kept to another release. A lock
+    /// that is older than the patch does not hold against it.
+    fn patched(
+        &self,
+        patch: &Dependency,
+        locked: Option<&Locked>,
+    ) -> Result<Option<Rc<Package>>, String> {
+        let lock = self.lock();
+        let Some(folder) = &patch.path else {
+            return match locked {
+                Some(it) if it.source.is_that_of(patch) => self.downloaded(patch, locked).map(Some),
+                Some(_) if lock.has_seen(patch) => Ok(None),
+                _ => self.downloaded(patch, lock.fork(patch)).map(Some),
+            };
+        };
+        let patched = self.open(folder, true)?;
+        let is_in_force = match locked {
+            Some(locked) if locked.source.id().is_none() => locked.version == patched.version,
+            Some(_) => !lock.ignores_patch(&patched),
+            None => true,
+        };
+        Ok(is_in_force.then_some(patched))
+    }
+
+    /// The packages in and below the folders of `paths`.
+    fn overrides(&self) -> &[Rc<Package>] {
+        self.overrides.get_or_init(|| {
+            let folders = self.config().overrides.iter();
+            let dirs = folders.flat_map(|folder| self.files.all_packages(folder));
+            dirs.filter_map(|dir| self.load(&dir, true).ok()).collect()
+        })
+    }
+
+    /// Whether a folder on this machine may stand in for the packages of this name.
+    pub(super) fn has_local_stand_in(&self, name: &str) -> bool {
+        self.config().stand_ins().any(|patch| patch.package == name && patch.path.is_some())
+            || self.overrides().iter().any(|package| package.name == name)
+    }
+
+    /// Whether a local package is a stand-in, or one that paths lead to from a stand-in.
+    pub(super) fn is_behind_patch(&self, package: &Package) -> bool {
+        let patches = self.config().stand_ins().filter_map(|patch| patch.path.as_ref());
+        let mut pending = Vec::from_iter(patches.filter_map(|dir| self.load(dir, true).ok()));
+        pending.extend_from_slice(self.overrides());
+        let mut reached = rustc_hash::FxHashSet::default();
+        while let Some(next) = pending.pop() {
+            if reached.insert(next.dir().to_owned()) {
+                let paths = next.linked_dependencies().filter_map(|it| it.path.as_ref());
+                pending.extend(paths.filter_map(|dir| self.load(dir, true).ok()));
+            }
+        }
+        reached.contains(package.dir())
+    }
+}
