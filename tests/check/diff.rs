@@ -577,3 +577,18 @@ fn lint_refuses_a_served_version_that_takes_more_forms_than_the_stored_one() {
             .says(1, &["error[lossy-versions]"]);
     }
 }
+
+#[test]
+fn a_new_scale_endpoint_is_safe_where_replicas_are_a_count_already() {
+    for (properties, expected) in [
+        ("{replicas: {type: integer, minimum: 0}}", "safe"),
+        ("{}", "safe"),
+        ("{replicas: {type: integer}}", "changed-endpoint"),
+        ("{replicas: {type: string}}", "changed-endpoint"),
+    ] {
+        let old = crd(&format!("{{type: object, properties: {properties}}}"));
+        let mut new = old.clone();
+        new["spec"]["versions"][0]["subresources"]["scale"] = json!({ "specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas" });
+        assert_eq!(between(&old, &new, ""), expected, "{properties}");
+    }
+}

@@ -72,18 +72,45 @@ pub fn words(name: &str) -> Vec<&str> {
     words
 }
 
-/// Sorts versions as Kubernetes prefers them: `v2`, `v1`, `v2beta1`, `v1alpha2`, and then all others.
-pub fn version_priority(name: &str) -> impl Ord + use<> {
-    let parts = || {
+/// The name of a version in Kubernetes' form: `v1`, `v2beta1` and the like.
+///
+/// They sort by age, so `v1` comes before `v2alpha1`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct VersionName {
+    major: u64,
+    stage: Stage,
+    minor: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stage {
+    Alpha,
+    Beta,
+    Stable,
+}
+
+impl VersionName {
+    pub fn parse(name: &str) -> Option<Self> {
+        let number = |text: &str| text.parse().ok().filter(|_| !text.starts_with('+'));
         let numbers = name.strip_prefix('v')?;
-        for (stage, word) in [(2, "beta"), (1, "alpha")] {
+        for (stage, word) in [(Stage::Alpha, "alpha"), (Stage::Beta, "beta")] {
             if let Some((major, minor)) = numbers.split_once(word) {
-                return Some((stage, major.parse::<u32>().ok()?, minor.parse::<u32>().ok()?));
+                return Some(Self { major: number(major)?, stage, minor: number(minor)? });
             }
         }
-        Some((3, numbers.parse().ok()?, 0))
-    };
-    std::cmp::Reverse(parts())
+        Some(Self { major: number(numbers)?, stage: Stage::Stable, minor: 0 })
+    }
+
+    /// Also takes `v1alpha`, which people write though Kubernetes gives it no rank.
+    pub fn parse_loosely(name: &str) -> Option<Self> {
+        let lacks_minor = name.ends_with("alpha") || name.ends_with("beta");
+        if lacks_minor { Self::parse(&format!("{name}0")) } else { Self::parse(name) }
+    }
+}
+
+/// Sorts versions as Kubernetes prefers them: `v2`, `v1`, `v2beta1`, `v1alpha2`, and then all others.
+pub fn version_priority(name: &str) -> impl Ord + use<> {
+    std::cmp::Reverse(VersionName::parse(name).map(|it| (it.stage, it.major, it.minor)))
 }
 
 /// For paths such as `spec.ports[*].name`. The empty one is the whole object.

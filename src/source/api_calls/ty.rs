@@ -6,6 +6,8 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use crdgen_base::names::VersionName;
+
 use crate::source::names::{DefId, Extern};
 
 /// Generic arguments nested deeper than this are unknown, so that a function which calls itself
@@ -77,10 +79,7 @@ impl Foreign {
 
     /// For one of k8s-openapi's, the module of its API group: the one before the version.
     pub fn group_module(&self) -> Option<&str> {
-        let is_version = |name: &String| {
-            name.strip_prefix('v')
-                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-        };
+        let is_version = |name: &String| VersionName::parse(name).is_some();
         let version = self.names.iter().rposition(is_version)?;
         (self.standing == Standing::Kubernetes).then_some(self.names.get(version.checked_sub(1)?)?)
     }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Severity};
+use crdgen_base::names::VersionName;
 use crdgen_markers::{Role, Target as MarkerTarget};
 
 use super::Sources;
@@ -442,7 +443,7 @@ impl Sources {
             });
         let group = stated(Role::Group).unwrap_or_default();
         let version = stated(Role::Version)
-            .or_else(|| names.find(|name| is_version(name)))
+            .or_else(|| names.find(|name| VersionName::parse_loosely(name).is_some()))
             .unwrap_or_default();
         let incomplete = |what: &str, help: &str| {
             Diagnostic::new(Code::IncompleteKind, format!("the kind `{name}` has no {what}"))
@@ -530,15 +531,4 @@ fn may_be_of_interest(item: &Item) -> bool {
 
 fn mentions_kind(text: &str) -> bool {
     has_word(text, "CustomResource") || text.contains("kubebuilder:object:root=")
-}
-
-/// `v1`, `v2beta1` and the like.
-fn is_version(name: &str) -> bool {
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    name.strip_prefix('v').is_some_and(|rest| {
-        let staged = rest.split_once("alpha").or(rest.split_once("beta"));
-        staged.map_or(is_number(rest), |(major, minor)| {
-            is_number(major) && (minor.is_empty() || is_number(minor))
-        })
-    })
 }

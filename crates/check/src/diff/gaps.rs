@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use crdgen_base::Step;
 use crdgen_base::diagnostic::Code;
+use crdgen_base::names::VersionName;
 use crdgen_base::names::is_at_or_below;
 use serde_json::Value;
 
@@ -47,17 +48,9 @@ pub(super) fn changes<'a>(
     found
 }
 
-/// Oldest first: by the major number, and in it alpha, beta, stable.
-fn age(version: Version<'_>) -> (u64, u8, u64, usize) {
-    let number = |text: &str| text.parse().unwrap_or(0);
-    let rest = version.name().strip_prefix('v').unwrap_or(version.name());
-    let staged = [("alpha", 0), ("beta", 1)]
-        .into_iter()
-        .find_map(|(stage, rank)| Some((rest.split_once(stage)?, rank)));
-    match staged {
-        Some(((major, minor), rank)) => (number(major), rank, number(minor), version.index),
-        None => (number(rest), 2, 0, version.index),
-    }
+/// Oldest first. Names of no known form come before all others, in the order of the list.
+fn age(version: Version<'_>) -> (Option<VersionName>, usize) {
+    (VersionName::parse_loosely(version.name()), version.index)
 }
 
 impl<'a> Finding<'a> {

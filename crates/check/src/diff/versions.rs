@@ -9,6 +9,7 @@ use super::Risk::{Breaking, Safe};
 use super::keywords::quoted;
 use super::rollout::Rollout;
 use super::{Finding, is_same, is_unset, keys, list, schema, text};
+use crate::schema::{JsonType, Keyword, StructuralSchema};
 
 /// An entry of `versions`, and its index.
 #[derive(Clone, Copy)]
@@ -69,7 +70,7 @@ pub(super) fn changes<'a>(old: &'a Value, new: &'a Value) -> Vec<Finding<'a>> {
             continue;
         };
         for key in keys(was.entry, now.entry) {
-            let changes = entry_changes(key, &was.entry[key], &now.entry[key]);
+            let changes = entry_changes(key, was, now);
             found.extend(
                 changes.into_iter().map(|change| change.of_version(Some(was), Some(now), key)),
             );
@@ -122,7 +123,8 @@ fn removal<'a>(version: Version<'a>, old: &'a Value) -> Finding<'a> {
 }
 
 /// What a change to one key of a version means.
-fn entry_changes<'a>(key: &str, was: &Value, now: &Value) -> Vec<Finding<'a>> {
+fn entry_changes<'a>(key: &str, old: Version<'_>, new: Version<'_>) -> Vec<Finding<'a>> {
+    let (was, now) = (&old.entry[key], &new.entry[key]);
     if is_same(was, now) || (is_unset(was) && is_unset(now)) {
         return Vec::new();
     }
@@ -132,7 +134,9 @@ fn entry_changes<'a>(key: &str, was: &Value, now: &Value) -> Vec<Finding<'a>> {
         "additionalPrinterColumns" => return column_changes(list(was), list(now)),
         "subresources" => {
             let changed = keys(was, now).into_iter().filter(|name| was[name] != now[name]);
-            return changed.map(|name| subresource_change(name, &was[name], &now[name])).collect();
+            return changed
+                .map(|name| subresource_change(name, old, &was[name], &now[name]))
+                .collect();
         }
         "served" if *was == true => {
             Finding::new(Code::RemovedVersion, Breaking, "the version is no longer served")
@@ -176,7 +180,17 @@ fn column_changes<'a>(old: &[Value], new: &[Value]) -> Vec<Finding<'a>> {
     messages.into_iter().map(|message| Finding::new(Code::OtherChange, Safe, message)).collect()
 }
 
-fn subresource_change<'a>(name: &str, was: &Value, now: &Value) -> Finding<'a> {
+/// Whether a version takes a value at the path of `/scale` that this subresource refuses.
+fn takes_unscalable(version: Version<'_>, scale: &Value) -> bool {
+    let names = text(&scale["specReplicasPath"]).trim_start_matches('.').split('.');
+    let replicas =
+        names.fold(StructuralSchema::of_version(version.entry), |at, name| at.field(name));
+    let is_count = replicas.is(JsonType::Integer)
+        && replicas.number(Keyword::Minimum).is_some_and(|least| least >= 0.0);
+    replicas.exists() && !is_count
+}
+
+fn subresource_change<'a>(name: &str, old: Version<'_>, was: &Value, now: &Value) -> Finding<'a> {
     let only_gains_selector = || {
         keys(was, now)
             .into_iter()
@@ -186,6 +200,10 @@ fn subresource_change<'a>(name: &str, was: &Value, now: &Value) -> Finding<'a> {
         (Value::Null, _) if name == "status" => {
             (Breaking, "is new, so a write of the whole object no longer sets its status")
         }
+        (Value::Null, _) if takes_unscalable(old, now) => (
+            Breaking,
+            "is new, so the server refuses an object whose replicas are negative or no integer",
+        ),
         (Value::Null, _) => (Safe, "is new"),
         (_, Value::Null) => (Breaking, "was removed"),
         _ if only_gains_selector() => (Safe, "now gives the label selector that autoscalers need"),

@@ -1,21 +1,22 @@
 //! What `#[versioned]` on a field or a variant says of its earlier forms.
 
 use crdgen_base::diagnostic::Diagnostic;
+use crdgen_base::names::VersionName;
 
-use super::options::{Age, Options, Version};
+use super::options::{Options, Version};
 use crate::source::rewrite::splice::{Member, Splice};
 use crate::source::rewrite::{arguments, code_of, named};
 
 #[derive(Default)]
 pub(super) struct History {
-    added: Option<Age>,
+    added: Option<VersionName>,
     /// Oldest first.
     changes: Vec<Change>,
-    deprecated: Option<Age>,
+    deprecated: Option<VersionName>,
 }
 
 struct Change {
-    since: Age,
+    since: VersionName,
     from_name: Option<String>,
     from_type: Option<String>,
 }

@@ -1,6 +1,7 @@
 //! The arguments of `#[versioned]` on a module.
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
+use crdgen_base::names::VersionName;
 
 use crate::source::rewrite::{arguments, code_of, named};
 use crate::source::syntax::attrs::Attr;
@@ -31,34 +32,9 @@ pub(super) struct Options {
 
 pub(super) struct Version {
     pub name: String,
-    pub age: Age,
+    /// The macro orders versions by age, not as Kubernetes prefers them.
+    pub age: VersionName,
     pub doc: String,
-}
-
-/// The macro's order, which is not Kubernetes': `v1` comes before `v2alpha1`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Age {
-    major: u64,
-    stage: Stage,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Stage {
-    Alpha(u64),
-    Beta(u64),
-    Stable,
-}
-
-impl Age {
-    fn of(name: &str) -> Option<Self> {
-        let numbers = name.strip_prefix('v')?;
-        let (major, stage) = match (numbers.split_once("alpha"), numbers.split_once("beta")) {
-            (Some((major, minor)), _) => (major, Stage::Alpha(minor.parse().ok()?)),
-            (_, Some((major, minor))) => (major, Stage::Beta(minor.parse().ok()?)),
-            _ => (numbers, Stage::Stable),
-        };
-        Some(Self { major: major.parse().ok()?, stage })
-    }
 }
 
 impl Version {
@@ -67,7 +43,7 @@ impl Version {
         named(&stated, "skip").map(|skip| arguments(skip, SKIPS)).transpose()?;
         let text = |key| named(&stated, key).and_then(Attr::string).unwrap_or_default();
         let name = text("name");
-        let age = Age::of(&name).ok_or_else(|| {
+        let age = VersionName::parse(&name).ok_or_else(|| {
             Diagnostic::new(Code::Attribute, format!("`{name}` is not the name of a version"))
                 .at(&entry.span())
                 .with_help("write it as in `version(name = \"v1alpha1\")`")
@@ -111,7 +87,7 @@ impl Options {
     }
 
     /// The version that the `since` among a change's arguments names.
-    pub fn since(&self, change: &Attr, stated: &[Attr]) -> Result<Age, Diagnostic> {
+    pub fn since(&self, change: &Attr, stated: &[Attr]) -> Result<VersionName, Diagnostic> {
         let name = named(stated, "since").and_then(Attr::string);
         let version = self.versions.iter().find(|version| Some(&version.name) == name.as_ref());
         version.map(|version| version.age).ok_or_else(|| {
