@@ -483,3 +483,127 @@ fn an_own_crate_is_read_whatever_its_name() {
     project.write("election/src/lib.rs", &format!("{IMPORTS}{code}"));
     assert_eq!(listed(&project, ""), "configmaps:update");
 }
+
+const JOB: &str = "struct Job(Client);\n\
+    impl Job { async fn run(&self) { Api::<Secret>::all(self.0.clone()).delete(n, &p).await; } }\n";
+const STEP: &str = "trait Step { async fn apply(&self); }\nstruct Idle;\n\
+    impl Step for Idle { async fn apply(&self) {} }\n\
+    impl Step for Job { async fn apply(&self) { self.run().await } }\n";
+
+#[track_caller]
+fn assert_runs_job(cases: &[(&str, &str)]) {
+    for (items, body) in cases {
+        assert_needs(&[(&format!("{JOB}{items}"), body, "secrets:delete")]);
+    }
+}
+
+#[test]
+fn a_holder_that_is_not_listed_hides_no_method() {
+    assert_runs_job(&[
+        ("", "streams::Wrapper::new(rx).for_each(|job| async move { job.run().await }).await;"),
+        ("", "for (_, job) in other::Table::<String, Job>::new() { job.run().await; }"),
+        ("", "let all: hashes::FxHashMap<String, Job> = make(); all[n].run().await;"),
+        ("", "for entry in dashmap::DashMap::<String, Job>::new().iter() { entry.run().await; }"),
+        ("", "Arc::new_cyclic(|_| Job(client)).run().await;"),
+        (
+            "fn check(_: &Job) {}",
+            "let job = serde_json::from_str(t)?; check(&job); job.run().await;",
+        ),
+        (
+            "struct Plan; impl Plan { async fn run(&self) {} } impl IntoIterator for Plan { type Item = Job; }",
+            "for job in Plan { job.run().await; }",
+        ),
+        (STEP, "other::chosen().unwrap_or_else(|| Arc::new(Idle)).apply().await;"),
+    ]);
+}
+
+#[test]
+fn a_future_may_pass_through_any_adapter() {
+    let with_step = |rest: &str| format!("let step: Box<dyn Step> = Box::new(Job(client)); {rest}");
+    assert_runs_job(&[
+        (STEP, &with_step("step.apply().context(Failed).await;")),
+        (STEP, &with_step("step.apply().traced().await;")),
+        (STEP, &with_step("let (work, _) = step.apply().remote_handle(); work.await;")),
+    ]);
+}
+
+#[test]
+fn a_get_on_an_unknown_value_is_reported_wherever_it_is_awaited() {
+    let context = "#[derive(getset::Getters)] struct Context { pods: Api<Pod> }";
+    let with = |rest: &str| format!("let context = Context {{ pods: Api::all(client) }}; {rest}");
+    assert_needs(&[
+        (context, &with("let pod = context.pods().get(n); pod.await;"), "unknown:get"),
+        (
+            context,
+            &with("futures::future::join_all(names.iter().map(|n| context.pods().get(n))).await;"),
+            "unknown:get",
+        ),
+        (context, &with("(|| context.pods().get(n)).retry(policy).await;"), "unknown:get"),
+        (context, &with("let label = context.labels().get(n); keep(label);"), ""),
+        ("", "flag.then(|| Api::<Pod>::all(client))?.get(n).await;", "pods:get"),
+    ]);
+}
+
+#[test]
+fn a_parameter_that_is_off_is_not_counted() {
+    let pool = "struct Pool; impl Pool { async fn start(&self, #[cfg(any())] port: &u16, job: Job) { job.run().await } }";
+    assert_runs_job(&[
+        (pool, "Pool.start(#[cfg(any())] &port, Job(client)).await;"),
+        (pool, "Pool::start(&Pool, Job(client)).await;"),
+    ]);
+}
+
+#[test]
+fn items_under_an_undecided_cfg_count_or_are_reported() {
+    let get = |kind: &str| {
+        format!("pub async fn go(c: Client) {{ Api::<{kind}>::all(c).get(n).await; }}")
+    };
+    assert_needs(&[
+        (
+            &format!("#[cfg(gateway)] {} #[cfg(not(gateway))] {}", get("Pod"), get("Secret")),
+            "go(client).await;",
+            "pods:get secrets:get",
+        ),
+        (
+            &format!("#[cfg(gateway)] mod routes {{ use super::*; {} }}", get("Pod")),
+            "#[cfg(gateway)] routes::go(client).await;",
+            "unknown:*",
+        ),
+    ]);
+}
+
+#[test]
+fn code_that_other_crates_call_counts() {
+    assert_runs_job(&[(
+        "async fn purge(job: Job) { job.run().await } runtime::extension!(rules, ops = [purge]);",
+        "",
+    )]);
+    assert_needs(&[
+        (
+            "struct Setup; impl From<Setup> for kube::runtime::Controller<Pod> { fn from(_: Setup) -> Self { Self::new(Api::all(c), d) } }",
+            "let controller: kube::runtime::Controller<Pod> = Setup.into();",
+            "pods:list pods:watch",
+        ),
+        ("", "kubert::client::Api::<Pod>::all(client).get(n).await;", "pods:get"),
+    ]);
+}
+
+#[test]
+fn the_projects_own_list_on_a_client_is_not_kubes() {
+    assert_runs_job(&[(
+        "trait Lists { async fn list<K>(&self, a: &str, b: &str); }\n\
+         impl Lists for Client { async fn list<K>(&self, a: &str, b: &str) { Job(self.clone()).run().await } }",
+        "client.list::<ConfigMap>(a, b).await;",
+    )]);
+}
+
+#[test]
+fn a_kind_that_can_change_with_no_mut_variable_is_unknown() {
+    let get = "Api::<DynamicObject>::all_with(client, &ApiResource::from_gvk(&GroupVersionKind::gvk(\"\", \"v1\", KIND))).get(n).await;";
+    let in_cell = format!(
+        "let kind = std::cell::RefCell::new(\"Pod\"); {}",
+        get.replace("KIND", "&kind.borrow()")
+    );
+    let borrowed = format!("let it = &mut (\"Pod\",); {}", get.replace("KIND", "it.0"));
+    assert_needs(&[("", &in_cell, "unknown:get"), ("", &borrowed, "unknown:get")]);
+}

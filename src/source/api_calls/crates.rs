@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crdgen_base::diagnostic::Code;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ty::{Foreign, Standing};
@@ -83,6 +84,10 @@ fn as_published(krate: &str) -> Option<Standing> {
 
 /// A framework hands on whole crates, as in `framework::kube::Api`.
 fn handed_on(path: &Extern) -> Option<(Standing, usize)> {
+    if let ("kubert", [module, name, ..]) = (path.krate.as_str(), &path.segments[..]) {
+        let is_kubes = module == "client" && ["Api", "Client", "api"].contains(&name.as_str());
+        return is_kubes.then_some((Standing::Kube, 0));
+    }
     let is_crate = |name: &String| name == "kube" || name == "k8s_openapi";
     let place = path.segments.iter().take(1).position(is_crate).filter(|_| !path.is_users)?;
     Some((by_name(&path.segments[place])?, place))
@@ -241,15 +246,38 @@ impl<'a> Crates<'a> {
             [name] if PRELUDE.contains(&name.as_str()) && !self.is_defined_in(module, name) => {
                 foreign(Standing::Unrelated, "std", path.to_vec(), None)
             }
-            _ => self.names.with_globs_of(&self.of_interest, || {
-                self.meaning_of(self.names.resolve(path, is_absolute, module, namespace), namespace)
-            }),
+            _ => self.look_up(path, is_absolute, module, namespace),
         };
         if !is_absolute {
             let mut meanings = self.meanings.borrow_mut();
             meanings.entry(module).or_default()[place].insert(path.to_vec(), meaning.clone());
         }
         meaning
+    }
+
+    fn look_up(
+        &self,
+        path: &[String],
+        is_absolute: bool,
+        module: ModId,
+        namespace: Namespace,
+    ) -> Meaning {
+        let names = self.names;
+        let meaning =
+            || self.meaning_of(names.resolve(path, is_absolute, module, namespace), namespace);
+        let found = names.with_globs_of(&self.of_interest, || names.assumptions.collect(meaning));
+        let has_guessed_cfg = found.warnings.iter().any(|it| it.code() == Code::UnknownCfg);
+        // The name of a module that is taken to be off then seems to be a crate's.
+        let is_no_crate = |path: &Extern| path.krate != "std" && self.dependency(path).is_none();
+        match found.value {
+            Meaning::Foreign(it)
+                if has_guessed_cfg && it.path.as_ref().is_some_and(is_no_crate) =>
+            {
+                Meaning::Absent
+            }
+            Meaning::Hidden if has_guessed_cfg => Meaning::Absent,
+            meaning => meaning,
+        }
     }
 
     /// The `macro_rules!` of a followed crate that a call means.

@@ -118,7 +118,7 @@ impl Walk<'_> {
     }
 
     /// With those that stand in the bodies of functions.
-    fn items_in(&self, root: ModId) -> Vec<Rc<Item>> {
+    pub(super) fn items_in(&self, root: ModId) -> Vec<Rc<Item>> {
         let modules = self.names.all_modules(root);
         let mut items =
             Vec::from_iter(modules.iter().flat_map(|it| self.names.items_of(*it).to_vec()));
@@ -176,8 +176,12 @@ impl Walk<'_> {
             return Rc::clone(known);
         }
         let (names, definition) = (self.names, self.names.item(ty));
-        let is_called_back =
-            |block: &Rc<Impl>| block.is_called_back && block.head == Some(Head::Item(ty));
+        // As `From<Settings>` is, an impl may be for another crate's type.
+        let is_called_back = |block: &Rc<Impl>| match block.head {
+            Some(Head::Item(id)) => block.is_called_back && id == ty,
+            Some(Head::Foreign(_)) => block.is_called_back,
+            _ => false,
+        };
         let has_relevant = |block: &&Rc<Item>| {
             names.all_members(block).iter().any(|it| self.relevant.contains(&it.id))
         };

@@ -27,7 +27,8 @@ use self::members::Members;
 use self::reach::Graph;
 use super::names::{DefId, Item, ModId, Names, Namespace};
 use super::syntax::attrs::Attr;
-use super::syntax::outline::Outline;
+use super::syntax::lex::code_words;
+use super::syntax::outline::{Outline, Parameter};
 use super::syntax::skim::{ItemKind, Visibility};
 use crate::model::{Doubt, KindVersion, Permission, Reaches};
 use crate::pool::in_background;
@@ -100,8 +101,8 @@ pub(super) struct Walk<'a> {
     derived_kinds: RefCell<FxHashMap<DefId, KindVersion>>,
 }
 
-// What a lookup assumes bears on no schema, so it is dropped. `Walk::is_on` sees to it that it hides
-// no call.
+// What a lookup assumes bears on no schema, so it is dropped. A call that it may hide is followed
+// by `is_on` and `with_twins`, or reported through `Crates::resolve`.
 impl<'a> Walk<'a> {
     pub fn new(roots: &'a [Root], names: &'a Names) -> Self {
         names.assumptions.collect(|| Self::prepared(roots, names)).value
@@ -162,6 +163,7 @@ impl<'a> Walk<'a> {
                 }
             }
         }
+        self.named_by_macros().iter().for_each(|function| graph.add_root(function, self));
         graph.complete(self);
         // A generic function is a root only if nothing else gives it its types.
         for function in generic {
@@ -242,14 +244,53 @@ impl<'a> Walk<'a> {
         self.names.crate_of(item.module).is_local()
     }
 
-    /// Code under a `cfg` that cannot be decided counts, for a missed need is the worse fault.
     fn is_on(&self, item: &Item) -> bool {
-        let is_enabled = self.names.assumptions.collect(|| self.names.is_enabled(item));
-        is_enabled.value || !is_enabled.warnings.is_empty()
+        self.may_hold(|| self.names.is_enabled(item))
     }
 
     fn holds(&self, conditions: &[Attr], module: ModId) -> bool {
-        let passes = self.names.assumptions.collect(|| self.names.passes_cfg(conditions, module));
-        passes.value || !passes.warnings.is_empty()
+        conditions.is_empty() || self.may_hold(|| self.names.passes_cfg(conditions, module))
+    }
+
+    /// Code under a `cfg` that cannot be decided counts, for a missed need is the worse fault.
+    fn may_hold(&self, condition: impl FnOnce() -> bool) -> bool {
+        let holds = self.names.assumptions.collect(condition);
+        holds.value || !holds.warnings.is_empty()
+    }
+
+    fn parameters<'o>(
+        &self,
+        function: &Item,
+        outline: &'o Outline,
+    ) -> impl Iterator<Item = &'o Parameter> {
+        let module = function.module;
+        outline.parameters.iter().filter(move |it| self.holds(&it.conditions, module))
+    }
+
+    /// A function, and those of its name that such a `cfg` may put in its place.
+    fn with_twins(&self, function: Rc<Item>) -> Vec<Rc<Item>> {
+        let mut all = self.names.items_named(function.module, function.name());
+        all.retain(|it| it.id != function.id && it.raw.kind == function.raw.kind && self.is_on(it));
+        all.push(function);
+        all
+    }
+
+    /// The functions that another crate's macro is given outside any function, as to register them.
+    fn named_by_macros(&self) -> Vec<Rc<Item>> {
+        let mut found = Vec::new();
+        let calls = self.own_crates().flat_map(|root| self.items_in(root));
+        for call in calls.filter(|it| it.raw.kind == ItemKind::MacroCall && self.is_on(it)) {
+            if self.names.rules_text(&call).is_some() {
+                continue;
+            }
+            for word in code_words(&call.file.text, call.raw.range.clone()) {
+                let named = self.names.items_named(call.module, word).into_iter();
+                found
+                    .extend(named.filter(|it| {
+                        it.raw.kind == ItemKind::Fn && self.relevant.contains(&it.id)
+                    }));
+            }
+        }
+        found
     }
 }

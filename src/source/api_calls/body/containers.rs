@@ -26,10 +26,13 @@ pub(super) fn container(ty: &Foreign) -> Option<Container> {
             | "RefCell" | "Mutex" | "RwLock" | "OnceCell" | "OnceLock" | "Lazy" | "LazyLock"
             | "ArcSwap" | "JoinHandle" | "BoxFuture" | "LocalBoxFuture" | "Either" | "Poll"
             | "State" | "Data" | "Extension" => Container::One,
-            "Vec" | "VecDeque" | "HashSet" | "BTreeSet" | "IndexSet" | "BoxStream"
-            | "LocalBoxStream" | "FuturesUnordered" | "FuturesOrdered" | "JoinSet" | "Sender"
-            | "Receiver" | "UnboundedSender" | "UnboundedReceiver" => Container::Many,
-            "HashMap" | "BTreeMap" | "IndexMap" | "DashMap" => Container::Map,
+            "Vec" | "VecDeque" | "BTreeSet" | "IndexSet" | "BoxStream" | "LocalBoxStream"
+            | "FuturesUnordered" | "FuturesOrdered" | "JoinSet" | "Sender" | "Receiver"
+            | "UnboundedSender" | "UnboundedReceiver" | "LinkedList" | "BinaryHeap"
+            | "SelectAll" => Container::Many,
+            "BTreeMap" | "IndexMap" | "DashMap" => Container::Map,
+            _ if name.ends_with("HashMap") => Container::Map,
+            _ if name.ends_with("HashSet") => Container::Many,
             "String" => Container::Text,
             _ => return None,
         },
@@ -62,6 +65,8 @@ enum Effect {
     Flatten,
     /// Some of the items, which its closure is shown.
     Filter,
+    /// What its closure makes of one of the items.
+    Pick,
     /// Nothing of interest. Its closure is shown the items.
     Visit,
     /// One item, or one value of a map.
@@ -97,6 +102,7 @@ fn effect(method: &str) -> Option<Effect> {
         "map_or" | "map_or_else" => Effect::MapOr,
         "fold" | "try_fold" => Effect::Fold,
         "flat_map" => Effect::FlatMap,
+        "find_map" => Effect::Pick,
         "flatten" => Effect::Flatten,
         "filter" | "try_filter" | "inspect" | "inspect_ok" | "take_while" | "modify" => {
             Effect::Filter
@@ -110,7 +116,6 @@ fn effect(method: &str) -> Option<Effect> {
         | "is_some_and"
         | "is_none_or"
         | "is_ok_and"
-        | "find_map"
         | "position" => Effect::Visit,
         "get" | "get_mut" | "index" | "entry" | "remove" | "first" | "last" | "next"
         | "try_next" | "pop" | "pop_front" | "find" | "recv" | "join_next" => Effect::Item,
@@ -118,7 +123,7 @@ fn effect(method: &str) -> Option<Effect> {
         "values" | "values_mut" | "into_values" => Effect::Values,
         "enumerate" => Effect::Enumerate,
         "zip" => Effect::Zip,
-        "block_on" => Effect::Last,
+        "block_on" | "then_some" => Effect::Last,
         _ => return None,
     })
 }
@@ -127,49 +132,24 @@ pub(super) fn is_common(method: &str) -> bool {
     effect(method).is_some()
 }
 
-/// Whether its receiver is a future if its result is one.
-pub(super) fn is_future_adapter(method: &str) -> bool {
-    matches!(
-        method,
-        "map"
-            | "map_ok"
-            | "map_err"
-            | "and_then"
-            | "or_else"
-            | "then"
-            | "inspect"
-            | "inspect_ok"
-            | "inspect_err"
-            | "err_into"
-            | "unwrap_or_else"
-            | "boxed"
-            | "fuse"
-            | "instrument"
-            | "in_current_span"
-            | "boxed_local"
-            | "shared"
-            | "catch_unwind"
-            | "into_stream"
-            | "timeout"
-            | "with_current_subscriber"
-            | "with_cancellation_token"
-    )
-}
-
-pub(super) fn takes_futures(function: &str) -> bool {
-    matches!(function, "timeout" | "join" | "try_join" | "block_on")
-}
-
-/// What a loop gives. An `Option` gives its own value.
-pub(super) fn item_of(all: &Ty) -> Ty {
-    match all {
-        Ty::Of(Head::Many, item) => item[0].clone(),
-        Ty::Of(Head::Map, pair) => Ty::Of(Head::Tuple, pair.clone()),
-        one => one.clone(),
-    }
-}
-
 impl Inference<'_> {
+    /// What a loop or a closure gets of a value. An `Option` gives its own.
+    pub(super) fn item_of(&mut self, all: &Ty) -> Ty {
+        match all {
+            Ty::Of(Head::Many, item) => item[0].clone(),
+            Ty::Of(Head::Map, pair) => Ty::Of(Head::Tuple, pair.clone()),
+            Ty::Of(Head::Item(_), _) => {
+                self.associated_type(all, "Item").unwrap_or_else(|| all.clone())
+            }
+            // It may be a stream or a collection that is not listed.
+            Ty::Of(Head::Foreign(it), _) if it.standing == Standing::Unrelated => {
+                self.table.fresh()
+            }
+            Ty::Of(..) => all.clone(),
+            Ty::Unknown | Ty::Var(_) => self.table.fresh(),
+        }
+    }
+
     /// `None` for a call that has no usual meaning on this type, which may be unknown.
     pub(super) fn common_call(&mut self, call: &Call, self_ty: &Ty) -> Option<Value> {
         if call.style != Style::Method {
@@ -182,11 +162,11 @@ impl Inference<'_> {
             Ty::Of(Head::Plain, _) => Some(Ty::plain()),
             _ => None,
         };
-        // Where the receiver is not known, its items are not either.
-        let item = if self_ty.head().is_some() { item_of(self_ty) } else { self.table.fresh() };
+        let effect = effect(&call.name)?;
+        let item = self.item_of(self_ty);
         let receiver = Value { ty: self_ty.clone(), term };
 
-        let value = match effect(&call.name)? {
+        let value = match effect {
             Effect::Same
                 if matches!(self_ty.head(), Some(Head::Map)) && call.name.contains("iter") =>
             {
@@ -209,8 +189,14 @@ impl Inference<'_> {
                 let other = self.result_of(last?);
                 self.or(&call.name, receiver, other)
             }
+            // The closure of a `bool`'s `then` takes nothing.
+            Effect::Map
+                if &*call.name == "then" && self.table.shallow(&last?.ty).args().len() == 1 =>
+            {
+                self.result_of(last?)
+            }
             Effect::Map if is_many => Value::of(Ty::many(self.call_value(last?, [item]).ty)),
-            Effect::Map => Value::of(self.call_value(last?, [item]).ty),
+            Effect::Map | Effect::Pick => Value::of(self.call_value(last?, [item]).ty),
             Effect::MapOr => {
                 let other = call.arguments.get(1)?;
                 let other =
@@ -272,6 +258,15 @@ impl Inference<'_> {
 
     /// A cell may hold what was put there before.
     fn or(&mut self, method: &str, receiver: Value, other: Value) -> Value {
+        // The receiver may be a `dyn`, of which the other is only one impl.
+        let [held, given] = [&receiver, &other].map(|value| self.table.shallow(&value.ty));
+        if held.head().is_none()
+            && matches!(given.head(), Some(Head::Item(_)))
+            && !method.contains("_in")
+        {
+            let term = self.body.terms.one_of(vec![receiver.term, other.term]);
+            return Value { ty: held, term };
+        }
         let value = self.one_of(vec![receiver, other]);
         if method.contains("_in") { Value::of(value.ty) } else { value }
     }

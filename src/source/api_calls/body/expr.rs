@@ -2,7 +2,7 @@
 
 use crdgen_base::diagnostic::{SourceFile, Span};
 
-use super::containers::{is_future_adapter, takes_futures};
+use super::futures::{usage_of_arguments, usage_of_receiver};
 use super::method::{Call, Style};
 use super::{Inference, Scope, Usage, Value};
 use crate::model::Doubt;
@@ -44,7 +44,12 @@ impl Inference<'_> {
                 Value { ty: Ty::plain(), term: self.body.terms.text(text) }
             }
             Node::Scalar { .. } => Value::of(Ty::plain()),
-            Node::Path(path) => self.path_value(path, scope),
+            Node::Path(path) => {
+                let value = self.path_value(path, scope);
+                self.deferred.awaited.extend((usage == Usage::Awaited).then(|| value.ty.clone()));
+                value
+            }
+            Node::Mutable(value) => Value::of(self.expr(value, usage, scope).ty),
             Node::Call(callee, arguments) => self.call(callee, arguments, usage, scope),
             Node::Method(call) => self.method_call(call, usage, scope),
             Node::Await(future) => self.expr(future, Usage::Awaited, scope),
@@ -277,9 +282,9 @@ impl Inference<'_> {
         if let Node::Path(path) = callee
             && self.variable(path).is_none()
         {
-            let usage_of_arguments =
-                if takes_futures(path.path.last_name()) { Usage::Awaited } else { Usage::Passed };
-            let arguments = self.all(arguments, usage_of_arguments, scope);
+            let name = path.path.last_name();
+            let arguments = self.all(arguments, usage_of_arguments(name), scope);
+            self.note_futures(name, &arguments);
             return self.path_call(path, Some(arguments), usage, scope);
         }
         let (callee, arguments) =
@@ -304,10 +309,10 @@ impl Inference<'_> {
     }
 
     fn method_call(&mut self, call: &MethodCall, usage: Usage, scope: &Scope) -> Value {
-        let of_receiver = if is_future_adapter(&call.name) { usage } else { Usage::Consumed };
-        let of_arguments = if takes_futures(&call.name) { Usage::Awaited } else { Usage::Passed };
+        let of_receiver = usage_of_receiver(&call.name, usage);
         let mut arguments = vec![self.expr(&call.receiver, of_receiver, scope)];
-        arguments.extend(self.all(&call.arguments, of_arguments, scope));
+        arguments.extend(self.all(&call.arguments, usage_of_arguments(&call.name), scope));
+        self.note_futures(&call.name, &arguments);
         let types = self.types(&call.types, scope);
         self.call_method(&call.name, arguments, types, usage, Some(&call.span))
     }

@@ -51,7 +51,7 @@ impl Inference<'_> {
             }
             // Such as `serde_json::from_value::<Pod>`.
             (Standing::Unrelated, name) if name.starts_with("from_") => {
-                call.types.last().cloned().map(Value::of)
+                Some(call.types.last().cloned().map_or_else(|| self.unknown(), Value::of))
             }
             _ => None,
         };
@@ -71,12 +71,16 @@ impl Inference<'_> {
         let ty = self.foreign_type(Rc::clone(owner), args);
         let first = call.arguments.first().cloned();
         match (container(owner), owner.name(), &*call.name, first) {
-            (Some(Container::One), "Lazy" | "LazyLock", "new", Some(make)) => self.result_of(&make),
+            (Some(Container::One), "Lazy" | "LazyLock", "new", Some(make))
+            | (Some(Container::One), _, "new_cyclic", Some(make)) => self.result_of(&make),
             (Some(Container::One), _, "None" | "Err" | "Right", _) => self.never(),
             (Some(Container::One), _, "default" | "new" | "const_new", None) => Value::of(ty),
             (Some(Container::One), _, name, Some(held)) if !name.ends_with("_with") => {
                 self.table.unify(&ty, &held.ty);
-                Value { ty, ..held }
+                // These can be changed through a variable that is not `mut`.
+                let is_cell =
+                    matches!(owner.name(), "Cell" | "RefCell" | "Mutex" | "RwLock" | "ArcSwap");
+                if is_cell { Value::of(ty) } else { Value { ty, ..held } }
             }
             (Some(Container::One), .., None) if is_common(&call.name) || &*call.name == "new" => {
                 Value::of(Ty::function([ty.clone()], ty))

@@ -136,8 +136,6 @@ impl Inference<'_> {
         let name = &*call.name;
         // Maps and strings have these too, so only an `.await` tells.
         let is_ambiguous = ["get", "entry", "replace"].contains(&name);
-        let may_be_future =
-            call.usage == Usage::Awaited || (call.usage == Usage::Passed && !is_ambiguous);
         if call.style != Style::Method || self.is_unrelated(&self.table.shallow(&call.self_ty)) {
             return;
         }
@@ -149,7 +147,10 @@ impl Inference<'_> {
         }
         let names_kind = !call.types.is_empty();
         match (method(name), name, call.arguments.len() - 1) {
-            _ if !may_be_future => {}
+            _ if is_ambiguous && call.usage == Usage::Passed => {
+                self.deferred.suspects.push(call.clone())
+            }
+            _ if call.usage == Usage::Consumed => {}
             // Those of `Client`.
             (_, "get" | "list", 2) | (_, "request", 1) if names_kind => {
                 self.doubt(&call.span, &["*"], Doubt::Receiver);
@@ -320,17 +321,19 @@ impl Inference<'_> {
 
     fn client_call(&mut self, call: &Call, client: &Ty) -> Option<Value> {
         let kind = self.stated(call);
+        // kube's own `get` and `list` need a feature, so projects add theirs by a trait.
+        let is_of_project = || {
+            let candidates = self.walk.candidates(&call.name);
+            candidates.is_some_and(|all| {
+                all.of(client.head()).iter().any(|it| self.may_be_meant(it, call))
+            })
+        };
         let (verbs, result): (Verbs, _) = match (&*call.name, call.arguments.len()) {
             ("try_default", _) => return Some(Value::of(client.clone())),
+            _ if is_of_project() => return None,
             ("get", 3) | ("fetch", 2) => (GET, kind.clone()),
             ("list", 3) => (&["list"], Ty::many(kind.clone())),
-            (name, 2..)
-                if is_raw_request(name)
-                    && self
-                        .walk
-                        .candidates(name)
-                        .is_none_or(|it| it.of(client.head()).is_empty()) =>
-            {
+            (name, 2..) if is_raw_request(name) => {
                 self.doubt(&call.span, &["*"], Doubt::Url);
                 return Some(self.unknown());
             }

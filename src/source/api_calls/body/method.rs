@@ -111,7 +111,7 @@ impl Inference<'_> {
         hidden.retain(|it| {
             matches!(it.block.of_trait, OfTrait::Followed(_))
                 && (self.is_generic || it.is_for_holder_of_item())
-                && may_be_meant(it, call)
+                && self.may_be_meant(it, call)
                 && self.is_for(&it.block, self_ty)
         });
         self.reach_each(&hidden, call, SelfType::Known);
@@ -183,6 +183,14 @@ impl Inference<'_> {
             Some(Head::Item(id))
                 if is_understood && self.walk.names.item(*id).raw.kind != ItemKind::Enum => {}
             Some(Head::Item(_)) if call.style == Style::Method => self.call_on_unknown(call),
+            // No such value has a method to await, so its type is a wrong guess.
+            Some(Head::Tuple | Head::Function | Head::Map | Head::Plain)
+                if !is_understood
+                    && call.usage == Usage::Awaited
+                    && call.style == Style::Method =>
+            {
+                self.call_on_unknown(call);
+            }
             // The real type of a part of an object is not known, and an impl may be for that.
             Some(Head::Plain | Head::Many) if !is_understood => {
                 let mut all = self.namesakes(call);
@@ -237,7 +245,7 @@ impl Inference<'_> {
         let Some(candidates) = self.walk.candidates(&call.name) else { return Vec::new() };
         let mut found = Vec::new();
         for candidate in candidates.of(head) {
-            if may_be_meant(candidate, call) && self.is_for(&candidate.block, self_ty) {
+            if self.may_be_meant(candidate, call) && self.is_for(&candidate.block, self_ty) {
                 found.push(candidate.clone());
             }
         }
@@ -288,7 +296,7 @@ impl Inference<'_> {
     fn namesakes(&self, call: &Call) -> Vec<Candidate> {
         let Some(candidates) = self.walk.candidates(&call.name) else { return Vec::new() };
         let is_kept =
-            |it: &&Candidate| it.block.of_trait != OfTrait::Foreign && may_be_meant(it, call);
+            |it: &&Candidate| it.block.of_trait != OfTrait::Foreign && self.may_be_meant(it, call);
         candidates.all.iter().filter(is_kept).cloned().collect()
     }
 
@@ -340,26 +348,26 @@ impl Inference<'_> {
     fn copy_of(&mut self, ty: &Ty) -> Ty {
         self.table.opened(&self.table.closed(ty))
     }
-}
 
-/// By its trait, the number of its parameters, and whether it gives a future.
-fn may_be_meant(candidate: &Candidate, call: &Call) -> bool {
-    let Candidate { block, member } = candidate;
-    let is_of_trait =
-        call.of_trait.as_ref().is_none_or(|(it, _)| block.of_trait == OfTrait::Followed(*it));
-    if !is_of_trait || !Outline::exists_for(member) {
-        return false;
-    }
-    // One that does not parse is reported where it is taken.
-    let Ok(outline) = member.outline() else { return true };
-    let is_untimely = matches!(
-        (outline.timing, call.usage),
-        (Timing::Async, Usage::Consumed) | (Timing::Immediate, Usage::Awaited)
-    );
-    let has_arity = outline.parameters.len() == call.arguments.len();
-    match call.style {
-        Style::Method => outline.is_method && has_arity && !is_untimely,
-        Style::Path => has_arity || member.raw.kind == ItemKind::Const,
-        Style::Named => true,
+    /// By its trait, the number of its parameters, and whether it gives a future.
+    pub(super) fn may_be_meant(&self, candidate: &Candidate, call: &Call) -> bool {
+        let Candidate { block, member } = candidate;
+        let is_of_trait =
+            call.of_trait.as_ref().is_none_or(|(it, _)| block.of_trait == OfTrait::Followed(*it));
+        if !is_of_trait || !Outline::exists_for(member) {
+            return false;
+        }
+        // One that does not parse is reported where it is taken.
+        let Ok(outline) = member.outline() else { return true };
+        let is_untimely = matches!(
+            (outline.timing, call.usage),
+            (Timing::Async, Usage::Consumed) | (Timing::Immediate, Usage::Awaited)
+        );
+        let has_arity = self.walk.parameters(member, outline).count() == call.arguments.len();
+        match call.style {
+            Style::Method => outline.is_method && has_arity && !is_untimely,
+            Style::Path => has_arity || member.raw.kind == ItemKind::Const,
+            Style::Named => true,
+        }
     }
 }

@@ -6,6 +6,7 @@
 mod containers;
 mod expr;
 mod foreign;
+mod futures;
 mod kube;
 mod method;
 mod path;
@@ -27,6 +28,7 @@ use super::term::{Term, TermId, Terms};
 use super::ty::{Head, Table, Ty};
 use crate::model::Doubt;
 use crate::source::names::{DefId, Item, Site};
+use crate::source::syntax::outline::Parameter;
 use crate::source::syntax::type_ref::TypeRef;
 
 /// What one instance of a function does.
@@ -149,6 +151,7 @@ pub(super) struct Inference<'a> {
     /// The unknown types of what unrelated crates have made, which is no `Api`. It is `None` once
     /// such a crate has been handed one.
     unrelated: Option<Vec<Ty>>,
+    deferred: futures::Deferred,
     /// It has type arguments, so a bound may choose a trait's method over an inherent one.
     is_generic: bool,
     /// The types of followed crates that have been named.
@@ -200,6 +203,7 @@ impl<'a> Inference<'a> {
             returned,
             broken_with: Vec::new(),
             unrelated: Some(Vec::new()),
+            deferred: futures::Deferred::default(),
             is_generic: false,
             named_types,
             last_place: None,
@@ -225,8 +229,9 @@ impl<'a> Inference<'a> {
         }
         self.solve();
 
-        let parameters = outline.parameters.iter().zip(signature.parameters).enumerate();
-        for (index, ((pattern, written), ty)) in parameters {
+        let parameters =
+            self.walk.parameters(function, outline).zip(signature.parameters).enumerate();
+        for (index, (Parameter { pattern, ty: written, .. }, ty)) in parameters {
             let is_mutable = matches!(written, TypeRef::Mutable(_));
             let term =
                 if is_mutable { TermId::ANY } else { self.body.terms.add(Term::Parameter(index)) };
@@ -254,6 +259,8 @@ impl<'a> Inference<'a> {
             }
             self.solve();
         }
+
+        self.suspect_deferred();
 
         let mut seen = FxHashSet::default();
         for ty in std::mem::take(&mut self.named_types) {
@@ -333,7 +340,7 @@ impl<'a> Inference<'a> {
             }
             Goal::Field { name, result, .. } => (self.field_type(&subject, name), result),
             Goal::Project { name, result, .. } => (self.associated_type(&subject, name), result),
-            Goal::Item { result, .. } => (Some(containers::item_of(&subject)), result),
+            Goal::Item { result, .. } => (Some(self.item_of(&subject)), result),
         };
         found.inspect(|found| self.table.unify(result, found));
         true

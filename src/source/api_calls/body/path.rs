@@ -68,7 +68,10 @@ impl Inference<'_> {
                 Namespace::Value,
             ) {
                 Meaning::Item(item) if item.raw.kind != ItemKind::Struct => {
-                    self.call_function(&item, &call)
+                    let all = self.walk.with_twins(item);
+                    let mut values =
+                        Vec::from_iter(all.iter().map(|it| self.call_function(it, &call)));
+                    if values.len() == 1 { values.remove(0) } else { self.one_of(values) }
                 }
                 Meaning::Item(_) | Meaning::Variant(_) => self.construct(path, &call, scope),
                 Meaning::Foreign(function) => self.call_foreign_function(&function, call),

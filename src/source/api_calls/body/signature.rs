@@ -54,7 +54,8 @@ impl Inference<'_> {
             self.add_bounds(ty, &written.bounds, &scope);
         }
 
-        let parameters = outline.parameters.iter().map(|(_, ty)| self.ty(ty, &scope)).collect();
+        let written = self.walk.parameters(function, outline);
+        let parameters = written.map(|parameter| self.ty(&parameter.ty, &scope)).collect();
         Signature {
             parameters,
             result: self.ty(&outline.result, &scope),

@@ -60,7 +60,7 @@ impl Outliner<'_> {
     }
 
     /// The attributes, if one of them may turn off what they stand on.
-    fn conditions(&self, attrs: &[syn::Attribute]) -> Vec<Attr> {
+    pub(super) fn conditions(&self, attrs: &[syn::Attribute]) -> Vec<Attr> {
         let has_cfg = attrs.iter().any(|attr| attr.path().is_ident("cfg"));
         if has_cfg { self.parser.attrs(attrs) } else { Vec::new() }
     }
@@ -111,6 +111,7 @@ impl Outliner<'_> {
 
             Expr::Paren(it) => self.expr(&it.expr),
             Expr::Group(it) => self.expr(&it.expr),
+            Expr::Reference(it) if it.mutability.is_some() => Node::Mutable(self.boxed(&it.expr)),
             Expr::Reference(it) => self.expr(&it.expr),
             Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.expr(&it.expr),
             Expr::Unary(it) => Node::Other(vec![self.expr(&it.expr)]),
@@ -243,6 +244,13 @@ fn attributes_of(expr: &Expr) -> &[syn::Attribute] {
         Expr::Await(it) => &it.attrs,
         Expr::Block(it) => &it.attrs,
         Expr::Call(it) => &it.attrs,
+        Expr::Array(it) => &it.attrs,
+        Expr::Closure(it) => &it.attrs,
+        Expr::Field(it) => &it.attrs,
+        Expr::Lit(it) => &it.attrs,
+        Expr::Reference(it) => &it.attrs,
+        Expr::Struct(it) => &it.attrs,
+        Expr::Tuple(it) => &it.attrs,
         Expr::ForLoop(it) => &it.attrs,
         Expr::If(it) => &it.attrs,
         Expr::Loop(it) => &it.attrs,

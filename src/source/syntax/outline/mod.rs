@@ -24,11 +24,18 @@ pub(crate) use macros::with_own_variables;
 pub(crate) struct Outline {
     pub generics: GenericsRef,
     /// With `self` as the first, if it is a method.
-    pub parameters: Vec<(Pattern, TypeRef)>,
+    pub parameters: Vec<Parameter>,
     pub result: TypeRef,
     pub is_method: bool,
     /// Whether what it gives can be awaited, as far as its signature shows.
     pub timing: Timing,
+}
+
+pub(crate) struct Parameter {
+    /// Its attributes, if a `cfg` is among them.
+    pub conditions: Vec<Attr>,
+    pub pattern: Pattern,
+    pub ty: TypeRef,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -49,6 +56,8 @@ pub(crate) enum Node {
     Call(Box<Node>, Vec<Node>),
     Method(Box<MethodCall>),
     Await(Box<Node>),
+    /// `&mut`.
+    Mutable(Box<Node>),
     /// `?`.
     Try(Box<Node>),
     Field(Box<Node>, Box<str>),
@@ -185,7 +194,7 @@ impl Outline {
     /// Each `impl Trait` among its parameters, which is one more generic parameter.
     pub fn opaque_types(&self) -> Vec<&Bounded> {
         let mut found = Vec::new();
-        self.parameters.iter().for_each(|(_, ty)| ty.collect_opaque(&mut found));
+        self.parameters.iter().for_each(|it| it.ty.collect_opaque(&mut found));
         found
     }
 
@@ -240,14 +249,14 @@ impl Outliner<'_> {
     fn signature(&self, signature: &syn::Signature) -> Outline {
         let parameter = |input: &syn::FnArg| {
             let ty = input_type(input, self.parser);
-            let pattern = match input {
-                syn::FnArg::Typed(typed) => self.pattern(&typed.pat),
-                syn::FnArg::Receiver(receiver) => Pattern::Variable {
-                    name: "self".into(),
-                    is_mutable: receiver.mutability.is_some(),
-                },
+            let (attrs, pattern) = match input {
+                syn::FnArg::Typed(typed) => (&typed.attrs, self.pattern(&typed.pat)),
+                syn::FnArg::Receiver(receiver) => {
+                    let is_mutable = receiver.mutability.is_some();
+                    (&receiver.attrs, Pattern::Variable { name: "self".into(), is_mutable })
+                }
             };
-            (pattern, ty)
+            Parameter { conditions: self.conditions(attrs), pattern, ty }
         };
         let result = self.parser.result_type(&signature.output);
         Outline {
