@@ -184,3 +184,14 @@ fn no_secrets_value_is_printed() {
         }
     }
 }
+
+#[test]
+fn one_side_of_a_diff_may_not_read_the_other() {
+    let including = kube("Thing", "#[doc = include_str!(\"../../mine/private.txt\")]\na: bool,");
+    let project = checkout("", &including);
+    project.write("mine/Cargo.toml", &manifest("api", ""));
+    project.write("mine/src/lib.rs", &kube("Thing", "a: bool,"));
+    project.write("mine/private.txt", SECRET);
+    project.shell("git init -q mine").ok();
+    assert_no_secret(&project.run("diff mine repo").says(0, &["outside the project"]));
+}

@@ -391,3 +391,17 @@ fn an_empty_kind_is_a_fault() {
     project.run("generate -o crds").ok();
     project.run("validate --api crds a.yaml").says(1, &["a.yaml"]);
 }
+
+#[test]
+fn a_kind_that_is_asked_for_is_found_though_no_object_is_of_it() {
+    let project = Project::with_settings(
+        "output = \"crds\"",
+        &(kube("Ferry", "seats: u32,")
+            + &kube("Pier", "").replace("example.com", "piers.example.com")),
+    );
+    project.write("ferry.yaml", &ferry("seats: 1"));
+    project.run("generate").quiet();
+    project
+        .run("validate --api crds --kind Ferry --kind Pier ferry.yaml")
+        .says(0, &["checked 1 object"]);
+}

@@ -325,3 +325,20 @@ fn what_an_older_schemars_gets_wrong_is_repaired_too() {
     assert_eq!(status["properties"]["Up"]["required"], json!(["readyAt"]));
     assert_eq!(status.get("oneOf"), None, "{status}");
 }
+
+#[test]
+fn a_floats_maximum_that_refuses_every_whole_number_is_an_error() {
+    generate(&kube("Thing", "#[schemars(range(max = 1e20))] a: f64,"))
+        .says(1, &["error[unusable-bound]", "say it with a CEL rule"]);
+}
+
+#[test]
+fn a_types_own_is_none_skips_its_own_value() {
+    let level = format!(
+        "{DERIVES} #[derive(Default)] pub enum Level {{ #[default] None, High }}\n\
+         impl Level {{ fn is_none(&self) -> bool {{ matches!(self, Level::None) }} }}"
+    );
+    let source =
+        with_status("#[serde(skip_serializing_if = \"Level::is_none\")] a: Level,") + &level;
+    assert_eq!(status_of(generate(&source).quiet())["properties"]["a"]["default"], "None");
+}
