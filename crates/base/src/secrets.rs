@@ -19,8 +19,8 @@ pub fn secret_lines(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     // Most CRDs speak of Secrets, and have none.
     let follows_kind =
-        |(at, _)| text[..at].trim_end_matches(['"', '\'', ' ', '\t', ':']).ends_with("kind");
-    if !text.match_indices("Secret").any(follows_kind) {
+        |at| text[..at].trim_end_matches(['"', '\'', ' ', '\t', ':']).ends_with("kind");
+    if !memchr::memmem::find_iter(text.as_bytes(), "Secret").any(follows_kind) {
         return found;
     }
     let mut document = Document::default();

@@ -16,7 +16,7 @@ impl Packages {
         if let Some(dir) = &dependency.path {
             return self.open(dir, from.is_local);
         }
-        let locked = self.lock().dependency(from, dependency);
+        let locked = self.locked(from, dependency);
         match self.stand_in(dependency, locked)? {
             Some(stand_in) => Ok(stand_in),
             None => self.downloaded(dependency, locked),
@@ -46,7 +46,7 @@ impl Packages {
         while let Some(from) = reached.get(next).cloned() {
             next += 1;
             for dependency in from.dependencies.iter().filter(|_| from.is_local) {
-                let locked = self.lock().dependency(&from, dependency);
+                let locked = self.locked(&from, dependency);
                 // With no lock file, only a name can tell, and a download is too dear to try them all.
                 let is_named_so = dependency.package.starts_with(&from.name)
                     || dependency.package.contains("crd");
@@ -66,7 +66,7 @@ impl Packages {
 
     /// Whether a dependency links kube, by itself or through others. `None` if the lock file lacks it.
     pub fn links_kube(&self, dependency: &Dependency) -> Option<bool> {
-        self.kube_users.get_or_init(|| self.lock().kube_users()).get(&dependency.package).copied()
+        self.lock().kube_users().get(&dependency.package).copied()
     }
 
     /// The version that `from` links, without opening its source.
@@ -75,7 +75,7 @@ impl Packages {
         from: &Package,
         dependency: &Dependency,
     ) -> Option<semver::Version> {
-        self.lock().dependency(from, dependency)?.version.parse().ok()
+        self.locked(from, dependency)?.version.parse().ok()
     }
 
     pub fn has_lock_file(&self) -> bool {
@@ -85,7 +85,7 @@ impl Packages {
     /// The release of a package that `from` links, directly or through its dependencies.
     pub fn linked_release(&self, from: &Package, name: &str) -> Option<semver::Version> {
         let direct = from.dependencies.iter().find(|dependency| dependency.package == name);
-        let locked = direct.and_then(|dependency| self.lock().dependency(from, dependency));
+        let locked = direct.and_then(|dependency| self.locked(from, dependency));
         locked.or_else(|| self.lock().nearest(from, name))?.version.parse().ok()
     }
 

@@ -1,5 +1,6 @@
 //! `Cargo.lock`, which is only ever read.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -15,9 +16,8 @@ use crate::source::files::{Files, parse_toml};
 pub(super) struct Lock {
     #[serde(skip)]
     pub path: Option<PathBuf>,
-    /// The packages that may come from elsewhere than their dependents say.
     #[serde(skip)]
-    pub patched: BTreeSet<String>,
+    kube_users: OnceCell<FxHashMap<String, bool>>,
     #[serde(default)]
     package: Vec<Locked>,
     #[serde(default)]
@@ -48,14 +48,17 @@ impl Lock {
     }
 
     /// The version of `dependency` that `from` is locked to, unless the lock is stale.
-    pub fn dependency(&self, from: &Package, dependency: &Dependency) -> Option<&Locked> {
+    pub fn dependency(
+        &self,
+        from: &Package,
+        dependency: &Dependency,
+        may_be_from: impl Fn(&Origin) -> bool,
+    ) -> Option<&Locked> {
         let candidates: Vec<&Locked> = self
             .package
             .iter()
             .filter(|entry| entry.name == dependency.package && dependency.accepts(&entry.version))
-            .filter(|entry| {
-                entry.source.is_that_of(dependency) || self.patched.contains(&entry.name)
-            })
+            .filter(|entry| may_be_from(&entry.source))
             .collect();
         let linked: Vec<&Locked> = match self.entry_of(from) {
             Some(dependent) => {
@@ -134,9 +137,11 @@ impl Lock {
     }
 
     /// Whether each package has a path to kube's client.
-    pub fn kube_users(&self) -> FxHashMap<String, bool> {
-        let users = &self.with_dependents("kube") | &self.with_dependents("kube-client");
-        self.package.iter().map(|it| (it.name.clone(), users.contains(&it.name))).collect()
+    pub fn kube_users(&self) -> &FxHashMap<String, bool> {
+        self.kube_users.get_or_init(|| {
+            let users = &self.with_dependents("kube") | &self.with_dependents("kube-client");
+            self.package.iter().map(|it| (it.name.clone(), users.contains(&it.name))).collect()
+        })
     }
 }
 

@@ -20,7 +20,7 @@ use config::Config;
 use crdgen_base::diagnostic::Diagnostic;
 pub(crate) use features::FeatureChoice;
 use features::{Extent, Resolution};
-use lock::Lock;
+use lock::{Lock, Locked};
 pub(crate) use package::{Binary, Dependency, Edition, Package};
 
 use super::cfg::CfgOption;
@@ -36,10 +36,9 @@ pub(crate) struct Packages {
     pub lock_file: Option<PathBuf>,
     /// The packages being read, by their folders, with the features that are asked of them.
     pub choices: BTreeMap<PathBuf, FeatureChoice>,
-    lock: OnceCell<Lock>,
+    lock: OnceCell<Rc<Lock>>,
     /// The lock that cargo would write, where the one on disk is missing or stale.
     renewed_lock: OnceCell<Result<Lock, String>>,
-    kube_users: OnceCell<rustc_hash::FxHashMap<String, bool>>,
     config: OnceCell<Config>,
     overrides: OnceCell<Vec<Rc<Package>>>,
     by_dir: RefCell<HashMap<PathBuf, Rc<Package>>>,
@@ -58,7 +57,6 @@ impl Packages {
             lock_file: None,
             choices: BTreeMap::new(),
             renewed_lock: OnceCell::new(),
-            kube_users: OnceCell::new(),
             config: OnceCell::new(),
             overrides: OnceCell::new(),
             lock: OnceCell::new(),
@@ -162,7 +160,7 @@ impl Packages {
         let is_locked = |member: &Rc<Package>| {
             let mut dependencies =
                 member.dependencies.iter().filter(|dependency| dependency.path.is_none());
-            dependencies.all(|dependency| self.lock().dependency(member, dependency).is_some())
+            dependencies.all(|dependency| self.locked(member, dependency).is_some())
         };
         if members.iter().all(is_locked) {
             return (self.lock(), None);
@@ -178,6 +176,13 @@ impl Packages {
         }
     }
 
+    /// The entry of the lock that `from` links as `dependency`.
+    fn locked(&self, from: &Package, dependency: &Dependency) -> Option<&Locked> {
+        let is_patched = self.config().stand_ins().any(|patch| patch.package == dependency.package);
+        self.lock()
+            .dependency(from, dependency, |origin| is_patched || origin.is_that_of(dependency))
+    }
+
     fn lock(&self) -> &Lock {
         self.lock.get_or_init(|| {
             let of_workspace = || self.root.as_ref().map(|root| root.dir.join("Cargo.lock"));
@@ -188,11 +193,11 @@ impl Packages {
                 .or_else(of_workspace)
                 .inspect(|path| self.files.watch(path))
                 .filter(|path| self.files.is_file(path));
-            let read = path.map(|path| Lock::read(&self.files, &path)).transpose();
+            let read = path
+                .map(|path| self.files.shared(&path, || Lock::read(&self.files, &path)))
+                .transpose();
             let read = read.map_err(|fault| self.notes.borrow_mut().push(fault));
-            let mut lock = read.ok().flatten().unwrap_or_default();
-            lock.patched = self.config().stand_ins().map(|patch| patch.package.clone()).collect();
-            lock
+            read.ok().flatten().unwrap_or_default()
         })
     }
 }

@@ -5,6 +5,7 @@ mod search;
 mod toml;
 mod trees;
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -68,13 +69,14 @@ pub(crate) struct Files {
     read_elsewhere: RefCell<BTreeSet<PathBuf>>,
     watched: RefCell<BTreeSet<PathBuf>>,
     tomls: RefCell<HashMap<PathBuf, Rc<CargoToml>>>,
+    shared: RefCell<HashMap<PathBuf, Rc<dyn Any>>>,
 }
 
 impl Files {
     pub fn on(trees: Arc<TreeCache>) -> Self {
         let ahead = Arc::new(ReadAhead { trees: Arc::clone(&trees) });
-        let (texts, read_elsewhere, watched, tomls) = Default::default();
-        Self { trees, ahead, texts, read_elsewhere, watched, tomls }
+        let (texts, read_elsewhere, watched, tomls, shared) = Default::default();
+        Self { trees, ahead, texts, read_elsewhere, watched, tomls, shared }
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -196,6 +198,22 @@ impl Files {
         let parsed = Rc::new(CargoToml::new(self.read_cargo_file(path)?)?);
         self.tomls.borrow_mut().insert(path.to_owned(), Rc::clone(&parsed));
         Ok(parsed)
+    }
+
+    /// What a file is read as, made once for all the builds of a run.
+    pub fn shared<T: Any, E>(
+        &self,
+        path: &Path,
+        read: impl FnOnce() -> Result<T, E>,
+    ) -> Result<Rc<T>, E> {
+        if let Some(known) =
+            self.shared.borrow().get(path).cloned().and_then(|it| it.downcast().ok())
+        {
+            return Ok(known);
+        }
+        let made = Rc::new(read()?);
+        self.shared.borrow_mut().insert(path.to_owned(), made.clone());
+        Ok(made)
     }
 
     /// Has it read again. `path` is canonical.

@@ -41,7 +41,7 @@ impl LineIndex {
         for block in text.as_bytes().chunks(BLOCK_BYTES) {
             characters.push(characters[characters.len() - 1] + count_characters(block));
         }
-        Self { breaks: text.match_indices('\n').map(|(at, _)| at).collect(), characters }
+        Self { breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect(), characters }
     }
 
     fn characters_before(&self, text: &str, offset: usize) -> usize {
