@@ -206,3 +206,26 @@ fn a_flag_of_the_configuration_chooses_among_target_tables() {
     );
     kitchen.assert_reads("next");
 }
+
+#[test]
+fn the_newest_patch_that_fits_counts() {
+    let kitchen = Kitchen::new();
+    kitchen.add_shapes("older", "1.0.1", "older");
+    kitchen.add_shapes("newer", "1.0.2", "newer");
+    kitchen.depend(
+        "[dependencies]\nshapes = \"1\"\n[patch.crates-io]\n\
+         a = { package = \"shapes\", path = \"../older\" }\nshapes = { path = \"../newer\" }",
+    );
+    kitchen.assert_reads("newer");
+}
+
+#[test]
+fn a_replacement_with_no_address_is_for_the_registry_alone() {
+    let kitchen = Kitchen::new();
+    kitchen.add_shapes("fork", "1.0.0", "folder");
+    let upstream = kitchen.add_to_git("upstream", "1.0.0", "upstream");
+    kitchen.depend(&format!(
+        "[dependencies]\nshapes = {{ {upstream} }}\n[replace]\n\"shapes:1.0.0\" = {{ path = \"../fork\" }}"
+    ));
+    kitchen.assert_reads("upstream");
+}

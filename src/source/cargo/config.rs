@@ -17,8 +17,7 @@ pub(super) const LOCK_VARIABLE: &str = "CARGO_RESOLVER_LOCKFILE_PATH";
 pub(super) struct Config {
     /// The entries of `[patch]`, strongest first. Each comes with the source that it patches.
     pub patches: Vec<(String, Dependency)>,
-    /// The entries of `[replace]`, each with the version that it replaces.
-    pub replacements: Vec<(String, Dependency)>,
+    pub replacements: Vec<Replacement>,
     /// The folders of `paths`, which stand in for packages of their names.
     pub overrides: Vec<PathBuf>,
     /// Each source that a folder replaces, in the keys that a dependency would name it by.
@@ -36,6 +35,25 @@ pub(super) struct Config {
     pub has_local_source: bool,
     /// `resolver.lockfile-path`.
     pub lock_file: Option<PathBuf>,
+}
+
+/// An entry of `[replace]`.
+pub(super) struct Replacement {
+    /// As the key of a `[patch]` table has it.
+    pub source: String,
+    pub version: String,
+    pub by: Dependency,
+}
+
+impl Replacement {
+    /// `spec` is `name:1.0.0` or `name@1.0.0`, alone or after `URL#`, or else `URL/name#1.0.0`.
+    fn read(spec: &str, entry: &Value, dir: &Path) -> Self {
+        let (before, version) = spec.rsplit_once([':', '@', '#']).unwrap_or((spec, ""));
+        let name = before.rsplit(['#', '/']).next().unwrap_or(before);
+        let url = spec.split_once(['?', '#']).map(|(url, _)| url.trim_start_matches("git+"));
+        let source = url.unwrap_or("crates-io").to_owned();
+        Self { source, version: version.to_owned(), by: Dependency::read(name, entry, dir) }
+    }
 }
 
 pub(super) struct Variable {
@@ -89,17 +107,15 @@ impl Config {
             config.has_local_source |= entries(file.get(&["source"])).any(|(_, it)| is_local(it));
         }
         config.add_patches(root, &root.dir);
-        for (spec, entry) in entries(root.get(&["replace"])) {
-            let (name, version) = name_and_version(spec);
-            config
-                .replacements
-                .push((version.to_owned(), Dependency::read(name, entry, &root.dir)));
-        }
+        let replacements = entries(root.get(&["replace"]));
+        config.replacements =
+            replacements.map(|(spec, entry)| Replacement::read(spec, entry, &root.dir)).collect();
         config
     }
 
     pub fn stand_ins(&self) -> impl Iterator<Item = &Dependency> {
-        self.patches.iter().chain(&self.replacements).map(|(_, patch)| patch)
+        let patches = self.patches.iter().map(|(_, patch)| patch);
+        patches.chain(self.replacements.iter().map(|it| &it.by))
     }
 
     fn add_patches(&mut self, file: &CargoToml, base: &Path) {
@@ -115,12 +131,6 @@ impl Config {
 /// The paths in a file start from the folder that holds `.cargo`.
 fn base_of(file: &CargoToml) -> &Path {
     file.dir.parent().unwrap_or(&file.dir)
-}
-
-/// Of `name:1.0.0` or `name@1.0.0`, alone or after `URL#`, and of `URL/name#1.0.0`.
-fn name_and_version(spec: &str) -> (&str, &str) {
-    let (before, version) = spec.rsplit_once([':', '@', '#']).unwrap_or((spec, ""));
-    (before.rsplit(['#', '/']).next().unwrap_or(before), version)
 }
 
 /// A vendored copy of any other source is left over, and cargo does not read it.

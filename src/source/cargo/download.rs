@@ -25,6 +25,10 @@ pub(super) struct Resolved {
 }
 
 impl Resolved {
+    fn dir(&self) -> Option<PathBuf> {
+        self.manifest_path.parent().map(Into::into)
+    }
+
     fn is(&self, dependency: &Dependency, locked: Option<&Locked>) -> bool {
         // Two tags of one repository may have the same version.
         let is_release = match locked {
@@ -57,8 +61,7 @@ impl Packages {
     ) -> Result<PathBuf, String> {
         let known = || {
             let resolved = self.resolved.borrow();
-            let found = resolved.iter().find(|package| package.is(dependency, locked))?;
-            Some(found.manifest_path.parent()?.to_owned())
+            resolved.iter().find(|package| package.is(dependency, locked))?.dir()
         };
         if let Some(dir) = known() {
             return Ok(dir);
@@ -73,6 +76,10 @@ impl Packages {
                 ),
                 false => format!("cargo cannot fetch {label}: {cause}"),
             })?;
+        // Cargo may spell the address otherwise than the manifest does.
+        let is_from_git = |it: &&Resolved| it.name == dependency.package && it.source.is_git();
+        let respelt = packages.iter().find(is_from_git).filter(|_| locked.is_none());
+        let respelt = respelt.and_then(Resolved::dir);
         self.resolved.borrow_mut().extend(packages);
         if !self.is_offline() {
             let message = match locked {
@@ -83,7 +90,9 @@ impl Packages {
             };
             self.notes.borrow_mut().push(Diagnostic::new(Code::Downloaded, message));
         }
-        known().ok_or_else(|| format!("cargo did not resolve {label} as the lock file does"))
+        known()
+            .or(respelt)
+            .ok_or_else(|| format!("cargo did not resolve {label} as the lock file does"))
     }
 
     /// The packages that a build with just this dependency has.
@@ -150,7 +159,8 @@ impl Packages {
             )
         };
         let tables: String = by_source.values().enumerate().map(table).collect();
-        self.lock_for(&(tables + &self.patch_tables()))
+        // A patch that cannot be had is an error only where its own source is needed.
+        self.lock_for(&(tables.clone() + &self.patch_tables())).or_else(|_| self.lock_for(&tables))
     }
 
     fn patch_tables(&self) -> String {
@@ -175,7 +185,7 @@ impl Packages {
 
     /// Members outside the default ones are each read apart, and often ask the same.
     fn answer(&self, question: Question, dependencies: &str) -> Result<String, String> {
-        // Not by their paths, so that the two sides of a diff ask once.
+        // The lock counts by its text, so that the two sides of a diff ask once.
         let lock = self.lock().path.as_ref().and_then(|path| self.files.read_cargo_file(path).ok());
         let settings = (&self.config().inert_settings, self.offline);
         let key = format!(

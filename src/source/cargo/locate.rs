@@ -129,10 +129,18 @@ impl Packages {
 
     fn vendored(&self, locked: &Locked) -> Option<PathBuf> {
         let names = [format!("{}-{}", locked.name, locked.version), locked.name.clone()];
-        let replaced = self.config().vendored.iter();
-        let mut candidates = replaced
-            .filter(|(source, _)| locked.source.is_that_of(source))
-            .flat_map(|(_, folder)| names.iter().map(|name| folder.join(name)));
+        let mut replaced = Vec::from_iter(&self.config().vendored);
+        // The default registry has no address here, so it comes after one that is named.
+        let is_named = |source: &Dependency| {
+            let address = source.source_key("registry").map(plain_url);
+            address.map(|it| locked.source.id().is_some_and(|id| plain_url(id).ends_with(&it)))
+        };
+        replaced.retain(|(source, _)| {
+            locked.source.is_that_of(source) && is_named(source) != Some(false)
+        });
+        replaced.sort_by_key(|(source, _)| is_named(source).is_none());
+        let mut candidates =
+            replaced.iter().flat_map(|(_, folder)| names.iter().map(|name| folder.join(name)));
         candidates.find(|candidate| self.holds(candidate, locked))
     }
 

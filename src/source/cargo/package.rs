@@ -274,6 +274,7 @@ fn wants_default_features(spec: &Value) -> Option<bool> {
 
 /// As cargo compares two addresses.
 pub(super) fn plain_url(url: &str) -> String {
+    let url = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
     url.trim_end_matches('/').trim_end_matches(".git").to_lowercase()
 }
 
@@ -316,7 +317,7 @@ impl Dependency {
         self.source_key("git")
     }
 
-    fn source_key(&self, name: &str) -> Option<&str> {
+    pub(super) fn source_key(&self, name: &str) -> Option<&str> {
         self.source.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 

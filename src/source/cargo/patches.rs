@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::config::Replacement;
 use super::lock::Locked;
 use super::{Dependency, Package, Packages};
 
@@ -15,24 +16,47 @@ impl Packages {
         if let Some(found) = self.overrides().iter().find(|it| it.name == dependency.package) {
             return Ok(Some(Rc::clone(found)));
         }
-        let config = self.config();
-        for (source, patch) in &config.patches {
+        let mut fitting = Vec::new();
+        for (source, patch) in &self.config().patches {
+            // One in the configuration hides the manifest's entry of the same key.
+            let is_hidden = fitting.iter().any(|(key, _)| *key == &patch.key);
             if dependency.is_patched_by(source, patch)
+                && !is_hidden
                 && let Some(patched) = self.patched(patch, locked)?
                 && dependency.accepts(&patched.version)
             {
-                return Ok(Some(patched));
+                fitting.push((&patch.key, patched));
             }
         }
-        let is_replaced = |(version, replacement): &&(String, Dependency)| {
-            replacement.package == dependency.package
-                && locked.map_or(dependency.accepts(version), |locked| locked.version == *version)
-        };
-        let replaced = |(_, replacement): &(String, Dependency)| match &replacement.path {
-            Some(folder) => self.open(folder, true),
-            None => self.downloaded(replacement, self.lock().fork(replacement)),
-        };
-        config.replacements.iter().find(is_replaced).map(replaced).transpose()
+        let newest =
+            fitting.into_iter().max_by_key(|(_, it)| semver::Version::parse(&it.version).ok());
+        match newest {
+            Some((_, patched)) => Ok(Some(patched)),
+            None => self.replaced(dependency, locked),
+        }
+    }
+
+    /// `[replace]` applies to the release that cargo has chosen without it.
+    fn replaced(
+        &self,
+        dependency: &Dependency,
+        locked: Option<&Locked>,
+    ) -> Result<Option<Rc<Package>>, String> {
+        for Replacement { source, version, by } in &self.config().replacements {
+            let is_chosen = || match locked {
+                Some(locked) => locked.version == *version,
+                None => self
+                    .downloaded(dependency, None)
+                    .map_or(dependency.accepts(version), |it| it.version == *version),
+            };
+            if dependency.is_patched_by(source, by) && is_chosen() {
+                return match &by.path {
+                    Some(folder) => self.open(folder, true).map(Some),
+                    None => self.downloaded(by, self.lock().fork(by)).map(Some),
+                };
+            }
+        }
+        Ok(None)
     }
 
     /// The package of a patch, unless cargo has seen it and has kept to another release. A lock
