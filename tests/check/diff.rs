@@ -583,6 +583,8 @@ fn a_new_scale_endpoint_is_safe_where_replicas_are_a_count_already() {
     for (properties, expected) in [
         ("{replicas: {type: integer, minimum: 0}}", "safe"),
         ("{}", "safe"),
+        ("{replicas: {type: integer, enum: [1, 3]}}", "safe"),
+        ("{replicas: {type: integer, minimum: 0, nullable: true}}", "changed-endpoint"),
         ("{replicas: {type: integer}}", "changed-endpoint"),
         ("{replicas: {type: string}}", "changed-endpoint"),
     ] {

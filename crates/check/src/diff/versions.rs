@@ -185,8 +185,10 @@ fn takes_unscalable(version: Version<'_>, scale: &Value) -> bool {
     let names = text(&scale["specReplicasPath"]).trim_start_matches('.').split('.');
     let replicas =
         names.fold(StructuralSchema::of_version(version.entry), |at, name| at.field(name));
-    let is_count = replicas.is(JsonType::Integer)
-        && replicas.number(Keyword::Minimum).is_some_and(|least| least >= 0.0);
+    let choices = replicas.enum_values();
+    let is_never_negative = replicas.number(Keyword::Minimum).is_some_and(|least| least >= 0.0)
+        || (!choices.is_empty() && choices.iter().all(Value::is_u64));
+    let is_count = replicas.is(JsonType::Integer) && is_never_negative && !replicas.is_nullable();
     replicas.exists() && !is_count
 }
 
@@ -202,7 +204,7 @@ fn subresource_change<'a>(name: &str, old: Version<'_>, was: &Value, now: &Value
         }
         (Value::Null, _) if takes_unscalable(old, now) => (
             Breaking,
-            "is new, so the server refuses an object whose replicas are negative or no integer",
+            "is new, so the server refuses an object whose replicas are negative, null or no integer",
         ),
         (Value::Null, _) => (Safe, "is new"),
         (_, Value::Null) => (Breaking, "was removed"),
