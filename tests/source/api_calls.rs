@@ -549,6 +549,7 @@ fn a_parameter_that_is_off_is_not_counted() {
     let pool = "struct Pool; impl Pool { async fn start(&self, #[cfg(any())] port: &u16, job: Job) { job.run().await } }";
     assert_runs_job(&[
         (pool, "Pool.start(#[cfg(any())] &port, Job(client)).await;"),
+        (pool, "Pool.start(#[cfg(any())] ports[0] as u16, Job(client)).await;"),
         (pool, "Pool::start(&Pool, Job(client)).await;"),
     ]);
 }
@@ -606,4 +607,46 @@ fn a_kind_that_can_change_with_no_mut_variable_is_unknown() {
     );
     let borrowed = format!("let it = &mut (\"Pod\",); {}", get.replace("KIND", "it.0"));
     assert_needs(&[("", &in_cell, "unknown:get"), ("", &borrowed, "unknown:get")]);
+}
+
+#[test]
+fn a_value_of_the_projects_keeps_its_api_when_another_crate_gives_it() {
+    let context = "struct Context(Client); impl Context { fn pods(&self) -> Api<Pod> { Api::all(self.0.clone()) } }";
+    assert_needs(&[
+        (
+            context,
+            "caches::open().lookup(k).unwrap_or_else(|| Context(client)).pods().delete(n, &p).await;",
+            "pods:delete",
+        ),
+        (context, "caches::open().lookup(k).pods().delete(n, &p).await;", "unknown:delete"),
+        (
+            "",
+            "let all: lists::NonEmpty<Api<Pod>> = make(); for api in all { api.get(n).await; }",
+            "pods:get",
+        ),
+    ]);
+}
+
+#[test]
+fn a_trait_that_wraps_the_clients_own_get_hides_no_request() {
+    assert_needs(&[(
+        "trait Pods { async fn get(&self, n: &str, ns: &str); }\n\
+         impl Pods for Client { async fn get(&self, n: &str, ns: &str) { self.get::<Pod>(n, &ns).await; } }",
+        "client.get(n, ns).await; client.get::<Node>(n, &()).await;",
+        "nodes:get pods:get",
+    )]);
+}
+
+#[test]
+fn the_calls_of_other_crates_are_no_requests() {
+    assert_needs(&[
+        ("", "let (store, path) = stores::parse_url(u)?; store.list(path).next().await;", ""),
+        ("", "pools::from_url(u)?.get(k).await;", ""),
+        ("", "queues::Subscriber::new().for_each(|it| async { it.list(a).await }).await;", ""),
+        (
+            "async fn get<K>(api: Api<K>) { api.get(n).await; } statics::lazy! { NAME = CONFIG.get(a); }",
+            "",
+            "",
+        ),
+    ]);
 }

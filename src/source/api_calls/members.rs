@@ -170,6 +170,16 @@ impl Walk<'_> {
         found
     }
 
+    /// Whether a type has a followed trait that another has too.
+    pub(super) fn shares_a_trait(&self, ty: DefId) -> bool {
+        let definition = self.names.item(ty);
+        let naming = self.names.impls_naming(definition.module, definition.name());
+        let mut blocks = naming.iter().filter_map(|it| self.read_impl(it));
+        blocks.any(
+            |block| matches!(block.of_trait, OfTrait::Followed(it) if self.impls_of(it).len() > 1),
+        )
+    }
+
     /// The methods of a type that code which is not followed may call, and that may lead to a request.
     pub(super) fn callbacks(&self, ty: DefId) -> Rc<[Candidate]> {
         if let Some(known) = self.members.callbacks.borrow().get(&ty) {

@@ -27,7 +27,7 @@ use self::members::Members;
 use self::reach::Graph;
 use super::names::{DefId, Item, ModId, Names, Namespace};
 use super::syntax::attrs::Attr;
-use super::syntax::lex::code_words;
+use super::syntax::lex::{Lexer, Tok};
 use super::syntax::outline::{Outline, Parameter};
 use super::syntax::skim::{ItemKind, Visibility};
 use crate::model::{Doubt, KindVersion, Permission, Reaches};
@@ -163,7 +163,10 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        self.named_by_macros().iter().for_each(|function| graph.add_root(function, self));
+        let (open, closed): (Vec<_>, _) =
+            self.named_by_macros().into_iter().partition(|it| self.is_generic(it));
+        closed.iter().for_each(|function| graph.add_root(function, self));
+        generic.extend(open);
         graph.complete(self);
         // A generic function is a root only if nothing else gives it its types.
         for function in generic {
@@ -283,7 +286,7 @@ impl<'a> Walk<'a> {
             if self.names.rules_text(&call).is_some() {
                 continue;
             }
-            for word in code_words(&call.file.text, call.raw.range.clone()) {
+            for word in bare_words(call.code()) {
                 let named = self.names.items_named(call.module, word).into_iter();
                 found
                     .extend(named.filter(|it| {
@@ -293,4 +296,14 @@ impl<'a> Walk<'a> {
         }
         found
     }
+}
+
+/// Those that name no member, as the words after a `.` or a `::` do.
+fn bare_words(code: &str) -> impl Iterator<Item = &str> {
+    let mut lexer = Lexer::new(code, 0..code.len());
+    let words =
+        std::iter::from_fn(move || lexer.code().ok().flatten()).filter(|it| it.kind == Tok::Word);
+    let follows_owner =
+        |at: usize| [".", "::"].iter().any(|sign| code[..at].trim_end().ends_with(sign));
+    words.filter(move |word| !follows_owner(word.start)).map(|word| &code[word.start..word.end])
 }

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use super::coerce::Step;
-use super::expr::{attributes_of, place_of};
+use super::expr::place_of;
 use super::path::{Named, last_arguments};
 use super::{Checked, Checker, Typed};
 use crate::source::lookup::Cause;
 use crate::source::names::DefId;
+use crate::source::syntax::attrs::attributes_of;
 use crate::source::syntax::skim::ItemKind;
 use crate::source::types::body::{Callee, CalleeId, Closure, Expr};
 use crate::source::types::{Head, Ty};

@@ -2,10 +2,11 @@
 
 use quote::ToTokens;
 
-use super::expr::{attributes_of, place_of};
+use super::expr::place_of;
 use super::{Checked, Checker, Typed, Variable};
 use crate::source::lookup::Cause;
 use crate::source::names::Namespace;
+use crate::source::syntax::attrs::attributes_of;
 use crate::source::syntax::parser::Parser;
 use crate::source::types::body::{Expr, LabelId, Pat};
 use crate::source::types::{Head, Mutability, Ty};

@@ -8,6 +8,7 @@ use super::coerce::Step;
 use super::{Checked, Checker, Typed, constructs};
 use crate::source::lookup::Cause;
 use crate::source::syntax::args::name_of;
+use crate::source::syntax::attrs::attributes_of;
 use crate::source::types::body::Expr;
 use crate::source::types::infer::VarKind;
 use crate::source::types::solve::Choice;
@@ -47,24 +48,6 @@ pub(super) fn place_of_path(path: &syn::Path) -> TokenSpan {
         return TokenSpan::call_site();
     };
     first.ident.span().join(last.ident.span()).unwrap_or_else(|| last.ident.span())
-}
-
-/// The attributes in front of an expression. syn hangs them on its leftmost part.
-pub(super) fn attributes_of(expr: &syn::Expr) -> &[syn::Attribute] {
-    macro_rules! by_sort {
-        ($($plain:ident)*; $($led:ident.$left:ident)*) => {
-            match expr {
-                $(syn::Expr::$plain(expr) => &expr.attrs,)*
-                $(syn::Expr::$led(expr) if expr.attrs.is_empty() => attributes_of(&expr.$left),
-                syn::Expr::$led(expr) => &expr.attrs,)*
-                _ => &[],
-            }
-        };
-    }
-    by_sort!(
-        Array Async Block Break Closure Const Continue ForLoop Group If Let Lit Loop Macro Match Paren Path Range Reference Repeat Return Struct Tuple Unary Unsafe While;
-        Assign.left Binary.left Call.func Cast.expr Field.base Index.expr MethodCall.receiver Try.expr
-    )
 }
 
 pub(super) fn member_name(member: &syn::Member) -> String {

@@ -25,7 +25,7 @@ pub(super) struct Marks {
 
 pub(super) struct MarkedFunction {
     /// With the comments above it.
-    extent: Span,
+    pub extent: Span,
     /// Whether it does any work, unlike one that is only there to hold markers.
     pub awaits: bool,
     pub marks: Marks,

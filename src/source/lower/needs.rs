@@ -243,13 +243,14 @@ fn scoped(
         }
     }
     let scope = |spanned: SpannedMarker| {
-        let Ways(when) = match spanned.span.as_ref().and_then(|span| marked.around(span)) {
+        let function = spanned.span.as_ref().and_then(|span| marked.around(span));
+        let Ways(when) = match function {
             Some(function) if let Some(ways) = reached.get(&function.id()) => ways.clone(),
             // It is another binary's.
             Some(function) if function.awaits && matches!(start, Start::Binary(_)) => return None,
             function => Ways::always().through(function.map(|it| &it.marks)),
         };
-        Some(ScopedMarker { spanned, when })
+        Some(ScopedMarker { spanned, when, function: function.map(|it| it.extent.clone()) })
     };
     markers.into_iter().filter_map(scope).collect()
 }
@@ -260,9 +261,9 @@ pub(super) fn scoped_by_function(
     marked: &MarkedFunctions,
 ) -> Vec<ScopedMarker> {
     let scope = |spanned: SpannedMarker| {
-        let place = spanned.span.as_ref().filter(|_| spanned.marker.role().is_of_rbac());
-        let marks = place.and_then(|span| Some(&marked.around(span)?.marks));
-        ScopedMarker { when: Ways::always().through(marks).0, spanned }
+        let function = spanned.span.as_ref().and_then(|span| marked.around(span));
+        let Ways(when) = Ways::always().through(function.map(|it| &it.marks));
+        ScopedMarker { spanned, when, function: function.map(|it| it.extent.clone()) }
     };
     markers.into_iter().map(scope).collect()
 }

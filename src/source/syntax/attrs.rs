@@ -186,6 +186,24 @@ pub(crate) fn may_have_attr(attrs: &[Attr], name: &str) -> bool {
     has_attr(attrs, name)
 }
 
+/// The attributes in front of an expression. syn hangs them on its leftmost part.
+pub(crate) fn attributes_of(expr: &syn::Expr) -> &[syn::Attribute] {
+    macro_rules! by_sort {
+        ($($plain:ident)*; $($led:ident.$left:ident)*) => {
+            match expr {
+                $(syn::Expr::$plain(expr) => &expr.attrs,)*
+                $(syn::Expr::$led(expr) if expr.attrs.is_empty() => attributes_of(&expr.$left),
+                syn::Expr::$led(expr) => &expr.attrs,)*
+                _ => &[],
+            }
+        };
+    }
+    by_sort!(
+        Array Async Block Break Closure Const Continue ForLoop Group If Let Lit Loop Macro Match Paren Path Range Reference Repeat Return Struct Tuple Unary Unsafe While;
+        Assign.left Await.base Binary.left Call.func Cast.expr Field.base Index.expr MethodCall.receiver Try.expr
+    )
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -142,8 +142,12 @@ impl Inference<'_> {
                 self.associated_type(all, "Item").unwrap_or_else(|| all.clone())
             }
             // It may be a stream or a collection that is not listed.
-            Ty::Of(Head::Foreign(it), _) if it.standing == Standing::Unrelated => {
-                self.table.fresh()
+            Ty::Of(Head::Foreign(it), args) if it.standing == Standing::Unrelated => {
+                match &args[..] {
+                    [] => self.unrelated_type(),
+                    [item] => item.clone(),
+                    _ => self.table.fresh(),
+                }
             }
             Ty::Of(..) => all.clone(),
             Ty::Unknown | Ty::Var(_) => self.table.fresh(),
@@ -261,11 +265,10 @@ impl Inference<'_> {
         // The receiver may be a `dyn`, of which the other is only one impl.
         let [held, given] = [&receiver, &other].map(|value| self.table.shallow(&value.ty));
         if held.head().is_none()
-            && matches!(given.head(), Some(Head::Item(_)))
-            && !method.contains("_in")
+            && let Some(&Head::Item(id)) = given.head()
+            && self.walk.shares_a_trait(id)
         {
-            let term = self.body.terms.one_of(vec![receiver.term, other.term]);
-            return Value { ty: held, term };
+            return self.unknown();
         }
         let value = self.one_of(vec![receiver, other]);
         if method.contains("_in") { Value::of(value.ty) } else { value }

@@ -51,7 +51,8 @@ impl Inference<'_> {
             }
             // Such as `serde_json::from_value::<Pod>`.
             (Standing::Unrelated, name) if name.starts_with("from_") => {
-                Some(call.types.last().cloned().map_or_else(|| self.unknown(), Value::of))
+                self.note_unrelated(&call);
+                Some(call.types.last().cloned().map_or_else(|| call.result.clone(), Value::of))
             }
             _ => None,
         };
@@ -128,6 +129,12 @@ impl Inference<'_> {
         if let Some(all) = self.unrelated.as_mut().filter(|_| !gives_any) {
             all.push(call.result.ty.clone());
         }
+    }
+
+    pub(super) fn unrelated_type(&mut self) -> Ty {
+        let ty = self.table.fresh();
+        self.unrelated.iter_mut().for_each(|all| all.push(ty.clone()));
+        ty
     }
 
     pub(super) fn is_unrelated(&self, unknown: &Ty) -> bool {

@@ -38,8 +38,7 @@ pub(super) fn usage_of_receiver(method: &str, of_result: Usage) -> Usage {
     match method {
         "remote_handle" | "now_or_never" => Usage::Awaited,
         _ if ADAPTERS.contains(&method) => of_result,
-        // It may be an adapter that is not listed.
-        _ if of_result == Usage::Awaited => Usage::Passed,
+        _ if of_result == Usage::Awaited => Usage::Adapted,
         _ => Usage::Consumed,
     }
 }
@@ -61,7 +60,7 @@ pub(super) struct Deferred {
 }
 
 impl Inference<'_> {
-    /// The first of `arguments` is a method's receiver.
+    /// Notes the futures that a call runs. A method's receiver is the first of `arguments`.
     pub(super) fn note_futures(&mut self, function: &str, arguments: &[Value]) {
         let runs_futures = matches!(
             function,

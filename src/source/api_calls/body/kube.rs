@@ -5,8 +5,10 @@ use std::rc::Rc;
 use super::method::{Call, Style};
 use super::{Inference, Request, Sort, Usage, Value};
 use crate::model::Doubt;
+use crate::source::api_calls::members::Candidate;
 use crate::source::api_calls::term::{Term, TermId};
 use crate::source::api_calls::ty::{Foreign, Head, Ty};
+use crate::source::syntax::outline::Outline;
 
 /// The variant of `Patch` that creates an object which is absent.
 pub(in crate::source::api_calls) const APPLY: &str = "Apply";
@@ -150,7 +152,8 @@ impl Inference<'_> {
             _ if is_ambiguous && call.usage == Usage::Passed => {
                 self.deferred.suspects.push(call.clone())
             }
-            _ if call.usage == Usage::Consumed => {}
+            // Builders and streams have these names too, as in `list(prefix).send().await`.
+            _ if matches!(call.usage, Usage::Consumed | Usage::Adapted) => {}
             // Those of `Client`.
             (_, "get" | "list", 2) | (_, "request", 1) if names_kind => {
                 self.doubt(&call.span, &["*"], Doubt::Receiver);
@@ -321,16 +324,9 @@ impl Inference<'_> {
 
     fn client_call(&mut self, call: &Call, client: &Ty) -> Option<Value> {
         let kind = self.stated(call);
-        // kube's own `get` and `list` need a feature, so projects add theirs by a trait.
-        let is_of_project = || {
-            let candidates = self.walk.candidates(&call.name);
-            candidates.is_some_and(|all| {
-                all.of(client.head()).iter().any(|it| self.may_be_meant(it, call))
-            })
-        };
         let (verbs, result): (Verbs, _) = match (&*call.name, call.arguments.len()) {
             ("try_default", _) => return Some(Value::of(client.clone())),
-            _ if is_of_project() => return None,
+            _ if self.is_of_projects_trait(call, client) => return None,
             ("get", 3) | ("fetch", 2) => (GET, kind.clone()),
             ("list", 3) => (&["list"], Ty::many(kind.clone())),
             (name, 2..) if is_raw_request(name) => {
@@ -342,6 +338,19 @@ impl Inference<'_> {
         let resource = self.resource_of(&kind, TermId::ANY);
         self.request(call, verbs, resource);
         Some(Value::of(result))
+    }
+
+    /// kube's own `get` and `list` need a feature, so projects add theirs by a trait. Others wrap kube's.
+    fn is_of_projects_trait(&self, call: &Call, client: &Ty) -> bool {
+        let is_meant = |candidate: &Candidate| {
+            let takes_types = |it: &Outline| it.generics.parameters.len() >= call.types.len();
+            self.may_be_meant(candidate, call)
+                && self.function != Some(candidate.member.id)
+                && candidate.member.outline().is_ok_and(takes_types)
+        };
+        self.walk
+            .candidates(&call.name)
+            .is_some_and(|all| all.of(client.head()).iter().any(is_meant))
     }
 
     /// From kube 0.98, which takes the object here, an event that repeats is patched.

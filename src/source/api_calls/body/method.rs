@@ -222,13 +222,20 @@ impl Inference<'_> {
         if let Some(value) = self.common_call(call, &self_ty) {
             self.settle(call, &value);
         }
-        if self.is_unrelated(&self_ty) {
+        // Another crate may give back a type of the project's, whose methods may give a client.
+        let results = self.reach_namesakes(call);
+        if self.is_unrelated(&self_ty) && !results.iter().any(|it| self.has_client(it)) {
             self.note_unrelated(call);
         }
-        self.call_on_unknown(call);
+        self.suspect_request(call);
     }
 
     fn call_on_unknown(&mut self, call: &Call) {
+        self.reach_namesakes(call);
+        self.suspect_request(call);
+    }
+
+    fn reach_namesakes(&mut self, call: &Call) -> Vec<Value> {
         let mut all = self.namesakes(call);
         // A map's `get` is too common to be taken for a function that is not awaited.
         if call.usage != Usage::Awaited && containers::is_common(&call.name) {
@@ -236,8 +243,7 @@ impl Inference<'_> {
                 it.member.outline().is_ok_and(|outline| outline.timing != Timing::Async)
             });
         }
-        self.reach_each(&all, call, SelfType::Unknown);
-        self.suspect_request(call);
+        self.reach_each(&all, call, SelfType::Unknown)
     }
 
     /// The members of the impls with this head that a call may mean. Inherent ones come alone.

@@ -94,6 +94,8 @@ enum Usage {
     Awaited,
     /// It is taken apart, so it is no future.
     Consumed,
+    /// A method that may be an adapter of futures takes it, and that one's result is awaited.
+    Adapted,
     Passed,
 }
 
@@ -138,6 +140,8 @@ enum Goal {
 
 pub(super) struct Inference<'a> {
     walk: &'a Walk<'a>,
+    /// The one that is walked.
+    function: Option<DefId>,
     table: Table,
     body: Body,
     goals: Vec<Goal>,
@@ -195,6 +199,7 @@ impl<'a> Inference<'a> {
         let (table, body, goals, variables, declared, returned, named_types) = Default::default();
         Self {
             walk,
+            function: None,
             table,
             body,
             goals,
@@ -220,7 +225,7 @@ impl<'a> Inference<'a> {
                 Ok((_, None)) => return Body::default(),
                 Err(fault) => return Body { faults: vec![fault.clone()], ..Body::default() },
             };
-        self.last_place = Some(function.name_span());
+        (self.function, self.last_place) = (Some(function.id), Some(function.name_span()));
         let signature = self.signature(function, outline);
         self.is_generic = !signature.types.is_empty();
         for (parameter, given) in signature.types.iter().zip(types) {

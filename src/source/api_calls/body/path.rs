@@ -193,14 +193,18 @@ impl Inference<'_> {
         Value { ty: self.table.fresh(), term: self.body.terms.add(Term::Any) }
     }
 
-    /// Whether an argument is, or holds, a `Client` or an `Api`.
     pub(super) fn is_handed_client(&self, call: &Call) -> bool {
+        let handed = &call.arguments[usize::from(call.style == Style::Method)..];
+        handed.iter().any(|argument| self.has_client(argument))
+    }
+
+    /// Whether a value is, or holds, a `Client` or an `Api`.
+    pub(super) fn has_client(&self, value: &Value) -> bool {
         fn has_one(ty: &Ty) -> bool {
             let is_one = |head: &Head| matches!(head, Head::Foreign(it) if it.standing == Standing::Kube && matches!(it.name(), "Client" | "Api"));
             ty.head().is_some_and(is_one) || ty.args().iter().any(has_one)
         }
-        let handed = &call.arguments[usize::from(call.style == Style::Method)..];
-        handed.iter().any(|argument| has_one(&self.table.closed(&argument.ty)))
+        has_one(&self.table.closed(&value.ty))
     }
 
     /// Calls or names a followed function.

@@ -5,7 +5,7 @@ use syn::{Expr, Stmt};
 
 use super::{Arm, Block, Closure, MethodCall, Node, Outliner, StructLiteral, ValuePath};
 use crate::source::syntax::args::name_of;
-use crate::source::syntax::attrs::Attr;
+use crate::source::syntax::attrs::{Attr, attributes_of};
 use crate::source::syntax::type_ref::{PathRef, TypeRef};
 
 pub(super) fn member_name(member: &syn::Member) -> Box<str> {
@@ -233,34 +233,5 @@ fn leaves(statement: Option<&Node>) -> bool {
     match statement {
         Some(Node::Macro(call)) => leaves(Some(&call.meaning)),
         other => matches!(other, Some(Node::Return(_) | Node::Leave(_) | Node::Break(_))),
-    }
-}
-
-fn attributes_of(expr: &Expr) -> &[syn::Attribute] {
-    match expr {
-        Expr::Assign(it) if it.attrs.is_empty() => attributes_of(&it.left),
-        Expr::Assign(it) => &it.attrs,
-        Expr::Async(it) => &it.attrs,
-        Expr::Await(it) => &it.attrs,
-        Expr::Block(it) => &it.attrs,
-        Expr::Call(it) => &it.attrs,
-        Expr::Array(it) => &it.attrs,
-        Expr::Closure(it) => &it.attrs,
-        Expr::Field(it) => &it.attrs,
-        Expr::Lit(it) => &it.attrs,
-        Expr::Reference(it) => &it.attrs,
-        Expr::Struct(it) => &it.attrs,
-        Expr::Tuple(it) => &it.attrs,
-        Expr::ForLoop(it) => &it.attrs,
-        Expr::If(it) => &it.attrs,
-        Expr::Loop(it) => &it.attrs,
-        Expr::Macro(it) => &it.attrs,
-        Expr::Match(it) => &it.attrs,
-        Expr::MethodCall(it) => &it.attrs,
-        Expr::Path(it) => &it.attrs,
-        Expr::Return(it) => &it.attrs,
-        Expr::Try(it) => &it.attrs,
-        Expr::While(it) => &it.attrs,
-        _ => &[],
     }
 }
