@@ -35,6 +35,7 @@ fn make_files<'r>(
     report: &Report,
 ) -> Result<Vec<Layout<'r>>, Error> {
     config.require_features_of_outputs()?;
+    config.require_place_for_inferred_role()?;
     let (reader, files) = (Reader::new(config, readings), &readings.files);
     let mut manifests = manifests(&reader, report);
     let no_kinds = NoKinds::beside(&manifests, config);

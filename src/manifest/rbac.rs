@@ -8,7 +8,7 @@ use crdgen_base::names::is_dns_label;
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, refusal};
-use crate::model::{Condition, Need, Permission, Reaches, SpannedMarker};
+use crate::model::{Condition, Need, Permission, Reaches, ScopedMarker, SpannedMarker};
 
 /// The key under which a rule has the names of its condition, until it is written to a chart.
 pub(crate) const WHEN: &str = "x-crdgen-when";
@@ -71,16 +71,22 @@ impl Grant {
         })
     }
 
+    /// Whether it is in the role that the settings name, which is surely the operator's.
+    pub fn is_in_role(&self, role_name: &str) -> bool {
+        self.role_name.as_deref().is_none_or(|name| name == role_name)
+    }
+
     /// Whether the operator's ClusterRole can do without a rule for this need. A Role that has it
     /// is the user's word that one namespace is enough, unless the call shows that it is not.
-    pub fn spares(&self, need: &Need, role_name: &str) -> bool {
-        let is_in_same_role = self.role_name.as_deref().is_none_or(|name| name == role_name)
-            && self.rule[NAMES].is_empty()
-            // With the same condition, the two are merged as two markers would be.
-            && self.when != need.when;
+    pub fn spares(&self, need: &Need, role_name: &str, marker: &ScopedMarker) -> bool {
+        // Else it may be for other objects than this call's, or for another account.
+        let is_general = self.is_in_role(role_name) && self.rule[NAMES].is_empty();
         let is_enough = match self.namespace.is_empty() {
-            true => is_in_same_role,
-            false => need.reaches == Reaches::AnyScope,
+            // With the same condition, the two are merged as two markers would be.
+            true => is_general && self.when != need.when,
+            false => {
+                need.reaches == Reaches::AnyScope && (is_general || marker.is_beside(&need.span))
+            }
         };
         is_enough
             && self.when.is_subset(&need.when)

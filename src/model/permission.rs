@@ -26,6 +26,17 @@ pub(crate) struct ScopedMarker {
     pub spanned: SpannedMarker,
     /// Empty if `+crdgen:rbac:ignore` leaves it out.
     pub when: Vec<Condition>,
+    /// The one that it is on or in.
+    pub function: Option<Span>,
+}
+
+impl ScopedMarker {
+    pub fn is_beside(&self, call: &Span) -> bool {
+        let call = call.visible();
+        self.function.as_ref().is_some_and(|function| {
+            function.file.path == call.file.path && function.range.contains(&call.range.start)
+        })
+    }
 }
 
 /// What some binaries need.

@@ -73,7 +73,7 @@ impl Replacement<'_> {
     pub fn takeover(&self, lost: &[String]) -> Option<Diagnostic> {
         let fault = self.overwrite(lost)?.with_note("crdgen cannot show that it wrote the file");
         Some(fault.with_help(
-            "say it in the source, or update the file with `--in-place`; if it should go, give `--allow overwrite` once",
+            "say it in the source; `--in-place` keeps labels and annotations, but no field or rule; if it should go, give `--allow overwrite` once",
         ))
     }
 
@@ -140,6 +140,13 @@ pub(super) fn manifests_under_page(path: &Path) -> Diagnostic {
     let message = format!("`{}` holds manifests, which would be lost", shown(path).display());
     Diagnostic::new(Code::Overwrite, message)
         .with_help("name another output; if they should go, delete the file")
+}
+
+pub(super) fn addition_to_page(path: &Path, added: &str) -> Diagnostic {
+    let message = format!("`{}` would lose {added}", shown(path).display());
+    Diagnostic::new(Code::Overwrite, message)
+        .with_note("crdgen writes this file whole")
+        .with_help("move that to a file of its own")
 }
 
 pub(super) fn version_names(crd: &Value) -> Vec<&str> {

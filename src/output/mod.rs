@@ -59,6 +59,8 @@ pub(crate) use rust_module::is_generated_module;
 #[cfg(feature = "docs")]
 pub(crate) use style::{is_stamped, page_stamp};
 use target::Target;
+#[cfg(feature = "cli")]
+pub(crate) use template::BY_VALUES;
 #[cfg(feature = "yaml")]
 pub(crate) use template::Template;
 #[cfg(feature = "validate")]

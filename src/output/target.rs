@@ -11,6 +11,7 @@ use super::ownership::Coverage;
 use super::renew::ManifestFile;
 use super::stored::objects_of;
 use super::style::is_stamped;
+use crate::settings::Format;
 
 #[derive(Debug)]
 #[cfg_attr(not(feature = "docs"), allow(dead_code))]
@@ -56,6 +57,11 @@ impl Target {
             (Self::Page { path, .. }, Some(old)) if has_manifests(old) => {
                 Err(losses::manifests_under_page(path))
             }
+            (Self::Page { path, text, .. }, Some(old))
+                if let Some(added) = addition(path, old, text) =>
+            {
+                Err(losses::addition_to_page(path, &added))
+            }
             (Self::Page { path, text, is_partial: true }, Some(old)) if loses_a_kind(old, text) => {
                 notes.push(held_back(path, "this run did not read all of the project"));
                 Ok(old.to_owned())
@@ -87,6 +93,35 @@ fn has_manifests(text: &str) -> bool {
         .map(|group| format!("{group}.k8s.io/v1"));
     let mut versions = text.lines().filter_map(|line| line.strip_prefix("apiVersion:"));
     versions.any(|version| groups.iter().any(|group| version.contains(group)))
+}
+
+/// An object that a person has added to samples, or a named template to those of rules.
+fn addition(path: &Path, old: &str, new: &str) -> Option<String> {
+    let names = |text| Vec::from_iter(str::lines(text).filter_map(defined_name));
+    if let Some(own) = names(new).first() {
+        // A renamed set has none of the new name.
+        let (of_rules, others): (Vec<_>, Vec<_>) =
+            names(old).into_iter().partition(|it| it.starts_with(own));
+        return others
+            .first()
+            .filter(|_| !of_rules.is_empty())
+            .map(|name| format!("the template `{name}`"));
+    }
+    if Format::of_path(path) != Some(Format::Yaml) || old == new {
+        return None;
+    }
+    let ids = |text: &str| Vec::from_iter(objects_of(text).iter().filter_map(ObjectId::of));
+    let (earlier, now) = (ids(old), ids(new));
+    let is_only_one = |id: &ObjectId| earlier.iter().filter(|it| it.kind == id.kind).count() == 1;
+    // That of a kind which is gone has the name that crdgen gives.
+    let is_sample =
+        |id: &ObjectId| now.contains(id) || (id.name.starts_with("my-") && is_only_one(id));
+    earlier.iter().skip(1).find(|id| !is_sample(id)).map(ObjectId::to_string)
+}
+
+fn defined_name(line: &str) -> Option<&str> {
+    let action = line.strip_prefix("{{")?.trim_start_matches(['-', ' ']);
+    action.strip_prefix("define \"")?.split('"').next()
 }
 
 /// Whether one text may be an earlier copy of the other.

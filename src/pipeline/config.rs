@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crdgen_base::diagnostic::{Diagnostic, Span};
+use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, Span};
 use crdgen_base::paths::canonical;
 
 use super::request::Request;
@@ -89,6 +89,20 @@ impl Config<'_> {
             package.settings.require_features_to_read()?;
             package.settings.require_features_to_write()
         })
+    }
+
+    /// Beside `outputs`, what has no place is not printed, and so `--check` would never see the role.
+    pub fn require_place_for_inferred_role(&self) -> Result<(), Diagnostic> {
+        let lacks_place = |PackageConfig { settings, .. }: &&PackageConfig| {
+            let is_wanted = settings.inference().is_some() && settings.makes(Artifact::Rbac);
+            is_wanted
+                && !settings.outputs.is_empty()
+                && settings.output_of(Artifact::Rbac).is_none()
+        };
+        let Some(package) = self.packages.iter().find(lacks_place) else { return Ok(()) };
+        Err(Diagnostic::new(Code::Settings, "`infer-rbac` is set, but no output has the roles")
+            .or_at(package.setting_span("infer-rbac").as_ref())
+            .with_help("set `rbac-output`, or move `infer-rbac` into one of `outputs`"))
     }
 
     /// Leaves out all that makes a CRD differ from what kube's derive gives: markers, the `---`

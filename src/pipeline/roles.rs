@@ -20,18 +20,17 @@ pub(super) fn roles(
     faults: &mut Vec<Diagnostic>,
 ) -> Vec<Value> {
     let role_name = package.settings.role_name();
-    let mut grants = Vec::new();
-    for ScopedMarker { spanned, when } in
-        markers.iter().filter(|it| it.spanned.marker.role() == Role::Rbac)
-    {
+    let mut stated = Vec::new();
+    for marker in markers.iter().filter(|it| it.spanned.marker.role() == Role::Rbac) {
+        let ScopedMarker { spanned, when, .. } = marker;
         faults.extend(manifest::refusal_of_rule(spanned, role_name));
         faults.extend(manifest::idle_parts(spanned, kinds));
-        grants.extend(when.iter().map(|when| Grant::of_marker(spanned, when.clone())));
+        stated.extend(when.iter().map(|when| (Grant::of_marker(spanned, when.clone()), marker)));
     }
-    let is_left = |need: &&Need| !grants.iter().any(|grant| grant.spares(need, role_name));
-    let inferred =
-        Vec::from_iter(widest(needs.iter().filter(is_left)).into_iter().map(Grant::of_need));
-    grants.extend(inferred);
+    let is_left =
+        |need: &&Need| !stated.iter().any(|(grant, marker)| grant.spares(need, role_name, marker));
+    let inferred = widest(needs.iter().filter(is_left)).into_iter().map(Grant::of_need);
+    let mut grants = Vec::from_iter(stated.into_iter().map(|(grant, _)| grant).chain(inferred));
 
     if writes_role_templates(&package.settings) {
         faults.extend(faults_of_conditions(&grants, markers, package));

@@ -152,3 +152,15 @@ fn a_sample_takes_what_the_author_suggests() {
         assert!(text.contains(line), "{text}");
     }
 }
+
+#[test]
+fn an_object_that_is_added_to_samples_is_not_lost() {
+    let kinds = kube("Ferry", "a: bool") + &kube("Pier", "a: bool");
+    let project =
+        Project::with_settings("output = \"crds\"\nsamples-output = \"samples.yaml\"", &kinds);
+    project.run("generate").quiet();
+    project.write("src/lib.rs", &kube("Ferry", "a: bool"));
+    project.run("generate --prune").ok();
+    project.append("samples.yaml", "---\napiVersion: v1\nkind: Secret\nmetadata: {name: keys}\n");
+    project.run("generate").says(1, &["error[overwrite]", "would lose the Secret `keys`"]);
+}

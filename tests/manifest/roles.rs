@@ -331,3 +331,52 @@ fn no_role_stands_in_for_a_call_on_the_whole_cluster() {
     );
     assert_eq!(role["rules"], yaml("[{apiGroups: [''], resources: [nodes], verbs: [list]}]"));
 }
+
+#[test]
+fn a_narrow_role_stands_in_only_for_the_calls_beside_its_marker() {
+    let get = "Api::<Secret>::namespaced(c, ns).get(n).await;";
+    for narrowing in ["resourceNames=tls", "roleName=other"] {
+        let items = format!(
+            "// +kubebuilder:rbac:groups=core,resources=secrets,verbs=get,namespace=ops,{narrowing}\n\
+             async fn own(c: Client) {{ {get} }}\nasync fn of_tenant(c: Client) {{ {get} }}"
+        );
+        for (body, expected) in [
+            ("own(client).await;", &["Role"][..]),
+            ("of_tenant(client).await;", &["ClusterRole", "Role"]),
+        ] {
+            let project = operator("infer-rbac = true\ngenerators = [\"rbac\"]", &items, body);
+            let roles = project.run("generate").quiet().crds();
+            assert_eq!(
+                Vec::from_iter(roles.iter().map(|role| role["kind"].as_str().unwrap())),
+                expected,
+                "{narrowing}: {body}"
+            );
+        }
+    }
+}
+
+#[test]
+fn an_audit_only_warns_of_the_markers_of_another_role() {
+    let marker = "// +kubebuilder:rbac:groups=core,resources=secrets,verbs=get,roleName=webhook\nfn rules() {}";
+    let project = operator("", marker, "");
+    project.write("role.yaml", "kind: Role\nrules: []\n");
+    project.run("permissions --against role.yaml").says(0, &["warning[missing-permission]"]);
+}
+
+#[test]
+fn an_inferred_role_needs_a_place_beside_several_outputs() {
+    let settings = "infer-rbac = true\n[[package.metadata.crdgen.outputs]]\npath = \"crds\"";
+    let project = operator(settings, &kube("Thing", ""), "Api::<Pod>::all(client).get(n).await;");
+    project.run("generate").says(1, &["no output has the roles", "Cargo.toml:", "`rbac-output`"]);
+}
+
+#[test]
+fn a_template_that_is_added_to_the_rules_is_not_lost() {
+    let settings = "[[package.metadata.crdgen.outputs]]\npath = \"_rules.tpl\"\ninfer-rbac = true\nhelm.define = \"app.rules\"";
+    let project = operator(settings, "", "Api::<Pod>::all(client).get(n).await;");
+    project.run("generate").quiet();
+    project.replace("Cargo.toml", "app.rules", "shop.rules");
+    project.run("generate").quiet();
+    project.append("_rules.tpl", "{{- define \"shop.more\" -}}\n{{- end }}\n");
+    project.run("generate").says(1, &["would lose the template `shop.more`"]);
+}

@@ -198,3 +198,68 @@ fn a_chart_that_cannot_fit_its_secret_draws_a_warning() {
     project.append("src/lib.rs", &(kind("Second") + &kind("Third")));
     project.run("generate").says(0, &["warning[large-chart]"]);
 }
+
+/// What `init` says of a chart with these templates, without its prose.
+fn advice_for_chart(templates: &str) -> String {
+    let project = Project::with_settings("", &kube("Thing", ""));
+    project.write("app/Chart.yaml", "");
+    project.write("app/templates/rbac.yaml", templates);
+    let out = project.run("init --dry-run").ok().out;
+    let is_advice = |line: &&str| line.starts_with("// ") || line.starts_with("helm.conditions");
+    Vec::from_iter(
+        out.lines().map(str::trim).filter(is_advice).skip_while(|it| !it.contains("Role")),
+    )
+    .join("\n")
+}
+
+#[test]
+fn init_states_a_condition_as_the_chart_has_it_or_leaves_the_rule_to_the_chart() {
+    let rule =
+        |resource: &str| format!("- {{apiGroups: [''], resources: [{resource}], verbs: [get]}}\n");
+    let role = [
+        "kind: ClusterRole\nmetadata: {name: app}\nrules:\n{{- if .Values.a }}\n",
+        &rule("first"),
+        "{{- else if .Values.b }}\n",
+        &rule("second"),
+        "{{- else }}\n",
+        &rule("third"),
+        "{{- end }}\n{{- with .Values.c }}\n",
+        &rule("with"),
+        "{{- if .enabled }}\n",
+        &rule("local"),
+        "{{- end }}\n{{- end }}\n- apiGroups: ['']\n  resources: [partly]\n  verbs:\n  - get\n  {{- if .Values.d }}\n  - delete\n  {{- end }}\n",
+        &rule("always"),
+    ];
+    expect![[r#"
+        // The ClusterRole in app/templates/rbac.yaml
+        // The chart's values decide this rule, so write it yourself: groups="",resources=local,verbs=get
+        // The chart's values decide this rule, so write it yourself: groups="",resources=partly,verbs=get;delete
+        // +kubebuilder:rbac:groups="",resources=always,verbs=get
+        // +crdgen:rbac:when=a
+        // +kubebuilder:rbac:groups="",resources=first,verbs=get
+        // +crdgen:rbac:when=a-2
+        // +kubebuilder:rbac:groups="",resources=second,verbs=get
+        // +crdgen:rbac:when=a-3
+        // +kubebuilder:rbac:groups="",resources=third,verbs=get
+        // +crdgen:rbac:when=c
+        // +kubebuilder:rbac:groups="",resources=with,verbs=get
+        // Under its `rules:`, keep what the values decide, and add: {{- include "app.rules" . | nindent 2 }}
+        helm.conditions.a = ".Values.a"
+        helm.conditions.c = ".Values.c"
+        helm.conditions.a-2 = "and (not (.Values.a)) (.Values.b)"
+        helm.conditions.a-3 = "and (not (.Values.a)) (not (.Values.b))""#]].assert_eq(&advice_for_chart(&role.concat()));
+
+    let extended = format!(
+        "kind: ClusterRole\nmetadata: {{name: app}}\nrules:\n{}{{{{ toYaml .Values.more }}}}\n",
+        rule("pods")
+    );
+    assert!(advice_for_chart(&extended).contains("keep what the values decide"));
+}
+
+#[test]
+fn init_names_a_role_that_may_be_another_accounts() {
+    let account = "kind: ServiceAccount\n---\n";
+    let role = "kind: Role\nmetadata: {name: hook}\nrules: [{apiGroups: [''], resources: [pods], verbs: [get]}]\n";
+    assert!(!advice_for_chart(&[account, role].concat()).contains("roleName"));
+    assert!(advice_for_chart(&[account, account, role].concat()).contains("roleName=hook"));
+}

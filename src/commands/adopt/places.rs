@@ -144,9 +144,10 @@ fn helm_lines(file: &CommittedFile) -> Option<Value> {
             .next()
             .map(str::to_owned)
     };
-    let is_plain = |line: &str| line.ends_with("}}") && !line.ends_with("-}}");
-    let is_condition =
-        word(header)? == "if" && word(footer)? == "end" && is_plain(header) && is_plain(footer);
+    // Trimming would join the line with the `---` that follows it in a new file.
+    let untrimmed = |line: &str| line.ends_with("}}").then(|| line.replace("-}}", "}}"));
+    let is_condition = word(header)? == "if" && word(footer)? == "end";
+    let (header, footer) = (untrimmed(header)?, untrimmed(footer)?);
     is_condition.then(|| json!({ "header": header, "footer": footer }))
 }
 

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::shown;
+use crdgen_base::input;
 use crdgen_check::json::{list, text};
 use serde_json::Value;
 
 use crate::manifest::{DEFAULT_NAMESPACE, RULE_PARTS, WHEN};
-use crate::output::committed;
+use crate::output::{BY_VALUES, committed};
 
 /// The roles in such folders are not the operator's own.
 const ELSEWHERE: [&str; 8] =
@@ -86,6 +87,7 @@ fn for_chart(
 ) -> String {
     let name =
         format!("{}.rules", as_name(&chart.file_name().unwrap_or_default().to_string_lossy()));
+    let has_several_accounts = count_accounts(chart) > 1;
     let (mut text, mut templates) = (String::new(), BTreeSet::new());
     for role in roles {
         let template = |role_name: Option<&str>| {
@@ -95,14 +97,22 @@ fn for_chart(
         // The first role of a namespace needs no name.
         let taken = templates.len();
         let others = [role.plain_name(), format!("{}-{taken}", role.plain_name())].map(Some);
-        let role_name = [None]
+        // A Role with no name would be taken for the operator's, in place of cluster-wide rules.
+        let may_be_anothers = has_several_accounts && role.namespace().is_some();
+        let unnamed = (!may_be_anothers).then_some(None);
+        let role_name = unnamed
             .into_iter()
             .chain(others)
             .find(|it| templates.insert(template(it.as_deref())))
             .flatten();
         text += &role.markers(role_name.as_deref(), conditions);
+
+        let is_stated_whole =
+            role.object[BY_VALUES] != true && list(&role.object["rules"]).iter().all(has_marker);
+        let advice =
+            if is_stated_whole { "write just" } else { "keep what the values decide, and add" };
         text += &format!(
-            "  // Under its `rules:`, write just: {{{{- include \"{}\" . | nindent 2 }}}}\n",
+            "  // Under its `rules:`, {advice}: {{{{- include \"{}\" . | nindent 2 }}}}\n",
             template(role_name.as_deref())
         );
     }
@@ -117,6 +127,14 @@ fn for_chart(
         text += &format!("  helm.conditions.{name} = {}\n", Value::from(test.as_str()));
     }
     text
+}
+
+fn count_accounts(chart: &Path) -> usize {
+    let texts =
+        committed::manifest_paths(chart).filter_map(|file| input::read_manifest(&file).ok());
+    texts
+        .map(|text| text.lines().filter(|line| line.trim_end() == "kind: ServiceAccount").count())
+        .sum()
 }
 
 /// Those of all roles, so that the advice can be pasted as one.
@@ -199,18 +217,29 @@ fn is_template(text: &str) -> bool {
     text.contains("{{")
 }
 
-fn marker(rule: &Value, place: &str) -> String {
+fn arguments(rule: &Value) -> String {
     let argument = |(name, key): &(&str, &str)| {
         let values = Vec::from_iter(list(&rule[key]).iter().filter_map(Value::as_str).map(word));
         (!values.is_empty()).then(|| format!("{name}={}", values.join(";")))
     };
-    let arguments = Vec::from_iter(RULE_PARTS.iter().filter_map(argument)).join(",");
-    let is_whole = |key: &str| rule.get(key).is_none_or(Value::is_array);
-    match is_template(&arguments) || !RULE_PARTS.iter().all(|(_, key)| is_whole(key)) {
-        true => {
+    Vec::from_iter(RULE_PARTS.iter().filter_map(argument)).join(",")
+}
+
+fn has_marker(rule: &Value) -> bool {
+    let is_whole = |(_, key): &(&str, &str)| rule.get(key).is_none_or(Value::is_array);
+    rule.is_object()
+        && rule[BY_VALUES] != true
+        && RULE_PARTS.iter().all(is_whole)
+        && !is_template(&arguments(rule))
+}
+
+fn marker(rule: &Value, place: &str) -> String {
+    let arguments = arguments(rule);
+    match has_marker(rule) {
+        true => format!("  // +kubebuilder:rbac:{arguments}{place}\n"),
+        false => {
             format!("  // The chart's values decide this rule, so write it yourself: {arguments}\n")
         }
-        false => format!("  // +kubebuilder:rbac:{arguments}{place}\n"),
     }
 }
 

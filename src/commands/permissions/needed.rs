@@ -64,11 +64,11 @@ impl Permissions {
             .iter()
             .filter(|it| it.spanned.marker.role() == Role::Rbac && !it.when.is_empty())
         {
-            for permission in
-                Grant::of_marker(&marker.spanned, model::Condition::new()).permissions()
-            {
-                let place =
-                    marker.spanned.span.clone().map(|span| Place { span, is_certain: true });
+            let grant = Grant::of_marker(&marker.spanned, model::Condition::new());
+            // A role of another name may be another account's.
+            let is_certain = grant.is_in_role(settings.role_name());
+            for permission in grant.permissions() {
+                let place = marker.spanned.span.clone().map(|span| Place { span, is_certain });
                 places.entry(permission).or_default().extend(place);
             }
         }

@@ -12,6 +12,8 @@ use std::path::Path;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, SourceFile, Span};
 
+#[cfg(feature = "cli")]
+pub(crate) use self::rule_conditions::BY_VALUES;
 use super::helm::{BRACES, ChartFolder};
 
 #[cfg_attr(not(feature = "yaml"), allow(dead_code))]
