@@ -30,6 +30,8 @@ pub(crate) struct TypeDef {
     pub is_alias: bool,
     /// Whether it has an `impl JsonSchema` of its own.
     pub is_hand_written: bool,
+    /// Whether it passes for the type that it wraps, so that a field of it is optional if that is an `Option`.
+    pub passes_for_inner: bool,
     /// Whether kube's derive made it, as the object around a spec.
     pub is_derived_root: bool,
     pub own_serializer: Option<OwnSerializer>,
@@ -102,6 +104,8 @@ pub(crate) struct Field {
     pub has_own_reader: bool,
     /// Whether `ty` alone decides its form in JSON, with no function or attribute in between.
     pub is_plain: bool,
+    /// Whether an attribute gives it the schema of another type or of a function.
+    pub is_schema_stated: bool,
     /// What serde fills in, if a marker gives a default too.
     pub serde_default: Option<Value>,
     /// `schemars(required)`.

@@ -62,6 +62,8 @@ pub(crate) struct OwnSerializer {
     pub has_own_reader: bool,
     /// Whether the author has said what the schema is, as with `schemars(with)`.
     pub is_schema_stated: bool,
+    /// Whether it is an adapter of `serde_as`, which gives schemars a schema in place of the type's.
+    pub is_adapter: bool,
 }
 
 /// The text of each string that a sample is made from.

@@ -510,16 +510,14 @@ impl<'a> Builder<'a> {
             }
             Type::Named(named) if self.stack.borrow().iter().all(|(outer, _)| outer != named) => {
                 let def = self.source.definition(named, self.conventions);
-                let Body::Transparent(field) = &def.body else { return None };
-                let is_bare = !def.comment.has_text()
-                    && !field.comment.has_text()
-                    && def.edits.is_empty()
-                    && field.edits.is_empty();
-                let is_seen =
-                    is_bare || !self.is_kube() || self.conventions.has(Quirk::BareWrappers);
+                let inner = match &def.body {
+                    Body::Transparent(field) => &field.ty,
+                    Body::Same(inner) => inner,
+                    _ => return None,
+                };
                 // A wrapper that holds itself is reported where its schema is built.
-                (is_seen && depth < SCHEMA_DEPTH)
-                    .then(|| self.optional_part_at(&field.ty, depth + 1))?
+                (def.passes_for_inner && depth < SCHEMA_DEPTH)
+                    .then(|| self.optional_part_at(inner, depth + 1))?
             }
             _ => None,
         }

@@ -89,6 +89,41 @@ fn an_unknown_option_of_a_known_attribute_is_an_error() {
 }
 
 #[test]
+fn an_unknown_adapter_passes_neither_for_a_known_one_nor_for_none() {
+    let with = |adapter: &str| {
+        let part = format!(
+            "#[serde_with::serde_as] #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+             struct Part {{ #[serde_as(as = \"serde_with::{adapter}\")] b: Vec<u8> }}"
+        );
+        generate(&(kube("Thing", "a: Part") + &part))
+    };
+    with("hex::Hex").says(1, &["error[custom-serialization]", "`b` serializes in its own way"]);
+    with("DefaultOnNull<serde_with::Bytes>").says(1, &["error[custom-serialization]"]);
+    let fields = with("base64::Base64<serde_with::base64::Crypt>").quiet().fields();
+    assert_eq!(fields["a"]["properties"]["b"], json!({"type": "string"}));
+}
+
+#[test]
+fn a_rule_on_a_flattened_field_is_not_dropped() {
+    let field = "#[serde(flatten)] #[x_kube(validation = \"self.b > 0\")] a: Part";
+    let part = "#[derive(serde::Deserialize, schemars::JsonSchema)] struct Part { b: u8 }";
+    generate(&(kube("Thing", field) + part)).reports(
+        1,
+        expect![[r#"
+        error[attribute]: a flattened field has no schema of its own for `x_kube`
+         --> api.rs:4:21
+          |
+        4 | #[serde(flatten)] #[x_kube(validation = "self.b > 0")] a: Part
+          |                     ^^^^^^
+          |
+          = note: at `spec`
+          = help: move it to the flattened type, or to the field there that it is about
+
+    "#]],
+    );
+}
+
+#[test]
 fn an_unknown_macro_on_a_module_may_change_its_types() {
     generate(&format!("#[other::renamed]\nmod inner {{ {} }}", kube("Thing", "a: u8")))
         .says(1, &["error[unknown-macro]", "`renamed`"]);

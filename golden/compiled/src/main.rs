@@ -11,6 +11,7 @@ mod attr_limits;
 mod attr_macro_glob;
 mod attr_renames;
 mod attr_transparent;
+mod base64_alphabets;
 mod builder_owned;
 mod byte_sizes;
 mod cfg_assoc_type;
@@ -95,6 +96,7 @@ mod kube_span_type;
 mod lazy_lock;
 mod lifetime_tree;
 mod limits_by_validators;
+mod limits_inside_twice;
 mod limits_on_maps;
 mod limits_taken_away;
 mod listed_variants;
@@ -119,6 +121,7 @@ mod narrow_try_from;
 mod negated_least;
 mod option_into;
 mod option_is_ordered;
+mod optional_wrappers;
 mod order_by_discriminant;
 mod order_of_fields;
 mod order_of_operands;
@@ -136,6 +139,7 @@ mod remote_default;
 mod repr_enum;
 mod required_wrappers;
 mod returned_in_closure_loop;
+mod root_schema_read;
 mod rule_message_twice;
 mod rule_on_odd_fields;
 mod schema_by_dep_macro;
@@ -197,6 +201,7 @@ fn main() {
         attr_macro_glob::AttrMacroGlob::crd(),
         attr_renames::AttrRenames::crd(),
         attr_transparent::AttrTransparent::crd(),
+        base64_alphabets::Base64Alphabets::crd(),
         builder_owned::BuilderOwned::crd(),
         byte_sizes::ByteSizes::crd(),
         cfg_assoc_type::CfgAssocType::crd(),
@@ -281,6 +286,7 @@ fn main() {
         lazy_lock::LazyLock::crd(),
         lifetime_tree::LifetimeTree::crd(),
         limits_by_validators::LimitsByValidators::crd(),
+        limits_inside_twice::LimitsInsideTwice::crd(),
         limits_on_maps::LimitsOnMaps::crd(),
         limits_taken_away::LimitsTakenAway::crd(),
         listed_variants::ListedVariants::crd(),
@@ -305,6 +311,7 @@ fn main() {
         negated_least::NegatedLeast::crd(),
         option_into::OptionInto::crd(),
         option_is_ordered::OptionIsOrdered::crd(),
+        optional_wrappers::OptionalWrappers::crd(),
         order_by_discriminant::OrderByDiscriminant::crd(),
         order_of_fields::OrderOfFields::crd(),
         order_of_operands::OrderOfOperands::crd(),
@@ -322,6 +329,7 @@ fn main() {
         repr_enum::ReprEnum::crd(),
         required_wrappers::RequiredWrappers::crd(),
         returned_in_closure_loop::ReturnedInClosureLoop::crd(),
+        root_schema_read::RootSchemaRead::crd(),
         rule_message_twice::RuleMessageTwice::crd(),
         rule_on_odd_fields::RuleOnOddFields::crd(),
         schema_by_dep_macro::SchemaByDepMacro::crd(),

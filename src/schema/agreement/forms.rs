@@ -61,7 +61,8 @@ pub(super) fn contradicting_serializer(
             .at(&serializer.span)
             .with_help(STATE_SCHEMA_HELP);
         // Under kube's derive the author has vouched for the schema, by deriving `JsonSchema`.
-        return Some(if conventions.is_kube() { as_warning(fault) } else { fault });
+        let is_vouched_for = conventions.is_kube() && !serializer.is_adapter;
+        return Some(if is_vouched_for { as_warning(fault) } else { fault });
     }
 
     // An author may let users choose among only some of a type's values.

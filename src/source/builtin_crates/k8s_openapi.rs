@@ -18,7 +18,7 @@ pub struct JSON(pub serde_json::Value);
 #[derive(Clone, Default, PartialEq)]
 pub struct ByteString(pub Vec<u8>);
 impl serde::Serialize for ByteString {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> { serializer.serialize_str(&serde_with::base64_text(&self.0)) }
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> { serializer.serialize_str(&serde_with::base64_text(&self.0, "+/", "=")) }
 }
 
 #[derive(Clone, PartialEq)]

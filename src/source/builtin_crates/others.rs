@@ -163,8 +163,20 @@ pub mod serde_with {
 
     use serde_json::{Value, to_json};
 
-    pub mod base64 { pub struct Base64; }
+    pub mod base64 {
+        pub trait Alphabet { fn last_letters() -> &str; }
+        pub struct Standard;
+        pub struct UrlSafe;
+        impl Alphabet for Standard { fn last_letters() -> &str { "+/" } }
+        impl Alphabet for UrlSafe { fn last_letters() -> &str { "-_" } }
+        pub struct Base64<A = Standard, F = super::formats::Padded>;
+    }
     pub mod formats {
+        pub trait Format { fn padding() -> &str; }
+        pub struct Padded;
+        pub struct Unpadded;
+        impl Format for Padded { fn padding() -> &str { "=" } }
+        impl Format for Unpadded { fn padding() -> &str { "" } }
         pub trait Separator { fn separator() -> &str; }
         pub struct CommaSeparator;
         pub struct SpaceSeparator;
@@ -186,6 +198,7 @@ pub mod serde_with {
     pub struct StringWithSeparator<S, T>;
     pub struct DefaultOnNull<A = Same>;
     pub struct DefaultOnError<A = Same>;
+    // Their second argument says only what else they read.
     pub struct DurationSeconds<Format = u64>;
     pub struct DurationMilliSeconds<Format = u64>;
 
@@ -199,7 +212,10 @@ pub mod serde_with {
         type Schema = String;
         fn adapted(items: &Vec<T>) -> Value { Vec::from_iter(items.iter().map(|item| format!("{item}"))).join(S::separator()).into() }
     }
-    impl SerializeAs<Vec<u8>> for base64::Base64 { type Schema = String; fn adapted(bytes: &Vec<u8>) -> Value { base64_text(bytes).into() } }
+    impl<A: base64::Alphabet, F: formats::Format> SerializeAs<Vec<u8>> for base64::Base64<A, F> {
+        type Schema = String;
+        fn adapted(bytes: &Vec<u8>) -> Value { base64_text(bytes, A::last_letters(), F::padding()).into() }
+    }
     impl<T, A: SerializeAs<T>> SerializeAs<T> for DefaultOnNull<A> { type Schema = Option<A::Schema>; fn adapted(value: &T) -> Value { A::adapted(value) } }
     impl<T, A: SerializeAs<T>> SerializeAs<T> for DefaultOnError<A> { type Schema = A::Schema; fn adapted(value: &T) -> Value { A::adapted(value) } }
     impl<F: Integer> SerializeAs<Duration> for DurationSeconds<F> { type Schema = F; fn adapted(span: &Duration) -> Value { nearest(span, 1_000_000_000) } }
@@ -219,12 +235,13 @@ pub mod serde_with {
 
     fn nearest(span: &Duration, nanos: u128) -> Value { ((span.as_nanos() + nanos / 2) / nanos).into() }
 
-    pub fn base64_text(bytes: &[u8]) -> String {
-        let (letters, mut text) = ("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/".as_bytes(), String::new());
+    pub fn base64_text(bytes: &[u8], last_letters: &str, padding: &str) -> String {
+        let alphabet = format!("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789{last_letters}");
+        let (letters, mut text) = (alphabet.as_bytes(), String::new());
         for start in (0..bytes.len()).step_by(3) {
             let group = (0..3).fold(0, |group: usize, offset| group << 8 | bytes.get(start + offset).map_or(0, |byte| *byte as usize));
             for place in 0..4 {
-                text.push(if start + place <= bytes.len() { letters[group >> (18 - 6 * place) & 63] as char } else { '=' });
+                if start + place <= bytes.len() { text.push(letters[group >> (18 - 6 * place) & 63] as char) } else { text.push_str(padding) }
             }
         }
         text

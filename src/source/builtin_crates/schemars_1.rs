@@ -34,7 +34,20 @@ type RootSchema = Schema;
 
 fn as_root(mut schema: Schema, name: Name) -> Schema {
     if schema.get("title").is_none() { schema.insert("title".into(), name.to_string().into()); }
+    RecursiveTransform(as_openapi).transform(&mut schema);
     schema
+}
+
+// What the settings for OpenAPI do to each part of a root schema.
+fn as_openapi(schema: &mut Schema) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    if let Some(Value::Array(types)) = keywords.get("type").cloned() {
+        if types.len() == 2 && types[1] == "null" {
+            keywords.insert("type".into(), types[0].clone());
+            keywords.insert("nullable".into(), true.into());
+        }
+    }
+    if let Some(only) = keywords.remove("const") { keywords.insert("enum".into(), json!([only])); }
 }
 
 fn plain_pointer(pointer: &str) -> &str { if pointer.starts_with('#') { std::stop("a pointer that starts with `#` is not supported") } else { pointer } }

@@ -207,6 +207,7 @@ impl<T: ToOwned> Deref for Cow<T> {
 }
 impl<T: ToOwned> AsRef<T> for Cow<T> { fn as_ref(&self) -> &T { Deref::deref(self) } }
 impl<T: ToOwned> Default for Cow<T> { fn default() -> Self { Self::Owned(Default::default()) } }
+impl<T: ToOwned + Display> Display for Cow<T> { fn fmt(&self, formatter: &mut Formatter) -> fmt::Result { Display::fmt(Deref::deref(self), formatter) } }
 impl From<&str> for Cow<str> { fn from(text: &str) -> Self { Self::Borrowed(text) } }
 impl From<String> for Cow<str> { fn from(text: String) -> Self { Self::Owned(text) } }
 

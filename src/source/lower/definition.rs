@@ -76,6 +76,7 @@ impl Sources {
             optional_by_default: false,
             is_alias: item.raw.kind == ItemKind::Alias,
             is_hand_written: false,
+            passes_for_inner: false,
             is_derived_root: item.derived_from.get().is_some(),
             own_serializer: None,
             is_reshaped: false,
@@ -181,6 +182,7 @@ impl Lowering<'_> {
             container.read_as().filter(|_| !self.conventions.has(Quirk::IgnoredConversions));
         let written_as =
             container.into.as_ref().filter(|_| self.conventions == Conventions::ControllerGen);
+        let is_schema_stated = attributes.with.is_some();
         def.body = if let Some(code) = attributes.schema_with {
             Body::Computed(code)
         } else if let Some(ty) = attributes.with {
@@ -196,6 +198,7 @@ impl Lowering<'_> {
             def.is_reshaped = self.is_reshaped();
             self.derived_body()
         };
+        def.passes_for_inner = self.passes_for_inner(def, is_schema_stated);
         def.doubt = doubt.filter(|_| def.own_serializer.is_none()).map(|cause| {
             let message = format!(
                 "`{}` may have a schema of its own, so its fields may not be its schema",
@@ -203,6 +206,33 @@ impl Lowering<'_> {
             );
             cause.diagnose(Code::UnknownMacro, message).with_help(STATE_SCHEMA_HELP)
         });
+    }
+
+    /// schemars' derive hands every question to the inner type only if it has nothing to add itself.
+    fn passes_for_inner(&self, def: &TypeDef, is_schema_stated: bool) -> bool {
+        let adds_nothing = !def.comment.has_text()
+            && def.edits.is_empty()
+            && !self.derives.has_any(&[KnownMacro::KubeSchema, KnownMacro::CelSchema]);
+        match &def.body {
+            Body::Transparent(field) => {
+                let is_bare = !field.comment.has_text()
+                    && field.edits.is_empty()
+                    && !field.required
+                    && !field.is_schema_stated;
+                (adds_nothing && is_bare)
+                    || !self.conventions.is_kube()
+                    || self.conventions.has(Quirk::BareWrappers)
+            }
+            Body::Same(_) => {
+                // Whatever `with` says, serde's derive takes no missing key for a struct or an enum.
+                let serde = &self.written.options.serde;
+                let may_read_absence = !self.derives.has(KnownMacro::Deserialize)
+                    || serde.is_transparent
+                    || serde.read_as().is_some();
+                is_schema_stated && adds_nothing && may_read_absence
+            }
+            _ => false,
+        }
     }
 
     fn discriminants(&self) -> Result<Vec<serde_json::Value>, Diagnostic> {
@@ -234,6 +264,7 @@ impl Lowering<'_> {
             has_own_reader: container.read_as().is_some()
                 || !self.derives.has(KnownMacro::Deserialize),
             is_schema_stated: false,
+            is_adapter: false,
         })
     }
 
@@ -331,6 +362,7 @@ impl Lowering<'_> {
             },
             has_own_reader: serde.has_reader,
             is_schema_stated: false,
+            is_adapter: false,
         });
         let fields = match self.fields(&variant.fields, Some(variant)) {
             _ if is_stated => {

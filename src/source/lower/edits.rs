@@ -51,8 +51,11 @@ struct Reader<'a> {
     scope: &'a Scope,
     place: &'a Span,
     found: SchemaAttributes,
-    /// The families of limits that have been stated, such as `length`. schemars heeds the first of each.
-    stated: Vec<String>,
+    /// The families of limits that have been stated, such as `length`, each with its `depth`.
+    /// schemars heeds the first of each.
+    stated: Vec<(usize, String)>,
+    /// How many `inner(...)` are around the limit in hand.
+    depth: usize,
     examples: Vec<Value>,
 }
 
@@ -80,7 +83,7 @@ impl Sources {
         place: &Span,
     ) -> SchemaAttributes {
         let (found, stated, examples) = Default::default();
-        let mut reader = Reader { sources: self, scope, place, found, stated, examples };
+        let mut reader = Reader { sources: self, scope, place, found, stated, depth: 0, examples };
         if has_attr(attrs, "deprecated") {
             reader.found.edits.before_default.push(Edit::Flag("deprecated"));
         }
@@ -214,8 +217,9 @@ impl Reader<'_> {
             "regex" | "contains" => "pattern",
             other => other,
         };
-        let is_first = self.stated.iter().all(|stated| stated != family);
-        self.stated.push(family.to_owned());
+        let limit = (self.depth, family.to_owned());
+        let is_first = !self.stated.contains(&limit);
+        self.stated.push(limit);
         is_first
     }
 
@@ -260,11 +264,13 @@ impl Reader<'_> {
                 edits.extend(pattern.map(|pattern| only("string", "pattern", pattern.into())));
             }
             "inner" if attribute != "validate" => {
-                let (required, stated) = (self.found.required, std::mem::take(&mut self.stated));
-                for inner in arg.list::<Arg>()? {
-                    edits.push(Edit::Items(self.limits(attribute, &inner)?));
-                }
-                (self.found.required, self.stated) = (required, stated);
+                let (limits, required) = (arg.list::<Arg>()?, self.found.required);
+                self.depth += 1;
+                let of_items: syn::Result<Vec<_>> =
+                    limits.iter().map(|limit| self.limits(attribute, limit)).collect();
+                self.depth -= 1;
+                self.found.required = required;
+                edits.extend(of_items?.into_iter().map(Edit::Items));
             }
             _ => {}
         }

@@ -33,6 +33,10 @@ impl Lowering<'_> {
             flags.into_iter().filter(|(_, is_on)| *is_on).map(|(name, _)| Edit::Flag(name)),
         );
 
+        if wire.is_flattened {
+            attributes.faults.extend(rule_on_flattened(written));
+        }
+
         let is_computed = attributes.schema_with.is_some();
         let stated = self.stated_type(written, &mut attributes);
         let is_schema_stated = stated.is_some() || is_computed;
@@ -78,6 +82,7 @@ impl Lowering<'_> {
             },
             has_own_reader: serde.has_reader,
             is_plain,
+            is_schema_stated,
             serde_default,
             comment: comment.keep_for(&[Target::Field], "a field"),
             computed: attributes.schema_with,
@@ -167,6 +172,7 @@ impl Lowering<'_> {
             samples: writer.map(|writer| self.samples_through(writer, written)).unwrap_or_default(),
             has_own_reader: serde.has_reader || writer.is_none(),
             is_schema_stated,
+            is_adapter: written.adapted_schema.is_some(),
         })
     }
 
@@ -213,6 +219,14 @@ impl Lowering<'_> {
     }
 }
 
+/// kube gives such a rule to whichever field of the flattened type comes first.
+fn rule_on_flattened(field: &FieldItem) -> Option<Diagnostic> {
+    let attr = field.attrs.iter().find(|it| matches!(it.last_name(), "x_kube" | "cel_validate"))?;
+    let message = format!("a flattened field has no schema of its own for `{}`", attr.last_name());
+    let fault = Diagnostic::new(Code::Attribute, message).at(&attr.path);
+    Some(fault.with_help("move it to the flattened type, or to the field there that it is about"))
+}
+
 fn writes_untagged_either(field: &FieldItem) -> bool {
     let module =
         field.options.serde.writer.as_ref().and_then(|writer| writer.segments_from_end().nth(1));
@@ -233,6 +247,7 @@ pub(super) fn bare_field(name: &str, span: &Span, ty: Type) -> Field {
         serde: SerdeUse::default(),
         has_own_reader: false,
         is_plain: false,
+        is_schema_stated: false,
         serde_default: None,
         required: false,
         own_serializer: None,

@@ -48,6 +48,9 @@ enum Fit {
     Certain,
     /// Only because a type or a bound is unknown.
     Guessed,
+    /// Only because an unknown type stands where a stub's impl names one. The real crate may have
+    /// another impl for it.
+    Unproven,
     No,
 }
 
@@ -85,7 +88,7 @@ impl Table<'_> {
 
         let (mut guessed, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         let mut candidates = self.program.impls_for(goal);
-        let unread = candidates.iter().find_map(|impls| impls.unread.clone());
+        let mut unread = candidates.iter().find_map(|impls| impls.unread.clone());
         // Of the types in `Sum: From<Part>`, the one with the fewest impls leads to it soonest.
         candidates.sort_by_key(|impls| if is_concrete { impls.headers.len() } else { 0 });
         for impls in candidates {
@@ -98,6 +101,11 @@ impl Table<'_> {
                     Fit::Certain if is_concrete => return Choice::Impl(Rc::clone(header)),
                     Fit::Certain => certain.push(Choice::Impl(Rc::clone(header))),
                     Fit::Guessed => guessed.push(Rc::clone(header)),
+                    Fit::Unproven => {
+                        unread = unread
+                            .or_else(|| goal.args.iter().find_map(Ty::fault).map(Cause::from));
+                        guessed.push(Rc::clone(header));
+                    }
                     Fit::No => {}
                 }
             }
@@ -149,7 +157,10 @@ impl Table<'_> {
                 let pattern = table.normalize(&pattern.substitute(&args));
                 table.unify(&pattern, ty)
             });
+            let is_unproven =
+                table.has_guessed && table.program.names.built_in_of(header.item).is_some();
             match matches && table.may_hold(&header.generics.predicates, &args) {
+                true if is_unproven => Fit::Unproven,
                 true if table.has_guessed => Fit::Guessed,
                 true => Fit::Certain,
                 false => Fit::No,

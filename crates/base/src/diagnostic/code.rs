@@ -116,7 +116,7 @@ codes! {
     UnreadableObject "unreadable-object" Allowable "A stored object has a wrong type, a lost value of an enum or no required field, so the operator cannot read it."
     UnrunRule "unrun-rule" Allowable "crdgen cannot run a rule, a pattern or a conversion, so it cannot say that an object passes."
 
-    CustomSerialization "custom-serialization" Loss "A type's own serializer writes what its schema does not take, or cannot be run. The latter is a warning under kube's derive."
+    CustomSerialization "custom-serialization" Loss "A type's own serializer writes what its schema does not take, or cannot be run. The latter is a warning under kube's derive, but for an unknown adapter of `serde_as`."
     ForeignKinds "foreign-kinds" Loss "Nothing shows which kinds are yours. It is a warning where crdgen can tell, and leaves the others out."
     LossyVersions "lossy-versions" Loss "The stored version lacks a served field, and there is no conversion webhook. Where only another version lacks it, it is a warning."
     MistypedMarker "mistyped-marker" Loss "A line is almost a marker, or a formatter has spoilt one. If allowed, it is ignored."
