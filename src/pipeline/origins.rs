@@ -37,8 +37,8 @@ impl Origins for SourceOrigins {
         self.some_spans(path, usize::MAX)
     }
 
-    fn first_span(&self, path: &[Step<'_>]) -> Option<Span> {
-        self.some_spans(path, 1).into_iter().next()
+    fn first_spans(&self, path: &[Step<'_>], most: usize) -> Vec<Span> {
+        self.some_spans(path, most)
     }
 
     fn is_approximate(&self) -> bool {

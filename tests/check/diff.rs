@@ -194,6 +194,18 @@ fn report_has_the_rust_line_and_a_break_can_be_allowed_at_its_field() {
     assert_eq!(project.run("diff crds new.rs").quiet().out, "No changes.\n");
 }
 
+#[test]
+fn a_changed_rule_is_shown_at_its_own_marker() {
+    let with = |least: u8| {
+        let marker = |rule| format!("/// +kubebuilder:validation:XValidation:rule=\"{rule}\"\n");
+        let rules = [format!("self > {least}"), "self < 9".to_owned()];
+        marked(&(rules.map(marker).concat() + "count: i32,"))
+    };
+    let project = Project::new(&[("old.rs", &with(0)), ("new.rs", &with(1))]);
+    let text = project.run("diff old.rs new.rs").says(1, &[]).out;
+    assert!(text.contains("rule=\"self > 1\"") && !text.contains("self < 9"), "{text}");
+}
+
 /// Whether a spec with `new` for its rule takes all that one with `old` took. `extra` is a new field.
 fn takes_all(old: &str, new: &str) -> bool {
     let with = |rule: &str, extra: Value| {

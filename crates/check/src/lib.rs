@@ -66,8 +66,13 @@ pub trait Origins {
     /// The source that may have given the value at `path`, likeliest first.
     fn spans(&self, path: &[Step<'_>]) -> Vec<Span>;
 
+    /// No more than `most` of those, for a caller that asks about many values.
+    fn first_spans(&self, path: &[Step<'_>], most: usize) -> Vec<Span> {
+        self.spans(path).into_iter().take(most).collect()
+    }
+
     fn first_span(&self, path: &[Step<'_>]) -> Option<Span> {
-        self.spans(path).into_iter().next()
+        self.first_spans(path, 1).into_iter().next()
     }
 
     /// Whether a string may stand anywhere near its spans, as an attribute does above a field.

@@ -4,14 +4,18 @@ use std::ops::Range;
 
 use crdgen_base::Step;
 use crdgen_base::diagnostic::Span;
+use serde_json::Value;
 
 use super::Origins;
 use super::cursor::JsonCursor;
+use super::json::text;
 
 /// How far from a span a string is looked for, and round how many of the likeliest spans.
 /// Without these, each finding would cost a search of whole files.
 const NEAR_BYTES: usize = 32 << 10;
 const NEAR_SPANS: usize = 12;
+/// Among how many markers a changed rule is looked for, or many rules would take their square.
+const MARKERS_OF_RULES: usize = 64;
 
 /// The narrowest source of a value, or of a part of it if it is a string.
 pub(super) fn best(
@@ -41,6 +45,20 @@ pub(super) fn best(
     let searched = if origins.is_approximate() && !is_of_type { NEAR_SPANS } else { 0 };
     let exact = spans.iter().find_map(within);
     exact.or_else(|| spans.iter().take(searched).find_map(near)).or(spans.first().cloned())
+}
+
+/// The likeliest source of a value. Of a schema's markers for rules, that is the one that spells this rule.
+pub(super) fn of_change(origins: &dyn Origins, crd: &Value, path: &[Step<'_>]) -> Option<Span> {
+    if path.last() != Some(&Step::Key("rule")) {
+        return origins.first_span(path);
+    }
+    let rule = text(path.iter().fold(crd, |value, step| match *step {
+        Step::Key(key) | Step::Name(key) => &value[key],
+        Step::Index(index) => &value[index],
+    }));
+    let spans = origins.first_spans(path, MARKERS_OF_RULES);
+    let spells_it = |span: &&Span| occurrences(span, rule, &(0..rule.len())).next().is_some();
+    spans.iter().find(spells_it).or(spans.first()).cloned()
 }
 
 /// The place of `part` in each spelling of `text`.

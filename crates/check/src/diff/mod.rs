@@ -21,7 +21,7 @@ use serde_json::Value;
 use versions::Version;
 
 use crate::json::{is_same, is_unset, list, text};
-use crate::{Feature, KubernetesVersion, Origins};
+use crate::{Feature, KubernetesVersion, Origins, locate};
 
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
@@ -39,7 +39,7 @@ impl<'a> Side<'a> {
     }
 
     pub fn span(&self, path: &[Step<'_>]) -> Option<Span> {
-        self.origins.first_span(path)
+        locate::of_change(self.origins, self.crd, path)
     }
 }
 
