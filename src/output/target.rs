@@ -51,6 +51,7 @@ impl Target {
     ) -> Result<String, Diagnostic> {
         match (self, old) {
             (Self::Manifests(file), _) => file.renew(old, coverage, notes),
+            (Self::Page { text, .. }, Some(old)) if is_same(old, text) => Ok(text.clone()),
             (Self::Page { path, .. }, Some(old)) if !old.trim().is_empty() && !is_stamped(old) => {
                 Err(losses::foreign_text(path))
             }

@@ -14,19 +14,22 @@ use crate::source::kube::KubeAttributes;
 use crate::source::lookup::Lookup;
 use crate::source::rewrite;
 use crate::source::syntax::args::comma_separated;
-use crate::source::syntax::attrs::{Attr, entries_of, may_have_attr};
+use crate::source::syntax::attrs::{Attr, any_possible_attr, entries_of, may_have_attr};
 
 impl Names {
     /// Puts a module for each version in the place of one that has `#[versioned]`.
     pub(super) fn add_versions(&self, module: &Item) {
-        if module.raw.body.is_none() || module.attrs().is_empty() || !self.is_enabled(module) {
-            return;
-        }
-        let is_versioned = |attr: &&Attr| {
+        let is_versioned = |attr: &Attr| {
             let identity = self.attribute_macro(attr, module.module);
             matches!(identity, Lookup::Found(MacroIdentity::Known(KnownMacro::Versioned)))
         };
-        if let Some(call) = self.attrs_of(module).iter().find(is_versioned) {
+        // Its `cfg` comes last, for in a dependency that may take the features of the whole build.
+        let may_be_versioned =
+            module.raw.body.is_some() && any_possible_attr(module.attrs(), is_versioned);
+        if may_be_versioned
+            && self.is_enabled(module)
+            && let Some(call) = self.attrs_of(module).iter().find(|attr| is_versioned(attr))
+        {
             module.is_replaced.set(true);
             self.add_rewritten(module, rewrite::versioned(module, call, &self.parser));
         }

@@ -22,6 +22,17 @@ use crate::source::syntax::type_ref::PathRef;
 
 const DEEPEST: usize = 64;
 const FEW_SEARCHES: u8 = 50;
+/// Their macros make a kind only of one that they are given, so no run opens or downloads them to see.
+const CRATES_WITHOUT_KINDS: &[&str] = &[
+    "bitflags",
+    "criterion",
+    "inventory",
+    "pin_project_lite",
+    "proptest",
+    "static_assertions",
+    "tokio",
+    "tonic",
+];
 
 /// A place in a module. `macro_rules!` are in scope only below their definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -265,7 +276,9 @@ impl Names {
     /// Whether the call of a downloaded crate's macro may make a kind. In the project's own code,
     /// that macro is read to tell, with those that it calls.
     fn may_make_kind(&self, call: &Item, called: &Extern) -> bool {
-        if may_hold_kind(call.text()) || !self.crate_of(call.module).is_local() {
+        let adds_no_kind =
+            !called.is_users && CRATES_WITHOUT_KINDS.contains(&called.krate.as_str());
+        if may_hold_kind(call.text()) || adds_no_kind || !self.crate_of(call.module).is_local() {
             return may_hold_kind(call.text());
         }
         let Lookup::Found(MacroTarget::Rules(first)) =

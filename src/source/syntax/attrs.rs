@@ -174,16 +174,24 @@ pub(crate) fn entries_of<'a>(attrs: &'a [Attr], name: &'a str) -> impl Iterator<
 
 /// Whether there is such an attribute, also inside a `cfg_attr` that may not hold.
 pub(crate) fn may_have_attr(attrs: &[Attr], name: &str) -> bool {
-    let mut pending = Vec::from_iter(entries_of(attrs, "cfg_attr"));
+    any_possible_attr(attrs, |attr| attr.is(name))
+}
+
+/// Whether an attribute passes a test, also one inside a `cfg_attr` that may not hold.
+pub(crate) fn any_possible_attr(attrs: &[Attr], test: impl Fn(&Attr) -> bool) -> bool {
+    let conditional = |attr: &Attr| {
+        let entries = attr.is("cfg_attr").then(|| attr.entries());
+        // The first is the condition.
+        Vec::from_iter(entries.into_iter().flatten().skip(1))
+    };
+    let mut pending = Vec::from_iter(attrs.iter().flat_map(conditional));
     while let Some(attr) = pending.pop() {
-        if attr.is(name) {
+        if test(&attr) {
             return true;
         }
-        if attr.is("cfg_attr") {
-            pending.extend(attr.entries());
-        }
+        pending.extend(conditional(&attr));
     }
-    has_attr(attrs, name)
+    attrs.iter().any(test)
 }
 
 /// The attributes in front of an expression. syn hangs them on its leftmost part.
