@@ -56,6 +56,12 @@ pub(crate) struct Editable {
     by_name: HashMap<String, Vec<usize>>,
 }
 
+/// One copy of an object, before and after its edit.
+pub(crate) struct Updated {
+    old: Value,
+    new: Value,
+}
+
 impl<'a> Site<'a> {
     pub fn new(
         patch_from: Option<&'a Path>,
@@ -100,8 +106,8 @@ impl Editable {
         Ok(Self { bom: bom.to_owned(), stream, template, by_name })
     }
 
-    /// Updates each copy of an object, and gives them as they were.
-    pub fn update(&mut self, object: &Value) -> Result<Vec<Value>, Error> {
+    /// Updates each copy of an object.
+    pub fn update(&mut self, object: &Value) -> Result<Vec<Updated>, Error> {
         let (id, mut replaced) = (ObjectId::of(object).unwrap_or_default(), Vec::new());
         let template = self.template.as_ref();
         for index in self.by_name.get(&id.name).into_iter().flatten() {
@@ -119,7 +125,7 @@ impl Editable {
                         new["rules"] = root.node(&format!("{pointer}/rules"))?.read()?;
                     }
                     root.identify_by(["rule"]).set(&pointer, &new)?;
-                    Ok(old)
+                    Ok(Updated { old, new })
                 })?);
             }
         }
@@ -180,10 +186,11 @@ impl Existing {
             if !may_hold_it || !is_in_output(path, file) {
                 continue;
             }
-            for old in file.editable.as_mut().map_err(|error| error.clone())?.update(object)? {
-                notes.extend(
-                    Replacement { path: &file.target, id: &id }.used_versions(&old, object),
-                );
+            let editable = file.editable.as_mut().map_err(|error| error.clone())?;
+            for Updated { old, new } in editable.update(object)? {
+                let replacement = Replacement { path: &file.target, id: &id };
+                notes.extend(replacement.used_versions(&old, object));
+                notes.extend(replacement.revoked(&old, &new));
                 (is_found, file.is_output) = (true, true);
             }
         }

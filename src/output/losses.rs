@@ -115,16 +115,25 @@ impl Replacement<'_> {
             ))
     }
 
+    /// The note of an edit in place. A rule that a person added looks like one whose marker is gone.
+    #[cfg(feature = "yaml")]
+    pub fn revoked(&self, old: &Value, new: &Value) -> Option<Diagnostic> {
+        let (path, lost) = (shown(self.path).display(), first_few(&lost_grants(old, new))?);
+        let note = Diagnostic::new(Code::Revoked, format!("{} in `{path}` loses {lost}", self.id));
+        Some(note.with_help("if the operator needs that, say it with a marker"))
+    }
+
     fn overwrite(&self, lost: &[String]) -> Option<Diagnostic> {
-        if lost.is_empty() {
-            return None;
-        }
-        let mut named = lost[..lost.len().min(MOST_NAMED)].join(", ");
-        if lost.len() > MOST_NAMED {
-            named += &format!(" and {} more", lost.len() - MOST_NAMED);
-        }
-        let message = format!("{} in `{}` would lose {named}", self.id, shown(self.path).display());
-        Some(Diagnostic::new(Code::Overwrite, message))
+        let (path, lost) = (shown(self.path).display(), first_few(lost)?);
+        Some(Diagnostic::new(Code::Overwrite, format!("{} in `{path}` would lose {lost}", self.id)))
+    }
+}
+
+fn first_few(parts: &[String]) -> Option<String> {
+    match parts.split_at(parts.len().min(MOST_NAMED)) {
+        ([], _) => None,
+        (named, []) => Some(named.join(", ")),
+        (named, rest) => Some(format!("{} and {} more", named.join(", "), rest.len())),
     }
 }
 

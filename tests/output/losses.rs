@@ -301,6 +301,16 @@ fn a_new_permission_stays_out_of_a_charts_condition() {
 }
 
 #[test]
+fn an_edit_in_place_names_the_permissions_that_it_takes_away() {
+    let settings = "rbac-output = \"role.yaml\"\nin-place = true\ngenerators = [\"rbac\"]";
+    let project = Project::with_settings(settings, RULE);
+    project.run("generate").quiet();
+    project.append("role.yaml", "- {apiGroups: [''], resources: [secrets], verbs: [get]}\n");
+    project.run("generate").says(0, &["note[revoked]", "`role.yaml` loses `get` on `secrets`"]);
+    project.run("generate").quiet();
+}
+
+#[test]
 fn an_override_does_not_write_through_an_anchor() {
     let project = Project::new(&[
         (

@@ -176,6 +176,7 @@ codes! {
     NewPath "new-path" Note "In a diff: the base revision has no such path, so its kinds count as new."
     OldRelease "old-release" Note "The locked kube is older or newer than any that crdgen knows, and counts as the nearest."
     Repaired "repaired" Note "`init` found a place where crdgen repairs the committed CRD."
+    Revoked "revoked" Note "An edit in place takes away a permission or a webhook that the source does not give."
     SkippedKind "skipped-kind" Note "A kind of the project's gets no CRD, or kinds were taken from a dependency."
     Unchecked "unchecked" Note "A check was skipped: crdgen was built without its feature, or a CEL rule is too large for it."
     UnknownRelease "unknown-release" Note "`kubernetes-version` is older or newer than the releases that crdgen knows."
