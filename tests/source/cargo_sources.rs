@@ -163,6 +163,26 @@ fn a_replacement_is_for_its_whole_name() {
 }
 
 #[test]
+fn a_stand_in_may_give_the_address_of_a_named_registry() {
+    let index = "https://corp.invalid/index";
+    for stand_in in [
+        format!("[replace]\n\"{index}#shapes:1.0.0\" = {{ path = \"../fork\" }}"),
+        format!("[patch.\"{index}\"]\nshapes = {{ path = \"../fork\" }}"),
+    ] {
+        let kitchen = Kitchen::new();
+        kitchen.add_shapes("fork", "1.0.0", "fork");
+        let registry = format!(
+            "[registries.corp]\nindex = \"{index}\"\n[source.corp]\nregistry = \"{index}\""
+        );
+        kitchen.0.replace("api/.cargo/config.toml", "[source.crates-io]", &registry);
+        kitchen.depend(&format!(
+            "[dependencies]\nshapes = {{ version = \"1\", registry = \"corp\" }}\n{stand_in}"
+        ));
+        kitchen.assert_reads("fork");
+    }
+}
+
+#[test]
 fn the_folders_of_paths_are_searched() {
     let kitchen = Kitchen::new();
     kitchen.add_shapes("forks/shapes", "1.0.0", "fork");

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::config::Replacement;
 use super::lock::Locked;
+use super::package::plain_url;
 use super::{Dependency, Package, Packages};
 
 impl Packages {
@@ -20,7 +21,7 @@ impl Packages {
         for (source, patch) in &self.config().patches {
             // One in the configuration hides the manifest's entry of the same key.
             let is_hidden = fitting.iter().any(|(key, _)| *key == &patch.key);
-            if dependency.is_patched_by(source, patch)
+            if is_meant(dependency, locked, source, patch)
                 && !is_hidden
                 && let Some(patched) = self.patched(patch, locked)?
                 && dependency.accepts(&patched.version)
@@ -49,7 +50,7 @@ impl Packages {
                     .downloaded(dependency, None)
                     .map_or(dependency.accepts(version), |it| it.version == *version),
             };
-            if dependency.is_patched_by(source, by) && is_chosen() {
+            if is_meant(dependency, locked, source, by) && is_chosen() {
                 return match &by.path {
                     Some(folder) => self.open(folder, true).map(Some),
                     None => self.downloaded(by, self.lock().fork(by)).map(Some),
@@ -112,4 +113,20 @@ impl Packages {
         }
         reached.contains(package.dir())
     }
+}
+
+/// A dependency names its registry, where an entry may give the address. Only the lock has both.
+fn is_meant(
+    dependency: &Dependency,
+    locked: Option<&Locked>,
+    source: &str,
+    stand_in: &Dependency,
+) -> bool {
+    let is_by_address = dependency.source_key("registry").is_some() && source.contains("://");
+    let is_its_address = || {
+        let address = locked.and_then(|locked| locked.source.id());
+        address.is_none_or(|address| plain_url(address).ends_with(&plain_url(source)))
+    };
+    dependency.is_patched_by(source, stand_in)
+        || (stand_in.package == dependency.package && is_by_address && is_its_address())
 }
