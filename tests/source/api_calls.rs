@@ -642,11 +642,42 @@ fn the_calls_of_other_crates_are_no_requests() {
     assert_needs(&[
         ("", "let (store, path) = stores::parse_url(u)?; store.list(path).next().await;", ""),
         ("", "pools::from_url(u)?.get(k).await;", ""),
-        ("", "queues::Subscriber::new().for_each(|it| async { it.list(a).await }).await;", ""),
         (
             "async fn get<K>(api: Api<K>) { api.get(n).await; } statics::lazy! { NAME = CONFIG.get(a); }",
             "",
             "",
         ),
+    ]);
+}
+
+#[test]
+fn an_unlisted_holder_or_adapter_hides_no_request() {
+    let each =
+        |adapter: &str| format!("for api in unknown {{ api.delete(n, &p){adapter}.await; }}");
+    assert_needs(&[
+        (
+            "fn apis(c: Client) -> Vec<Api<Pod>> { vec![] }",
+            "for api in lists::Short::new(apis(client)) { api.delete(n, &p).await; }",
+            "unknown:delete",
+        ),
+        ("", &each(".or_cancel()"), "unknown:delete"),
+        ("", &each(".send()"), ""),
+    ]);
+}
+
+#[test]
+fn a_function_that_another_crates_macro_is_given_by_its_path_counts() {
+    let with = |argument: &str| {
+        format!(
+            "mod hooks {{ use super::*; pub async fn sweep(api: Api<Pod>) {{ api.delete(n, &p).await; }} }}
+             async fn find<K>(api: Api<K>) {{ api.get(n).await; }}
+             inventory::submit! {{ Hook::new({argument}) }}"
+        )
+    };
+    assert_needs(&[
+        (&with("hooks::sweep"), "", "pods:delete"),
+        (&with("crate::hooks::sweep"), "", "pods:delete"),
+        (&with("other::sweep"), "", ""),
+        (&with("find::<Pod>"), "find::<Node>(Api::all(client)).await;", "nodes:get unknown:get"),
     ]);
 }

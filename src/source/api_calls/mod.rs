@@ -10,6 +10,7 @@ mod constants;
 mod crates;
 mod demands;
 mod members;
+mod mentions;
 mod reach;
 mod relevance;
 mod term;
@@ -24,10 +25,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::crates::{Crates, Meaning};
 use self::members::Members;
+use self::mentions::{Mention, mentions};
 use self::reach::Graph;
 use super::names::{DefId, Item, ModId, Names, Namespace};
 use super::syntax::attrs::Attr;
-use super::syntax::lex::{Lexer, Tok};
 use super::syntax::outline::{Outline, Parameter};
 use super::syntax::skim::{ItemKind, Visibility};
 use crate::model::{Doubt, KindVersion, Permission, Reaches};
@@ -163,10 +164,13 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        let (open, closed): (Vec<_>, _) =
-            self.named_by_macros().into_iter().partition(|it| self.is_generic(it));
-        closed.iter().for_each(|function| graph.add_root(function, self));
-        generic.extend(open);
+        for (function, mention) in self.named_by_macros() {
+            if self.is_generic(&function) && !mention.has_types {
+                generic.push(function);
+            } else {
+                graph.add_root(&function, self);
+            }
+        }
         graph.complete(self);
         // A generic function is a root only if nothing else gives it its types.
         for function in generic {
@@ -279,31 +283,43 @@ impl<'a> Walk<'a> {
     }
 
     /// The functions that another crate's macro is given outside any function, as to register them.
-    fn named_by_macros(&self) -> Vec<Rc<Item>> {
+    fn named_by_macros(&self) -> Vec<(Rc<Item>, Mention)> {
         let mut found = Vec::new();
         let calls = self.own_crates().flat_map(|root| self.items_in(root));
         for call in calls.filter(|it| it.raw.kind == ItemKind::MacroCall && self.is_on(it)) {
             if self.names.rules_text(&call).is_some() {
                 continue;
             }
-            for word in bare_words(call.code()) {
-                let named = self.names.items_named(call.module, word).into_iter();
-                found
-                    .extend(named.filter(|it| {
-                        it.raw.kind == ItemKind::Fn && self.relevant.contains(&it.id)
-                    }));
+            for mention in mentions(call.code()) {
+                let named = self.items_at(&mention.path, call.module).into_iter();
+                let functions = named
+                    .filter(|it| it.raw.kind == ItemKind::Fn && self.relevant.contains(&it.id));
+                found.extend(functions.map(|function| (function, mention.clone())));
             }
         }
         found
     }
-}
 
-/// Those that name no member, as the words after a `.` or a `::` do.
-fn bare_words(code: &str) -> impl Iterator<Item = &str> {
-    let mut lexer = Lexer::new(code, 0..code.len());
-    let words =
-        std::iter::from_fn(move || lexer.code().ok().flatten()).filter(|it| it.kind == Tok::Word);
-    let follows_owner =
-        |at: usize| [".", "::"].iter().any(|sign| code[..at].trim_end().ends_with(sign));
-    words.filter(move |word| !follows_owner(word.start)).map(|word| &code[word.start..word.end])
+    /// By a bare name, or by a path through the crate's own modules.
+    fn items_at(&self, path: &[String], module: ModId) -> Vec<Rc<Item>> {
+        let is_module = |name: &str| {
+            ["self", "super", "crate"].contains(&name)
+                || self
+                    .names
+                    .items_named(module, name)
+                    .iter()
+                    .any(|it| it.raw.kind == ItemKind::Mod)
+        };
+        match path {
+            [name] => self.names.items_named(module, name),
+            [first, ..]
+                if is_module(first)
+                    && let Meaning::Item(item) =
+                        self.crates.resolve(path, false, module, Namespace::Value) =>
+            {
+                vec![item]
+            }
+            _ => Vec::new(),
+        }
+    }
 }

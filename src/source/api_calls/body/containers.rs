@@ -144,7 +144,6 @@ impl Inference<'_> {
             // It may be a stream or a collection that is not listed.
             Ty::Of(Head::Foreign(it), args) if it.standing == Standing::Unrelated => {
                 match &args[..] {
-                    [] => self.unrelated_type(),
                     [item] => item.clone(),
                     _ => self.table.fresh(),
                 }

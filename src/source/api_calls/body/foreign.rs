@@ -131,12 +131,6 @@ impl Inference<'_> {
         }
     }
 
-    pub(super) fn unrelated_type(&mut self) -> Ty {
-        let ty = self.table.fresh();
-        self.unrelated.iter_mut().for_each(|all| all.push(ty.clone()));
-        ty
-    }
-
     pub(super) fn is_unrelated(&self, unknown: &Ty) -> bool {
         self.unrelated.iter().flatten().any(|it| self.table.shallow(it) == *unknown)
     }

@@ -33,12 +33,16 @@ const ADAPTERS: [&str; 24] = [
     "with_context",
 ];
 
+/// These make a future of a builder or a stream, as in `list(prefix).send().await`.
+const ENDINGS: [&str; 7] =
+    ["send", "execute", "call", "next", "try_next", "collect", "try_collect"];
+
 /// What becomes of a method's receiver, given what becomes of its result.
 pub(super) fn usage_of_receiver(method: &str, of_result: Usage) -> Usage {
     match method {
         "remote_handle" | "now_or_never" => Usage::Awaited,
         _ if ADAPTERS.contains(&method) => of_result,
-        _ if of_result == Usage::Awaited => Usage::Adapted,
+        _ if of_result == Usage::Awaited && !ENDINGS.contains(&method) => Usage::Adapted,
         _ => Usage::Consumed,
     }
 }

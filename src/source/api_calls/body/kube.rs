@@ -152,8 +152,7 @@ impl Inference<'_> {
             _ if is_ambiguous && call.usage == Usage::Passed => {
                 self.deferred.suspects.push(call.clone())
             }
-            // Builders and streams have these names too, as in `list(prefix).send().await`.
-            _ if matches!(call.usage, Usage::Consumed | Usage::Adapted) => {}
+            _ if call.usage == Usage::Consumed => {}
             // Those of `Client`.
             (_, "get" | "list", 2) | (_, "request", 1) if names_kind => {
                 self.doubt(&call.span, &["*"], Doubt::Receiver);
