@@ -195,6 +195,17 @@ fn report_has_the_rust_line_and_a_break_can_be_allowed_at_its_field() {
 }
 
 #[test]
+fn a_field_may_be_renamed_if_an_alias_keeps_its_old_name() {
+    let renamed = "#[serde(alias = \"image\")] reference: String,";
+    let verdict = |old: &str| {
+        let project = Project::new(&[("old.rs", &marked(old)), ("new.rs", &marked(renamed))]);
+        verdicts(project.run("diff old.rs new.rs --format json"))
+    };
+    assert_eq!(verdict("image: String,"), "safe");
+    assert_eq!(verdict("image: Option<String>,"), "other-change spec, safe");
+}
+
+#[test]
 fn a_changed_rule_is_shown_at_its_own_marker() {
     let with = |least: u8| {
         let marker = |rule| format!("/// +kubebuilder:validation:XValidation:rule=\"{rule}\"\n");

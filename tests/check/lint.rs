@@ -619,3 +619,11 @@ fn faults_of_a_large_file_are_at_their_lines() {
         Project::new(&[("all.yaml", &text)]).run("lint all.yaml").says(1, &[code, &place]);
     }
 }
+
+#[test]
+fn a_faulty_default_is_not_shown_in_the_prose_that_quotes_it() {
+    let field = "/// Defaults to \"5m\".\n/// +kubebuilder:validation:Pattern=`h$`\n#[serde(default = \"soon\")]\ninterval: String";
+    let source = kube("Thing", field) + "fn soon() -> String { \"5m\".into() }";
+    let err = generate(&source).says(1, &["error[invalid-default]"]).err;
+    assert!(!err.contains("Defaults to"), "{err}");
+}

@@ -287,3 +287,16 @@ fn an_object_that_a_new_scale_endpoint_refuses_is_frozen() {
     judge(&api, &yaml(&dump([json!({ "count": 1 })])), "short").ok();
     judge(&api, &yaml(&dump([json!({ "count": -1 })])), "short").says(1, &["error[frozen-object]"]);
 }
+
+#[test]
+fn a_host_name_is_unreadable_as_an_ip_address() {
+    let spec = "{type: object, properties: {host: {type: string, format: ip}}}";
+    let objects = dump([json!({ "host": "::1" }), json!({ "host": "db.example.com" })]);
+    let project = Project::new(&[
+        ("crd.json", &crd(&[version("v1", spec, true)]).to_string()),
+        ("dump.json", &objects.to_string()),
+    ]);
+    let run = project.run("validate --stored --api crd.json dump.json");
+    let err = run.says(1, &["error[unreadable-object]", "works/k1", "no IP address"]).err;
+    assert!(!err.contains("works/k0"), "{err}");
+}

@@ -27,15 +27,19 @@ pub(super) fn best(
     let spans = origins.spans(&path);
     let text = at.text().trim_end();
     let part = part.unwrap_or(0..text.len());
-    let within = |span: &Span| occurrences(span, text, &part).next();
+    // A description often quotes the default.
+    let is_default = path.last() == Some(&Step::Key("default"));
+    let is_source = |found: &Span| !is_default || !is_in_prose(found);
+    let within = |span: &Span| occurrences(span, text, &part).find(is_source);
     let near = |span: &Span| {
         let span = span.visible();
         let source = &span.file.text;
         let start = source.floor_char_boundary(span.range.start.saturating_sub(NEAR_BYTES));
         let whole =
             Span::new(&span.file, start..source.floor_char_boundary(span.range.end + NEAR_BYTES));
-        let (above, below): (Vec<_>, Vec<_>) =
-            occurrences(&whole, text, &part).partition(|found| found.range.start < span.range.end);
+        let (above, below): (Vec<_>, Vec<_>) = occurrences(&whole, text, &part)
+            .filter(is_source)
+            .partition(|found| found.range.start < span.range.end);
         // Schema code may stand anywhere, but a short word below is likelier another field's.
         above.last().or(below.first().filter(|_| text.len() > 10)).cloned()
     };
@@ -45,6 +49,11 @@ pub(super) fn best(
     let searched = if origins.is_approximate() && !is_of_type { NEAR_SPANS } else { 0 };
     let exact = spans.iter().find_map(within);
     exact.or_else(|| spans.iter().take(searched).find_map(near)).or(spans.first().cloned())
+}
+
+fn is_in_prose(span: &Span) -> bool {
+    let line = span.file.text[..span.range.start].rsplit('\n').next().unwrap_or_default();
+    line.trim_start().starts_with("//") && !line.contains('+')
 }
 
 /// The likeliest source of a value. Of a schema's markers for rules, that is the one that spells this rule.

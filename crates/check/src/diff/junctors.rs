@@ -75,6 +75,13 @@ fn for_old_objects(branch: StructuralSchema<'_>, old: StructuralSchema<'_>) -> O
                 let possible = list(value).iter().filter(|value| old.enum_values().contains(value));
                 unless_empty(possible.cloned().collect())?
             }
+            Some(Keyword::Required) if is_object => {
+                let in_doubt = branch.required().filter(|name| !old.requires(name));
+                let Some(names) = unless_empty(in_doubt.map(Value::from).collect()) else {
+                    continue;
+                };
+                names
+            }
             Some(Keyword::Not) => match for_old_objects(StructuralSchema(value), old) {
                 Some(ruled_out) => ruled_out,
                 None => continue,
@@ -103,8 +110,9 @@ fn for_old_objects(branch: StructuralSchema<'_>, old: StructuralSchema<'_>) -> O
         };
         asked.insert(key.clone(), kept);
     }
-    // `not: {anyOf: [a]}` is `not: a`.
-    match asked.get(Keyword::AnyOf.name()).map(list) {
+    // A choice among one branch is that branch.
+    let choice = [Keyword::AnyOf, Keyword::OneOf].iter().find_map(|it| asked.get(it.name()));
+    match choice.map(list) {
         Some([only]) if asked.len() == 1 => Some(only.clone()),
         _ => Some(asked.into()),
     }

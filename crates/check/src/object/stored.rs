@@ -4,6 +4,7 @@
 //! past the server reaches the operator all the same.
 
 use std::collections::HashSet;
+use std::net::IpAddr;
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt};
 use serde_json::Value;
@@ -148,7 +149,7 @@ impl Definition {
         let mut faults = Vec::from_iter(
             check.refusals.drain(..).map(|refusal| version.damage(harm_of(&refusal), refusal)),
         );
-        integers_beyond_type(object, version.schema, &root, &mut check.refusals);
+        values_beyond_type(object, version.schema, &root, &mut check.refusals);
         for overflow in
             check.refusals.drain(..).map(|refusal| version.damage(Harm::Unreadable, refusal))
         {
@@ -257,20 +258,24 @@ fn is_unreadable(refusal: &Refusal, version: Version<'_>) -> bool {
     }
 }
 
-/// The server knows no format such as `uint32`, so no keyword may refuse these.
-fn integers_beyond_type(value: &Value, node: &Node, at: &Place<'_>, refusals: &mut Vec<Refusal>) {
+/// The server knows no format such as `uint32` or `ip`, so no keyword may refuse these.
+fn values_beyond_type(value: &Value, node: &Node, at: &Place<'_>, refusals: &mut Vec<Refusal>) {
     match (value, node.items()) {
         (Value::Array(items), Some(schema)) => {
             for (index, item) in items.iter().enumerate() {
-                integers_beyond_type(item, schema, &at.index(index), refusals);
+                values_beyond_type(item, schema, &at.index(index), refusals);
             }
         }
         (Value::Object(entries), _) => {
             for (name, field, schema) in
                 entries.iter().filter_map(|(name, field)| Some((name, field, node.field(name)?)))
             {
-                integers_beyond_type(field, schema, &at.key(name), refusals);
+                values_beyond_type(field, schema, &at.key(name), refusals);
             }
+        }
+        (Value::String(text), _) if node.format == "ip" && text.parse::<IpAddr>().is_err() => {
+            let cause = format!("is {value}, which is no IP address");
+            refusals.push(Refusal::new(at, cause, "keep it a string").by(Keyword::Format));
         }
         _ if value
             .as_i64()
