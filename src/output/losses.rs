@@ -155,7 +155,7 @@ pub(super) fn addition_to_page(path: &Path, added: &str) -> Diagnostic {
     let message = format!("`{}` would lose {added}", shown(path).display());
     Diagnostic::new(Code::Overwrite, message)
         .with_note("crdgen writes this file whole")
-        .with_help("move that to a file of its own")
+        .with_help("move that to a file of its own; if it should go, delete this file")
 }
 
 pub(super) fn version_names(crd: &Value) -> Vec<&str> {

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::{changed_meanwhile, is_same};
+use crdgen_check::json::text;
+use serde_json::Value;
 
 use super::losses;
 use super::object::ObjectId;
@@ -96,28 +98,43 @@ fn has_manifests(text: &str) -> bool {
     versions.any(|version| groups.iter().any(|group| version.contains(group)))
 }
 
-/// An object that a person has added to samples, or a named template to those of rules.
+/// What a person has added to a file that is written whole.
 fn addition(path: &Path, old: &str, new: &str) -> Option<String> {
-    let names = |text| Vec::from_iter(str::lines(text).filter_map(defined_name));
-    if let Some(own) = names(new).first() {
-        // A renamed set has none of the new name.
-        let (of_rules, others): (Vec<_>, Vec<_>) =
-            names(old).into_iter().partition(|it| it.starts_with(own));
-        return others
-            .first()
-            .filter(|_| !of_rules.is_empty())
-            .map(|name| format!("the template `{name}`"));
+    match Format::of_path(path) {
+        _ if new.lines().any(|line| defined_name(line).is_some()) => added_template(old, new),
+        Some(Format::Yaml) => added_object(old, new),
+        _ => None,
     }
-    if Format::of_path(path) != Some(Format::Yaml) || old == new {
-        return None;
-    }
-    let ids = |text: &str| Vec::from_iter(objects_of(text).iter().filter_map(ObjectId::of));
-    let (earlier, now) = (ids(old), ids(new));
-    let is_only_one = |id: &ObjectId| earlier.iter().filter(|it| it.kind == id.kind).count() == 1;
-    // That of a kind which is gone has the name that crdgen gives.
-    let is_sample =
-        |id: &ObjectId| now.contains(id) || (id.name.starts_with("my-") && is_only_one(id));
-    earlier.iter().skip(1).find(|id| !is_sample(id)).map(ObjectId::to_string)
+}
+
+fn added_template(old: &str, new: &str) -> Option<String> {
+    let own = new.lines().find_map(defined_name)?;
+    let is_of_rules = |name: &&str| {
+        name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    let (of_rules, others): (Vec<_>, Vec<_>) =
+        old.lines().filter_map(defined_name).partition(is_of_rules);
+    // A renamed set has none of the new name.
+    others.first().filter(|_| !of_rules.is_empty()).map(|name| format!("the template `{name}`"))
+}
+
+/// crdgen writes one sample of each custom kind, under a name that starts with `my-` unless a rule gives another.
+fn added_object(old: &str, new: &str) -> Option<String> {
+    let (earlier, now) = (objects_of(old), objects_of(new));
+    let group = |object: &Value| text(&object["apiVersion"]).split('/').next().map(str::to_owned);
+    let is_alike =
+        |a: &Value, b: &Value| a["apiVersion"] == b["apiVersion"] && a["kind"] == b["kind"];
+    let name = |object: &Value| text(&object["metadata"]["name"]).to_owned();
+    let is_sample = |object: &&Value| {
+        let is_only_one = || earlier.iter().filter(|it| is_alike(it, object)).count() == 1;
+        let is_of_own_group = || now.iter().any(|it| group(it) == group(object));
+        let is_custom =
+            || group(object).is_some_and(|it| it.contains('.') && !it.ends_with(".k8s.io"));
+        now.iter().any(|it| is_alike(it, object) && name(it) == name(object))
+            || (is_only_one()
+                && (is_of_own_group() || (is_custom() && name(object).starts_with("my-"))))
+    };
+    earlier.iter().filter(|it| !is_sample(it)).find_map(ObjectId::of).map(|id| id.to_string())
 }
 
 fn defined_name(line: &str) -> Option<&str> {

@@ -161,6 +161,14 @@ fn an_object_that_is_added_to_samples_is_not_lost() {
     project.run("generate").quiet();
     project.write("src/lib.rs", &kube("Ferry", "a: bool"));
     project.run("generate --prune").ok();
-    project.append("samples.yaml", "---\napiVersion: v1\nkind: Secret\nmetadata: {name: keys}\n");
-    project.run("generate").says(1, &["error[overwrite]", "would lose the Secret `keys`"]);
+    let samples = project.read("samples.yaml");
+    project.write("samples.yaml", &samples.replace("name: my-ferry", "name: cluster"));
+    project.run("generate").quiet();
+
+    let secret = "---\napiVersion: v1\nkind: Secret\nmetadata: {name: my-keys}\n";
+    let (stamp, rest) = samples.split_once('\n').unwrap();
+    for added in [format!("{samples}{secret}"), format!("{stamp}\n{secret}---\n{rest}")] {
+        project.write("samples.yaml", &added);
+        project.run("generate").says(1, &["error[overwrite]", "would lose the Secret `my-keys`"]);
+    }
 }
