@@ -27,6 +27,9 @@ const NAMES: usize = 2;
 const URLS: usize = 3;
 const ACTIONS: usize = 4;
 
+/// Their requests may name no object, and then no rule with `resourceNames` grants them.
+const NAMELESS_VERBS: [&str; 2] = ["create", "deletecollection"];
+
 type Rule = [BTreeSet<String>; 5];
 
 /// A rule, with the role that it is for and the condition that it is under.
@@ -81,16 +84,36 @@ impl Grant {
     pub fn spares(&self, need: &Need, role_name: &str, marker: &ScopedMarker) -> bool {
         // Else it may be for other objects than this call's, or for another account.
         let is_general = self.is_in_role(role_name) && self.rule[NAMES].is_empty();
-        let is_enough = match self.namespace.is_empty() {
+        let is_for_this_call = marker.is_beside(&need.span)
+            && (self.rule[NAMES].is_empty()
+                || !NAMELESS_VERBS.contains(&need.permission.verb.as_str()));
+        let is_enough = match (self.namespace.is_empty(), is_general) {
             // With the same condition, the two are merged as two markers would be.
-            true => is_general && self.when != need.when,
-            false => {
-                need.reaches == Reaches::AnyScope && (is_general || marker.is_beside(&need.span))
-            }
+            (true, true) => self.when != need.when,
+            (true, false) => is_for_this_call,
+            (false, _) => need.reaches == Reaches::AnyScope && (is_general || is_for_this_call),
         };
-        is_enough
-            && self.when.is_subset(&need.when)
-            && self.permissions().any(|granted| granted.covers(&need.permission))
+        is_enough && self.when.is_subset(&need.when) && self.has(&need.permission)
+    }
+
+    /// The limit of this rule that a need's own rule makes void, as a marker spells it.
+    pub fn limit_lifted_by(&self, need: &Need, role_name: &str) -> Option<&'static str> {
+        if !self.is_in_role(role_name)
+            || !self.has(&need.permission)
+            || !need.when.is_subset(&self.when)
+        {
+            return None;
+        }
+        let limits = [
+            ("resourceNames", !self.rule[NAMES].is_empty()),
+            ("namespace", !self.namespace.is_empty()),
+            ("when", self.when != need.when),
+        ];
+        limits.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
+    }
+
+    fn has(&self, permission: &Permission) -> bool {
+        self.permissions().any(|granted| granted.covers(permission))
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct ScopedMarker {
     pub when: Vec<Condition>,
     /// The one that it is on or in.
     pub function: Option<Span>,
+    /// Whether a walk has shown that the program runs that function.
+    pub is_reached: bool,
 }
 
 impl ScopedMarker {

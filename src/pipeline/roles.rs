@@ -29,10 +29,13 @@ pub(super) fn roles(
     }
     let is_left =
         |need: &&Need| !stated.iter().any(|(grant, marker)| grant.spares(need, role_name, marker));
-    let inferred = widest(needs.iter().filter(is_left)).into_iter().map(Grant::of_need);
+    let left = widest(needs.iter().filter(is_left));
+    let has_conditions = writes_role_templates(&package.settings);
+    faults.extend(lifted_limits(&stated, &left, role_name, has_conditions));
+    let inferred = left.into_iter().map(Grant::of_need);
     let mut grants = Vec::from_iter(stated.into_iter().map(|(grant, _)| grant).chain(inferred));
 
-    if writes_role_templates(&package.settings) {
+    if has_conditions {
         faults.extend(faults_of_conditions(&grants, markers, package));
     } else {
         grants.iter_mut().for_each(|grant| grant.when.clear());
@@ -56,6 +59,30 @@ fn widest<'a>(needs: impl Iterator<Item = &'a Need>) -> Vec<&'a Need> {
         widest.extend(alike.values().copied().filter(is_widest));
     }
     widest
+}
+
+/// A marker that confines a permission looks like a promise, which a call elsewhere may break.
+fn lifted_limits(
+    stated: &[(Grant, &ScopedMarker)],
+    inferred: &[&Need],
+    role_name: &str,
+    has_conditions: bool,
+) -> Vec<Diagnostic> {
+    let warn = |(grant, marker): &(Grant, &ScopedMarker)| {
+        let (need, limit) = inferred.iter().find_map(|need| {
+            let limit = grant.limit_lifted_by(need, role_name)?;
+            (limit != "when" || has_conditions).then_some((need, limit))
+        })?;
+        let message = format!("the role grants {} beyond this marker's `{limit}`", need.permission);
+        let help = match limit {
+            "when" => "put the `when` on that call's function, or take this out of the marker",
+            "namespace" => "make that call in one namespace, or take this out of the marker",
+            _ => "put the marker on that call's function, or take this out of it",
+        };
+        let warning = marker.spanned.diagnose(Code::MarkerConflict, message);
+        Some(warning.also(&need.span, "this call needs it").with_help(help))
+    };
+    stated.iter().filter_map(warn).collect()
 }
 
 fn faults_of_conditions(

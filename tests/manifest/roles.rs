@@ -321,7 +321,7 @@ fn no_role_stands_in_for_a_call_on_the_whole_cluster() {
         marker,
         body,
     );
-    project.run("generate").quiet();
+    project.run("generate").says(0, &["`list` on `nodes` beyond this marker's `namespace`"]);
     let role = yaml(
         project
             .read("role.yaml")
@@ -345,7 +345,7 @@ fn a_narrow_role_stands_in_only_for_the_calls_beside_its_marker() {
             ("of_tenant(client).await;", &["ClusterRole", "Role"]),
         ] {
             let project = operator("infer-rbac = true\ngenerators = [\"rbac\"]", &items, body);
-            let roles = project.run("generate").quiet().crds();
+            let roles = project.run("generate").ok().crds();
             assert_eq!(
                 Vec::from_iter(roles.iter().map(|role| role["kind"].as_str().unwrap())),
                 expected,
@@ -379,4 +379,45 @@ fn a_template_that_is_added_to_the_rules_is_not_lost() {
     project.run("generate").quiet();
     project.append("_rules.tpl", "{{- define \"shop.more\" -}}\n{{- end }}\n");
     project.run("generate").says(1, &["would lose the template `shop.more`"]);
+}
+
+#[test]
+fn a_marker_with_names_narrows_the_cluster_role_until_another_call_needs_more() {
+    let get = "Api::<Node>::all(c).get(n).await;";
+    let items = format!(
+        "// +kubebuilder:rbac:groups=core,resources=nodes,verbs=get,resourceNames=first\n\
+         async fn own(c: Client) {{ {get} }}\nasync fn any(c: Client) {{ {get} }}"
+    );
+    let run =
+        |body| operator("infer-rbac = true\ngenerators = [\"rbac\"]", &items, body).run("generate");
+    assert_eq!(
+        run("own(client).await;").quiet().crds()[0]["rules"],
+        yaml("[{apiGroups: [''], resources: [nodes], resourceNames: [first], verbs: [get]}]")
+    );
+    run("own(client).await; any(client).await;").says(
+        0,
+        &[
+            "the role grants `get` on `nodes` beyond this marker's `resourceNames`",
+            "this call needs it",
+        ],
+    );
+}
+
+#[test]
+fn a_call_that_makes_a_conditional_rule_unconditional_is_named() {
+    let settings = "[[package.metadata.crdgen.outputs]]\npath = \"_rules.tpl\"\ninfer-rbac = true\n\
+        helm.define = \"app.rules\"\nhelm.conditions.vault = \".Values.vault\"";
+    let rules = "// +crdgen:rbac:when=vault\n\
+        // +kubebuilder:rbac:groups=core,resources=secrets,verbs=get\nfn rules() {}";
+    let project = operator(settings, rules, "Api::<Secret>::all(client).get(n).await;");
+    project.run("generate").says(0, &["`get` on `secrets` beyond this marker's `when`"]);
+}
+
+#[test]
+fn a_marker_that_answers_a_call_is_certain_whatever_its_role() {
+    let items = "// +kubebuilder:rbac:groups=core,resources=secrets,verbs=delete,roleName=mine\n\
+        async fn remove(api: Api<DynamicObject>) { api.delete(n, &p).await; }";
+    let project = operator("", items, "remove(unknown).await;");
+    project.write("role.yaml", "kind: Role\nrules: []\n");
+    project.run("permissions --against role.yaml").says(1, &["error[missing-permission]"]);
 }

@@ -263,3 +263,39 @@ fn init_names_a_role_that_may_be_another_accounts() {
     assert!(!advice_for_chart(&[account, role].concat()).contains("roleName"));
     assert!(advice_for_chart(&[account, account, role].concat()).contains("roleName=hook"));
 }
+
+#[test]
+fn init_finds_the_condition_of_a_rule_in_any_spelling() {
+    let head = "kind: ClusterRole\nmetadata: {name: app}\nrules:\n{{- if .Values.a }}\n";
+    for rule in [
+        "-\n  apiGroups: ['']\n  resources: [pods]\n  verbs: [get]",
+        "-   apiGroups: ['']\n    resources: [pods]\n    verbs: [get]",
+        "- \"apiGroups\": ['']\n  resources: [pods]\n  verbs: [get]",
+    ] {
+        let advice = advice_for_chart(&format!("{head}{rule}\n{{{{- end }}}}\n"));
+        assert!(advice.contains("+crdgen:rbac:when=a"), "{rule}\n{advice}");
+    }
+
+    let named = "- apiGroups: ['']\n  resources: [pods]\n  verbs: [get]\n{{- include \"names\" . | nindent 2 }}\n{{- end }}\n";
+    assert!(advice_for_chart(&[head, named].concat()).contains("write it yourself"));
+}
+
+#[test]
+fn init_takes_neither_a_hooks_role_nor_a_small_one_for_the_operators() {
+    let role = |metadata: &str, resources: &[&str]| {
+        let rule = |name| format!("- {{apiGroups: [''], resources: [{name}], verbs: [get]}}\n");
+        let rules = String::from_iter(resources.iter().map(rule));
+        format!("kind: ClusterRole\nmetadata: {{{metadata}}}\nrules:\n{rules}---\n")
+    };
+    let roles = [
+        role("name: hook, annotations: {helm.sh/hook: pre-install}", &["a", "b", "c"]),
+        role("name: small", &["d"]),
+        role("name: operator", &["e", "f"]),
+    ];
+    let advice = advice_for_chart(&roles.concat());
+    for marker in
+        ["=a,verbs=get,roleName=hook\n", "=d,verbs=get,roleName=small\n", "=e,verbs=get\n"]
+    {
+        assert!(advice.contains(marker), "{advice}");
+    }
+}

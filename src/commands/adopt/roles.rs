@@ -1,5 +1,6 @@
 //! What `init` proposes for the roles that a project keeps by hand.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
@@ -89,6 +90,9 @@ fn for_chart(
         format!("{}.rules", as_name(&chart.file_name().unwrap_or_default().to_string_lossy()));
     let has_several_accounts = count_accounts(chart) > 1;
     let (mut text, mut templates) = (String::new(), BTreeSet::new());
+    // The first gets the inferred needs, and the largest is likeliest the operator's.
+    let mut roles = Vec::from_iter(roles);
+    roles.sort_by_key(|role| Reverse(list(&role.object["rules"]).len()));
     for role in roles {
         let template = |role_name: Option<&str>| {
             Vec::from_iter([Some(name.as_str()), role_name, role.namespace()].into_iter().flatten())
@@ -98,7 +102,8 @@ fn for_chart(
         let taken = templates.len();
         let others = [role.plain_name(), format!("{}-{taken}", role.plain_name())].map(Some);
         // A Role with no name would be taken for the operator's, in place of cluster-wide rules.
-        let may_be_anothers = has_several_accounts && role.namespace().is_some();
+        let may_be_anothers =
+            role.is_of_hook() || (has_several_accounts && role.namespace().is_some());
         let unnamed = (!may_be_anothers).then_some(None);
         let role_name = unnamed
             .into_iter()
@@ -106,6 +111,10 @@ fn for_chart(
             .find(|it| templates.insert(template(it.as_deref())))
             .flatten();
         text += &role.markers(role_name.as_deref(), conditions);
+
+        if role_name.is_none() && has_several_accounts {
+            text += "  // With `infer-rbac`, this role gets the operator's needs. If it is another account's, give it a `roleName`.\n";
+        }
 
         let is_stated_whole =
             role.object[BY_VALUES] != true && list(&role.object["rules"]).iter().all(has_marker);
@@ -175,6 +184,10 @@ impl StoredRole {
             }
             name => name.to_owned(),
         }
+    }
+
+    fn is_of_hook(&self) -> bool {
+        self.object["metadata"]["annotations"].get("helm.sh/hook").is_some()
     }
 
     fn namespace(&self) -> Option<&str> {

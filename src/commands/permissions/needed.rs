@@ -66,7 +66,7 @@ impl Permissions {
         {
             let grant = Grant::of_marker(&marker.spanned, model::Condition::new());
             // A role of another name may be another account's.
-            let is_certain = grant.is_in_role(settings.role_name());
+            let is_certain = marker.is_reached || grant.is_in_role(settings.role_name());
             for permission in grant.permissions() {
                 let place = marker.spanned.span.clone().map(|span| Place { span, is_certain });
                 places.entry(permission).or_default().extend(place);

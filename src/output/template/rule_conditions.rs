@@ -24,6 +24,8 @@ struct Block {
 /// A rule, or the `rules:` of a role.
 struct Entry {
     line: usize,
+    /// The line of its first key, which may be below a lone `-`.
+    first_key: Option<usize>,
     indent: usize,
     tests: Vec<String>,
     is_by_values: bool,
@@ -53,7 +55,7 @@ impl Template {
             marked[role.line].insert_str(0, &format!("{BY_VALUES}: true\n"));
         }
         for rule in &reader.rules {
-            rule.mark(&mut marked[rule.line]);
+            rule.mark(&mut marked[rule.first_key.unwrap_or(rule.line)]);
         }
         Some(marked.concat())
     }
@@ -67,6 +69,12 @@ impl Reader {
             self.follows_action |= actions.clone().any(|it| effect_of(it).is_some() || prints(it));
             if let Some(role) = self.roles.last_mut().filter(|_| self.around_role.is_some()) {
                 role.is_by_values |= actions.clone().any(prints);
+                let rule = self.rules.last_mut().filter(|rule| rule.line > role.line);
+                if let Some(rule) = rule {
+                    let is_inside =
+                        |action| prints(action) && printed_indent(action, line) > rule.indent;
+                    rule.is_by_values |= actions.clone().any(is_inside);
+                }
             }
             return;
         }
@@ -75,14 +83,19 @@ impl Reader {
         }
         let Some((indent, key)) = key_of(line.text) else { return };
         let follows_action = std::mem::take(&mut self.follows_action);
-        let entry = Entry { line: number, indent, tests: Vec::new(), is_by_values: false };
+        let first_key = (key != "-").then_some(number);
+        let entry =
+            Entry { line: number, first_key, indent, tests: Vec::new(), is_by_values: false };
         if indent == 0 && !key.starts_with('-') {
             self.around_role = (key == "rules").then_some(self.open.len());
             return self.roles.extend(self.around_role.map(|_| entry));
         }
         let (Some(around_role), Some(role)) = (self.around_role, self.roles.last()) else { return };
         match self.rules.last_mut().filter(|rule| rule.line > role.line && rule.indent < indent) {
-            Some(rule) => rule.is_by_values |= follows_action,
+            Some(rule) => {
+                rule.is_by_values |= follows_action;
+                rule.first_key.get_or_insert(number);
+            }
             None => {
                 let blocks = self.open.iter().skip(around_role);
                 let tests = blocks.clone().filter_map(Block::condition).collect();
@@ -131,14 +144,21 @@ impl Entry {
             [] => return,
             tests => format!("{WHEN}: {}", Value::from(tests)),
         };
-        let (indent, code) = line.split_at(self.indent);
-        let Some(rest) = code.strip_prefix("- ") else { return };
+        let rest = line.trim_start_matches([' ', '-']);
+        let lead = &line[..line.len() - rest.len()];
+        let is_first_key = |key| rest.trim_start_matches(['"', '\'']).starts_with(key);
         if let Some(rest) = rest.strip_prefix('{').filter(|rest| !rest.starts_with('{')) {
-            *line = format!("{indent}- {{{pair}, {rest}");
-        } else if RULE_PARTS.iter().any(|(_, key)| rest.starts_with(key)) {
-            *line = format!("{indent}- {pair}\n{indent}  {rest}");
+            *line = format!("{lead}{{{pair}, {rest}");
+        } else if RULE_PARTS.iter().any(|(_, key)| is_first_key(key)) {
+            *line = format!("{lead}{pair}\n{}{rest}", " ".repeat(lead.len()));
         }
     }
+}
+
+/// That which `indent` or `nindent` gives, or else the line's own.
+fn printed_indent(action: &str, line: &Line<'_>) -> usize {
+    let given = code_of(action).rsplit_once("indent ").and_then(|(_, it)| it.trim().parse().ok());
+    given.unwrap_or_else(|| line.text.len() - line.text.trim_start().len())
 }
 
 fn code_of(action: &str) -> &str {

@@ -184,7 +184,9 @@ fn needs_of_calls(reach: &Reach, marked: &MarkedFunctions, ways: &[Ways]) -> Nee
                 let stated = call.functions.first().and_then(marks).map(|it| &it.verbs);
                 // Else a call that is added later would hide behind the marker of another.
                 let answers = |stated: &String| {
-                    *doubt != Doubt::Resource || stated == "*" || verbs.contains(&stated.as_str())
+                    let has_verbs =
+                        matches!(doubt, Doubt::Resource | Doubt::Receiver) && verbs[..] != ["*"];
+                    !has_verbs || stated == "*" || verbs.contains(&stated.as_str())
                 };
                 let is_answered = stated.is_some_and(|all| all.iter().any(answers));
                 if !is_answered && !when.is_empty() {
@@ -250,7 +252,13 @@ fn scoped(
             Some(function) if function.awaits && matches!(start, Start::Binary(_)) => return None,
             function => Ways::always().through(function.map(|it| &it.marks)),
         };
-        Some(ScopedMarker { spanned, when, function: function.map(|it| it.extent.clone()) })
+        let is_reached = function.is_some_and(|it| reached.contains_key(&it.id()));
+        Some(ScopedMarker {
+            spanned,
+            when,
+            function: function.map(|it| it.extent.clone()),
+            is_reached,
+        })
     };
     markers.into_iter().filter_map(scope).collect()
 }
@@ -263,7 +271,12 @@ pub(super) fn scoped_by_function(
     let scope = |spanned: SpannedMarker| {
         let function = spanned.span.as_ref().and_then(|span| marked.around(span));
         let Ways(when) = Ways::always().through(function.map(|it| &it.marks));
-        ScopedMarker { spanned, when, function: function.map(|it| it.extent.clone()) }
+        ScopedMarker {
+            spanned,
+            when,
+            function: function.map(|it| it.extent.clone()),
+            is_reached: false,
+        }
     };
     markers.into_iter().map(scope).collect()
 }
