@@ -342,3 +342,14 @@ fn a_types_own_is_none_skips_its_own_value() {
         with_status("#[serde(skip_serializing_if = \"Level::is_none\")] a: Level,") + &level;
     assert_eq!(status_of(generate(&source).quiet())["properties"]["a"]["default"], "None");
 }
+
+#[test]
+fn an_alias_says_whose_name_it_is() {
+    let field = "/// The image.\n#[serde(alias = \"image\")] reference: String";
+    let fields = generate(&kube("Thing", field)).quiet().fields();
+    assert_eq!(fields["reference"]["description"], "The image.");
+    assert_eq!(
+        fields["image"]["description"],
+        "Another name for `reference`. Give only one of them."
+    );
+}

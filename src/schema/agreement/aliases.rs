@@ -61,6 +61,7 @@ fn declare(parent: &mut Node, name: &str, references: &[String]) {
     field.keywords.remove("default");
     let mut twin = field.clone();
     twin.provenance.repairs.clear();
+    twin.set_description(&format!("Another name for `{name}`. Give only one of them."));
     for layer in &mut twin.provenance.layers {
         layer.markers.retain(|spanned| spanned.marker.role() != Role::Column);
     }
