@@ -191,7 +191,8 @@ impl Plan {
 
 impl Step {
     pub fn unified_diff(&self) -> String {
-        let name = shown(&self.path).display().to_string();
+        // `patch` and git take only slashes, on Windows too.
+        let name = shown(&self.path).display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
         let label =
             |text: &Option<String>| if text.is_some() { name.as_str() } else { "/dev/null" };
         let lines = |text: &Option<String>| {
