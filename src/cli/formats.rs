@@ -7,6 +7,7 @@ use crate::{Diagnostic, Location, Severity};
 use crdgen_base::diagnostic::printable;
 use crdgen_base::diagnostic::{DiagnosticExt, Span};
 use crdgen_base::paths::canonical;
+use crdgen_base::paths::with_slashes;
 use serde_json::{Value, json};
 
 use crate::cli::uri;
@@ -72,7 +73,7 @@ pub fn github(diagnostic: &Diagnostic) -> String {
     let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
     let place =
         diagnostic.span().map(locate).map(|Location { path, line, column, length, .. }| {
-            let file = property(&uri::with_slashes(&in_repository(&path)));
+            let file = property(&with_slashes(&in_repository(&path)));
             format!("file={file},line={line},col={column},endColumn={},", column + length)
         });
     let command = match diagnostic.severity() {

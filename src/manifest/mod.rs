@@ -18,6 +18,6 @@ pub(crate) use crd::{Version, VersionOrigins, crd};
 pub(crate) use idle_rules::idle_parts;
 #[cfg(feature = "cli")]
 pub(crate) use rbac::RULE_PARTS;
-pub(crate) use rbac::{Grant, WHEN, refusal_of_rule, roles};
+pub(crate) use rbac::{Grant, Limit, WHEN, refusal_of_rule, roles};
 pub(crate) use supplied::{Locator, Supplied, SuppliedVersion, supplied_versions};
 pub(crate) use webhook::configurations;

@@ -43,6 +43,14 @@ pub(crate) struct Grant {
     pub when: Condition,
 }
 
+/// What confines a marker's rule.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Limit {
+    ResourceNames,
+    Namespace,
+    When,
+}
+
 impl Grant {
     pub fn of_marker(spanned: &SpannedMarker, when: Condition) -> Self {
         let arguments = Arguments(spanned);
@@ -96,8 +104,8 @@ impl Grant {
         is_enough && self.when.is_subset(&need.when) && self.has(&need.permission)
     }
 
-    /// The limit of this rule that a need's own rule makes void, as a marker spells it.
-    pub fn limit_lifted_by(&self, need: &Need, role_name: &str) -> Option<&'static str> {
+    /// The limit of this rule that a need's own rule makes void.
+    pub fn limit_lifted_by(&self, need: &Need, role_name: &str) -> Option<Limit> {
         if !self.is_in_role(role_name)
             || !self.has(&need.permission)
             || !need.when.is_subset(&self.when)
@@ -105,11 +113,11 @@ impl Grant {
             return None;
         }
         let limits = [
-            ("resourceNames", !self.rule[NAMES].is_empty()),
-            ("namespace", !self.namespace.is_empty()),
-            ("when", self.when != need.when),
+            (Limit::ResourceNames, !self.rule[NAMES].is_empty()),
+            (Limit::Namespace, !self.namespace.is_empty()),
+            (Limit::When, self.when != need.when),
         ];
-        limits.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
+        limits.into_iter().find_map(|(limit, is_set)| is_set.then_some(limit))
     }
 
     fn has(&self, permission: &Permission) -> bool {

@@ -3,6 +3,7 @@
 //! `layout` says which object goes in which file. `renew` and `leftovers` hold that against
 //! the disk, by the rules of `ownership`. The result is a `Plan`, which alone writes.
 
+mod additions;
 mod assemble;
 mod cargo;
 pub(crate) mod committed;

@@ -4,16 +4,14 @@ use std::path::{Path, PathBuf};
 
 use crdgen_base::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
 use crdgen_base::plan::{changed_meanwhile, is_same};
-use crdgen_check::json::text;
-use serde_json::Value;
 
+use super::additions::addition;
 use super::losses;
 use super::object::ObjectId;
 use super::ownership::Coverage;
 use super::renew::ManifestFile;
 use super::stored::objects_of;
 use super::style::is_stamped;
-use crate::settings::Format;
 
 #[derive(Debug)]
 #[cfg_attr(not(feature = "docs"), allow(dead_code))]
@@ -96,50 +94,6 @@ fn has_manifests(text: &str) -> bool {
         .map(|group| format!("{group}.k8s.io/v1"));
     let mut versions = text.lines().filter_map(|line| line.strip_prefix("apiVersion:"));
     versions.any(|version| groups.iter().any(|group| version.contains(group)))
-}
-
-/// What a person has added to a file that is written whole.
-fn addition(path: &Path, old: &str, new: &str) -> Option<String> {
-    match Format::of_path(path) {
-        _ if new.lines().any(|line| defined_name(line).is_some()) => added_template(old, new),
-        Some(Format::Yaml) => added_object(old, new),
-        _ => None,
-    }
-}
-
-fn added_template(old: &str, new: &str) -> Option<String> {
-    let own = new.lines().find_map(defined_name)?;
-    let is_of_rules = |name: &&str| {
-        name.strip_prefix(own).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    let (of_rules, others): (Vec<_>, Vec<_>) =
-        old.lines().filter_map(defined_name).partition(is_of_rules);
-    // A renamed set has none of the new name.
-    others.first().filter(|_| !of_rules.is_empty()).map(|name| format!("the template `{name}`"))
-}
-
-/// crdgen writes one sample of each custom kind, under a name that starts with `my-` unless a rule gives another.
-fn added_object(old: &str, new: &str) -> Option<String> {
-    let (earlier, now) = (objects_of(old), objects_of(new));
-    let group = |object: &Value| text(&object["apiVersion"]).split('/').next().map(str::to_owned);
-    let is_alike =
-        |a: &Value, b: &Value| a["apiVersion"] == b["apiVersion"] && a["kind"] == b["kind"];
-    let name = |object: &Value| text(&object["metadata"]["name"]).to_owned();
-    let is_sample = |object: &&Value| {
-        let is_only_one = || earlier.iter().filter(|it| is_alike(it, object)).count() == 1;
-        let is_of_own_group = || now.iter().any(|it| group(it) == group(object));
-        let is_custom =
-            || group(object).is_some_and(|it| it.contains('.') && !it.ends_with(".k8s.io"));
-        now.iter().any(|it| is_alike(it, object) && name(it) == name(object))
-            || (is_only_one()
-                && (is_of_own_group() || (is_custom() && name(object).starts_with("my-"))))
-    };
-    earlier.iter().filter(|it| !is_sample(it)).find_map(ObjectId::of).map(|id| id.to_string())
-}
-
-fn defined_name(line: &str) -> Option<&str> {
-    let action = line.strip_prefix("{{")?.trim_start_matches(['-', ' ']);
-    action.strip_prefix("define \"")?.split('"').next()
 }
 
 /// Whether one text may be an earlier copy of the other.

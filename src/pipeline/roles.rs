@@ -7,7 +7,7 @@ use crdgen_markers::Role;
 use serde_json::Value;
 
 use super::config::PackageConfig;
-use crate::manifest::{self, Grant};
+use crate::manifest::{self, Grant, Limit};
 use crate::model::{Condition, KindVersion, Need, Permission, ScopedMarker};
 use crate::output::writes_role_templates;
 
@@ -71,14 +71,20 @@ fn lifted_limits(
     let warn = |(grant, marker): &(Grant, &ScopedMarker)| {
         let (need, limit) = inferred.iter().find_map(|need| {
             let limit = grant.limit_lifted_by(need, role_name)?;
-            (limit != "when" || has_conditions).then_some((need, limit))
+            (limit != Limit::When || has_conditions).then_some((need, limit))
         })?;
-        let message = format!("the role grants {} beyond this marker's `{limit}`", need.permission);
-        let help = match limit {
-            "when" => "put the `when` on that call's function, or take this out of the marker",
-            "namespace" => "make that call in one namespace, or take this out of the marker",
-            _ => "put the marker on that call's function, or take this out of it",
+        let (name, help) = match limit {
+            Limit::When => {
+                ("when", "put the `when` on that call's function, or take this out of the marker")
+            }
+            Limit::Namespace => {
+                ("namespace", "make that call in one namespace, or take this out of the marker")
+            }
+            Limit::ResourceNames => {
+                ("resourceNames", "put the marker on that call's function, or take this out of it")
+            }
         };
+        let message = format!("the role grants {} beyond this marker's `{name}`", need.permission);
         let warning = marker.spanned.diagnose(Code::MarkerConflict, message);
         Some(warning.also(&need.span, "this call needs it").with_help(help))
     };

@@ -345,7 +345,13 @@ fn a_narrow_role_stands_in_only_for_the_calls_beside_its_marker() {
             ("of_tenant(client).await;", &["ClusterRole", "Role"]),
         ] {
             let project = operator("infer-rbac = true\ngenerators = [\"rbac\"]", &items, body);
-            let roles = project.run("generate").ok().crds();
+            let run = project.run("generate");
+            let is_outgrown = expected.contains(&"ClusterRole") && narrowing == "resourceNames=tls";
+            let run = match is_outgrown {
+                true => run.says(0, &["`get` on `secrets` beyond this marker's `resourceNames`"]),
+                false => run.quiet(),
+            };
+            let roles = run.crds();
             assert_eq!(
                 Vec::from_iter(roles.iter().map(|role| role["kind"].as_str().unwrap())),
                 expected,

@@ -1,9 +1,14 @@
 //! One spelling for each file, whether or not it exists yet.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 /// As many as Linux follows before it reports a loop.
 const MOST_LINKS: usize = 40;
+
+/// As URIs, `patch` and git have it, on Windows too.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
 
 /// The absolute path with no links, `.` or `..` in it. A link to a missing file gives that file.
 pub fn canonical(path: &Path) -> PathBuf {

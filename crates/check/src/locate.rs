@@ -61,10 +61,7 @@ pub(super) fn of_change(origins: &dyn Origins, crd: &Value, path: &[Step<'_>]) -
     if path.last() != Some(&Step::Key("rule")) {
         return origins.first_span(path);
     }
-    let rule = text(path.iter().fold(crd, |value, step| match *step {
-        Step::Key(key) | Step::Name(key) => &value[key],
-        Step::Index(index) => &value[index],
-    }));
+    let rule = text(Step::follow(path, crd));
     let spans = origins.first_spans(path, MARKERS_OF_RULES);
     let spells_it = |span: &&Span| occurrences(span, rule, &(0..rule.len())).next().is_some();
     spans.iter().find(spells_it).or(spans.first()).cloned()

@@ -171,10 +171,7 @@ impl Difference {
     /// The value that holds the key which differs, in one CRD.
     pub fn schema_in<'c>(&self, crd: &'c Value) -> &'c Value {
         let steps = self.steps(crd);
-        steps.iter().take(steps.len().saturating_sub(1)).fold(crd, |value, step| match step {
-            Step::Key(key) | Step::Name(key) => &value[*key],
-            Step::Index(index) => &value[*index],
-        })
+        Step::follow(&steps[..steps.len().saturating_sub(1)], crd)
     }
 
     pub fn spans(&self, ours: &Loaded) -> Vec<Span> {

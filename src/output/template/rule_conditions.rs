@@ -67,14 +67,8 @@ impl Reader {
         actions.clone().for_each(|action| self.follow(action));
         if line.is_only_actions() {
             self.follows_action |= actions.clone().any(|it| effect_of(it).is_some() || prints(it));
-            if let Some(role) = self.roles.last_mut().filter(|_| self.around_role.is_some()) {
-                role.is_by_values |= actions.clone().any(prints);
-                let rule = self.rules.last_mut().filter(|rule| rule.line > role.line);
-                if let Some(rule) = rule {
-                    let is_inside =
-                        |action| prints(action) && printed_indent(action, line) > rule.indent;
-                    rule.is_by_values |= actions.clone().any(is_inside);
-                }
+            for action in actions.filter(|it| prints(it)) {
+                self.note_printed(printed_indent(action, line));
             }
             return;
         }
@@ -102,6 +96,15 @@ impl Reader {
                 let is_by_values = blocks.clone().any(|block| block.is_local);
                 self.rules.push(Entry { tests, is_by_values, ..entry });
             }
+        }
+    }
+
+    /// What an action prints among a role's rules is more rules, or a part of the last one.
+    fn note_printed(&mut self, indent: usize) {
+        let (Some(_), Some(role)) = (self.around_role, self.roles.last_mut()) else { return };
+        role.is_by_values = true;
+        if let Some(rule) = self.rules.last_mut().filter(|rule| rule.line > role.line) {
+            rule.is_by_values |= indent > rule.indent;
         }
     }
 

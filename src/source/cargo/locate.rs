@@ -129,16 +129,14 @@ impl Packages {
 
     fn vendored(&self, locked: &Locked) -> Option<PathBuf> {
         let names = [format!("{}-{}", locked.name, locked.version), locked.name.clone()];
-        let mut replaced = Vec::from_iter(&self.config().vendored);
-        // The default registry has no address here, so it comes after one that is named.
-        let is_named = |source: &Dependency| {
-            let address = source.source_key("registry").map(plain_url);
-            address.map(|it| locked.source.id().is_some_and(|id| plain_url(id).ends_with(&it)))
+        let is_its_source = |source: &Dependency| {
+            locked.source.is_that_of(source)
+                && source.source_key("registry").is_none_or(|address| locked.source.is_at(address))
         };
-        replaced.retain(|(source, _)| {
-            locked.source.is_that_of(source) && is_named(source) != Some(false)
-        });
-        replaced.sort_by_key(|(source, _)| is_named(source).is_none());
+        let mut replaced = Vec::from_iter(&self.config().vendored);
+        replaced.retain(|(source, _)| is_its_source(source));
+        // The default registry has no address here, so it comes after one that is named.
+        replaced.sort_by_key(|(source, _)| source.source_key("registry").is_none());
         let mut candidates =
             replaced.iter().flat_map(|(_, folder)| names.iter().map(|name| folder.join(name)));
         candidates.find(|candidate| self.holds(candidate, locked))

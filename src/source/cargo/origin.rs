@@ -19,6 +19,10 @@ impl Origin {
         self.id().is_some_and(|id| id.starts_with("git+"))
     }
 
+    pub fn is_at(&self, address: &str) -> bool {
+        self.id().is_some_and(|id| plain_url(id).ends_with(&plain_url(address)))
+    }
+
     /// `git`, and then `branch`, `tag` or `rev`, as a manifest would have them.
     pub fn git_keys(&self) -> Option<Vec<(String, String)>> {
         let address = self.id()?.strip_prefix("git+")?.split('#').next()?;

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::config::Replacement;
 use super::lock::Locked;
-use super::package::plain_url;
 use super::{Dependency, Package, Packages};
 
 impl Packages {
@@ -123,10 +122,8 @@ fn is_meant(
     stand_in: &Dependency,
 ) -> bool {
     let is_by_address = dependency.source_key("registry").is_some() && source.contains("://");
-    let is_its_address = || {
-        let address = locked.and_then(|locked| locked.source.id());
-        address.is_none_or(|address| plain_url(address).ends_with(&plain_url(source)))
-    };
+    let is_its_address =
+        || locked.is_none_or(|it| it.source.id().is_none() || it.source.is_at(source));
     dependency.is_patched_by(source, stand_in)
         || (stand_in.package == dependency.package && is_by_address && is_its_address())
 }

@@ -278,8 +278,9 @@ impl Names {
     fn may_make_kind(&self, call: &Item, called: &Extern) -> bool {
         let adds_no_kind =
             !called.is_users && CRATES_WITHOUT_KINDS.contains(&called.krate.as_str());
-        if may_hold_kind(call.text()) || adds_no_kind || !self.crate_of(call.module).is_local() {
-            return may_hold_kind(call.text());
+        let is_given_kind = may_hold_kind(call.text());
+        if is_given_kind || adds_no_kind || !self.crate_of(call.module).is_local() {
+            return is_given_kind;
         }
         let Lookup::Found(MacroTarget::Rules(first)) =
             self.target_of(MacroIdentity::Foreign(called.clone()))

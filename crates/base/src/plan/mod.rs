@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use self::write::Destination;
 use crate::diagnostic::{Code, Diagnostic, DiagnosticExt, shown};
-use crate::paths::canonical;
+use crate::paths::{canonical, with_slashes};
 use crate::secrets;
 
 #[derive(Debug, Default)]
@@ -191,8 +191,7 @@ impl Plan {
 
 impl Step {
     pub fn unified_diff(&self) -> String {
-        // `patch` and git take only slashes, on Windows too.
-        let name = shown(&self.path).display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
+        let name = with_slashes(shown(&self.path));
         let label =
             |text: &Option<String>| if text.is_some() { name.as_str() } else { "/dev/null" };
         let lines = |text: &Option<String>| {
